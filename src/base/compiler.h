@@ -1,0 +1,19 @@
+/* The few compiler extensions that the code relies on. */
+#pragma once
+
+#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Calls `function(&variable)` when the variable leaves its scope. */
+#define CLEANUP(function) __attribute__((cleanup(function)))
+#define MUST_CHECK __attribute__((warn_unused_result))
+#define NEVER_NULL __attribute__((returns_nonnull))
+#define UNUSED __attribute__((unused))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define VPRINTF_LIKE(format_index) __attribute__((format(printf, format_index, 0)))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* -1, 0 or 1, for sort comparators. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -1,0 +1,86 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+
+enum { READ_BYTES = 1 << 16 };
+
+int file_open_regular(const char *path, struct stat *status)
+{
+    /* Merely opening a device can have effects, so look before, as well as after. */
+    if (stat(path, status) != 0)
+        return -1;
+    if (S_ISREG(status->st_mode)) {
+        int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+        if (descriptor < 0 || (fstat(descriptor, status) == 0 && S_ISREG(status->st_mode)))
+            return descriptor;
+        close(descriptor);
+    }
+    errno = S_ISDIR(status->st_mode) ? EISDIR : EINVAL;
+    return -1;
+}
+
+static struct error *map_descriptor(int descriptor, size_t size, struct contents *contents)
+{
+    *contents = (struct contents){0};
+    if (size == 0)
+        return NULL;
+    void *start = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (start == MAP_FAILED)
+        return error_from_errno(ERROR_INPUT, "cannot map");
+    *contents = (struct contents){.bytes = {start, size}, .is_mapped = true};
+    return NULL;
+}
+
+struct error *contents_map(const char *path, struct contents *contents)
+{
+    struct stat status;
+    CLEANUP(descriptor_close) int descriptor = file_open_regular(path, &status);
+    if (descriptor < 0)
+        return error_from_errno(ERROR_INPUT, "%s", path);
+    return error_context(map_descriptor(descriptor, (size_t)status.st_size, contents), "%s", path);
+}
+
+struct error *contents_read(int descriptor, struct contents *contents)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
+        lseek(descriptor, 0, SEEK_CUR) == 0)
+        return map_descriptor(descriptor, (size_t)status.st_size, contents);
+
+    AUTO_BUFFER struct buffer buffer = {0};
+    for (ssize_t got; (got = read(descriptor, buffer_reserve(&buffer, READ_BYTES), READ_BYTES));) {
+        if (got < 0 && errno != EINTR)
+            return error_from_errno(ERROR_INPUT, "cannot read");
+        TRY(interrupt_check());
+        buffer_resize(&buffer, buffer.size + (size_t)MAX(got, 0));
+    }
+    *contents = contents_from_buffer(&buffer);
+    return NULL;
+}
+
+struct contents contents_from_buffer(struct buffer *buffer)
+{
+    size_t size = buffer->size;
+    return (struct contents){.bytes = {buffer_release(buffer), size}};
+}
+
+void contents_deinit(struct contents *contents)
+{
+    if (contents->is_mapped)
+        munmap((void *)contents->bytes.data, contents->bytes.size);
+    else
+        free((void *)contents->bytes.data);
+    *contents = (struct contents){0};
+}
+
+void descriptor_close(const int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+}

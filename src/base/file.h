@@ -1,0 +1,31 @@
+/* Whole files in memory. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Owns its bytes, mapped or allocated. A zeroed one is empty. */
+struct contents {
+    struct slice bytes;
+    bool is_mapped;
+};
+
+/* Opens a regular file for reading; anything else fails, with errno set, and never blocks.
+ * Every path that comes out of a profile or a binary goes through here. Returns a descriptor. */
+int file_open_regular(const char *path, struct stat *status);
+
+/* Maps a regular file, as opened by file_open_regular. */
+MUST_CHECK struct error *contents_map(const char *path, struct contents *contents);
+
+/* Maps the descriptor's file if it can be mapped, and else reads it to its end. */
+MUST_CHECK struct error *contents_read(int descriptor, struct contents *contents);
+
+/* Takes over the buffer's bytes, and leaves it empty. */
+struct contents contents_from_buffer(struct buffer *buffer);
+
+void contents_deinit(struct contents *contents);
+
+/* For CLEANUP: closes a descriptor unless it is negative. */
+void descriptor_close(const int *descriptor);

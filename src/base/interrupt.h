@@ -1,0 +1,15 @@
+/* Ctrl-C as a flag that long loops poll. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+/* From now on SIGINT sets the flag, and makes a blocked system call fail with EINTR. */
+void interrupt_catch(void);
+
+bool interrupt_pending(void);
+void interrupt_clear(void);
+
+/* An ERROR_INTERRUPTED while the flag is set. */
+MUST_CHECK struct error *interrupt_check(void);

@@ -1,0 +1,80 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20, EXIT_OUT_OF_MEMORY = 2 };
+
+void *check_allocation(void *block)
+{
+    if (!block) {
+        fputs("pexplore: out of memory\n", stderr);
+        _exit(EXIT_OUT_OF_MEMORY);
+    }
+    return block;
+}
+
+static size_t array_bytes(size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        check_allocation(NULL);
+    return MAX(bytes, 1);
+}
+
+/* Faulting a large block in 4 KiB at a time costs more than filling it. */
+static void *prefer_huge_pages(void *block, size_t bytes)
+{
+    if (bytes >= (size_t)2 * HUGE_PAGE_BYTES) {
+        size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)block - into_page, bytes + into_page, MADV_HUGEPAGE);
+    }
+    return block;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    return reallocate(NULL, count, size);
+}
+
+void *allocate_zeroed(size_t count, size_t size)
+{
+    size_t bytes = array_bytes(count, size);
+    return prefer_huge_pages(check_allocation(calloc(1, bytes)), bytes);
+}
+
+void *reallocate(void *block, size_t count, size_t size)
+{
+    size_t bytes = array_bytes(count, size);
+    return prefer_huge_pages(check_allocation(realloc(block, bytes)), bytes);
+}
+
+char *string_copy(const char *text)
+{
+    return check_allocation(strdup(text));
+}
+
+char *string_vformat(const char *format, va_list arguments)
+{
+    char *text;
+    return check_allocation(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *string_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = string_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void free_pointer_at(void *address_of_pointer)
+{
+    void *block;
+    memcpy(&block, address_of_pointer, sizeof block);
+    free(block);
+}

@@ -1,0 +1,49 @@
+#include "base/path.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "base/slice.h"
+
+const char *path_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_directory(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return string_copy(".");
+    return slice_copy(slice_between(path, slash == path ? slash + 1 : slash));
+}
+
+char *path_join(const char *directory, const char *path)
+{
+    if (!directory[0])
+        return string_copy(path);
+    bool has_slash = slice_ends_with(slice_of(directory), "/");
+    return string_format("%s%s%s", directory, has_slash ? "" : "/", path + strspn(path, "/"));
+}
+
+char *path_user_directory(const char *variable, const char *under_home)
+{
+    const char *base = getenv(variable);
+    if (base && base[0] == '/')
+        return path_join(base, "pexplore");
+    const char *home = getenv("HOME");
+    return home && home[0] ? string_format("%s/%s/pexplore", home, under_home) : NULL;
+}
+
+struct error *path_create_directories(const char *directory)
+{
+    for (const char *end = directory; *end;) {
+        end = strchrnul(end + 1, '/');
+        AUTO_FREE char *parent = slice_copy(slice_between(directory, end));
+        if (mkdir(parent, S_IRWXU) != 0 && errno != EEXIST)
+            return error_from_errno(ERROR_FAILED, "cannot create %s", parent);
+    }
+    return NULL;
+}

@@ -1,0 +1,20 @@
+/* File names as text. Every `char *` result is the caller's to free. */
+#pragma once
+
+#include "base/error.h"
+
+/* What follows the last slash. */
+const char *path_base_name(const char *path);
+
+/* What precedes the last slash; "." if there is none. */
+char *path_directory(const char *path);
+
+/* `directory`/`path`, even if `path` is absolute; `path` alone if `directory` is empty. */
+char *path_join(const char *directory, const char *path);
+
+/* pexplore's folder under an XDG base directory, such as ("XDG_CACHE_HOME", ".cache").
+ * NULL when neither the variable nor HOME is set. */
+char *path_user_directory(const char *variable, const char *under_home);
+
+/* Creates a directory and its parents, private to the user. */
+MUST_CHECK struct error *path_create_directories(const char *directory);

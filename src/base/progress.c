@@ -1,0 +1,44 @@
+#include "base/progress.h"
+
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/compiler.h"
+
+enum { BAR_WIDTH = 30, FIRST_DRAW_NANOSECONDS = 400000000, REDRAW_NANOSECONDS = 100000000 };
+
+static int64_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+struct progress progress_start(const char *activity)
+{
+    return (struct progress){
+        .activity = activity,
+        .next_draw = isatty(STDERR_FILENO) ? now() + FIRST_DRAW_NANOSECONDS : 0,
+    };
+}
+
+void progress_update(struct progress *progress, double fraction_done)
+{
+    if (!progress->next_draw || now() < progress->next_draw)
+        return;
+    fraction_done = MIN(fraction_done, 1);
+    char bar[BAR_WIDTH + 1] = {0};
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < fraction_done * BAR_WIDTH ? '#' : '.';
+    fprintf(stderr, "\r%s [%s] %3.0f%%", progress->activity, bar, 100 * fraction_done);
+    progress->is_drawn = true;
+    progress->next_draw = now() + REDRAW_NANOSECONDS;
+}
+
+void progress_finish(struct progress *progress)
+{
+    if (progress->is_drawn)
+        fputs("\r\033[K", stderr);
+    progress->is_drawn = false;
+}

@@ -1,0 +1,49 @@
+/* What a format's reader is, and what it is given. */
+#pragma once
+
+#include "base/progress.h"
+#include "profile/recording.h"
+
+/* One file on its way into one input. */
+struct reading {
+    struct recording *recording;
+    struct input *input;
+    struct slice bytes; /* all of it: inflated, and in UTF-8 without a byte-order mark if text */
+    struct progress progress;
+    size_t next_checkpoint;
+};
+
+struct format {
+    const char *name;
+
+    /* A quick look, mostly at the start. Formats are asked in the order of format_list.h. */
+    bool (*recognize)(struct slice bytes);
+
+    /* Fills reading->input. An error says where and why; the caller adds the file's name.
+     * A file that ends early is no error: keep what is whole and call reading_note_damage. */
+    struct error *(*read)(struct reading *reading);
+};
+
+#define FORMAT(name) extern const struct format name##_format;
+#include "formats/format_list.h"
+#undef FORMAT
+
+/* To be called for each record: shows progress now and then, and fails after Ctrl-C.
+ * `position` points into reading->bytes. */
+MUST_CHECK struct error *reading_checkpoint(struct reading *reading, const char *position);
+
+/* An ERROR_INPUT that starts "at byte N" or "line N". `position` points into reading->bytes. */
+MUST_CHECK NEVER_NULL PRINTF_LIKE(3) struct error *reading_error_at_byte(
+    const struct reading *reading, const char *position, const char *format, ...);
+MUST_CHECK NEVER_NULL PRINTF_LIKE(3) struct error *reading_error_at_line(
+    const struct reading *reading, const char *position, const char *format, ...);
+
+/* Records that the file was cut short. The first note stays. */
+PRINTF_LIKE(2) void reading_note_damage(struct reading *reading, const char *format, ...);
+
+MUST_CHECK struct error *reading_add_column(struct reading *reading, const char *type,
+                                            const char *unit, size_t *index);
+
+/* Interns a stack of locations, leaf first. Fails past LIMIT_STACK_DEPTH. */
+MUST_CHECK struct error *reading_intern_stack(struct reading *reading, struct id_list locations,
+                                              uint32_t *stack);

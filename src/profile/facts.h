@@ -1,0 +1,55 @@
+/* What a reader knows about how its profile was made. `coverage` reasons from these.
+ * Zero means unknown, or none, throughout. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Decides only which advice is given. */
+enum producer {
+    PRODUCER_UNKNOWN,
+    PRODUCER_GPERFTOOLS,
+    PRODUCER_TCMALLOC,
+    PRODUCER_JEMALLOC,
+    PRODUCER_GO,
+    PRODUCER_PERF,
+    PRODUCER_GPROF,
+    PRODUCER_CALLGRIND,
+};
+
+enum stack_source {
+    STACKS_UNCHECKED,      /* there are stacks, but nothing says what a whole one ends in */
+    STACKS_ABSENT,         /* only leaves were recorded */
+    STACKS_ARCS,           /* leaves, and call arcs in place of stacks */
+    STACKS_UNWOUND,        /* native, by the profiler's unwinder; whole ones reach an entry point */
+    STACKS_FRAME_POINTERS, /* native, by the kernel's walk along frame pointers */
+    STACKS_COPIED,         /* native, to be unwound here from copies of the stack */
+    STACKS_RUNTIME,        /* by a language runtime: whole unless they reach the depth limit */
+};
+
+struct facts {
+    enum producer producer;
+    enum stack_source stacks;
+    uint32_t depth_limit;      /* a stack this deep, or deeper, may have been cut */
+    bool depth_counts_inlined; /* the limit counts frames, and not addresses */
+    bool has_allocator_frames; /* stacks may start inside the allocator, which is to be dropped */
+    bool has_lock_frames;      /* likewise, inside the lock that recorded the contention */
+    bool has_handler_frames;   /* stacks may hold a signal trampoline and the profiler's handler */
+    bool samples_main_only;    /* time outside the main program leaves no trace */
+
+    int64_t timer_period; /* nanoseconds, if the timer fires only on the kernel's tick */
+    uint64_t lost_samples;
+    uint64_t throttlings;
+    int64_t throttled_time; /* nanoseconds */
+
+    int64_t start_time; /* nanoseconds since 1970 */
+    int64_t duration;   /* nanoseconds */
+
+    /* Strings of the recording. */
+    uint32_t damage;      /* where the file ends early, and what was lost with that */
+    uint32_t drop_frames; /* profile.proto's expressions */
+    uint32_t keep_frames;
+    uint32_t architecture; /* as uname names it */
+    uint32_t kernel_release;
+    uint32_t command_line;
+};

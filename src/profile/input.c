@@ -1,0 +1,90 @@
+#include "profile/input.h"
+
+#include "base/limits.h"
+#include "base/memory.h"
+#include "profile/stack_copies.h"
+
+struct input *input_create(const char *name)
+{
+    struct input *input = NEW(struct input);
+    input->name = string_copy(name);
+    return input;
+}
+
+void input_destroy(struct input *input)
+{
+    vector_foreach (column, &input->columns) {
+        vector_deinit(&column->values);
+        vector_deinit(&column->counts);
+        vector_deinit(&column->arc_values);
+    }
+    vector_deinit(&input->columns);
+    vector_deinit(&input->comments);
+    key_pool_deinit(&input->samples);
+    key_pool_deinit(&input->arcs);
+    vector_deinit(&input->arc_calls);
+    key_pool_deinit(&input->modules);
+    stack_copies_destroy(input->stack_copies);
+    contents_deinit(&input->contents);
+    free(input->name);
+    free(input->directory);
+    free(input);
+}
+
+struct error *overflow_error(void)
+{
+    return error_create(ERROR_INPUT, "a value or a sum overflows 64 bits");
+}
+
+struct error *input_add_column(struct input *input, uint32_t type, uint32_t unit, size_t *index)
+{
+    if (input->columns.count == LIMIT_SAMPLE_TYPES)
+        return error_create(ERROR_INPUT, "more sample types than the limit of %u",
+                            LIMIT_SAMPLE_TYPES);
+    *index = input->columns.count;
+    vector_push(&input->columns, (struct column){.type = type, .unit = unit, .scale = 1});
+    return NULL;
+}
+
+static struct error *add_at(value_vector *values, size_t index, int64_t value)
+{
+    if (value == 0)
+        return NULL;
+    vector_extend(values, index + 1);
+    int64_t *sum = &values->items[index];
+    return __builtin_add_overflow(*sum, value, sum) ? overflow_error() : NULL;
+}
+
+struct error *column_add(struct column *column, uint32_t sample, int64_t value, int64_t count)
+{
+    if (value == INT64_MIN || count < 0 ||
+        __builtin_add_overflow(column->magnitude, llabs(value), &column->magnitude) ||
+        __builtin_add_overflow(column->total_count, count, &column->total_count))
+        return overflow_error();
+    column->total += value;
+    TRY(add_at(&column->values, sample, value));
+    return add_at(&column->counts, sample, count);
+}
+
+struct error *column_rescale(struct column *column, int64_t factor)
+{
+    if (__builtin_mul_overflow(column->magnitude, factor, &column->magnitude) ||
+        __builtin_mul_overflow(column->scale, factor, &column->scale) ||
+        __builtin_mul_overflow(column->period, factor, &column->period))
+        return overflow_error();
+    column->total *= factor;
+    vector_foreach (value, &column->values)
+        *value *= factor;
+    return NULL;
+}
+
+struct error *input_add_arc(struct input *input, struct arc arc, int64_t calls, uint32_t *index)
+{
+    *index = key_pool_intern(&input->arcs, &arc);
+    return add_at(&input->arc_calls, *index, calls);
+}
+
+struct error *column_add_to_arc(struct column *column, uint32_t arc, int64_t value)
+{
+    return add_at(&column->arc_values, arc, value);
+}

@@ -1,0 +1,55 @@
+/* The first stage of resolution: the binary and the symbol of each location, without DWARF. */
+#pragma once
+
+#include "symbols/module_files.h"
+
+enum leaf_class {
+    LEAF_NAMED,
+    LEAF_NO_SYMBOL,      /* the file is there, and no symbol covers the address */
+    LEAF_MISSING_BINARY, /* absent or refused; the kernel without symbols */
+    LEAF_GENERATED,      /* anonymous executable memory */
+    LEAF_UNMAPPED,
+    LEAF_CLASS_COUNT,
+};
+
+struct place {
+    struct binary *binary;       /* NULL without one, and where the profile's own names are used */
+    uint64_t address;            /* the ELF address, if there is a binary */
+    const struct symbol *symbol; /* what covers it, or NULL; its name may be NULL */
+    const char *name;            /* of the outermost function, from wherever; NULL if unnamed */
+    enum leaf_class leaf_class;
+    bool uses_given_frames;
+};
+
+/* Where a module's names come from. */
+struct name_source {
+    struct binary *binary; /* or NULL */
+    const char *path;      /* of the binary, the perf map or the kernel's symbols; or NULL */
+    const char *refusal;   /* why a file that was there is not used; or NULL */
+};
+
+struct places {
+    struct recording *recording;
+    const struct symbol_settings *settings;
+    struct module_files *files;
+    VECTOR(struct place) by_location;
+    VECTOR(struct runtime_table *) runtime_tables;
+    VECTOR(struct runtime_table *) table_of_module;
+};
+
+/* Borrows both, which must outlive it. */
+struct places *places_create(struct recording *recording, const struct symbol_settings *settings);
+void places_destroy(struct places *places);
+
+/* Covers the locations that the recording has gained since the last call. */
+void places_update(struct places *places);
+
+/* Works for a location that was interned a moment ago. The next call may move the result. */
+static inline const struct place *place_of(struct places *places, uint32_t location)
+{
+    if (UNLIKELY(location >= places->by_location.count))
+        places_update(places);
+    return &places->by_location.items[location];
+}
+
+struct name_source places_name_source(struct places *places, uint32_t module);

@@ -1,0 +1,59 @@
+/* The second stage of resolution: each sample's stack as it is reported (unwound, repaired, rid of
+ * the profiler's own frames and of garbage), and how far that stack can be trusted. */
+#pragma once
+
+#include "symbols/places.h"
+
+enum stack_class {
+    STACK_COMPLETE,
+    STACK_TRUNCATED,
+    STACK_BROKEN,
+    STACK_SKIPPED,
+    STACK_UNKNOWN,
+    STACK_CLASS_COUNT,
+};
+
+/* What is wrong with a stack: the first that applies. */
+enum stack_fault {
+    FAULT_NONE,
+    FAULT_DEPTH_LIMIT,      /* truncated: as deep as the profiler goes, and no entry point */
+    FAULT_COPY_TOO_SHORT,   /* truncated: unwinding ran off the copied bytes */
+    FAULT_GARBAGE,          /* broken: a return address in no executable mapping */
+    FAULT_UNMAPPED_CALLER,  /* broken: the same, yet the stack goes on to an entry point */
+    FAULT_STOPS_IN_JIT,     /* broken: the outermost frame is generated code */
+    FAULT_STOPS_SHORT,      /* broken: the outermost frame is named, and no entry point */
+    FAULT_SKIPPED_CALLER,   /* skipped: a frameless leaf hid a caller that repair cannot name */
+    FAULT_NO_CALL_CHAIN,    /* unknown: none was recorded */
+    FAULT_CANNOT_UNWIND,    /* unknown: a stack copy of another architecture */
+    FAULT_ROOT_UNCHECKABLE, /* unknown: nothing says whether the outermost frame is a root */
+    STACK_FAULT_COUNT,
+};
+
+struct trace {
+    uint32_t stack; /* a stack of the recording */
+    uint8_t fault;  /* an enum stack_fault */
+    bool is_repaired;
+};
+
+struct traces {
+    struct trace *by_sample;
+    uint32_t depth_limit; /* the input's, or one inferred from a pile-up; 0 if none */
+    bool limit_is_inferred;
+};
+
+/* Adds to the recording's dictionary whatever locations and stacks it needs.
+ * Fails only when interrupted, and then leaves `traces` zeroed. */
+MUST_CHECK struct error *traces_init(struct traces *traces, struct places *places,
+                                     struct input *input);
+void traces_deinit(struct traces *traces);
+
+static inline enum stack_class stack_class_of(enum stack_fault fault)
+{
+    if (fault == FAULT_NONE)
+        return STACK_COMPLETE;
+    if (fault <= FAULT_COPY_TOO_SHORT)
+        return STACK_TRUNCATED;
+    if (fault <= FAULT_STOPS_SHORT)
+        return STACK_BROKEN;
+    return fault == FAULT_SKIPPED_CALLER ? STACK_SKIPPED : STACK_UNKNOWN;
+}
