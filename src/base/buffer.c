@@ -42,6 +42,12 @@ void buffer_add_byte(struct buffer *buffer, char byte)
     buffer_add(buffer, (struct slice){&byte, 1});
 }
 
+void buffer_add_hex(struct buffer *buffer, struct slice bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        buffer_format(buffer, "%02x", (unsigned char)bytes.data[i]);
+}
+
 void buffer_repeat(struct buffer *buffer, const char *text, size_t times)
 {
     struct slice piece = slice_of(text);

@@ -50,8 +50,11 @@ struct error *contents_read(int descriptor, struct contents *contents)
 {
     struct stat status;
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
-        lseek(descriptor, 0, SEEK_CUR) == 0)
-        return map_descriptor(descriptor, (size_t)status.st_size, contents);
+        lseek(descriptor, 0, SEEK_CUR) == 0) {
+        error_destroy(map_descriptor(descriptor, (size_t)status.st_size, contents));
+        if (contents->is_mapped)
+            return NULL;
+    }
 
     AUTO_BUFFER struct buffer buffer = {0};
     for (ssize_t got; (got = read(descriptor, buffer_reserve(&buffer, READ_BYTES), READ_BYTES));) {
