@@ -35,6 +35,7 @@ struct places {
     VECTOR(struct place) by_location;
     VECTOR(struct runtime_table *) runtime_tables;
     VECTOR(struct runtime_table *) table_of_module;
+    struct trace_cache *trace_cache; /* made by traces_init; for trace_cache_destroy */
 };
 
 /* Borrows both, which must outlive it. */

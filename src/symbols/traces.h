@@ -47,6 +47,9 @@ MUST_CHECK struct error *traces_init(struct traces *traces, struct places *place
                                      struct input *input);
 void traces_deinit(struct traces *traces);
 
+/* Frees what traces_init keeps in the places. Takes NULL too. */
+void trace_cache_destroy(struct trace_cache *cache);
+
 static inline enum stack_class stack_class_of(enum stack_fault fault)
 {
     if (fault == FAULT_NONE)

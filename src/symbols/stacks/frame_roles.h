@@ -1,0 +1,22 @@
+/* The frames that are no ordinary callers: garbage, and what a signal puts on the stack. */
+#pragma once
+
+#include "symbols/stacks/tracer.h"
+
+enum frame_role {
+    ROLE_ORDINARY = 1,
+    ROLE_UNMAPPED,   /* it lies in no executable mapping */
+    ROLE_TRAMPOLINE, /* a signal handler returns there */
+    ROLE_PROFILER,   /* code of the profiler, which may be its signal handler */
+};
+
+enum frame_role find_frame_role(struct tracer *tracer, uint32_t location);
+
+static inline enum frame_role frame_role_of(struct tracer *tracer, uint32_t location)
+{
+    enum frame_role role = site_of(tracer, location)->role;
+    return LIKELY(role) ? role : find_frame_role(tracer, location);
+}
+
+/* Takes the signal trampolines and the profiler's handler out of tracer->frames. */
+void drop_signal_frames(struct tracer *tracer);

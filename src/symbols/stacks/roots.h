@@ -1,0 +1,27 @@
+/* Whether a stack ends where a healthy one does. */
+#pragma once
+
+#include "symbols/stacks/tracer.h"
+
+/* What a location is worth as the outermost frame. */
+enum root_kind {
+    ROOT_ENTRY = 1,      /* nothing calls it: _start, clone3 */
+    ROOT_START_UP,       /* the C library's way to main or to a thread's function */
+    ROOT_MAIN,           /* the program's own start */
+    ROOT_KERNEL,         /* any other kernel code */
+    ROOT_SYSTEM_LIBRARY, /* unnamed code of the C library or the dynamic linker */
+    ROOT_UNNAMED,        /* other unnamed code of a file */
+    ROOT_GENERATED,
+    ROOT_ORDINARY,
+};
+
+enum root_kind root_kind_of(struct tracer *tracer, uint32_t location);
+
+/* Whether a stack lacks nothing at its root end, even though it is as deep as the limit. */
+bool reaches_entry_point(struct tracer *tracer, struct id_list stack);
+
+/* Whether a walk along frame pointers had arrived, so that garbage after `stack` means nothing. */
+bool is_end_of_frame_chain(struct tracer *tracer, struct id_list stack);
+
+/* The verdict on a native or unchecked stack that is not empty, and was not cut by a limit. */
+enum stack_fault root_fault(struct tracer *tracer, struct id_list stack);

@@ -1,0 +1,40 @@
+/* What the steps that make a trace share. */
+#pragma once
+
+#include "symbols/traces.h"
+
+/* What is known about one location. Each field is worked out at first need, and is zero before. */
+struct site {
+    uint8_t root;        /* an enum root_kind */
+    uint8_t role;        /* an enum frame_role */
+    uint8_t shape;       /* an enum frame_shape */
+    uint8_t frame_count; /* with the inlined frames that the profile gives */
+};
+
+/* Lasts as long as the places do, so that many inputs cost no more than one. */
+struct trace_cache {
+    VECTOR(struct site) sites; /* by location */
+};
+
+struct tracer {
+    struct places *places;
+    struct recording *recording;
+    struct trace_cache *cache;
+    struct input *input;
+    uint32_t depth_limit;
+    id_vector frames; /* the stack in the making: locations, leaf first */
+};
+
+/* Works for a location that was interned a moment ago. The next call may move the result. */
+static inline struct site *site_of(struct tracer *tracer, uint32_t location)
+{
+    if (UNLIKELY(location >= tracer->cache->sites.count))
+        vector_extend(&tracer->cache->sites, tracer->recording->locations.count);
+    return &tracer->cache->sites.items[location];
+}
+
+static inline const struct module *module_at(const struct tracer *tracer, uint32_t location)
+{
+    return recording_module(tracer->recording,
+                            recording_location(tracer->recording, location)->module);
+}

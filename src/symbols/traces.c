@@ -1,0 +1,159 @@
+#include "symbols/traces.h"
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "symbols/stacks/frame_roles.h"
+#include "symbols/stacks/pile_up.h"
+#include "symbols/stacks/roots.h"
+
+enum { SAMPLES_PER_INTERRUPT_CHECK = 1024 };
+
+static size_t frame_count_at(struct tracer *tracer, uint32_t location)
+{
+    struct site *site = site_of(tracer, location);
+    if (UNLIKELY(!site->frame_count)) {
+        uint32_t given = recording_location(tracer->recording, location)->given_frames;
+        size_t count = recording_given_frames(tracer->recording, given).count;
+        site->frame_count = (uint8_t)MIN(MAX(count, 1), UINT8_MAX);
+    }
+    return site->frame_count;
+}
+
+static bool is_at_depth_limit(struct tracer *tracer, struct id_list stack)
+{
+    size_t depth = stack.count;
+    if (depth < tracer->depth_limit && tracer->input->facts.depth_counts_inlined) {
+        for (size_t i = 0; i < stack.count; i++)
+            depth += frame_count_at(tracer, stack.items[i]) - 1;
+    }
+    return tracer->depth_limit && depth >= tracer->depth_limit;
+}
+
+/* What a look along a stack's callers finds. */
+struct survey {
+    size_t first_unmapped; /* the stack's depth if there is none */
+    bool has_trampoline;
+};
+
+static struct survey survey_callers(struct tracer *tracer, struct id_list stack)
+{
+    struct survey survey = {.first_unmapped = stack.count};
+    for (size_t i = 1; i < stack.count; i++) {
+        enum frame_role role = frame_role_of(tracer, stack.items[i]);
+        if (LIKELY(role == ROLE_ORDINARY))
+            continue;
+        if (role == ROLE_TRAMPOLINE)
+            survey.has_trampoline = true;
+        else if (role == ROLE_UNMAPPED)
+            survey.first_unmapped = MIN(survey.first_unmapped, i);
+    }
+    return survey;
+}
+
+/* Judges a stack with an unmapped caller, and cuts off what is garbage. */
+static enum stack_fault cut_garbage(struct tracer *tracer, struct id_list *stack,
+                                    size_t first_unmapped)
+{
+    /* A real unwinder passes through a library that was closed before the map was written. */
+    if (tracer->input->facts.stacks == STACKS_UNWOUND && root_fault(tracer, *stack) == FAULT_NONE)
+        return FAULT_UNMAPPED_CALLER;
+    stack->count = first_unmapped;
+    return is_end_of_frame_chain(tracer, *stack) ? FAULT_NONE : FAULT_GARBAGE;
+}
+
+static void start_frames(struct tracer *tracer, struct id_list stack)
+{
+    vector_reserve(&tracer->frames, stack.count + 1);
+    memcpy(tracer->frames.items, stack.items, stack.count * sizeof *stack.items);
+    tracer->frames.count = stack.count;
+}
+
+static struct trace trace_native(struct tracer *tracer, uint32_t id)
+{
+    struct id_list recorded = recording_stack(tracer->recording, id);
+    if (recorded.count == 0)
+        return (struct trace){.fault = FAULT_NO_CALL_CHAIN};
+    struct id_list stack = recorded;
+    struct survey survey = survey_callers(tracer, stack);
+    bool has_unmapped = survey.first_unmapped < stack.count;
+    enum stack_fault fault = has_unmapped ? cut_garbage(tracer, &stack, survey.first_unmapped)
+                                          : root_fault(tracer, stack);
+    bool ended_before_garbage = has_unmapped && fault == FAULT_NONE;
+    if (!ended_before_garbage && is_at_depth_limit(tracer, recorded) &&
+        !reaches_entry_point(tracer, recorded))
+        fault = FAULT_DEPTH_LIMIT;
+
+    if (survey.has_trampoline) {
+        start_frames(tracer, stack);
+        drop_signal_frames(tracer);
+        stack = id_list_of(&tracer->frames);
+    }
+    if (stack.count != recorded.count)
+        id = blob_pool_intern_ids(&tracer->recording->stacks, stack);
+    return (struct trace){.stack = id, .fault = (uint8_t)fault};
+}
+
+static struct trace trace_runtime(struct tracer *tracer, uint32_t id)
+{
+    struct id_list stack = recording_stack(tracer->recording, id);
+    bool is_cut = tracer->depth_limit && !reaches_entry_point(tracer, stack) &&
+                  is_at_depth_limit(tracer, stack);
+    return (struct trace){.stack = id, .fault = is_cut ? FAULT_DEPTH_LIMIT : FAULT_NONE};
+}
+
+static struct trace trace_sample(struct tracer *tracer, const struct sample *sample)
+{
+    switch (tracer->input->facts.stacks) {
+    case STACKS_ABSENT:
+    case STACKS_ARCS:
+        return (struct trace){.stack = sample->stack, .fault = FAULT_NO_CALL_CHAIN};
+    case STACKS_RUNTIME:
+        return trace_runtime(tracer, sample->stack);
+    default:
+        return trace_native(tracer, sample->stack);
+    }
+}
+
+struct error *traces_init(struct traces *traces, struct places *places, struct input *input)
+{
+    if (!places->trace_cache)
+        places->trace_cache = NEW(struct trace_cache);
+    struct tracer tracer = {
+        .places = places,
+        .recording = places->recording,
+        .cache = places->trace_cache,
+        .input = input,
+        .depth_limit = input->facts.depth_limit,
+    };
+    if (input->facts.stacks == STACKS_UNCHECKED && !tracer.depth_limit)
+        tracer.depth_limit = infer_depth_limit(&tracer);
+    *traces = (struct traces){
+        .by_sample = allocate(input->samples.count, sizeof(struct trace)),
+        .depth_limit = tracer.depth_limit,
+        .limit_is_inferred = tracer.depth_limit != input->facts.depth_limit,
+    };
+    struct error *error = NULL;
+    for (size_t i = 0; i < input->samples.count && !error; i++) {
+        traces->by_sample[i] = trace_sample(&tracer, &input->samples.items[i]);
+        if (i % SAMPLES_PER_INTERRUPT_CHECK == 0)
+            error = interrupt_check();
+    }
+    vector_deinit(&tracer.frames);
+    if (error)
+        traces_deinit(traces);
+    return error;
+}
+
+void traces_deinit(struct traces *traces)
+{
+    free(traces->by_sample);
+    *traces = (struct traces){0};
+}
+
+void trace_cache_destroy(struct trace_cache *cache)
+{
+    if (!cache)
+        return;
+    vector_deinit(&cache->sites);
+    free(cache);
+}
