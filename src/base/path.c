@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "base/buffer.h"
 #include "base/memory.h"
-#include "base/slice.h"
 
 const char *path_base_name(const char *path)
 {
@@ -46,4 +46,33 @@ struct error *path_create_directories(const char *directory)
             return error_from_errno(ERROR_FAILED, "cannot create %s", parent);
     }
     return NULL;
+}
+
+char *path_normalize(const char *path)
+{
+    AUTO_BUFFER struct buffer tidy = {0};
+    size_t fixed = 0; /* the root, and any leading "..", stay */
+    struct slice rest = slice_of(path);
+    for (struct slice part; slice_take_field(&rest, '/', &part);) {
+        bool is_parent = slice_equals(part, "..");
+        if (is_parent && tidy.size > fixed) {
+            const char *slash = memrchr(tidy.data, '/', tidy.size - 1);
+            buffer_resize(&tidy, slash ? (size_t)(slash + 1 - tidy.data) : 0);
+        } else if (!slice_equals(part, ".")) {
+            buffer_add(&tidy, part);
+            buffer_add_byte(&tidy, '/');
+            fixed = is_parent || part.size == 0 ? tidy.size : fixed;
+        }
+    }
+    if (tidy.size > 1)
+        buffer_resize(&tidy, tidy.size - 1);
+    return buffer_release(&tidy);
+}
+
+const char *path_suffix(const char *path, size_t components)
+{
+    const char *start = path + strlen(path);
+    while (start > path && !(start[-1] == '/' && --components == 0))
+        start--;
+    return start;
 }

@@ -1,10 +1,18 @@
 /* File names as text. Every `char *` result is the caller's to free. */
 #pragma once
 
+#include <stddef.h>
+
 #include "base/error.h"
 
 /* What follows the last slash. */
 const char *path_base_name(const char *path);
+
+/* The last `components` (at least 1) of the path, or all of it. */
+const char *path_suffix(const char *path, size_t components);
+
+/* Without "." and "name/..", by the text alone. */
+char *path_normalize(const char *path);
 
 /* What precedes the last slash; "." if there is none. */
 char *path_directory(const char *path);

@@ -71,14 +71,14 @@ static struct error *run_as(const struct subprocess *program, const char *name)
 
     pid_t child = 0;
     TRY(start(program, input, output, &child));
-    TRY(await(child, name));
+    struct error *error = await(child, name);
     if (program->output) {
         CLEANUP(contents_deinit) struct contents printed = {0};
         lseek(output, 0, SEEK_SET);
-        TRY(contents_read(output, &printed));
+        error = error_first(error, contents_read(output, &printed));
         buffer_add(program->output, printed.bytes);
     }
-    return NULL;
+    return error;
 }
 
 struct error *subprocess_run(const struct subprocess *program)

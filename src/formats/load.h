@@ -4,9 +4,10 @@
 #include "profile/recording.h"
 
 /* Each argument is a profile, a binary, a perf map, a folder, a URL, or "-" for standard input.
- * On failure the recording is as it was. */
-MUST_CHECK struct error *load_arguments(struct recording *recording, const char *const *arguments,
-                                        size_t count);
+ * Adds to `passed_over` the files of folders that are no profiles, and neither binaries nor perf
+ * maps. On failure the recording is as it was. */
+MUST_CHECK struct error *load_arguments(struct recording *recording, const string_vector *arguments,
+                                        string_vector *passed_over);
 
 /* Reads one profile from memory. On failure the recording is as it was. */
 MUST_CHECK struct error *load_bytes(struct recording *recording, const char *name,

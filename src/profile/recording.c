@@ -88,6 +88,21 @@ uint32_t recording_intern_module(struct recording *recording, struct input *inpu
     return id;
 }
 
+static int compare_serial_to_input(const void *serial, const void *input)
+{
+    return COMPARE(*(const uint32_t *)serial, (*(struct input *const *)input)->serial);
+}
+
+const struct input *recording_owner_of_module(const struct recording *recording, uint32_t module)
+{
+    if (recording->inputs.count == 0)
+        return NULL;
+    struct input **owner =
+        bsearch(&recording->module_keys.items[module].owner, recording->inputs.items,
+                recording->inputs.count, sizeof *owner, compare_serial_to_input);
+    return owner ? *owner : NULL;
+}
+
 uint32_t recording_intern_location(struct recording *recording, struct location location)
 {
     return key_pool_intern(&recording->locations, &location);

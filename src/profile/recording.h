@@ -146,6 +146,9 @@ void recording_roll_back(struct recording *recording, struct recording_mark mark
 uint32_t recording_intern_module(struct recording *recording, struct input *input,
                                  const struct module *module);
 
+/* The input that a module belongs to; NULL if inputs share it, or its load failed. */
+const struct input *recording_owner_of_module(const struct recording *recording, uint32_t module);
+
 uint32_t recording_intern_location(struct recording *recording, struct location location);
 uint32_t recording_intern_given_function(struct recording *recording,
                                          struct given_function function);

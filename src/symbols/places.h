@@ -28,13 +28,19 @@ struct name_source {
     const char *refusal;   /* why a file that was there is not used; or NULL */
 };
 
+/* Whose names by runtime address a table holds: an input's kernel, or one of its processes. */
+struct runtime_key {
+    uint32_t input;
+    uint32_t pid; /* NO_ID for the kernel */
+};
+
 struct places {
     struct recording *recording;
     const struct symbol_settings *settings;
     struct module_files *files;
     VECTOR(struct place) by_location;
-    VECTOR(struct runtime_table *) runtime_tables;
-    VECTOR(struct runtime_table *) table_of_module;
+    KEY_POOL(struct runtime_key) runtime_keys;
+    VECTOR(struct kernel_symbols *) runtime_tables;
     struct trace_cache *trace_cache; /* made by traces_init; for trace_cache_destroy */
 };
 
@@ -54,3 +60,6 @@ static inline const struct place *place_of(struct places *places, uint32_t locat
 }
 
 struct name_source places_name_source(struct places *places, uint32_t module);
+
+/* "libc.so.6", "[kernel]", "[anon]"; empty if nothing is known. It lives as long as `places`. */
+const char *places_module_name(struct places *places, uint32_t module);

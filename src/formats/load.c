@@ -1,0 +1,265 @@
+#include "formats/load.h"
+
+#include <dirent.h>
+#include <elf.h>
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "formats/format.h"
+#include "formats/source.h"
+
+/* While one batch of files is read, the next is fetched and inflated. */
+enum { BATCH_FILES = 32, BATCH_BYTES = 4 << 20 };
+
+static const struct format *const formats[] = {
+#define FORMAT(name) &name##_format,
+#include "formats/format_list.h"
+#undef FORMAT
+};
+
+struct load {
+    struct recording *recording;
+    VECTOR(struct source) sources;
+    string_vector *passed_over;
+    struct progress progress;
+    struct error *error;
+
+    /* The sources from `read` to `fetched` are ready, and those up to `fetching` come next. */
+    size_t read;
+    size_t fetched;
+    size_t fetching;
+};
+
+static const struct format *recognize_format(struct slice bytes)
+{
+    for (size_t i = 0; bytes.size && i < ARRAY_LENGTH(formats); i++) {
+        if (formats[i]->recognize(bytes))
+            return formats[i];
+    }
+    return NULL;
+}
+
+/* Its lines are "START SIZE name". A name that ends in a number would also pass as folded stacks,
+ * and so this is asked first. */
+static bool is_perf_map(struct slice bytes)
+{
+    enum { LINES_CHECKED = 20, SHORTEST_ADDRESS = 4 };
+    size_t checked = 0;
+    for (struct slice line, start, size;
+         checked < LINES_CHECKED && slice_take_line(&bytes, &line);) {
+        uint64_t number;
+        if (!slice_take_word(&line, &start))
+            continue;
+        if (start.size < SHORTEST_ADDRESS || !slice_to_hex(start, &number) ||
+            !slice_take_word(&line, &size) || !slice_to_hex(size, &number) ||
+            slice_trim(line).size == 0)
+            return false;
+        checked++;
+    }
+    return checked > 0;
+}
+
+static struct error *unrecognized_error(const struct source *source)
+{
+    if (source->is_cut)
+        return error_create(ERROR_INPUT, "it is cut short, before anything that could be read");
+    if (source->bytes.size == 0)
+        return error_create(ERROR_INPUT, "it is empty. A profile is written when the program exits "
+                                         "normally: not after a crash, a kill or _exit()");
+    return error_create(ERROR_INPUT, "not a profile in any format that pexplore reads");
+}
+
+static bool is_plain_file(const struct source *source)
+{
+    return S_ISREG(source->status.st_mode) && !strings_equal(source->name, "-");
+}
+
+static const char *display_name(const struct source *source)
+{
+    return strings_equal(source->name, "-") ? "standard input" : source->name;
+}
+
+static struct error *read_profile(struct recording *recording, struct source *source,
+                                  const struct format *format)
+{
+    struct input *input = recording_add_input(recording, display_name(source));
+    input->format = format->name;
+    input->directory = is_plain_file(source) ? path_directory(source->name) : NULL;
+    input->device = source->status.st_dev;
+    input->inode = source->status.st_ino;
+    input->modified = source->status.st_mtime;
+
+    struct reading reading = {
+        .recording = recording,
+        .input = input,
+        .bytes = source->bytes,
+        .progress = progress_start("Reading"),
+    };
+    struct error *error = format->read(&reading);
+    progress_finish(&reading.progress);
+    if (source->is_cut) {
+        reading_note_damage(&reading, "its compressed data ends early");
+        error = error_context(error, "cut short");
+    }
+    if (input->stack_copies) {
+        input->contents = source->contents;
+        source->contents = (struct contents){0};
+    }
+    return error;
+}
+
+/* Binaries and perf maps are opened again by name, when they are needed. */
+static struct error *add_companion(string_vector *paths, const struct source *source)
+{
+    if (source->is_in_folder)
+        return NULL;
+    if (!is_plain_file(source) || !source->contents.is_mapped)
+        return error_create(ERROR_INPUT, "a binary or a perf map must be an uncompressed file");
+    vector_push(paths, string_copy(source->name));
+    return NULL;
+}
+
+static struct error *take_source(struct load *load, struct source *source)
+{
+    struct error *failure = source->error;
+    source->error = NULL;
+    TRY(failure);
+    TRY(interrupt_check());
+    if (slice_starts_with(source->bytes, ELFMAG))
+        return add_companion(&load->recording->binaries, source);
+    if (is_perf_map(source->bytes))
+        return add_companion(&load->recording->perf_maps, source);
+
+    const struct format *format = recognize_format(source->bytes);
+    if (format)
+        return read_profile(load->recording, source, format);
+    if (!source->is_in_folder || source->is_cut)
+        return unrecognized_error(source);
+    vector_push(load->passed_over, string_copy(source->name));
+    return NULL;
+}
+
+static void read_batch(struct load *load)
+{
+    for (size_t i = load->read; i < load->fetched && !load->error; i++) {
+        struct source *source = &load->sources.items[i];
+        load->error = error_context(take_source(load, source), "%s", display_name(source));
+        source_deinit(source);
+        progress_update(&load->progress, (double)i / (double)load->sources.count);
+    }
+}
+
+static void run_step(void *context, size_t job)
+{
+    struct load *load = context;
+    if (job == 0)
+        read_batch(load);
+    else
+        source_fetch(&load->sources.items[load->fetched + job - 1]);
+}
+
+static size_t end_of_next_batch(const struct load *load)
+{
+    size_t end = load->fetched;
+    for (off_t bytes = 0;
+         end < load->sources.count && end - load->fetched < BATCH_FILES && bytes < BATCH_BYTES;)
+        bytes += load->sources.items[end++].status.st_size;
+    return end;
+}
+
+static struct error *read_sources(struct load *load)
+{
+    if (load->sources.count > 1)
+        load->progress = progress_start("Reading");
+    while (load->read < load->sources.count && !load->error) {
+        load->fetching = end_of_next_batch(load);
+        size_t fetches = load->fetching - load->fetched;
+        if (load->read == load->fetched && fetches == 1)
+            run_step(load, 1);
+        else
+            parallel_for(1 + fetches, run_step, load);
+        load->read = load->fetched;
+        load->fetched = load->fetching;
+    }
+    progress_finish(&load->progress);
+    return load->error;
+}
+
+static struct error *list_folder(struct load *load, const char *folder)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, versionsort);
+    if (count < 0)
+        return error_from_errno(ERROR_INPUT, "%s", folder);
+    for (int i = 0; i < count; i++) {
+        struct source source = {.name = path_join(folder, entries[i]->d_name),
+                                .is_in_folder = true};
+        bool is_hidden = entries[i]->d_name[0] == '.';
+        /* What cannot even be looked at stays in the list, to be reported. */
+        if (!is_hidden &&
+            (stat(source.name, &source.status) != 0 || S_ISREG(source.status.st_mode)))
+            vector_push(&load->sources, source);
+        else
+            source_deinit(&source);
+        free(entries[i]);
+    }
+    free(entries);
+    return NULL;
+}
+
+static struct error *load_all(struct load *load, const string_vector *arguments)
+{
+    const char *folder = NULL;
+    vector_foreach (argument, arguments) {
+        struct source source = {0};
+        if (!source_is_url(*argument) && stat(*argument, &source.status) == 0 &&
+            S_ISDIR(source.status.st_mode)) {
+            folder = *argument;
+            TRY(list_folder(load, folder));
+        } else {
+            source.name = string_copy(*argument);
+            vector_push(&load->sources, source);
+        }
+    }
+    size_t inputs_before = load->recording->inputs.count;
+    TRY(read_sources(load));
+    if (folder && load->recording->inputs.count == inputs_before)
+        return error_create(ERROR_INPUT, "%s: no profile in this folder", folder);
+    return NULL;
+}
+
+static struct error *undo_if_failed(struct recording *recording, struct recording_mark mark,
+                                    struct error *error)
+{
+    if (error)
+        recording_roll_back(recording, mark);
+    return error_as(ERROR_INPUT, error);
+}
+
+struct error *load_arguments(struct recording *recording, const string_vector *arguments,
+                             string_vector *passed_over)
+{
+    struct recording_mark mark = recording_mark(recording);
+    struct load load = {.recording = recording, .passed_over = passed_over};
+    struct error *error = load_all(&load, arguments);
+    vector_foreach (source, &load.sources)
+        source_deinit(source);
+    vector_deinit(&load.sources);
+    return undo_if_failed(recording, mark, error);
+}
+
+struct error *load_bytes(struct recording *recording, const char *name, struct slice bytes)
+{
+    struct recording_mark mark = recording_mark(recording);
+    /* A copy of the exact size, so that a sanitizer sees any read past its end. */
+    char *copy = allocate(bytes.size, 1);
+    if (bytes.size)
+        memcpy(copy, bytes.data, bytes.size);
+    CLEANUP(source_deinit)
+    struct source source = {.name = string_copy(name), .contents.bytes = {copy, bytes.size}};
+    source.error = source_unpack(&source);
+    struct load load = {.recording = recording};
+    return undo_if_failed(recording, mark, error_context(take_source(&load, &source), "%s", name));
+}

@@ -1,0 +1,105 @@
+#include "formats/pprof/document.h"
+
+bool id_map_add(struct id_map *map, uint64_t id, uint32_t value)
+{
+    if (id == 0 || id_map_get(map, id) != NO_ID)
+        return false;
+    if (id == map->dense.count + 1) {
+        vector_push(&map->dense, value);
+    } else {
+        key_pool_intern(&map->sparse, &id);
+        vector_push(&map->sparse_values, value);
+    }
+    return true;
+}
+
+static void id_map_deinit(struct id_map *map)
+{
+    vector_deinit(&map->dense);
+    key_pool_deinit(&map->sparse);
+    vector_deinit(&map->sparse_values);
+}
+
+static bool is_known_wire_type(enum wire_type type)
+{
+    return type <= WIRE_BYTES || type == WIRE_FIXED32;
+}
+
+static struct error *sort_fields(struct document *document)
+{
+    struct reading *reading = document->reading;
+    struct byte_reader reader = byte_reader_of(reading->bytes, false);
+    const char *start = reader.next;
+    struct wire_field field = {0};
+    for (; wire_next_field(&reader, &field); start = reader.next) {
+        if (field.number == PROFILE_TIME && document->scalars[PROFILE_TIME])
+            return reading_error_at_byte(reading, start,
+                                         "a second profile begins. Joining files does not merge "
+                                         "them: name each one instead");
+        if (field.number < PROFILE_FIELDS) {
+            vector_push(&document->fields[field.number], field.bytes);
+            document->scalars[field.number] = field.value;
+        }
+    }
+    if (reader.failed && !is_known_wire_type(field.type))
+        return document_malformed(document, (struct slice){start, 0});
+    document->is_cut = reader.failed;
+    if (document->is_cut)
+        reading_note_damage(reading, "it ends inside the field at byte %td",
+                            start - reading->bytes.data);
+    return NULL;
+}
+
+struct error *document_init(struct document *document, struct reading *reading)
+{
+    *document = (struct document){.reading = reading};
+    TRY(sort_fields(document));
+    size_t count = document->fields[PROFILE_STRING].count;
+    if (count == 0)
+        return error_create(ERROR_INPUT, "this profile.proto ends before its string table, "
+                                         "without which no sample can be named");
+    struct slice first = document->fields[PROFILE_STRING].items[0];
+    if (first.size)
+        return reading_error_at_byte(reading, first.data, "the first string is not empty");
+    for (size_t i = 0; i < count; i++)
+        vector_push(&document->strings, NO_ID);
+    return NULL;
+}
+
+void document_deinit(struct document *document)
+{
+    for (size_t i = 0; i < PROFILE_FIELDS; i++)
+        vector_deinit(&document->fields[i]);
+    vector_deinit(&document->strings);
+    id_map_deinit(&document->mappings);
+    id_map_deinit(&document->functions);
+    id_map_deinit(&document->locations);
+    vector_deinit(&document->ranges);
+}
+
+struct error *document_string(struct document *document, struct slice message, uint64_t index,
+                              uint32_t *string)
+{
+    *string = 0;
+    if (index >= document->strings.count)
+        return document->is_cut ? NULL
+                                : reading_error_at_byte(document->reading, message.data,
+                                                        "a string index lies beyond the table");
+    uint32_t *interned = &document->strings.items[index];
+    if (*interned == NO_ID)
+        *interned = recording_intern_string(document->reading->recording,
+                                            document->fields[PROFILE_STRING].items[index]);
+    *string = *interned;
+    return NULL;
+}
+
+struct error *document_malformed(const struct document *document, struct slice message)
+{
+    return reading_error_at_byte(document->reading, message.data, "malformed protobuf");
+}
+
+struct error *document_scalars(const struct document *document, struct slice message,
+                               uint64_t *fields, size_t count)
+{
+    return wire_read_scalars(message, fields, count) ? NULL : document_malformed(document, message);
+}

@@ -1,0 +1,55 @@
+/* A profile.proto that is being read. Its fields come in any order and refer to one another, so
+ * they are first sorted by kind, and then decoded kind by kind. */
+#pragma once
+
+#include "formats/format.h"
+#include "formats/pprof/schema.h"
+#include "formats/pprof/wire.h"
+#include "profile/address_space.h"
+
+/* From the file's ids, which are nearly always 1, 2, 3..., to ours. */
+struct id_map {
+    id_vector dense;           /* by id - 1, while the ids keep to that order */
+    KEY_POOL(uint64_t) sparse; /* the others */
+    id_vector sparse_values;
+};
+
+struct document {
+    struct reading *reading;
+    VECTOR(struct slice) fields[PROFILE_FIELDS];
+    uint64_t scalars[PROFILE_FIELDS];
+    bool is_cut; /* so a reference to nothing is a loss, and no error */
+
+    id_vector strings; /* by index; NO_ID until interned */
+    struct id_map mappings, functions, locations;
+    VECTOR(struct mapping) ranges;
+    bool has_go_functions;
+};
+
+MUST_CHECK struct error *document_init(struct document *document, struct reading *reading);
+void document_deinit(struct document *document);
+
+/* The recording's id for the string at `index`. `message` is where to say that it is missing. */
+MUST_CHECK struct error *document_string(struct document *document, struct slice message,
+                                         uint64_t index, uint32_t *string);
+
+/* The scalar fields of a message, by number. */
+MUST_CHECK struct error *document_scalars(const struct document *document, struct slice message,
+                                          uint64_t *fields, size_t count);
+
+MUST_CHECK NEVER_NULL struct error *document_malformed(const struct document *document,
+                                                       struct slice message);
+
+/* Decodes the mappings, functions and locations, and fills their id maps. */
+MUST_CHECK struct error *document_read_locations(struct document *document);
+
+/* Fails on zero, and on an id that is there already. */
+bool id_map_add(struct id_map *map, uint64_t id, uint32_t value);
+
+static inline uint32_t id_map_get(const struct id_map *map, uint64_t id)
+{
+    if (LIKELY(id - 1 < map->dense.count))
+        return map->dense.items[id - 1];
+    uint32_t index = key_pool_find(&map->sparse, &id);
+    return index == NO_ID ? NO_ID : map->sparse_values.items[index];
+}

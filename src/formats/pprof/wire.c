@@ -1,0 +1,45 @@
+#include "formats/pprof/wire.h"
+
+enum { VARINT_PAYLOAD_BITS = 7, VARINT_MORE = 1 << VARINT_PAYLOAD_BITS, LONGEST_VARINT = 10 };
+
+bool wire_read_scalars(struct slice message, uint64_t *fields, size_t count)
+{
+    memset(fields, 0, count * sizeof *fields);
+    struct byte_reader reader = byte_reader_of(message, false);
+    for (struct wire_field field; wire_next_field(&reader, &field);) {
+        if (field.number < count)
+            fields[field.number] = field.value;
+    }
+    return !reader.failed;
+}
+
+void wire_write_varint(struct buffer *out, uint64_t value)
+{
+    uint8_t *bytes = (uint8_t *)buffer_reserve(out, LONGEST_VARINT);
+    size_t size = 0;
+    for (; value >= VARINT_MORE; value >>= VARINT_PAYLOAD_BITS)
+        bytes[size++] = (uint8_t)(value | VARINT_MORE);
+    bytes[size++] = (uint8_t)value;
+    buffer_resize(out, out->size + size);
+}
+
+void wire_write_bytes(struct buffer *out, unsigned number, struct slice bytes)
+{
+    wire_write_varint(out, number << WIRE_TYPE_BITS | WIRE_BYTES);
+    wire_write_varint(out, bytes.size);
+    buffer_add(out, bytes);
+}
+
+void wire_write_number(struct buffer *out, unsigned number, uint64_t value)
+{
+    if (value == 0)
+        return;
+    wire_write_varint(out, number << WIRE_TYPE_BITS | WIRE_VARINT);
+    wire_write_varint(out, value);
+}
+
+void wire_write_scalars(struct buffer *out, const uint64_t *fields, size_t count)
+{
+    for (unsigned number = 1; number < count; number++)
+        wire_write_number(out, number, fields[number]);
+}

@@ -1,0 +1,109 @@
+#include "formats/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <unistd.h>
+
+#include "base/gzip.h"
+#include "base/memory.h"
+#include "base/subprocess.h"
+
+enum { MOST_GZIP_LAYERS = 4, MOST_QUOTED_BYTES = 200 };
+
+bool source_is_url(const char *name)
+{
+    return string_starts_with(name, "http://") || string_starts_with(name, "https://");
+}
+
+static struct error *download(struct source *source)
+{
+    const char *const arguments[] = {
+        "curl",    "--silent",    "--show-error", "--fail-with-body", "--location", "--globoff",
+        "--proto", "=http,https", "--url",        source->name,       NULL,
+    };
+    AUTO_BUFFER struct buffer body = {0};
+    struct error *error = subprocess_run(
+        &(struct subprocess){.arguments = arguments, .package = "curl", .output = &body});
+    struct slice answer = slice_trim(buffer_slice(&body));
+    struct slice first_line;
+    if (error && slice_take_line(&answer, &first_line))
+        return error_context(error, "the server said \"%.*s\"",
+                             SLICE_PRINTF(slice_head(first_line, MOST_QUOTED_BYTES)));
+    source->contents = contents_from_buffer(&body);
+    return error;
+}
+
+static struct error *read_file(struct source *source)
+{
+    /* Unlike a path inside a profile, one that the user names may be a pipe, as from <(command). */
+    CLEANUP(descriptor_close)
+    int descriptor = strings_equal(source->name, "-")
+                         ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                         : open(source->name, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0 || fstat(descriptor, &source->status) != 0)
+        return error_from_errno(ERROR_INPUT, "cannot open");
+    if (S_ISCHR(source->status.st_mode) || S_ISBLK(source->status.st_mode))
+        return error_create(ERROR_INPUT, "is a device, not a profile");
+    return contents_read(descriptor, &source->contents);
+}
+
+static void replace_contents(struct source *source, struct buffer *replacement)
+{
+    contents_deinit(&source->contents);
+    source->contents = contents_from_buffer(replacement);
+    source->bytes = source->contents.bytes;
+}
+
+static struct error *decode_utf16(struct source *source)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return error_from_errno(ERROR_INPUT, "cannot convert from UTF-16");
+    AUTO_BUFFER struct buffer text = {0};
+    char *in = (char *)source->bytes.data;
+    size_t in_left = source->bytes.size;
+    size_t room = in_left * 2;
+    char *out = buffer_reserve(&text, room);
+    bool failed = iconv(converter, &in, &in_left, &out, &room) == (size_t)-1;
+    source->is_cut |= failed && errno == EINVAL;
+    iconv_close(converter);
+    if (failed && !source->is_cut)
+        return error_create(ERROR_INPUT, "at byte %zu: invalid UTF-16",
+                            source->bytes.size - in_left);
+    buffer_resize(&text, (size_t)(out - text.data));
+    replace_contents(source, &text);
+    return NULL;
+}
+
+struct error *source_unpack(struct source *source)
+{
+    source->bytes = source->contents.bytes;
+    for (int layers = 0; layers < MOST_GZIP_LAYERS && gzip_recognize(source->bytes); layers++) {
+        AUTO_BUFFER struct buffer inflated = {0};
+        bool is_whole;
+        TRY(gzip_inflate(source->bytes, &inflated, &is_whole));
+        source->is_cut |= !is_whole;
+        replace_contents(source, &inflated);
+    }
+    if (slice_starts_with(source->bytes, "\xff\xfe") ||
+        slice_starts_with(source->bytes, "\xfe\xff"))
+        return decode_utf16(source);
+    slice_take_prefix(&source->bytes, "\xef\xbb\xbf");
+    return NULL;
+}
+
+void source_fetch(struct source *source)
+{
+    source->error = source_is_url(source->name) ? download(source) : read_file(source);
+    if (!source->error)
+        source->error = source_unpack(source);
+}
+
+void source_deinit(struct source *source)
+{
+    free(source->name);
+    error_destroy(source->error);
+    contents_deinit(&source->contents);
+    *source = (struct source){0};
+}

@@ -1,0 +1,29 @@
+/* Getting the bytes of something that the user named, ready for a reader: from a file, standard
+ * input or a URL, inflated, and in UTF-8 if it is text. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+
+struct source {
+    char *name;        /* a path, a URL, or "-" */
+    bool is_in_folder; /* found by listing a folder, where other files may lie too */
+
+    /* Set by source_fetch. */
+    struct error *error;
+    struct stat status; /* zeroed for a URL */
+    struct contents contents;
+    struct slice bytes; /* within `contents` */
+    bool is_cut;        /* the compressed data ends early */
+};
+
+bool source_is_url(const char *name);
+
+/* Safe to call for several sources at once. A failure is left in `error`. */
+void source_fetch(struct source *source);
+
+/* Inflates and decodes `contents`, which are already there, and sets `bytes`. */
+MUST_CHECK struct error *source_unpack(struct source *source);
+
+void source_deinit(struct source *source);

@@ -1,0 +1,163 @@
+#include "symbols/places.h"
+
+#include "base/memory.h"
+#include "base/path.h"
+#include "symbols/kernel_symbols.h"
+#include "symbols/perf_map.h"
+#include "symbols/traces.h"
+
+struct places *places_create(struct recording *recording, const struct symbol_settings *settings)
+{
+    struct places *places = NEW(struct places);
+    places->recording = recording;
+    places->settings = settings;
+    places->files = module_files_create(recording, settings);
+    return places;
+}
+
+void places_destroy(struct places *places)
+{
+    if (!places)
+        return;
+    vector_foreach (table, &places->runtime_tables) {
+        symbol_table_deinit(&(*table)->table);
+        free(*table);
+    }
+    vector_deinit(&places->runtime_tables);
+    key_pool_deinit(&places->runtime_keys);
+    vector_deinit(&places->by_location);
+    trace_cache_destroy(places->trace_cache);
+    module_files_destroy(places->files);
+    free(places);
+}
+
+static void read_perf_map(const struct places *places, const struct input *input, uint32_t pid,
+                          struct kernel_symbols *symbols)
+{
+    AUTO_FREE char *path = perf_map_find(places->recording, input, pid);
+    if (path) {
+        perf_map_read(path, &symbols->table);
+        symbols->path = arena_copy(&symbols->table.names, slice_of(path));
+    }
+}
+
+/* NULL unless the module is the kernel or generated code. */
+static const struct kernel_symbols *runtime_symbols_of(struct places *places, uint32_t id)
+{
+    const struct module *module = recording_module(places->recording, id);
+    const struct input *input = recording_owner_of_module(places->recording, id);
+    if ((module->kind != MODULE_KERNEL && module->kind != MODULE_ANONYMOUS) || !input ||
+        module->offsets != OFFSETS_RUNTIME_ADDRESSES ||
+        places->settings->symbolize == SYMBOLIZE_NONE)
+        return NULL;
+
+    struct runtime_key key = {input->serial, module->kind == MODULE_KERNEL ? NO_ID : module->pid};
+    uint32_t index = key_pool_intern(&places->runtime_keys, &key);
+    if (index == places->runtime_tables.count) {
+        struct kernel_symbols *symbols = NEW(struct kernel_symbols);
+        if (module->kind == MODULE_KERNEL)
+            kernel_symbols_read(places->recording, input, places->settings, symbols);
+        else
+            read_perf_map(places, input, module->pid, symbols);
+        vector_push(&places->runtime_tables, symbols);
+    }
+    return places->runtime_tables.items[index];
+}
+
+static enum leaf_class class_of_unnamed(struct places *places, uint32_t module)
+{
+    switch (recording_module(places->recording, module)->kind) {
+    case MODULE_ANONYMOUS:
+        return LEAF_GENERATED;
+    case MODULE_UNMAPPED:
+        return LEAF_UNMAPPED;
+    default:
+        return places_name_source(places, module).path ? LEAF_NO_SYMBOL : LEAF_MISSING_BINARY;
+    }
+}
+
+/* A rounded address in the padding between functions belongs to the one before. */
+static const struct symbol *function_before_padding(struct binary *binary, uint64_t address)
+{
+    enum { WIDEST_PADDING = 16 };
+    const struct symbol *symbol = NULL;
+    for (uint64_t back = 1; !symbol && back <= MIN(address, WIDEST_PADDING); back++)
+        symbol = binary_function_at(binary, address - back);
+    return symbol;
+}
+
+static struct place look_up(struct places *places, const struct location *location)
+{
+    struct place place = {0};
+    const struct kernel_symbols *runtime = runtime_symbols_of(places, location->module);
+    if (runtime)
+        place.symbol = symbol_table_find(&runtime->table, location->offset);
+    else
+        place.binary = module_files_locate(places->files, location, &place.address);
+    if (place.binary)
+        place.symbol = binary_function_at(place.binary, place.address);
+    if (place.binary && !place.symbol && (location->flags & LOCATION_APPROXIMATE)) {
+        place.symbol = function_before_padding(place.binary, place.address);
+        place.address = place.symbol ? place.symbol->end - 1 : place.address;
+    }
+    place.name = place.symbol ? place.symbol->name : NULL;
+    place.leaf_class = place.name ? LEAF_NAMED : class_of_unnamed(places, location->module);
+    return place;
+}
+
+static struct place resolve(struct places *places, const struct location *location)
+{
+    const struct recording *recording = places->recording;
+    struct given_frames given = recording_given_frames(recording, location->given_frames);
+    if (given.count == 0 || places->settings->symbolize == SYMBOLIZE_FORCE) {
+        struct place place = look_up(places, location);
+        if (given.count == 0 || place.name)
+            return place;
+    }
+    uint32_t outermost = given.items[given.count - 1].function;
+    return (struct place){
+        .name = recording_string(recording, recording->given_functions.items[outermost].name),
+        .leaf_class = LEAF_NAMED,
+        .uses_given_frames = true,
+    };
+}
+
+void places_update(struct places *places)
+{
+    const struct recording *recording = places->recording;
+    for (size_t id = places->by_location.count; id < recording->locations.count; id++)
+        vector_push(&places->by_location, resolve(places, &recording->locations.items[id]));
+}
+
+struct name_source places_name_source(struct places *places, uint32_t module)
+{
+    const struct kernel_symbols *runtime = runtime_symbols_of(places, module);
+    if (runtime)
+        return (struct name_source){.path = runtime->path, .refusal = runtime->refusal};
+    struct module_file file = module_files_get(places->files, module);
+    return (struct name_source){
+        .binary = file.binary,
+        .path = file.binary ? binary_path(file.binary) : NULL,
+        .refusal = file.refusal,
+    };
+}
+
+const char *places_module_name(struct places *places, uint32_t id)
+{
+    const struct module *module = recording_module(places->recording, id);
+    const char *path = recording_string(places->recording, module->path);
+    switch (module->kind) {
+    case MODULE_KERNEL:
+        return "[kernel]";
+    case MODULE_VDSO:
+        return "[vdso]";
+    case MODULE_ANONYMOUS:
+        return "[anon]";
+    case MODULE_UNMAPPED:
+        return "[unmapped]";
+    default:
+        if (!path[0] && module->kind == MODULE_FILE)
+            path = places_name_source(places, id).path;
+        return path ? path_base_name(path) : "";
+    }
+}
