@@ -1,0 +1,207 @@
+#include "symbols/frames.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "symbols/meetings.h"
+#include "symbols/source_chains.h"
+
+static uint32_t file_id(struct frames *frames, const char *path)
+{
+    uint32_t index = key_pool_intern(&frames->file_texts, &path);
+    if (index == frames->file_ids.count)
+        vector_push(&frames->file_ids, functions_intern_path(&frames->functions, path));
+    return frames->file_ids.items[index];
+}
+
+/* Text that keeps its address, as sightings need. */
+static const char *lasting(struct frames *frames, const char *text)
+{
+    return frames_string(frames, blob_pool_intern(&frames->functions.strings, slice_of(text)));
+}
+
+static const char *module_name_at(const struct frames *frames, uint32_t location)
+{
+    struct places *places = frames->places;
+    return places_module_name(places, recording_location(places->recording, location)->module);
+}
+
+static void add_frame(struct frames *frames, struct sighting sighting, struct frame frame)
+{
+    sighting.module_name = module_name_at(frames, frame.location);
+    struct sighted sighted = functions_add(&frames->functions, &sighting);
+    frame.function = sighted.candidate;
+    frame.rank = (uint8_t)sighted.rank;
+    vector_push(&frames->all, frame);
+}
+
+static struct sighting sighting_of_given(const struct recording *recording, uint32_t id)
+{
+    const struct given_function *given = &recording->given_functions.items[id];
+    struct slice file = blob_pool_get(&recording->strings, given->file);
+    bool is_go = !(given->flags & GIVEN_IS_LOCAL) && slice_ends_with(file, ".go");
+    return (struct sighting){
+        .symbol = recording_string(recording, given->name),
+        .mangled = recording_string(recording, given->system_name),
+        .file = file.data,
+        .line = given->start_line,
+        .flags = (given->flags & GIVEN_IS_LOCAL ? SIGHTING_LOCAL : 0) |
+                 (is_go ? SIGHTING_NEVER_COLD | SIGHTING_ANY_MODULE : 0),
+    };
+}
+
+static void add_given_frames(struct frames *frames, uint32_t location)
+{
+    const struct recording *recording = frames->places->recording;
+    struct given_frames given =
+        recording_given_frames(recording, recording_location(recording, location)->given_frames);
+    for (size_t i = 0; i < given.count; i++) {
+        struct frame frame = {
+            .location = location,
+            .file = file_id(frames, recording_string(recording, given.items[i].file)),
+            .line = given.items[i].line,
+            .is_inlined = i + 1 < given.count,
+        };
+        add_frame(frames, sighting_of_given(recording, given.items[i].function), frame);
+    }
+}
+
+/* The symbol table names the outermost function, as it knows which alias is the public one. */
+static void add_source_frames(struct frames *frames, uint32_t location, struct source_chain chain)
+{
+    const struct place *place = &frames->places->by_location.items[location];
+    bool is_restored =
+        recording_location(frames->places->recording, location)->flags & LOCATION_RESTORED;
+    for (size_t i = is_restored ? chain.count - 1 : 0; i < chain.count; i++) {
+        const struct source_frame *source = &chain.frames[i];
+        bool is_inlined = i + 1 < chain.count;
+        bool is_symbol = !is_inlined && place->name;
+        struct sighting sighting = {
+            .symbol = is_symbol         ? place->name
+                      : source->name[0] ? source->name
+                                        : "[inlined]",
+            .mangled = "",
+            .file = source->declared_file,
+            .line = source->declared_line,
+            .flags = SIGHTING_DECLARED | (source->is_local ? SIGHTING_LOCAL : 0) |
+                     (is_symbol && place->symbol->is_local ? 0 : SIGHTING_NEVER_COLD),
+        };
+        /* A cache may know the innermost line already; output must not depend on that. */
+        bool is_call_site = i > 0 && !is_restored;
+        struct frame frame = {
+            .location = location,
+            .file = is_call_site ? file_id(frames, source->file) : 0,
+            .line = is_call_site ? source->line : 0,
+            .is_inlined = is_inlined,
+        };
+        add_frame(frames, sighting, frame);
+    }
+    frames->has_line[location] = is_restored;
+}
+
+static const char *name_of_unnamed(struct frames *frames, uint32_t location)
+{
+    const struct recording *recording = frames->places->recording;
+    const struct place *place = &frames->places->by_location.items[location];
+    const struct module *module =
+        recording_module(recording, recording_location(recording, location)->module);
+    const char *name = module_name_at(frames, location);
+    AUTO_BUFFER struct buffer text = {0};
+    if (module->kind == MODULE_ANONYMOUS && module->start)
+        buffer_format(&text, "[anon 0x%" PRIx64 "]", module->start);
+    else if (name[0] == '[')
+        return name;
+    else if (place->symbol)
+        buffer_format(&text, "[%s+0x%" PRIx64 "]", name, place->symbol->start);
+    else
+        buffer_format(&text, "[%s]", name[0] ? name : "unknown");
+    return lasting(frames, buffer_text(&text));
+}
+
+static void add_symbol_frame(struct frames *frames, uint32_t location)
+{
+    const struct place *place = &frames->places->by_location.items[location];
+    const struct symbol *symbol = place->name ? place->symbol : NULL;
+    struct sighting sighting = {
+        .symbol = symbol ? symbol->name : name_of_unnamed(frames, location),
+        .mangled = "",
+        .file = symbol && symbol->file ? symbol->file : "",
+        .flags = symbol && symbol->is_local ? SIGHTING_LOCAL : SIGHTING_NEVER_COLD,
+    };
+    add_frame(frames, sighting, (struct frame){.location = location});
+}
+
+static void add_location(struct frames *frames, uint32_t location, struct source_chain chain)
+{
+    const struct place *place = &frames->places->by_location.items[location];
+    frames->has_line[location] = true;
+    if (place->uses_given_frames)
+        add_given_frames(frames, location);
+    else if (chain.count && (place->name || chain.frames[chain.count - 1].name[0]))
+        add_source_frames(frames, location, chain);
+    else
+        add_symbol_frame(frames, location);
+    vector_push(&frames->first, (uint32_t)frames->all.count);
+}
+
+static void settle_functions(struct frames *frames, const struct traces *traces)
+{
+    AUTO_VECTOR occurrence_vector occurrences = {0};
+    find_meetings(frames, traces, &occurrences);
+    AUTO_FREE uint32_t *function_of = functions_settle(&frames->functions, &occurrences);
+    vector_foreach (frame, &frames->all)
+        frame->function = function_of[frame->function];
+}
+
+struct error *frames_create(struct places *places, const struct traces *traces,
+                            enum frame_depth depth, struct frames **result)
+{
+    places_update(places);
+    size_t count = places->by_location.count;
+    AUTO_FREE struct source_chain *chains = NEW_ARRAY(struct source_chain, count);
+    if (depth == FRAMES_WITH_INLINES)
+        TRY(source_chains_of_locations(places, count, NULL, SOURCE_INLINES, chains));
+
+    struct frames *frames = NEW(struct frames);
+    frames->places = places;
+    frames->has_line = NEW_ARRAY(bool, count);
+    vector_push(&frames->first, 0);
+    for (uint32_t location = 0; location < count; location++)
+        add_location(frames, location, chains[location]);
+    settle_functions(frames, traces);
+    *result = frames;
+    return NULL;
+}
+
+struct error *frames_resolve_lines(struct frames *frames, const bool *wanted)
+{
+    size_t count = frames_location_count(frames);
+    AUTO_FREE bool *is_due = NEW_ARRAY(bool, count);
+    for (size_t i = 0; i < count; i++)
+        is_due[i] = !frames->has_line[i] && (!wanted || wanted[i]);
+    AUTO_FREE struct source_chain *chains = NEW_ARRAY(struct source_chain, count);
+    TRY(source_chains_of_locations(frames->places, count, is_due, SOURCE_LINES, chains));
+    for (size_t i = 0; i < count; i++) {
+        frames->has_line[i] |= is_due[i];
+        if (chains[i].count) {
+            struct frame *innermost = &frames->all.items[frames->first.items[i]];
+            innermost->file = file_id(frames, chains[i].frames[0].file);
+            innermost->line = chains[i].frames[0].line;
+        }
+    }
+    return NULL;
+}
+
+void frames_destroy(struct frames *frames)
+{
+    if (!frames)
+        return;
+    functions_deinit(&frames->functions);
+    vector_deinit(&frames->all);
+    vector_deinit(&frames->first);
+    free(frames->has_line);
+    free(frames->longest_forms);
+    key_pool_deinit(&frames->file_texts);
+    vector_deinit(&frames->file_ids);
+    free(frames);
+}

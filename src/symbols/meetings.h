@@ -1,0 +1,10 @@
+/* Which candidates for functions meet in which input. */
+#pragma once
+
+#include "symbols/clashes.h"
+#include "symbols/frames.h"
+
+/* Lists where the candidates with namesakes occur, and sets frames->longest_forms.
+ * The frames still hold candidates in place of functions. */
+void find_meetings(struct frames *frames, const struct traces *traces,
+                   occurrence_vector *occurrences);
