@@ -44,6 +44,10 @@ PRINTF_LIKE(2) void reading_note_damage(struct reading *reading, const char *for
 MUST_CHECK struct error *reading_add_column(struct reading *reading, const char *type,
                                             const char *unit, size_t *index);
 
+/* Gives the first column of this type and unit, which is added if there is none. */
+MUST_CHECK struct error *reading_find_column(struct reading *reading, struct slice type,
+                                             const char *unit, size_t *index);
+
 /* Interns a stack of locations, leaf first. Fails past LIMIT_STACK_DEPTH. */
 MUST_CHECK struct error *reading_intern_stack(struct reading *reading, struct id_list locations,
                                               uint32_t *stack);

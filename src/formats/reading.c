@@ -61,6 +61,19 @@ struct error *reading_add_column(struct reading *reading, const char *type, cons
     return input_add_column(reading->input, type_id, unit_id, index);
 }
 
+struct error *reading_find_column(struct reading *reading, struct slice type, const char *unit,
+                                  size_t *index)
+{
+    uint32_t type_id = recording_intern_string(reading->recording, type);
+    uint32_t unit_id = recording_intern_text(reading->recording, unit);
+    for (*index = 0; *index < reading->input->columns.count; ++*index) {
+        const struct column *column = &reading->input->columns.items[*index];
+        if (column->type == type_id && column->unit == unit_id)
+            return NULL;
+    }
+    return input_add_column(reading->input, type_id, unit_id, index);
+}
+
 struct error *reading_intern_stack(struct reading *reading, struct id_list locations,
                                    uint32_t *stack)
 {

@@ -46,7 +46,7 @@ struct error *input_add_column(struct input *input, uint32_t type, uint32_t unit
     return NULL;
 }
 
-static struct error *add_at(value_vector *values, size_t index, int64_t value)
+struct error *value_add_at(value_vector *values, size_t index, int64_t value)
 {
     if (value == 0)
         return NULL;
@@ -62,8 +62,8 @@ struct error *column_add(struct column *column, uint32_t sample, int64_t value, 
         __builtin_add_overflow(column->total_count, count, &column->total_count))
         return overflow_error();
     column->total += value;
-    TRY(add_at(&column->values, sample, value));
-    return add_at(&column->counts, sample, count);
+    TRY(value_add_at(&column->values, sample, value));
+    return value_add_at(&column->counts, sample, count);
 }
 
 struct error *column_rescale(struct column *column, int64_t factor)
@@ -81,10 +81,10 @@ struct error *column_rescale(struct column *column, int64_t factor)
 struct error *input_add_arc(struct input *input, struct arc arc, int64_t calls, uint32_t *index)
 {
     *index = key_pool_intern(&input->arcs, &arc);
-    return add_at(&input->arc_calls, *index, calls);
+    return value_add_at(&input->arc_calls, *index, calls);
 }
 
 struct error *column_add_to_arc(struct column *column, uint32_t arc, int64_t value)
 {
-    return add_at(&column->arc_values, arc, value);
+    return value_add_at(&column->arc_values, arc, value);
 }

@@ -101,6 +101,9 @@ MUST_CHECK struct error *column_add_to_arc(struct column *column, uint32_t arc, 
 /* The error for any sum or product that does not fit. */
 MUST_CHECK NEVER_NULL struct error *overflow_error(void);
 
+/* Adds to an item, and extends the vector to it if need be. Fails on overflow. */
+MUST_CHECK struct error *value_add_at(value_vector *values, size_t index, int64_t value);
+
 static inline int64_t value_at(const value_vector *values, size_t index)
 {
     return index < values->count ? values->items[index] : 0;
