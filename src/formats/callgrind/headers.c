@@ -1,0 +1,115 @@
+#include "formats/callgrind/headers.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/limits.h"
+#include "formats/lines.h"
+
+bool callgrind_split_header(struct slice line, struct slice *key, struct slice *value)
+{
+    size_t size = 0;
+    while (size < line.size && isalpha((unsigned char)line.data[size]))
+        size++;
+    *key = slice_head(line, size);
+    *value = slice_skip(line, size);
+    if (size == 0 || !slice_take_prefix(value, ":"))
+        return false;
+    *value = slice_trim_start(*value);
+    return true;
+}
+
+static void check_totals(const struct callgrind_headers *headers)
+{
+    struct reading *reading = headers->reading;
+    struct slice totals = headers->totals;
+    vector_foreach (event, &headers->events) {
+        uint64_t stated;
+        totals = slice_trim_start(totals);
+        if (!callgrind_take_number(&totals, &stated))
+            return;
+        uint32_t name = reading->input->columns.items[event->column].type;
+        if (stated != (uint64_t)event->sum)
+            reading_note_damage(reading,
+                                "the costs add up to %" PRId64 " %s, but the file states %" PRIu64,
+                                event->sum, recording_string(reading->recording, name), stated);
+    }
+}
+
+void callgrind_finish_part(struct callgrind_headers *headers)
+{
+    if (headers->totals.data)
+        check_totals(headers);
+    else if (headers->ends_with_totals)
+        reading_note_damage(headers->reading, "the file ends before its line of totals");
+    headers->totals = (struct slice){0};
+    headers->events.count = 0;
+}
+
+static struct error *read_events(struct callgrind_headers *headers, struct slice names)
+{
+    struct reading *reading = headers->reading;
+    if (headers->events.count)
+        callgrind_finish_part(headers);
+    headers->calls_are_samples |= !headers->has_creator && slice_equals(names, "Hits"); /* Perl */
+    for (struct slice name; slice_take_word(&names, &name);) {
+        if (headers->events.count == LIMIT_SAMPLE_TYPES)
+            return error_create(ERROR_INPUT, "more events than the limit of %u",
+                                LIMIT_SAMPLE_TYPES);
+        struct callgrind_event event = {0};
+        TRY(reading_find_column(reading, name, "count", &event.column));
+        vector_push(&headers->events, event);
+    }
+    if (headers->events.count == 0)
+        return line_reject(reading, names, "the names of events");
+    return NULL;
+}
+
+static struct error *read_positions(struct callgrind_headers *headers, struct slice names)
+{
+    static const char *const spellings[POSITION_KINDS] = {"instr", "bb", "line"};
+    struct slice rest = names;
+    headers->position_count = 0;
+    for (enum position_kind kind = 0; kind < POSITION_KINDS; kind++) {
+        if (!slice_take_prefix(&rest, spellings[kind]))
+            continue;
+        headers->positions[headers->position_count++] = kind;
+        headers->has_addresses |= kind == POSITION_INSTRUCTION;
+        rest = slice_trim_start(rest);
+    }
+    if (rest.size || headers->position_count == 0)
+        return line_reject(headers->reading, names, "some of the positions instr, bb and line");
+    return NULL;
+}
+
+static void read_description(struct callgrind_headers *headers, struct slice text)
+{
+    struct reading *reading = headers->reading;
+    headers->calls_are_samples |= slice_equals(text, "Calls: not counted");
+    /* Cachegrind does not name itself, but always starts with this. */
+    headers->ends_with_totals |= !headers->has_creator && slice_starts_with(text, "I1 cache:");
+    if (!slice_ends_with(text, ":") && headers->events.count == 0)
+        vector_push(&reading->input->comments, recording_intern_string(reading->recording, text));
+}
+
+struct error *callgrind_read_header(struct callgrind_headers *headers, struct slice key,
+                                    struct slice value)
+{
+    struct reading *reading = headers->reading;
+    bool is_cachegrind = headers->ends_with_totals && !headers->has_creator;
+    if (slice_equals(key, "events"))
+        return read_events(headers, value);
+    if (slice_equals(key, "positions"))
+        return read_positions(headers, value);
+    if (slice_equals(key, "totals") || (is_cachegrind && slice_equals(key, "summary"))) {
+        headers->totals = value;
+    } else if (slice_equals(key, "creator")) {
+        headers->has_creator = true;
+        headers->ends_with_totals = slice_starts_with(value, "callgrind-");
+    } else if (slice_equals(key, "cmd")) {
+        reading->input->facts.command_line = recording_intern_string(reading->recording, value);
+    } else if (slice_equals(key, "desc")) {
+        read_description(headers, value);
+    }
+    return NULL;
+}

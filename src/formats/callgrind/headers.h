@@ -1,0 +1,43 @@
+/* The "key: value" lines of a callgrind file. A file is one or more parts, each with its own. */
+#pragma once
+
+#include "formats/format.h"
+
+enum position_kind { POSITION_INSTRUCTION, POSITION_BLOCK, POSITION_LINE, POSITION_KINDS };
+
+struct callgrind_event {
+    size_t column;
+    int64_t sum; /* of the part's own costs so far */
+};
+
+/* A zeroed one, with `reading` set, is ready. */
+struct callgrind_headers {
+    struct reading *reading;
+
+    /* What the cost lines of the current part hold. */
+    enum position_kind positions[POSITION_KINDS];
+    size_t position_count;
+    VECTOR(struct callgrind_event) events;
+
+    struct slice totals; /* as the current part states them; `data` is NULL until it does */
+    bool has_addresses;
+    bool has_creator;
+    bool ends_with_totals; /* its creator ends each part so */
+    bool calls_are_samples;
+};
+
+/* Splits a header line, and fails on any other. */
+bool callgrind_split_header(struct slice line, struct slice *key, struct slice *value);
+
+MUST_CHECK struct error *callgrind_read_header(struct callgrind_headers *headers, struct slice key,
+                                               struct slice value);
+
+/* Notes damage if the part that ends here does not have the costs that it states. */
+void callgrind_finish_part(struct callgrind_headers *headers);
+
+/* Takes a decimal or "0x" number from the very start. */
+static inline bool callgrind_take_number(struct slice *text, uint64_t *number)
+{
+    return slice_starts_with(*text, "0x") ? slice_take_hex(text, number)
+                                          : slice_take_decimal(text, number);
+}

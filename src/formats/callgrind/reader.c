@@ -1,0 +1,316 @@
+/* The format of callgrind and cachegrind, which many other profilers write too. */
+#include "formats/callgrind/costs.h"
+#include "formats/callgrind/headers.h"
+#include "formats/callgrind/names.h"
+#include "formats/lines.h"
+
+/* What the lines before a call's cost line have said about it. */
+struct call {
+    uint32_t object; /* NO_ID unless stated, like `file` */
+    uint32_t file;
+    struct callgrind_name function; /* lasts until another is named */
+    int64_t count;
+    uint64_t target[POSITION_KINDS];
+    bool awaits_cost;
+};
+
+struct parser {
+    struct reading *reading;
+    struct callgrind_headers headers;
+    struct alias_table objects;
+    struct alias_table files;
+    struct alias_table functions;
+    struct costs costs;
+    value_vector values; /* of the line at hand */
+    uint32_t unknown;    /* the string "???" */
+
+    uint32_t object;
+    uint32_t file; /* of the code at hand, which may be inlined */
+    uint32_t function_file;
+    uint32_t function;
+    uint32_t mention; /* of `function`; NO_ID until a cost needs it */
+    uint64_t position[POSITION_KINDS];
+    struct call call;
+    bool has_calls;
+};
+
+static void parser_deinit(struct parser *parser)
+{
+    vector_deinit(&parser->headers.events);
+    alias_table_deinit(&parser->objects);
+    alias_table_deinit(&parser->files);
+    alias_table_deinit(&parser->functions);
+    costs_deinit(&parser->costs);
+    vector_deinit(&parser->values);
+}
+
+/* Moves past the blanks after a field, and fails if something else is attached to it. */
+static inline bool end_field(struct slice *text)
+{
+    if (text->size && !is_blank(*text->data))
+        return false;
+    *text = slice_trim_start(*text);
+    return true;
+}
+
+/* Each position is a number, or is relative to what `position` holds. */
+static inline bool take_positions(const struct callgrind_headers *headers, struct slice *text,
+                                  uint64_t position[POSITION_KINDS])
+{
+    for (size_t i = 0; i < headers->position_count; i++) {
+        uint64_t *value = &position[headers->positions[i]];
+        if (!slice_take_prefix(text, "*")) {
+            bool adds = slice_take_prefix(text, "+");
+            bool subtracts = !adds && slice_take_prefix(text, "-");
+            uint64_t number;
+            if (!callgrind_take_number(text, &number))
+                return false;
+            *value = adds ? *value + number : subtracts ? *value - number : number;
+        }
+        if (!end_field(text))
+            return false;
+    }
+    return true;
+}
+
+/* Cachegrind once wrote "." for zero, and Xdebug writes negative costs for memory. */
+static inline bool take_values(struct slice text, size_t limit, value_vector *values)
+{
+    for (values->count = 0; text.size;) {
+        bool is_negative = slice_take_prefix(&text, "-");
+        uint64_t number = 0;
+        if (!callgrind_take_number(&text, &number) && !slice_take_prefix(&text, "."))
+            return false;
+        if (!end_field(&text) || number > INT64_MAX || values->count == limit)
+            return false;
+        vector_push(values, is_negative ? -(int64_t)number : (int64_t)number);
+    }
+    return true;
+}
+
+static uint32_t intern_site(struct parser *parser, uint32_t mention, uint32_t file,
+                            const uint64_t position[POSITION_KINDS])
+{
+    struct site site = {position[POSITION_INSTRUCTION], mention, file, position[POSITION_LINE]};
+    return costs_intern_site(&parser->costs, &site);
+}
+
+static uint32_t current_site(struct parser *parser)
+{
+    if (UNLIKELY(parser->mention == NO_ID)) {
+        struct mention mention = {parser->function, parser->object, parser->function_file};
+        parser->mention = mentions_add(&parser->costs.mentions, mention, MENTION_DEFINES);
+    }
+    return intern_site(parser, parser->mention, parser->file, parser->position);
+}
+
+static struct error *add_own_costs(struct parser *parser)
+{
+    uint32_t site = current_site(parser);
+    for (size_t i = 0; i < parser->values.count; i++) {
+        struct callgrind_event *event = &parser->headers.events.items[i];
+        int64_t value = parser->values.items[i];
+        if (__builtin_add_overflow(event->sum, value, &event->sum))
+            return overflow_error();
+        TRY(value_add_at(&parser->costs.own.items[event->column], site, value));
+    }
+    return NULL;
+}
+
+static struct error *add_call(struct parser *parser)
+{
+    struct costs *costs = &parser->costs;
+    struct call call = parser->call;
+    parser->call = (struct call){.object = NO_ID, .file = NO_ID, .function = call.function};
+    parser->has_calls |= call.count > 0;
+
+    struct mention callee = {
+        .name = call.function.text,
+        .object = call.object == NO_ID ? parser->object : call.object,
+        .file = call.file == NO_ID ? parser->file : call.file,
+    };
+    unsigned flags = MENTION_CALLS | (call.object == NO_ID ? 0 : MENTION_STATES_OBJECT);
+    struct arc arc = {.caller = current_site(parser)};
+    uint32_t mention = mentions_add(&costs->mentions, callee, flags);
+    arc.callee = intern_site(parser, mention, callee.file, call.target);
+    arc.flags = call.function.reenters ? ARC_REENTERS : 0;
+
+    uint32_t id = key_pool_intern(&costs->arcs, &arc);
+    for (size_t i = 0; i < parser->values.count; i++) {
+        size_t column = parser->headers.events.items[i].column;
+        TRY(value_add_at(&costs->inclusive.items[column], id, parser->values.items[i]));
+    }
+    return value_add_at(&costs->calls, id, call.count);
+}
+
+static struct error *read_costs(struct parser *parser, struct slice line)
+{
+    const struct callgrind_headers *headers = &parser->headers;
+    struct slice rest = line;
+    /* Where totals must follow, a line that ends the file may have lost digits. */
+    bool is_cut = slice_end(line) == slice_end(parser->reading->bytes) && headers->ends_with_totals;
+    if (is_cut || !take_positions(headers, &rest, parser->position) ||
+        !take_values(rest, headers->events.count, &parser->values))
+        return line_reject(parser->reading, line,
+                           "a position and at most one cost of 63 bits for each event");
+    if (parser->call.awaits_cost)
+        return add_call(parser);
+    return parser->values.count ? add_own_costs(parser) : NULL;
+}
+
+static struct error *read_call(struct parser *parser, struct slice text)
+{
+    struct call *call = &parser->call;
+    struct slice rest = slice_trim_start(text);
+    uint64_t count;
+    if (!callgrind_take_number(&rest, &count) || count > INT64_MAX || !end_field(&rest))
+        return line_reject(parser->reading, text, "a number of calls");
+    memcpy(call->target, parser->position, sizeof call->target);
+    if (!take_positions(&parser->headers, &rest, call->target))
+        memset(call->target, 0, sizeof call->target); /* some producers leave the target out */
+    call->count = (int64_t)count;
+    call->awaits_cost = true;
+    return NULL;
+}
+
+/* Reads the name of an object or a file into `*path`. */
+static struct error *read_path(struct parser *parser, struct alias_table *table, struct slice text,
+                               uint32_t *path)
+{
+    struct callgrind_name name;
+    if (!alias_table_read(table, parser->reading->recording, text, &name))
+        return line_reject(parser->reading, text, "a path, or an alias that was defined before");
+    *path = name.text == parser->unknown ? 0 : name.text;
+    return NULL;
+}
+
+static struct error *read_function(struct parser *parser, struct slice text,
+                                   struct callgrind_name *name)
+{
+    if (!alias_table_read(&parser->functions, parser->reading->recording, text, name))
+        return line_reject(parser->reading, text, "a name, or an alias that was defined before");
+    parser->reading->input->arcs_have_levels |= name->reenters;
+    return NULL;
+}
+
+static struct error *enter_function(struct parser *parser, struct slice text)
+{
+    struct callgrind_name name = {0};
+    TRY(read_function(parser, text, &name));
+    parser->function = name.text;
+    parser->function_file = parser->file;
+    parser->mention = NO_ID;
+    return NULL;
+}
+
+static struct error *read_other_line(struct parser *parser, struct slice line)
+{
+    struct slice key;
+    struct slice value;
+    if (slice_starts_with(line, "#"))
+        return NULL;
+    if (!callgrind_split_header(line, &key, &value))
+        return line_reject(parser->reading, line, "a header, a name, a call or costs");
+    TRY(callgrind_read_header(&parser->headers, key, value));
+    vector_extend(&parser->costs.own, parser->reading->input->columns.count);
+    vector_extend(&parser->costs.inclusive, parser->reading->input->columns.count);
+    return NULL;
+}
+
+static struct error *read_line(void *context, struct slice line)
+{
+    struct parser *parser = context;
+    line = slice_trim_start(line);
+    char first = *line.data;
+    if (LIKELY(first == '+' || first == '-' || first == '*' || is_digit(first)))
+        return read_costs(parser, line);
+    if (parser->call.awaits_cost && first != '#')
+        return line_reject(parser->reading, line, "the cost of the call on the line before");
+
+    uint32_t unused_path;
+    struct callgrind_name unused_name;
+    if (slice_take_prefix(&line, "fi=") || slice_take_prefix(&line, "fe=") ||
+        slice_take_prefix(&line, "fl="))
+        return read_path(parser, &parser->files, line, &parser->file);
+    if (slice_take_prefix(&line, "fn="))
+        return enter_function(parser, line);
+    if (slice_take_prefix(&line, "ob="))
+        return read_path(parser, &parser->objects, line, &parser->object);
+    if (slice_take_prefix(&line, "cob="))
+        return read_path(parser, &parser->objects, line, &parser->call.object);
+    if (slice_take_prefix(&line, "cfi=") || slice_take_prefix(&line, "cfl="))
+        return read_path(parser, &parser->files, line, &parser->call.file);
+    if (slice_take_prefix(&line, "cfn="))
+        return read_function(parser, line, &parser->call.function);
+    if (slice_take_prefix(&line, "calls="))
+        return read_call(parser, line);
+    /* Jumps have no cost, but their targets may define aliases. */
+    if (slice_take_prefix(&line, "jfi="))
+        return read_path(parser, &parser->files, line, &unused_path);
+    if (slice_take_prefix(&line, "jfn="))
+        return read_function(parser, line, &unused_name);
+    if (slice_starts_with(line, "jump=") || slice_starts_with(line, "jcnd="))
+        return NULL;
+    return read_other_line(parser, line);
+}
+
+static void describe_input(const struct parser *parser)
+{
+    struct input *input = parser->reading->input;
+    bool has_arcs = input->arcs.count > 0;
+    bool is_sampled = parser->headers.calls_are_samples || (has_arcs && !parser->has_calls);
+    input->facts.producer = PRODUCER_CALLGRIND;
+    input->facts.stacks = has_arcs ? STACKS_ARCS : STACKS_ABSENT;
+    input->arcs_have_values = true;
+    input->counts_calls = has_arcs && !is_sampled;
+    vector_foreach (column, &input->columns)
+        column->is_exact = !is_sampled;
+}
+
+static struct error *read_callgrind(struct reading *reading)
+{
+    CLEANUP(parser_deinit)
+    struct parser parser = {
+        .reading = reading,
+        .headers = {.reading = reading, .positions = {POSITION_LINE}, .position_count = 1},
+        .functions = {.has_suffixes = true},
+        .unknown = recording_intern_text(reading->recording, "???"),
+        .mention = NO_ID,
+        .call = {.object = NO_ID, .file = NO_ID},
+    };
+    TRY(lines_read(reading, reading->bytes, read_line, &parser));
+    if (reading->input->columns.count == 0)
+        return reading_error_at_line(reading, slice_end(reading->bytes),
+                                     "the file ends before its \"events:\" line");
+    if (parser.call.awaits_cost)
+        reading_note_damage(reading, "the file ends before the cost of its last call");
+    callgrind_finish_part(&parser.headers);
+    TRY(costs_store(&parser.costs, reading,
+                    parser.headers.has_addresses ? OFFSETS_ELF_ADDRESSES : OFFSETS_MEANINGLESS));
+    describe_input(&parser);
+    return NULL;
+}
+
+/* Without its mark, a file must start with the format's own headers, and among them "events:". */
+static bool recognize_callgrind(struct slice bytes)
+{
+    static const char *const keys[] = {"version", "creator", "cmd",   "pid",       "thread", "part",
+                                       "desc",    "summary", "event", "positions", "totals"};
+    if (slice_starts_with(slice_trim_start(bytes), "# callgrind format"))
+        return true;
+    struct slice line;
+    struct slice key;
+    struct slice value;
+    while (lines_take_content(&bytes, &line) && callgrind_split_header(line, &key, &value)) {
+        if (slice_equals(key, "events"))
+            return value.size > 0;
+        size_t known = 0;
+        while (known < ARRAY_LENGTH(keys) && !slice_equals(key, keys[known]))
+            known++;
+        if (known == ARRAY_LENGTH(keys))
+            return false;
+    }
+    return false;
+}
+
+const struct format callgrind_format = {"callgrind", recognize_callgrind, read_callgrind};

@@ -1,0 +1,66 @@
+#include "formats/lines.h"
+
+enum { QUOTED_BYTES = 60 };
+
+bool lines_take_content(struct slice *text, struct slice *line)
+{
+    while (lines_take(text, line)) {
+        *line = slice_trim_start(*line);
+        if (!slice_starts_with(*line, "#"))
+            return true;
+    }
+    return false;
+}
+
+static struct error *place_error(const struct reading *reading, struct slice line,
+                                 struct error *error)
+{
+    if (error->kind != ERROR_INPUT)
+        return error;
+    struct error *placed = reading_error_at_line(reading, line.data, "%s", error->message);
+    error_destroy(error);
+    return placed;
+}
+
+struct error *lines_read(struct reading *reading, struct slice text, line_handler *handle,
+                         void *context)
+{
+    for (struct slice line; lines_take(&text, &line);) {
+        TRY(reading_checkpoint(reading, line.data));
+        struct error *error = handle(context, line);
+        if (UNLIKELY(error))
+            return place_error(reading, line, error);
+    }
+    return NULL;
+}
+
+bool line_is_unfinished(const struct reading *reading, struct slice line)
+{
+    return !slice_find(slice_between(slice_end(line), slice_end(reading->bytes)), "\n");
+}
+
+struct error *line_reject(struct reading *reading, struct slice line, const char *expected)
+{
+    if (line_is_unfinished(reading, line)) {
+        reading_note_damage(reading, "the file ends in the middle of a line, which is left out");
+        return NULL;
+    }
+    line = slice_trim_start(line);
+    return error_create(ERROR_INPUT, "expected %s, but found \"%.*s%s\"", expected,
+                        SLICE_PRINTF(slice_head(line, QUOTED_BYTES)),
+                        line.size > QUOTED_BYTES ? "..." : "");
+}
+
+uint32_t take_line_number(struct slice *text)
+{
+    const char *colon = text->size ? memrchr(text->data, ':', text->size) : NULL;
+    if (!colon)
+        return 0;
+    struct slice digits = slice_between(colon + 1, slice_end(*text));
+    bool is_unknown = slice_take_prefix(&digits, "-"); /* Java's mark of a native method */
+    uint64_t number;
+    if (!slice_to_decimal(digits, &number) || number > UINT32_MAX)
+        return 0;
+    *text = slice_between(text->data, colon);
+    return is_unknown ? 0 : (uint32_t)number;
+}

@@ -1,0 +1,36 @@
+/* What the line-oriented formats share: one way through the text, and one way to fail. */
+#pragma once
+
+#include "formats/format.h"
+
+/* Takes the next line that is not blank, and gives it without trailing blanks. */
+static inline bool lines_take(struct slice *text, struct slice *line)
+{
+    while (slice_take_field(text, '\n', line)) {
+        *line = slice_trim_end(*line);
+        if (line->size)
+            return true;
+    }
+    return false;
+}
+
+/* Likewise, but passes over comments that start with '#', and drops leading blanks too. */
+bool lines_take_content(struct slice *text, struct slice *line);
+
+typedef struct error *line_handler(void *context, struct slice line);
+
+/* Calls `handle` for each line that lines_take finds in `text`, a part of reading->bytes.
+ * An error gets the number of its line. */
+MUST_CHECK struct error *lines_read(struct reading *reading, struct slice text,
+                                    line_handler *handle, void *context);
+
+/* Whether the file ends in `line`, or any part of one, without a line break. */
+bool line_is_unfinished(const struct reading *reading, struct slice line);
+
+/* What a handler returns for a line that is not the `expected` thing: an error, unless the file
+ * ends in the middle of the line, which is noted as damage. */
+MUST_CHECK struct error *line_reject(struct reading *reading, struct slice line,
+                                     const char *expected);
+
+/* Splits "file:line". Without a line number, all of `text` is the file and the result is 0. */
+uint32_t take_line_number(struct slice *text);
