@@ -108,6 +108,15 @@ uint32_t recording_intern_location(struct recording *recording, struct location 
     return key_pool_intern(&recording->locations, &location);
 }
 
+uint64_t recording_address(const struct recording *recording, uint32_t location)
+{
+    uint64_t offset = recording_location(recording, location)->offset;
+    const struct module *module =
+        recording_module(recording, recording_location(recording, location)->module);
+    bool is_relative = module->offsets == OFFSETS_IN_FILE && offset;
+    return is_relative ? offset - module->file_offset + module->start : offset;
+}
+
 uint32_t recording_intern_given_function(struct recording *recording,
                                          struct given_function function)
 {

@@ -155,6 +155,9 @@ uint32_t recording_intern_given_function(struct recording *recording,
 uint32_t recording_intern_given_frames(struct recording *recording, struct given_frames frames);
 uint32_t recording_intern_labels(struct recording *recording, struct labels labels);
 
+/* The location's address where its module was first seen mapped; 0 if it has none. */
+uint64_t recording_address(const struct recording *recording, uint32_t location);
+
 /* A location that is nothing but a name, as in folded stacks. */
 uint32_t recording_intern_named_location(struct recording *recording, uint32_t module,
                                          struct given_function function);

@@ -31,6 +31,7 @@ static void add_frame(struct frames *frames, struct sighting sighting, struct fr
     sighting.module_name = module_name_at(frames, frame.location);
     struct sighted sighted = functions_add(&frames->functions, &sighting);
     frame.function = sighted.candidate;
+    frame.module_name = sighted.module_name;
     frame.rank = (uint8_t)sighted.rank;
     vector_push(&frames->all, frame);
 }

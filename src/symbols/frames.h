@@ -15,7 +15,8 @@ struct frame {
     uint32_t location;
     uint32_t file; /* a string of the function table: the file that `line` is in */
     uint32_t line; /* 0 if unknown. That of an innermost frame waits for frames_resolve_lines */
-    uint8_t rank;  /* an enum piece_rank */
+    uint32_t module_name; /* a string of the function table */
+    uint8_t rank;         /* an enum piece_rank */
     bool is_inlined;
 };
 

@@ -67,7 +67,7 @@ static struct sighted identify(struct functions *functions, const struct sightin
         functions->candidates.items[id].file = function.file;
         functions->candidates.items[id].line = function.line;
     }
-    return (struct sighted){.candidate = id, .rank = name.rank};
+    return (struct sighted){id, function.module_name, name.rank};
 }
 
 struct sighted functions_add(struct functions *functions, const struct sighting *sighting)

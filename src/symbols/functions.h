@@ -49,6 +49,7 @@ struct candidate_key {
 
 struct sighted {
     uint32_t candidate;
+    uint32_t module_name;
     enum piece_rank rank;
 };
 

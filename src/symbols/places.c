@@ -161,3 +161,9 @@ const char *places_module_name(struct places *places, uint32_t id)
         return path ? path_base_name(path) : "";
     }
 }
+
+uint64_t places_address(struct places *places, uint32_t location)
+{
+    const struct place *place = place_of(places, location);
+    return place->binary ? place->address : recording_address(places->recording, location);
+}

@@ -1,0 +1,40 @@
+/* What labels mean, and the filters on them. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/regex.h"
+#include "profile/recording.h"
+#include "profile/units.h"
+
+/* The unit of a numeric label; NULL if it is a plain number. */
+const struct unit *label_unit(const struct recording *recording, const struct label *label);
+
+/* Appends the value as people read it: "alpha", "16kB", "4711". */
+void label_write_value(const struct recording *recording, const struct label *label,
+                       struct buffer *text);
+
+/* pprof marks the base's samples with this when it saves a comparison. */
+#define BASE_LABEL_KEY "pprof::base"
+bool label_marks_base(const struct recording *recording, const struct label *label);
+
+struct label_bound {
+    bool is_set;
+    double amount;           /* in nanoseconds or bytes, if there is a unit */
+    const struct unit *unit; /* or NULL */
+};
+
+/* "[key=]value", where the value is a range such as 1kb:4kb, or expressions between commas. */
+struct label_filter {
+    const struct recording *recording;
+    char *key; /* or NULL */
+    struct label_bound low, high;
+    VECTOR(struct regex *) expressions;
+};
+
+MUST_CHECK struct error *label_filter_init(struct label_filter *filter, const char *text,
+                                           const struct recording *recording);
+bool label_filter_matches(const struct label_filter *filter, struct labels labels);
+
+/* Fails if an expression gave up. */
+MUST_CHECK struct error *label_filter_check(const struct label_filter *filter);
+void label_filter_deinit(struct label_filter *filter);

@@ -1,0 +1,35 @@
+/* What a report measures: one sample type, in one unit, across several inputs. */
+#pragma once
+
+#include "profile/recording.h"
+
+/* Where one input keeps the measure. */
+struct measure_source {
+    const struct input *input;
+    const struct column *column;
+    const value_vector *values; /* the column's values, or its counts */
+    int64_t factor;             /* times a stored value gives the measure's */
+};
+
+struct measure {
+    const char *type;
+    const char *unit;
+    int64_t scale;  /* values are this many times the true ones */
+    int64_t period; /* the value of one raw sample, if that is the same throughout; else 0 */
+    int64_t total;
+    int64_t count; /* of raw samples; 0 if any input does not know */
+    bool is_exact;
+    VECTOR(struct measure_source) sources; /* in the order of the inputs */
+};
+
+typedef VECTOR(const char *) name_vector;
+
+/* The sample types that all inputs have, in the order of the first. */
+void shared_sample_types(const struct recording *recording, struct id_list inputs,
+                         name_vector *types);
+
+/* `wanted` is a name, an index among the shared types, or empty for the default. There must be an
+ * input. Fails if the sum over the inputs overflows; no smaller sum can then. */
+MUST_CHECK struct error *measure_init(struct measure *measure, const struct recording *recording,
+                                      struct id_list inputs, const char *wanted);
+void measure_deinit(struct measure *measure);

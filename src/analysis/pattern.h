@@ -1,0 +1,36 @@
+/* A pattern that selects functions: a regular expression, or a name pasted from a report, or
+ * several of either between bars. What it selects does not depend on any display option. */
+#pragma once
+
+#include "base/regex.h"
+#include "symbols/frames.h"
+
+/* What stacks hang under that reach no real root. */
+#define TRUNCATED_ROOT "[truncated]"
+#define UNWIND_FAILED_ROOT "[unwind failed]"
+
+struct pattern {
+    const char *text;
+    const struct frames *frames;
+    struct regex *regex; /* of the terms that are no pasted names; NULL if all are */
+    bool *selects;       /* by function */
+    bool has_matched;
+};
+
+/* Borrows the text and the frames. */
+MUST_CHECK struct error *pattern_init(struct pattern *pattern, const char *text,
+                                      const struct frames *frames);
+void pattern_deinit(struct pattern *pattern);
+
+/* Tries the expression on something else that a filter looks at, such as a path. */
+bool pattern_matches_text(struct pattern *pattern, const char *text);
+
+/* Whether a root such as "[truncated]" is meant. It has to be spelt out, so that `run` is not it.
+ */
+bool pattern_names_root(struct pattern *pattern, const char *root);
+
+/* "no function matches 'x'; did you mean ...?", which the caller frees. */
+char *pattern_describe_miss(const struct pattern *pattern);
+
+/* Whether the text is, as it stands, a spelling of some function's name. */
+bool is_function_name(const struct frames *frames, const char *text);

@@ -1,0 +1,29 @@
+/* The stages by which view_init builds a view, in their order. */
+#pragma once
+
+#include "analysis/view.h"
+
+/* Fills the samples and their values, the arcs, and the total. */
+MUST_CHECK struct error *view_gather_samples(struct view *view, const struct selection *selection);
+
+/* Fills the nodes, steps and spans. */
+MUST_CHECK struct error *view_build_steps(struct view *view);
+
+/* Gives the leaves of inputs with arcs the stacks that those arcs suggest. */
+MUST_CHECK struct error *view_estimate_stacks(struct view *view);
+
+/* Sets the steps' flags for the profiler's own frames. */
+MUST_CHECK struct error *view_mark_dropped_steps(struct view *view);
+
+/* Sets the steps' flags for the user's filters, and removes the samples that do not pass. */
+MUST_CHECK struct error *view_apply_filters(struct view *view);
+
+/* What percentages are of, going by the samples that are there now. */
+int64_t view_sum_total(const struct view *view, bool base_sets_total);
+
+/* Like view_path, but before any step is hidden or cut by the user's filters. */
+void view_unfiltered_path(const struct view *view, const struct view_sample *sample,
+                          id_vector *path);
+
+/* The step that the sample hangs under, or NO_ID if it has a real root. */
+uint32_t view_made_up_root(const struct view *view, const struct view_sample *sample);
