@@ -73,6 +73,11 @@ struct contents contents_from_buffer(struct buffer *buffer)
     return (struct contents){.bytes = {buffer_release(buffer), size}};
 }
 
+void mapped_pages_release(struct slice pages)
+{
+    madvise((void *)pages.data, pages.size, MADV_DONTNEED);
+}
+
 void contents_deinit(struct contents *contents)
 {
     if (contents->is_mapped)

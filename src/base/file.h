@@ -25,6 +25,9 @@ MUST_CHECK struct error *contents_read(int descriptor, struct contents *contents
 /* Takes over the buffer's bytes, and leaves it empty. */
 struct contents contents_from_buffer(struct buffer *buffer);
 
+/* Lets the system take back whole pages of mapped contents. They return when they are read. */
+void mapped_pages_release(struct slice pages);
+
 void contents_deinit(struct contents *contents);
 
 /* For CLEANUP: closes a descriptor unless it is negative. */

@@ -9,6 +9,7 @@ struct reading {
     struct recording *recording;
     struct input *input;
     struct slice bytes; /* all of it: inflated, and in UTF-8 without a byte-order mark if text */
+    bool is_mapped;     /* `bytes` are a whole mapped file */
     struct progress progress;
     size_t next_checkpoint;
 };

@@ -95,6 +95,8 @@ static struct error *read_profile(struct recording *recording, struct source *so
         .recording = recording,
         .input = input,
         .bytes = source->bytes,
+        .is_mapped =
+            source->contents.is_mapped && source->contents.bytes.data == source->bytes.data,
         .progress = progress_start("Reading"),
     };
     struct error *error = format->read(&reading);

@@ -12,7 +12,7 @@ static enum module_kind kind_of_path(struct slice path)
     if (slice_equals(path, "[vdso]") || slice_equals(path, "[vsyscall]") ||
         slice_starts_with(path, "linux-vdso.so"))
         return MODULE_VDSO;
-    if (slice_starts_with(path, "[kernel.kallsyms]"))
+    if (slice_starts_with(path, KERNEL_MODULE_PATH))
         return MODULE_KERNEL;
     for (size_t i = 0; i < ARRAY_LENGTH(anonymous); i++) {
         if (slice_starts_with(path, anonymous[i]))
@@ -82,16 +82,18 @@ static size_t first_ending_after(const struct address_space *space, uint64_t add
     return low;
 }
 
-void address_space_map(struct address_space *space, struct mapping mapping)
+bool address_space_map(struct address_space *space, struct mapping mapping)
 {
     if (mapping.start >= mapping.end)
-        return;
+        return false;
     vector_reserve(&space->mappings, space->mappings.count + 2);
     struct mapping *old = space->mappings.items;
     size_t first = first_ending_after(space, mapping.start);
     size_t after = first;
-    while (after < space->mappings.count && old[after].start < mapping.end)
-        after++;
+    bool changes_meaning = false;
+    for (; after < space->mappings.count && old[after].start < mapping.end; after++)
+        changes_meaning |= old[after].module != mapping.module ||
+                           old[after].offset - old[after].start != mapping.offset - mapping.start;
 
     struct mapping pieces[3];
     size_t count = 0;
@@ -109,6 +111,7 @@ void address_space_map(struct address_space *space, struct mapping mapping)
     memmove(old + first + count, old + after, (space->mappings.count - after) * sizeof *old);
     memcpy(old + first, pieces, count * sizeof *old);
     space->mappings.count += count - (after - first);
+    return changes_meaning;
 }
 
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address)

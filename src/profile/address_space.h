@@ -31,8 +31,9 @@ struct mapping_description {
 struct mapping mapping_from_description(struct recording *recording, struct input *input,
                                         const struct mapping_description *description);
 
-/* Adds a mapping in place of whatever it overlaps. */
-void address_space_map(struct address_space *space, struct mapping mapping);
+/* Adds a mapping in place of whatever it overlaps. Tells whether an address that was mapped now
+ * means something else. */
+bool address_space_map(struct address_space *space, struct mapping mapping);
 
 /* NULL if nothing is mapped there. */
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address);

@@ -30,11 +30,12 @@ struct arc {
 
 /* One sample type. Its vectors may be shorter than the samples or arcs: the rest is zero. */
 struct column {
-    uint32_t type;  /* a string, such as "cpu" */
-    uint32_t unit;  /* a string, such as "nanoseconds" */
-    int64_t scale;  /* stored values are this many times the true ones, to keep fractions */
-    int64_t period; /* the stored value of one raw sample, if all weigh the same; else 0 */
-    bool is_exact;  /* everything was counted, so there is no sampling noise */
+    uint32_t type;          /* a string, such as "cpu" */
+    uint32_t unit;          /* a string, such as "nanoseconds" */
+    int64_t scale;          /* stored values are this many times the true ones, to keep fractions */
+    int64_t period;         /* the stored value of one raw sample, if all weigh the same; else 0 */
+    bool is_exact;          /* everything was counted, so there is no sampling noise */
+    bool lacks_call_chains; /* its samples are bare leaves, whatever the facts say of stacks */
 
     value_vector values;     /* by sample */
     value_vector counts;     /* by sample: the raw samples behind the value; empty if unknown */

@@ -17,6 +17,10 @@ enum module_kind {
     MODULE_UNMAPPED,  /* stands for the addresses that lie in no executable mapping */
 };
 
+/* The path of the kernel proper. The name of a symbol may follow, whose runtime address is then
+ * the module's `file_offset`. */
+#define KERNEL_MODULE_PATH "[kernel.kallsyms]"
+
 /* What the offsets of a module's locations are. */
 enum offset_kind {
     OFFSETS_IN_FILE,

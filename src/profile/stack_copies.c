@@ -1,12 +1,30 @@
 #include "profile/stack_copies.h"
 
+#include "base/byte_reader.h"
+
+bool stack_copy_register(const struct stack_copy *copy, enum copied_register number,
+                         uint64_t *value)
+{
+    uint64_t bit = UINT64_C(1) << number;
+    struct byte_reader words = byte_reader_of(copy->registers, false);
+    read_array(&words, (uint64_t)__builtin_popcountll(copy->register_mask & (bit - 1)),
+               sizeof *value);
+    *value = read_u64(&words);
+    return copy->register_mask & bit && !words.failed;
+}
+
+void address_spaces_deinit(address_space_vector *spaces)
+{
+    vector_foreach (space, spaces)
+        address_space_deinit(space);
+    vector_deinit(spaces);
+}
+
 void stack_copies_destroy(struct stack_copies *copies)
 {
     if (!copies)
         return;
-    vector_foreach (space, &copies->spaces)
-        address_space_deinit(space);
-    vector_deinit(&copies->spaces);
+    address_spaces_deinit(&copies->spaces);
     vector_deinit(&copies->copies);
     arena_deinit(&copies->storage);
     free(copies);

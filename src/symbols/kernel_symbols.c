@@ -9,7 +9,6 @@
 #include "base/memory.h"
 #include "symbols/kallsyms.h"
 
-#define KERNEL_PATH "[kernel.kallsyms]"
 #define RUNNING_SYMBOLS "/proc/kallsyms"
 #define RUNNING_NOTES "/sys/kernel/notes"
 
@@ -36,12 +35,12 @@ static struct profiled_kernel profiled_kernel_of(const struct recording *recordi
     vector_foreach (id, &input->modules) {
         const struct module *module = recording_module(recording, *id);
         const char *path = recording_string(recording, module->path);
-        if (module->kind != MODULE_KERNEL || !string_starts_with(path, KERNEL_PATH))
+        if (module->kind != MODULE_KERNEL || !string_starts_with(path, KERNEL_MODULE_PATH))
             continue;
         if (module->build_id)
             kernel.build_id = recording_string(recording, module->build_id);
         if (module->file_offset) {
-            kernel.reference_name = path + strlen(KERNEL_PATH);
+            kernel.reference_name = path + strlen(KERNEL_MODULE_PATH);
             kernel.reference_address = module->file_offset;
         }
     }
@@ -152,7 +151,7 @@ static void use_build_id_cache(const struct profiled_kernel *kernel, struct kern
     const char *id = kernel->build_id;
     if (!home || !*id || id[strspn(id, "0123456789abcdef")] != '\0')
         return;
-    AUTO_FREE char *path = string_format("%s/.debug/" KERNEL_PATH "/%s/kallsyms", home, id);
+    AUTO_FREE char *path = string_format("%s/.debug/" KERNEL_MODULE_PATH "/%s/kallsyms", home, id);
     /* perf keeps the first copy for good, so its kernel modules may be those of another boot. */
     if (!fill_table(path, kernel, ANY_BOOT, false, &symbols->table)) {
         symbols->path = arena_copy(&symbols->table.names, slice_of(path));

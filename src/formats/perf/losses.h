@@ -1,0 +1,23 @@
+/* The samples that the kernel lost, and the times when it held sampling back. */
+#pragma once
+
+#include "formats/perf/events.h"
+
+/* A zeroed one is empty and ready. */
+struct losses {
+    uint64_t overflowed;     /* did not fit into the ring buffer */
+    uint64_t closing_totals; /* the same again, as perf states them at the end */
+    uint64_t dropped;        /* by the hardware */
+
+    uint64_t throttlings;
+    uint64_t throttled_time;
+    KEY_POOL(uint64_t) streams;
+    VECTOR(uint64_t) throttled_since; /* parallel to `streams`; 0 while one runs */
+};
+
+/* Takes a LOST, LOST_SAMPLES, THROTTLE or UNTHROTTLE record. */
+MUST_CHECK struct error *losses_add(struct losses *losses, const struct events *events,
+                                    const struct record *record);
+
+void losses_state(const struct losses *losses, struct facts *facts);
+void losses_deinit(struct losses *losses);

@@ -1,0 +1,291 @@
+#include "formats/perf/machine.h"
+
+#include "formats/perf/sample_fields.h"
+
+enum { HUGE_PAGE_BYTES = 2 << 20, MMAP_BUILD_ID_BYTES = 20, MISC_MMAP_HAS_BUILD_ID = 1 << 14 };
+
+static struct process empty_process(struct machine *machine)
+{
+    return (struct process){
+        .is_space_shared = true,
+        .version = ++machine->last_version,
+        .program = NO_ID,
+    };
+}
+
+void machine_init(struct machine *machine, const struct metadata *metadata)
+{
+    *machine = (struct machine){
+        .metadata = metadata,
+        .recording = metadata->reading->recording,
+        .input = metadata->reading->input,
+    };
+    vector_extend(&machine->spaces, 1);
+    machine->kernel = empty_process(machine);
+}
+
+void machine_deinit(struct machine *machine)
+{
+    key_pool_deinit(&machine->pids);
+    vector_deinit(&machine->processes);
+    key_pool_deinit(&machine->tids);
+    vector_deinit(&machine->threads);
+    address_spaces_deinit(&machine->spaces);
+    key_pool_deinit(&machine->programs);
+    vector_deinit(&machine->program_samples);
+}
+
+static uint32_t process_index(struct machine *machine, uint32_t pid)
+{
+    uint32_t index = key_pool_intern(&machine->pids, &pid);
+    if (index == machine->processes.count)
+        vector_push(&machine->processes, empty_process(machine));
+    return index;
+}
+
+static struct process *process_of(struct machine *machine, uint32_t pid)
+{
+    uint32_t index = process_index(machine, pid);
+    return &machine->processes.items[index];
+}
+
+struct thread *machine_thread(struct machine *machine, uint32_t pid, uint32_t tid)
+{
+    uint32_t index = key_pool_intern(&machine->tids, &tid);
+    bool is_new = index == machine->threads.count;
+    vector_extend(&machine->threads, index + 1);
+    struct thread *thread = &machine->threads.items[index];
+    if (UNLIKELY(is_new || thread->pid != pid)) {
+        uint32_t leader = key_pool_find(&machine->tids, &pid);
+        uint32_t name = leader == NO_ID ? 0 : machine->threads.items[leader].name;
+        if (pid == 0 && !name)
+            name = recording_intern_text(machine->recording, "swapper");
+        *thread = (struct thread){.pid = pid, .process = process_index(machine, pid), .name = name};
+    }
+    return thread;
+}
+
+uint32_t machine_thread_labels(struct machine *machine, struct thread *thread)
+{
+    if (LIKELY(thread->labels) || thread->pid == NO_PID)
+        return thread->labels;
+    struct recording *recording = machine->recording;
+    uint32_t tid = machine->tids.items[thread - machine->threads.items];
+    struct label labels[] = {
+        {.key = recording_intern_text(recording, "pid"), .number = thread->pid, .is_numeric = true},
+        {.key = recording_intern_text(recording, "tid"), .number = tid, .is_numeric = true},
+        {.key = recording_intern_text(recording, "thread"), .text = thread->name},
+    };
+    size_t count = ARRAY_LENGTH(labels) - !thread->name;
+    thread->labels = recording_intern_labels(recording, (struct labels){labels, count});
+    return thread->labels;
+}
+
+static struct address_space *space_to_change(struct machine *machine, struct process *process)
+{
+    if (process->is_space_shared) {
+        struct address_space copy = address_space_copy(machine_space(machine, process));
+        process->space = (uint32_t)machine->spaces.count;
+        process->is_space_shared = false;
+        vector_push(&machine->spaces, copy);
+    }
+    return &machine->spaces.items[process->space];
+}
+
+static void add_mapping(struct machine *machine, struct process *process, struct mapping mapping)
+{
+    if (address_space_map(space_to_change(machine, process), mapping))
+        process->version = ++machine->last_version;
+}
+
+static uint32_t intern_kernel_module(struct machine *machine,
+                                     const struct mapping_description *description)
+{
+    struct module module = {
+        .kind = MODULE_KERNEL,
+        .offsets = OFFSETS_RUNTIME_ADDRESSES,
+        .path = recording_intern_string(machine->recording, description->path),
+        .build_id = recording_intern_string(machine->recording, description->build_id),
+        .start = description->start,
+        .end = description->end,
+        .file_offset = description->file_offset,
+    };
+    return recording_intern_module(machine->recording, machine->input, &module);
+}
+
+uint32_t machine_kernel_image(struct machine *machine)
+{
+    if (!machine->kernel_image)
+        machine->kernel_image = intern_kernel_module(
+            machine, &(struct mapping_description){.path = slice_of(KERNEL_MODULE_PATH)});
+    return machine->kernel_image;
+}
+
+static void map_kernel_code(struct machine *machine, const struct mapping_description *description)
+{
+    /* The range of the kernel proper is junk in old files, and hidden from ordinary users. */
+    if (slice_starts_with(description->path, KERNEL_MODULE_PATH)) {
+        machine->kernel_image = intern_kernel_module(machine, description);
+    } else {
+        struct mapping mapping = {description->start, description->end, description->start,
+                                  intern_kernel_module(machine, description)};
+        add_mapping(machine, &machine->kernel, mapping);
+        machine->kernel.version = ++machine->last_version;
+    }
+}
+
+static enum module_kind kind_of(const struct machine *machine, const struct mapping *mapping)
+{
+    return mapping ? recording_module(machine->recording, mapping->module)->kind : MODULE_NONE;
+}
+
+static bool may_be_huge_pages(const struct machine *machine, const struct mapping *mapping)
+{
+    return kind_of(machine, mapping) == MODULE_ANONYMOUS &&
+           (mapping->start | mapping->end) % HUGE_PAGE_BYTES == 0;
+}
+
+/* A program that moves its text onto huge pages maps anonymous memory over a part of its file. */
+static bool is_remapped_text(const struct machine *machine, const struct address_space *space,
+                             const struct mapping *mapping)
+{
+    const struct mapping *old = address_space_find(space, mapping->start);
+    return may_be_huge_pages(machine, mapping) && kind_of(machine, old) == MODULE_FILE &&
+           mapping->end <= old->end;
+}
+
+/* If it did so before the recording began, the file is listed on both sides of the huge pages. */
+static void span_remapped_text(const struct machine *machine, const struct address_space *space,
+                               struct mapping *mapping)
+{
+    const struct mapping *gap = address_space_find(space, mapping->start - 1);
+    if (!may_be_huge_pages(machine, gap))
+        return;
+    const struct mapping *head = address_space_find(space, gap->start - 1);
+    if (head && head->module == mapping->module &&
+        head->offset - head->start == mapping->offset - mapping->start) {
+        mapping->offset = head->offset;
+        mapping->start = head->start;
+    }
+}
+
+static void map_user_code(struct machine *machine, const struct mapping_description *description)
+{
+    struct process *process = process_of(machine, description->pid);
+    struct mapping mapping =
+        mapping_from_description(machine->recording, machine->input, description);
+    if (is_remapped_text(machine, machine_space(machine, process), &mapping))
+        return;
+    span_remapped_text(machine, machine_space(machine, process), &mapping);
+    add_mapping(machine, process, mapping);
+    if (process->program == NO_ID && kind_of(machine, &mapping) == MODULE_FILE) {
+        process->program = key_pool_intern(&machine->programs, &mapping.module);
+        vector_extend(&machine->program_samples, machine->programs.count);
+    }
+}
+
+/* What MMAP2 has between the offset and the path. */
+static void read_file_identity(struct byte_reader *reader, uint16_t misc, uint64_t *inode,
+                               struct buffer *build_id)
+{
+    if (misc & MISC_MMAP_HAS_BUILD_ID) {
+        uint8_t size = read_u8(reader);
+        read_bytes(reader, sizeof(uint8_t) + sizeof(uint16_t));
+        buffer_add_hex(build_id, slice_head(read_bytes(reader, MMAP_BUILD_ID_BYTES), size));
+    } else {
+        read_u64(reader); /* the device */
+        *inode = read_u64(reader);
+        read_u64(reader); /* the inode's generation */
+    }
+    read_u64(reader); /* protection and flags */
+}
+
+static void apply_mmap(struct machine *machine, const struct record *record,
+                       struct byte_reader *reader)
+{
+    struct mapping_description description = {.pid = read_u32(reader)};
+    read_u32(reader); /* the tid */
+    description.start = read_u64(reader);
+    if (__builtin_add_overflow(description.start, read_u64(reader), &description.end))
+        description.end = UINT64_MAX;
+    description.file_offset = read_u64(reader);
+    AUTO_BUFFER struct buffer build_id = {0};
+    if (record->type == PERF_RECORD_MMAP2)
+        read_file_identity(reader, record->misc, &description.inode, &build_id);
+    description.path = read_string(reader);
+    description.build_id = build_id.size ? buffer_slice(&build_id)
+                                         : metadata_build_id(machine->metadata, description.path);
+
+    unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    if (reader->failed || record->misc & PERF_RECORD_MISC_MMAP_DATA ||
+        mode >= PERF_RECORD_MISC_HYPERVISOR)
+        return;
+    if (mode == PERF_RECORD_MISC_KERNEL || description.pid == NO_PID)
+        map_kernel_code(machine, &description);
+    else
+        map_user_code(machine, &description);
+}
+
+static void replace_process(struct machine *machine, uint32_t pid, struct process successor)
+{
+    struct process *process = process_of(machine, pid);
+    if (!process->is_space_shared)
+        address_space_deinit(&machine->spaces.items[process->space]);
+    *process = successor;
+    process->version = ++machine->last_version;
+}
+
+static void apply_comm(struct machine *machine, const struct record *record,
+                       struct byte_reader *reader)
+{
+    uint32_t pid = read_u32(reader);
+    struct thread *thread = machine_thread(machine, pid, read_u32(reader));
+    thread->name = recording_intern_string(machine->recording, read_string(reader));
+    thread->labels = 0;
+    if (record->misc & PERF_RECORD_MISC_COMM_EXEC) {
+        struct process loading = empty_process(machine);
+        loading.is_in_exec = true;
+        replace_process(machine, pid, loading);
+    }
+}
+
+static void apply_fork(struct machine *machine, const struct record *record,
+                       struct byte_reader *reader)
+{
+    uint32_t pid = read_u32(reader);
+    uint32_t parent_pid = read_u32(reader);
+    uint32_t tid = read_u32(reader);
+    uint32_t name = machine_thread(machine, parent_pid, read_u32(reader))->name;
+    struct thread *thread = machine_thread(machine, pid, tid);
+    thread->name = name;
+    thread->labels = 0;
+    /* What perf makes up for a process that was already running is followed by its own maps. */
+    if (pid == parent_pid || pid != tid || record->misc & PERF_RECORD_MISC_FORK_EXEC)
+        return;
+    struct process *parent = process_of(machine, parent_pid);
+    parent->is_space_shared = true;
+    replace_process(machine, pid, *parent);
+}
+
+struct error *machine_apply(struct machine *machine, const struct record *record)
+{
+    struct byte_reader reader = record_reader(record);
+    if (record->type == PERF_RECORD_COMM)
+        apply_comm(machine, record, &reader);
+    else if (record->type == PERF_RECORD_FORK)
+        apply_fork(machine, record, &reader);
+    else
+        apply_mmap(machine, record, &reader);
+    return record_check(record, &reader);
+}
+
+uint32_t machine_busiest_program(const struct machine *machine)
+{
+    /* Among equals the later wins, since wrappers such as env and sh come first. */
+    size_t best = 0;
+    for (size_t i = 1; i < machine->programs.count; i++) {
+        if (machine->program_samples.items[i] >= machine->program_samples.items[best])
+            best = i;
+    }
+    return machine->programs.count ? machine->programs.items[best] : 0;
+}

@@ -1,0 +1,69 @@
+/* One record of a perf.data file. <linux/perf_event.h> describes those that the kernel writes. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/byte_reader.h"
+#include "base/error.h"
+
+/* The perf tool's own records, and those of kernels newer than the header. */
+enum {
+    RECORD_CALLCHAIN_DEFERRED = 22,
+    RECORD_FIRST_OF_TOOL = 64,
+    RECORD_ATTR = 64,
+    RECORD_TRACING_DATA = 66,
+    RECORD_BUILD_ID = 67,
+    RECORD_FINISHED_ROUND = 68,
+    RECORD_AUXTRACE = 71,
+    RECORD_EVENT_UPDATE = 78,
+    RECORD_FEATURE = 80,
+    RECORD_COMPRESSED = 81,
+    RECORD_FINISHED_INIT = 82,
+    RECORD_COMPRESSED2 = 83,
+};
+
+enum { RECORD_HEADER_BYTES = 8, WORD_BYTES = 8 };
+
+struct record {
+    struct slice body;
+    size_t offset; /* in its file; for an inflated record, that of the compressed one */
+    uint32_t type;
+    uint16_t misc;
+    bool big_endian;
+    bool is_transient; /* the body is not in the input's contents, and will not last */
+};
+
+static inline struct byte_reader record_reader(const struct record *record)
+{
+    return byte_reader_of(record->body, record->big_endian);
+}
+
+/* Takes a whole record. Fails, and takes nothing, if there is less or its size is impossible. */
+static inline bool record_take(struct byte_reader *bytes, struct record *record)
+{
+    struct byte_reader rest = *bytes;
+    record->big_endian = rest.big_endian;
+    record->type = read_u32(&rest);
+    record->misc = read_u16(&rest);
+    record->body = read_bytes(&rest, (uint64_t)read_u16(&rest) - RECORD_HEADER_BYTES);
+    if (!rest.failed)
+        *bytes = rest;
+    return !rest.failed;
+}
+
+/* An error if the record's reader ran out of bytes. */
+MUST_CHECK static inline struct error *record_check(const struct record *record,
+                                                    const struct byte_reader *reader)
+{
+    if (LIKELY(!reader->failed))
+        return NULL;
+    return error_create(ERROR_INPUT, "at byte %zu: a record of type %u is too short for its fields",
+                        record->offset, record->type);
+}
+
+/* Text in a field of `size` bytes that is padded with NULs. */
+static inline struct slice read_padded_string(struct byte_reader *reader, uint64_t size)
+{
+    struct byte_reader field = byte_reader_of(read_bytes(reader, size), false);
+    return read_string(&field);
+}

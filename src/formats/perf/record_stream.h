@@ -1,0 +1,18 @@
+/* Splits the data of a perf.data file into records, inflating those that are compressed. */
+#pragma once
+
+#include "formats/perf/session.h"
+
+struct record_stream {
+    struct slice file;
+    struct byte_reader data; /* a part of the file; afterwards, what was no whole record */
+    bool is_input;           /* the file is the input's contents, and no other part of a folder */
+
+    /* Results. */
+    bool ends_in_record; /* the last record is not whole */
+    bool ends_in_round;  /* samples follow the last FINISHED_ROUND, where perf writes those */
+};
+
+/* Gives each record to the session, and stops at the first that is not whole. */
+MUST_CHECK struct error *record_stream_read(struct record_stream *stream,
+                                            struct perf_session *session);

@@ -1,0 +1,179 @@
+#include "formats/perf/sample_fields.h"
+
+/* Newer than the oldest header that this builds with. */
+enum { FORMAT_LOST = 1 << 4, BRANCH_HARDWARE_INDEX = 1 << 17, BRANCH_COUNTERS = 1 << 19 };
+
+static size_t count_bits(uint64_t bits)
+{
+    size_t count = 0;
+    for (; bits; bits &= bits - 1)
+        count++;
+    return count;
+}
+
+/* Passes over one word for each of the bits. */
+static void skip_words(struct byte_reader *reader, uint64_t bits)
+{
+    read_bytes(reader, count_bits(bits) * WORD_BYTES);
+}
+
+static uint64_t read_word_if(struct byte_reader *reader, uint64_t is_present)
+{
+    return is_present ? read_u64(reader) : 0;
+}
+
+/* A reader of the record's last words, one for each of the bits. */
+static struct byte_reader last_words(const struct record *record, uint64_t bits)
+{
+    struct byte_reader reader = record_reader(record);
+    read_bytes(&reader, record->body.size - count_bits(bits) * WORD_BYTES);
+    return reader;
+}
+
+/* All events put the id in one place, so the first tells where. 0 if there is none. */
+static uint64_t read_id(const struct event *first, const struct record *record)
+{
+    uint64_t type = first->sample_type;
+    struct byte_reader reader = record_reader(record);
+    if (!(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
+        return 0;
+    if (record->type != PERF_RECORD_SAMPLE) {
+        uint64_t from_id = type & (PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU);
+        reader = last_words(record, type & PERF_SAMPLE_IDENTIFIER ? 1 : from_id);
+    } else if (!(type & PERF_SAMPLE_IDENTIFIER)) {
+        skip_words(&reader,
+                   type & (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR));
+    }
+    return read_u64(&reader);
+}
+
+static const struct event *event_of(const struct events *events, const struct record *record)
+{
+    return events->list.count > 1 ? events_find(events, read_id(events->list.items, record))
+                                  : events_find(events, 0);
+}
+
+static void read_thread_and_time(struct byte_reader *reader, struct origin *origin)
+{
+    if (origin->event->sample_type & PERF_SAMPLE_TID) {
+        origin->pid = read_u32(reader);
+        origin->tid = read_u32(reader);
+    }
+    origin->time = read_word_if(reader, origin->event->sample_type & PERF_SAMPLE_TIME);
+}
+
+/* Leaves the reader after the time. */
+static struct error *read_sample_start(const struct events *events, const struct record *record,
+                                       struct byte_reader *reader, struct origin *origin,
+                                       uint64_t *ip)
+{
+    *origin = (struct origin){.event = event_of(events, record), .pid = NO_PID, .tid = NO_PID};
+    if (UNLIKELY(!origin->event))
+        return error_create(ERROR_INPUT, "at byte %zu: a sample belongs to no recorded event",
+                            record->offset);
+    read_word_if(reader, origin->event->sample_type & PERF_SAMPLE_IDENTIFIER);
+    *ip = read_word_if(reader, origin->event->sample_type & PERF_SAMPLE_IP);
+    read_thread_and_time(reader, origin);
+    return NULL;
+}
+
+struct error *record_origin(const struct events *events, const struct record *record,
+                            struct origin *origin)
+{
+    struct byte_reader reader = record_reader(record);
+    if (record->type == PERF_RECORD_SAMPLE) {
+        uint64_t ip;
+        TRY(read_sample_start(events, record, &reader, origin, &ip));
+        return record_check(record, &reader);
+    }
+    *origin = (struct origin){.event = event_of(events, record), .pid = NO_PID, .tid = NO_PID};
+    if (origin->event && event_has(origin->event, EVENT_SAMPLE_ID_ALL)) {
+        reader = last_words(record,
+                            origin->event->sample_type &
+                                (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+                                 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER));
+        read_thread_and_time(&reader, origin);
+    }
+    return record_check(record, &reader);
+}
+
+static struct byte_reader read_items(struct byte_reader *reader, uint64_t count, size_t words_each)
+{
+    return byte_reader_of(read_array(reader, count, words_each * WORD_BYTES), reader->big_endian);
+}
+
+static uint64_t times_in(uint64_t read_format)
+{
+    return read_format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING);
+}
+
+/* A group states its times once, before its counters; a lone counter, after its value. */
+static struct byte_reader read_counters(struct byte_reader *reader, uint64_t format)
+{
+    size_t words = 1 + count_bits(format & (PERF_FORMAT_ID | FORMAT_LOST));
+    if (!(format & PERF_FORMAT_GROUP))
+        return read_items(reader, 1, words + count_bits(times_in(format)));
+    uint64_t count = read_u64(reader);
+    skip_words(reader, times_in(format));
+    return read_items(reader, count, words);
+}
+
+bool sample_take_counter(struct sample_fields *sample, uint64_t *id, uint64_t *value)
+{
+    uint64_t format = sample->origin.event->read_format;
+    struct byte_reader *reader = &sample->counters;
+    if (!(format & PERF_FORMAT_ID) || !bytes_remain(reader))
+        return false;
+    *value = read_u64(reader);
+    skip_words(reader, format & PERF_FORMAT_GROUP ? 0 : times_in(format));
+    *id = read_u64(reader);
+    skip_words(reader, format & FORMAT_LOST);
+    return true;
+}
+
+static struct byte_reader read_branches(struct byte_reader *reader, uint64_t branch_type)
+{
+    uint64_t count = read_u64(reader);
+    skip_words(reader, branch_type & BRANCH_HARDWARE_INDEX);
+    struct byte_reader branches =
+        read_items(reader, count, sizeof(struct perf_branch_entry) / WORD_BYTES);
+    read_items(reader, branch_type & BRANCH_COUNTERS ? count : 0, 1);
+    return branches;
+}
+
+static void read_user_state(struct byte_reader *reader, struct sample_fields *sample)
+{
+    const struct event *event = sample->origin.event;
+    sample->register_abi = read_word_if(reader, event->sample_type & PERF_SAMPLE_REGS_USER);
+    if (sample->register_abi)
+        sample->registers = read_array(reader, count_bits(event->user_register_mask), WORD_BYTES);
+    uint64_t size = read_word_if(reader, event->sample_type & PERF_SAMPLE_STACK_USER);
+    if (size) {
+        struct slice room = read_bytes(reader, size);
+        sample->stack = slice_head(room, (size_t)read_u64(reader));
+    }
+}
+
+struct error *sample_fields_read(const struct events *events, const struct record *record,
+                                 struct sample_fields *sample)
+{
+    struct byte_reader reader = record_reader(record);
+    TRY(read_sample_start(events, record, &reader, &sample->origin, &sample->ip));
+    const struct event *event = sample->origin.event;
+    uint64_t type = event->sample_type;
+    skip_words(&reader, type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+                                PERF_SAMPLE_CPU));
+    sample->period = type & PERF_SAMPLE_PERIOD ? read_u64(&reader) : event->sample_period;
+    struct byte_reader nothing = read_items(&reader, 0, 1);
+    sample->counters =
+        type & PERF_SAMPLE_READ ? read_counters(&reader, event->read_format) : nothing;
+    sample->chain = read_items(&reader, read_word_if(&reader, type & PERF_SAMPLE_CALLCHAIN), 1);
+    if (type & PERF_SAMPLE_RAW)
+        read_bytes(&reader, read_u32(&reader));
+    sample->branches = type & PERF_SAMPLE_BRANCH_STACK
+                           ? read_branches(&reader, event->branch_sample_type)
+                           : nothing;
+    sample->registers = sample->stack = (struct slice){0};
+    read_user_state(&reader, sample);
+    return record_check(record, &reader);
+}

@@ -1,0 +1,38 @@
+/* The fields of a sample, and those with which the kernel's other records end. */
+#pragma once
+
+#include "formats/perf/events.h"
+
+#define NO_PID UINT32_MAX
+
+/* Which event a record belongs to, and when and where it happened. */
+struct origin {
+    const struct event *event; /* good until the next event is added */
+    uint64_t time;             /* 0 if unknown */
+    uint32_t pid;              /* NO_PID if unknown, as is the tid */
+    uint32_t tid;
+};
+
+/* What a sample lacks is zero or empty. The slices point into the record. */
+struct sample_fields {
+    struct origin origin;
+    uint64_t ip;
+    uint64_t period;
+    struct byte_reader counters; /* for sample_take_counter */
+    struct byte_reader chain;    /* 64-bit addresses and context markers */
+    struct byte_reader branches; /* three words each: from, to, flags */
+    uint64_t register_abi;
+    struct slice registers;
+    struct slice stack;
+};
+
+/* For any record of the kernel. Fails if it is too short, or a sample of no known event. */
+MUST_CHECK struct error *record_origin(const struct events *events, const struct record *record,
+                                       struct origin *origin);
+
+MUST_CHECK struct error *sample_fields_read(const struct events *events,
+                                            const struct record *record,
+                                            struct sample_fields *sample);
+
+/* Takes the next of the counter values that were read along with the sample. */
+bool sample_take_counter(struct sample_fields *sample, uint64_t *id, uint64_t *value);
