@@ -4,7 +4,9 @@
 #include "base/memory.h"
 #include "symbols/stacks/frame_roles.h"
 #include "symbols/stacks/pile_up.h"
+#include "symbols/stacks/repair.h"
 #include "symbols/stacks/roots.h"
+#include "symbols/stacks/unwind.h"
 
 enum { SAMPLES_PER_INTERRUPT_CHECK = 1024 };
 
@@ -61,11 +63,23 @@ static enum stack_fault cut_garbage(struct tracer *tracer, struct id_list *stack
     return is_end_of_frame_chain(tracer, *stack) ? FAULT_NONE : FAULT_GARBAGE;
 }
 
-static void start_frames(struct tracer *tracer, struct id_list stack)
+static void add_frames(struct tracer *tracer, struct id_list frames)
 {
-    vector_reserve(&tracer->frames, stack.count + 1);
-    memcpy(tracer->frames.items, stack.items, stack.count * sizeof *stack.items);
-    tracer->frames.count = stack.count;
+    id_vector *all = &tracer->frames;
+    vector_reserve(all, all->count + frames.count + 1);
+    memcpy(all->items + all->count, frames.items, frames.count * sizeof *frames.items);
+    all->count += frames.count;
+}
+
+static void start_frames(struct tracer *tracer, struct id_list frames)
+{
+    tracer->frames.count = 0;
+    add_frames(tracer, frames);
+}
+
+static uint32_t intern_frames(struct tracer *tracer)
+{
+    return blob_pool_intern_ids(&tracer->recording->stacks, id_list_of(&tracer->frames));
 }
 
 static struct trace trace_native(struct tracer *tracer, uint32_t id)
@@ -101,7 +115,51 @@ static struct trace trace_runtime(struct tracer *tracer, uint32_t id)
     return (struct trace){.stack = id, .fault = is_cut ? FAULT_DEPTH_LIMIT : FAULT_NONE};
 }
 
-static struct trace trace_sample(struct tracer *tracer, const struct sample *sample)
+static struct trace trace_copy(struct tracer *tracer, const struct sample *sample)
+{
+    if (sample->stack_copy == FOREIGN_STACK_COPY)
+        return (struct trace){.stack = sample->stack, .fault = FAULT_CANNOT_UNWIND};
+    start_frames(tracer, recording_stack(tracer->recording, sample->stack));
+    enum stack_fault fault =
+        unwind_copy(tracer, &tracer->input->stack_copies->copies.items[sample->stack_copy - 1]);
+    return (struct trace){.stack = intern_frames(tracer), .fault = (uint8_t)fault};
+}
+
+/* The kernel has frame pointers or a better unwinder, so it is the user part that may skip. */
+static size_t first_user_frame(const struct tracer *tracer, struct id_list stack)
+{
+    size_t index = 0;
+    while (index < stack.count && module_at(tracer, stack.items[index])->kind == MODULE_KERNEL)
+        index++;
+    return index;
+}
+
+static struct trace trace_frame_pointers(struct tracer *tracer, struct repairs *repairs,
+                                         uint32_t id)
+{
+    struct trace trace = trace_native(tracer, id);
+    struct id_list stack = recording_stack(tracer->recording, trace.stack);
+    size_t leaf = first_user_frame(tracer, stack);
+    if (leaf + 1 >= stack.count || frame_shape_at(tracer, stack.items[leaf]) != SHAPE_FRAMELESS)
+        return trace;
+    uint32_t caller =
+        tracer->places->settings->repair
+            ? skipped_caller(repairs, tracer, stack.items[leaf], stack.items[leaf + 1])
+            : NO_ID;
+    if (caller == NO_ID) {
+        if (trace.fault == FAULT_NONE || trace.fault > FAULT_SKIPPED_CALLER)
+            trace.fault = FAULT_SKIPPED_CALLER;
+        return trace;
+    }
+    start_frames(tracer, (struct id_list){stack.items, leaf + 1});
+    vector_push(&tracer->frames, caller);
+    add_frames(tracer, (struct id_list){stack.items + leaf + 1, stack.count - leaf - 1});
+    return (struct trace){
+        .stack = intern_frames(tracer), .fault = trace.fault, .is_repaired = true};
+}
+
+static struct trace trace_sample(struct tracer *tracer, struct repairs *repairs,
+                                 const struct sample *sample)
 {
     switch (tracer->input->facts.stacks) {
     case STACKS_ABSENT:
@@ -109,8 +167,23 @@ static struct trace trace_sample(struct tracer *tracer, const struct sample *sam
         return (struct trace){.stack = sample->stack, .fault = FAULT_NO_CALL_CHAIN};
     case STACKS_RUNTIME:
         return trace_runtime(tracer, sample->stack);
+    case STACKS_COPIED:
+    case STACKS_FRAME_POINTERS:
+        return sample->stack_copy ? trace_copy(tracer, sample)
+                                  : trace_frame_pointers(tracer, repairs, sample->stack);
     default:
         return trace_native(tracer, sample->stack);
+    }
+}
+
+/* Events with and without call chains can be recorded side by side. */
+static void mark_bare_leaves(struct traces *traces, const struct input *input)
+{
+    vector_foreach (column, &input->columns) {
+        for (size_t i = 0; column->lacks_call_chains && i < column->counts.count; i++) {
+            if (column->counts.items[i])
+                traces->by_sample[i].fault = FAULT_NO_CALL_CHAIN;
+        }
     }
 }
 
@@ -132,13 +205,15 @@ struct error *traces_init(struct traces *traces, struct places *places, struct i
         .depth_limit = tracer.depth_limit,
         .limit_is_inferred = tracer.depth_limit != input->facts.depth_limit,
     };
+    CLEANUP(repairs_deinit) struct repairs repairs = {0};
     struct error *error = NULL;
     for (size_t i = 0; i < input->samples.count && !error; i++) {
-        traces->by_sample[i] = trace_sample(&tracer, &input->samples.items[i]);
+        traces->by_sample[i] = trace_sample(&tracer, &repairs, &input->samples.items[i]);
         if (i % SAMPLES_PER_INTERRUPT_CHECK == 0)
             error = interrupt_check();
     }
     vector_deinit(&tracer.frames);
+    mark_bare_leaves(traces, input);
     if (error)
         traces_deinit(traces);
     return error;
@@ -155,5 +230,7 @@ void trace_cache_destroy(struct trace_cache *cache)
     if (!cache)
         return;
     vector_deinit(&cache->sites);
+    vector_deinit(&cache->rules);
+    cfi_cache_deinit(&cache->cfi);
     free(cache);
 }

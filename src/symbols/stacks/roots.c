@@ -7,8 +7,8 @@ static const char *const entry_names[] = {
     "_start", "__start", "_dl_start_user", "_dlstart", "clone", "clone3", "__clone", "__clone3",
     "__GI___clone", "__GI___clone3", "thread_start", "__start_context", "__startcontext",
     /* Go, which also enters its scheduler and its signal handler on fresh stacks */
-    "runtime.goexit", "runtime.main", "runtime.rt0_go", "runtime.mstart", "runtime.mcall",
-    "runtime.morestack", "runtime.systemstack", "runtime.clone", "_rt0_amd64", "_rt0_amd64_linux",
+    "runtime.goexit", "runtime.rt0_go", "runtime.mstart", "runtime.mcall", "runtime.morestack",
+    "runtime.systemstack", "runtime.clone", "_rt0_amd64", "_rt0_amd64_linux",
     /* Linux */
     "ret_from_fork", "ret_from_fork_asm", "secondary_startup_64", "secondary_startup_64_no_verify",
     "common_startup_64", "__primary_switched", "__secondary_switched",
@@ -48,7 +48,8 @@ static enum root_kind kind_of_name(const char *symbol)
         return ROOT_ENTRY;
     if (is_among(name, start_up_names))
         return ROOT_START_UP;
-    return slice_equals(name, "main") ? ROOT_MAIN : ROOT_ORDINARY;
+    return slice_equals(name, "main") || slice_equals(name, "runtime.main") ? ROOT_MAIN
+                                                                            : ROOT_ORDINARY;
 }
 
 static bool is_system_library(const char *path)
@@ -77,7 +78,7 @@ static enum root_kind find_root_kind(struct tracer *tracer, uint32_t location)
         return kind;
     if (module->kind == MODULE_KERNEL)
         return ROOT_KERNEL;
-    if (is_in_entry_function(&place))
+    if (is_in_entry_function(&place) || frame_shape_at(tracer, location) == SHAPE_OUTERMOST)
         return ROOT_ENTRY;
     if (place.name || module->kind == MODULE_UNMAPPED || module->kind == MODULE_VDSO)
         return ROOT_ORDINARY;
@@ -109,7 +110,7 @@ bool reaches_entry_point(struct tracer *tracer, struct id_list stack)
     if (root == ROOT_ENTRY)
         return true;
     if (source == STACKS_RUNTIME)
-        return false;
+        return root == ROOT_MAIN;
     /* What calls the C library's start-up code is _start, whether or not it has a name here. */
     if (root == ROOT_UNNAMED)
         return kind_from_root(tracer, stack, 1) == ROOT_START_UP;

@@ -1,6 +1,7 @@
 /* What the steps that make a trace share. */
 #pragma once
 
+#include "symbols/stacks/cfi.h"
 #include "symbols/traces.h"
 
 /* What is known about one location. Each field is worked out at first need, and is zero before. */
@@ -9,11 +10,14 @@ struct site {
     uint8_t role;        /* an enum frame_role */
     uint8_t shape;       /* an enum frame_shape */
     uint8_t frame_count; /* with the inlined frames that the profile gives */
+    bool has_sought_rule;
 };
 
 /* Lasts as long as the places do, so that many inputs cost no more than one. */
 struct trace_cache {
-    VECTOR(struct site) sites; /* by location */
+    VECTOR(struct site) sites;               /* by location */
+    VECTOR(const struct frame_rule *) rules; /* by location, for unwinding; NULL where none */
+    struct cfi_cache cfi;
 };
 
 struct tracer {
@@ -31,6 +35,18 @@ static inline struct site *site_of(struct tracer *tracer, uint32_t location)
     if (UNLIKELY(location >= tracer->cache->sites.count))
         vector_extend(&tracer->cache->sites, tracer->recording->locations.count);
     return &tracer->cache->sites.items[location];
+}
+
+static inline enum frame_shape frame_shape_at(struct tracer *tracer, uint32_t location)
+{
+    struct site *site = site_of(tracer, location);
+    if (UNLIKELY(!site->shape)) {
+        const struct place *place = place_of(tracer->places, location);
+        site->shape = (uint8_t)(place->binary ? cfi_shape_at(&tracer->cache->cfi, place->binary,
+                                                             place->address)
+                                              : SHAPE_UNKNOWN);
+    }
+    return site->shape;
 }
 
 static inline const struct module *module_at(const struct tracer *tracer, uint32_t location)

@@ -1,0 +1,146 @@
+#include "symbols/stacks/repair.h"
+
+#include <gelf.h>
+
+#include "symbols/call_site.h"
+
+enum { X86_CALL_OPCODE = 0xe8, X86_CALL_BYTES = 5, ARM64_INSTRUCTION_BYTES = 4 };
+
+/* The name without what marks a stub or a cold part; empty for an unnamed function. */
+static struct slice plain_name(const struct symbol *symbol)
+{
+    struct slice name = slice_of(symbol->name ? symbol->name : "");
+    const char *cold = slice_find(name, ".cold");
+    if (cold)
+        return slice_between(name.data, cold);
+    slice_take_suffix(&name, "@plt");
+    return name;
+}
+
+static bool is_stub(const struct symbol *symbol)
+{
+    return symbol->name && slice_ends_with(slice_of(symbol->name), "@plt");
+}
+
+static bool is_same_function(const struct symbol *a, const struct symbol *b)
+{
+    return a == b || (a->name && b->name && slices_equal(plain_name(a), plain_name(b)));
+}
+
+/* The function that a direct call, ending at this address, goes to; or NULL. */
+static const struct symbol *callee_before(struct binary *binary, uint64_t address)
+{
+    uint64_t target;
+    if (call_before(binary, address, &target) != CALL_DIRECT)
+        return NULL;
+    const struct symbol *callee = binary_function_at(binary, target);
+    return callee && callee->start == target ? callee : NULL;
+}
+
+static bool calls_directly(struct code_function caller, const struct symbol *wanted)
+{
+    uint64_t start = caller.symbol->start;
+    struct slice code =
+        slice_head(binary_code_at(caller.binary, start), (size_t)(caller.symbol->end - start));
+    bool is_arm64 = binary_machine(caller.binary) == EM_AARCH64;
+    size_t call_size = is_arm64 ? ARM64_INSTRUCTION_BYTES : X86_CALL_BYTES;
+    for (size_t at = 0; at + call_size <= code.size; at += is_arm64 ? call_size : 1) {
+        if (!is_arm64 && (uint8_t)code.data[at] != X86_CALL_OPCODE)
+            continue;
+        const struct symbol *callee = callee_before(caller.binary, start + at + call_size);
+        if (callee && is_same_function(callee, wanted))
+            return true;
+    }
+    return false;
+}
+
+static const struct symbol *find_export(struct binary *binary, struct slice name)
+{
+    vector_foreach (symbol, &binary_symbols(binary)->symbols) {
+        if (!symbol->is_local && symbol->name && slice_equals(name, symbol->name))
+            return symbol;
+    }
+    return NULL;
+}
+
+/* The function that a PLT stub leads to, if just one of the input's binaries has it. */
+static struct code_function find_stub_target(struct tracer *tracer, struct code_function stub)
+{
+    struct code_function target = stub;
+    vector_foreach (module, &tracer->input->modules) {
+        if (recording_module(tracer->recording, *module)->kind != MODULE_FILE)
+            continue;
+        struct binary *binary = module_files_get(tracer->places->files, *module).binary;
+        const struct symbol *symbol = binary ? find_export(binary, plain_name(stub.symbol)) : NULL;
+        if (!symbol || symbol == target.symbol)
+            continue;
+        if (target.symbol != stub.symbol)
+            return stub;
+        target = (struct code_function){binary, symbol, *module};
+    }
+    return target;
+}
+
+static struct code_function follow_stub(struct repairs *repairs, struct tracer *tracer,
+                                        struct code_function stub)
+{
+    uint32_t index = key_pool_intern(&repairs->stubs, &stub.symbol);
+    if (index == repairs->stub_targets.count)
+        vector_push(&repairs->stub_targets, find_stub_target(tracer, stub));
+    return repairs->stub_targets.items[index];
+}
+
+static bool file_offset_of(const struct binary *binary, uint64_t address, uint64_t *offset)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(binary_elf(binary), i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz) {
+            *offset = address - segment.p_vaddr + segment.p_offset;
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint32_t find_skipped_caller(struct repairs *repairs, struct tracer *tracer,
+                                    struct repair_key key)
+{
+    uint32_t return_address = (uint32_t)key.return_address;
+    const struct place *site = place_of(tracer->places, return_address);
+    struct code_function caller = {
+        .binary = site->binary,
+        .symbol = site->binary ? callee_before(site->binary, site->address + 1) : NULL,
+        .module = recording_location(tracer->recording, return_address)->module,
+    };
+    if (!caller.symbol || is_same_function(caller.symbol, key.leaf))
+        return NO_ID;
+    if (is_stub(caller.symbol))
+        caller = follow_stub(repairs, tracer, caller);
+    struct location location = {.module = caller.module, .flags = LOCATION_RESTORED};
+    if (!file_offset_of(caller.binary, caller.symbol->start, &location.offset))
+        return NO_ID;
+    if (!calls_directly(caller, key.leaf))
+        location.flags |= LOCATION_INDIRECT;
+    return recording_intern_location(tracer->recording, location);
+}
+
+uint32_t skipped_caller(struct repairs *repairs, struct tracer *tracer, uint32_t leaf,
+                        uint32_t return_address)
+{
+    struct repair_key key = {.leaf = place_of(tracer->places, leaf)->symbol,
+                             .return_address = return_address};
+    if (!key.leaf)
+        return NO_ID;
+    uint32_t index = key_pool_intern(&repairs->cases, &key);
+    if (index == repairs->callers.count)
+        vector_push(&repairs->callers, find_skipped_caller(repairs, tracer, key));
+    return repairs->callers.items[index];
+}
+
+void repairs_deinit(struct repairs *repairs)
+{
+    key_pool_deinit(&repairs->cases);
+    vector_deinit(&repairs->callers);
+    key_pool_deinit(&repairs->stubs);
+    vector_deinit(&repairs->stub_targets);
+}

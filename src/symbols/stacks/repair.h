@@ -1,0 +1,31 @@
+/* Puts back the caller that a walk along frame pointers passes over when the leaf has no frame.
+ * The first return address then lies in the caller's caller, just after the call that names it. */
+#pragma once
+
+#include "symbols/stacks/tracer.h"
+
+struct code_function {
+    struct binary *binary;
+    const struct symbol *symbol;
+    uint32_t module;
+};
+
+struct repair_key {
+    const struct symbol *leaf;
+    uintptr_t return_address; /* a location, as wide as leaves no padding */
+};
+
+/* What has been worked out for one input. A zeroed one is empty and ready. */
+struct repairs {
+    KEY_POOL(struct repair_key) cases;
+    id_vector callers; /* parallel to `cases` */
+    KEY_POOL(const struct symbol *) stubs;
+    VECTOR(struct code_function) stub_targets; /* parallel to `stubs` */
+};
+
+/* The location of the function that lies between a frameless leaf and the return address that
+ * follows it in a stack; NO_ID unless it is proven. */
+uint32_t skipped_caller(struct repairs *repairs, struct tracer *tracer, uint32_t leaf,
+                        uint32_t return_address);
+
+void repairs_deinit(struct repairs *repairs);
