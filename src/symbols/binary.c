@@ -1,0 +1,141 @@
+#include "symbols/binary.h"
+
+#include "base/memory.h"
+#include "symbols/binary_parts.h"
+#include "symbols/elf/elf_symbols.h"
+#include "symbols/elf/function_bounds.h"
+#include "symbols/elf/mini_debug_info.h"
+#include "symbols/elf/plt_stubs.h"
+
+struct binary *binary_create(struct elf_file *file)
+{
+    if (!file)
+        return NULL;
+    struct binary *binary = NEW(struct binary);
+    binary->file = file;
+    return binary;
+}
+
+void binary_destroy(struct binary *binary)
+{
+    if (!binary)
+        return;
+    frame_store_destroy(binary->frames);
+    symbol_table_deinit(&binary->symbols);
+    symbol_table_deinit(&binary->bounds);
+    elf_file_close(binary->mini_debug_file);
+    elf_file_close(binary->debug_file);
+    elf_file_close(binary->file);
+    free(binary);
+}
+
+const char *binary_path(const struct binary *binary)
+{
+    return binary->file->path;
+}
+
+const char *binary_build_id(const struct binary *binary)
+{
+    return binary->file->build_id;
+}
+
+unsigned binary_machine(const struct binary *binary)
+{
+    return binary->file->header.e_machine;
+}
+
+uint64_t binary_entry_point(const struct binary *binary)
+{
+    return binary->file->header.e_entry;
+}
+
+const struct elf_file *binary_dwarf_file(const struct binary *binary)
+{
+    const struct elf_file *file = binary->debug_file ? binary->debug_file : binary->file;
+    return elf_has_dwarf(file) ? file : NULL;
+}
+
+const char *binary_debug_path(const struct binary *binary)
+{
+    if (binary->debug_file)
+        return binary->debug_file->path;
+    bool is_stripped = !elf_has_dwarf(binary->file) &&
+                       !elf_section_of_type(binary->file, SHT_SYMTAB) &&
+                       !elf_section_named(binary->file, ".gnu_debugdata");
+    return is_stripped ? NULL : binary->file->path;
+}
+
+Elf *binary_elf(const struct binary *binary)
+{
+    return binary->file->elf;
+}
+
+Elf *binary_debug_elf(const struct binary *binary)
+{
+    return binary->debug_file ? binary->debug_file->elf : NULL;
+}
+
+bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint64_t *address)
+{
+    if (binary->file->header.e_type == ET_REL) {
+        *address = offset;
+        return true;
+    }
+    bool is_found = false;
+    vector_foreach (segment, &binary->file->segments) {
+        if (offset < segment->p_offset || offset - segment->p_offset >= segment->p_filesz)
+            continue;
+        *address = offset - segment->p_offset + segment->p_vaddr;
+        is_found = true;
+        if (segment->p_flags & PF_X)
+            break;
+    }
+    return is_found;
+}
+
+struct slice binary_code_at(const struct binary *binary, uint64_t address)
+{
+    vector_foreach (segment, &binary->file->segments) {
+        if (address < segment->p_vaddr || address - segment->p_vaddr >= segment->p_filesz ||
+            !elf_has_code(binary->file))
+            continue;
+        struct slice bytes = slice_skip(binary->file->bytes, segment->p_offset);
+        return slice_skip(slice_head(bytes, segment->p_filesz), address - segment->p_vaddr);
+    }
+    return slice_of("");
+}
+
+const struct symbol_table *binary_bounds(struct binary *binary)
+{
+    if (!binary->has_bounds)
+        function_bounds_read(binary->file, &binary->bounds);
+    binary->has_bounds = true;
+    return &binary->bounds;
+}
+
+/* The file to read symbols from besides the binary itself, or NULL. */
+static const struct elf_file *second_symbol_source(struct binary *binary)
+{
+    if (binary->debug_file && elf_section_of_type(binary->debug_file, SHT_SYMTAB))
+        return binary->debug_file;
+    if (!elf_section_of_type(binary->file, SHT_SYMTAB))
+        binary->mini_debug_file = mini_debug_info_open(binary->file);
+    return binary->mini_debug_file;
+}
+
+const struct symbol_table *binary_symbols(struct binary *binary)
+{
+    if (!binary->has_symbols) {
+        const struct elf_file *files[] = {binary->file, second_symbol_source(binary)};
+        elf_symbols_read(files, files[1] ? 2 : 1, binary_bounds(binary), &binary->symbols);
+        plt_stubs_add(binary->file, &binary->symbols);
+        binary->has_symbols = true;
+    }
+    return &binary->symbols;
+}
+
+const struct symbol *binary_function_at(struct binary *binary, uint64_t address)
+{
+    const struct symbol *symbol = symbol_table_find(binary_symbols(binary), address);
+    return symbol ? symbol : symbol_table_find(binary_bounds(binary), address);
+}

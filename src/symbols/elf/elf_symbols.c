@@ -1,0 +1,196 @@
+#include "symbols/elf/elf_symbols.h"
+
+#include "symbols/elf/plt_stubs.h"
+
+enum { VERSION_HIDDEN = 0x8000, THUMB_BIT = 1 };
+
+/* What speaks against a name among its aliases. A higher bit weighs more. */
+enum demerit {
+    DEMERIT_OLD_VERSION = 1 << 0,
+    DEMERIT_LOCAL = 1 << 1,
+    DEMERIT_MERE_LABEL = 1 << 2,
+};
+
+struct candidate {
+    struct symbol symbol; /* `end` equals `start` if the file gives no size */
+    uint64_t limit;       /* how far it may reach without a size; 0 unless the table is complete */
+    unsigned demerits;
+};
+
+typedef VECTOR(struct candidate) candidate_vector;
+
+static bool holds_code(const struct elf_file *file, const GElf_Sym *symbol)
+{
+    unsigned type = GELF_ST_TYPE(symbol->st_info);
+    if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
+        symbol->st_shndx >= MIN(file->sections.count, SHN_LORESERVE))
+        return false;
+    const struct elf_section *section = &file->sections.items[symbol->st_shndx];
+    if (file->header.e_type == ET_REL)
+        return strings_equal(section->name, ".text");
+    return (section->header.sh_flags & SHF_EXECINSTR) && !is_plt_section(section) &&
+           symbol->st_value >= section->header.sh_addr &&
+           symbol->st_value < elf_section_end(section);
+}
+
+/* ARM's and RISC-V's mapping symbols, the assembler's labels, and the marks of linkers. */
+static bool is_marker(const char *name, const GElf_Sym *symbol)
+{
+    static const char *const prefixes[] = {"$",       ".L",        "__start_",
+                                           "__stop_", ".annobin_", "runtime.etext"};
+    for (size_t i = 0; symbol->st_size == 0 && i < ARRAY_LENGTH(prefixes); i++) {
+        if (string_starts_with(name, prefixes[i]))
+            return true;
+    }
+    return name[0] == '\0';
+}
+
+static struct candidate candidate_of(const struct elf_file *file, const GElf_Sym *symbol,
+                                     const char *name, struct arena *names)
+{
+    bool is_label = GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE;
+    bool is_local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL;
+    uint64_t start = symbol->st_value;
+    if (file->header.e_machine == EM_ARM && !is_label)
+        start &= ~(uint64_t)THUMB_BIT;
+    struct candidate candidate = {
+        .symbol = {.start = start, .end = MAX(start, start + symbol->st_size), .name = name},
+        .demerits = (is_label ? DEMERIT_MERE_LABEL : 0U) | (is_local ? DEMERIT_LOCAL : 0U),
+    };
+    /* Go's names may hold an import path with an @ in it; a version never holds a slash. */
+    const char *version = strchr(name + 1, '@');
+    if (version && !strchr(name, '/')) {
+        candidate.symbol.name = arena_copy(names, slice_between(name, version));
+        candidate.demerits |= version[1] == '@' ? 0U : DEMERIT_OLD_VERSION;
+    }
+    return candidate;
+}
+
+static void collect(const struct elf_file *file, unsigned table_type, struct arena *names,
+                    candidate_vector *candidates)
+{
+    const struct elf_section *section = elf_section_of_type(file, table_type);
+    Elf_Data *data = elf_section_data(file, section);
+    Elf_Data *versions = table_type == SHT_DYNSYM
+                             ? elf_section_data(file, elf_section_of_type(file, SHT_GNU_versym))
+                             : NULL;
+    const char *source = NULL;
+    bool has_locals = false;
+    GElf_Sym symbol;
+    for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_linked_string(file, section, symbol.st_name);
+        if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+            source = name[0] ? name : NULL;
+        if (!holds_code(file, &symbol) || is_marker(name, &symbol))
+            continue;
+        struct candidate candidate = candidate_of(file, &symbol, name, names);
+        /* Linkers make hidden symbols local too, but those belong to no one source file. */
+        if ((candidate.demerits & DEMERIT_LOCAL) &&
+            GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT) {
+            has_locals = candidate.symbol.is_local = true;
+            candidate.symbol.file = source;
+        }
+        if (has_locals)
+            candidate.limit = elf_section_end(&file->sections.items[symbol.st_shndx]);
+        GElf_Versym version;
+        if (gelf_getversym(versions, i, &version) && (version & VERSION_HIDDEN))
+            candidate.demerits |= DEMERIT_OLD_VERSION;
+        vector_push(candidates, candidate);
+    }
+}
+
+/* By address, and among aliases the most public name first. */
+static int compare_candidates(const void *left, const void *right)
+{
+    const struct candidate *a = left;
+    const struct candidate *b = right;
+    if (a->symbol.start != b->symbol.start)
+        return COMPARE(a->symbol.start, b->symbol.start);
+    int order = COMPARE(a->symbol.end == a->symbol.start, b->symbol.end == b->symbol.start);
+    if (order == 0)
+        order = COMPARE(a->demerits, b->demerits);
+    if (order == 0)
+        order = COMPARE(strspn(a->symbol.name, "_"), strspn(b->symbol.name, "_"));
+    if (order == 0)
+        order = COMPARE(strlen(a->symbol.name), strlen(b->symbol.name));
+    return order ? order : strcmp(a->symbol.name, b->symbol.name);
+}
+
+static void merge_aliases(candidate_vector *candidates)
+{
+    size_t kept = 0;
+    vector_foreach (candidate, candidates) {
+        struct symbol *chosen = kept ? &candidates->items[kept - 1].symbol : NULL;
+        if (chosen && chosen->start == candidate->symbol.start)
+            chosen->end = MAX(chosen->end, candidate->symbol.end);
+        else
+            candidates->items[kept++] = *candidate;
+    }
+    candidates->count = kept;
+}
+
+/* A symbol without a size reaches to the end of its unwind entry. Lacking that too, it reaches to
+ * the next function, but only in a table that would list every function in between. */
+static void supply_sizes(candidate_vector *candidates, const struct symbol_table *bounds)
+{
+    uint64_t covered = 0;
+    size_t next_bounds = 0;
+    for (size_t i = 0; i < candidates->count; i++) {
+        struct candidate *candidate = &candidates->items[i];
+        struct symbol *symbol = &candidate->symbol;
+        if (symbol->end == symbol->start && symbol->start >= covered) {
+            while (next_bounds < bounds->symbols.count &&
+                   bounds->symbols.items[next_bounds].end <= symbol->start)
+                next_bounds++;
+            uint64_t end = candidate->limit;
+            if (next_bounds < bounds->symbols.count) {
+                const struct symbol *entry = &bounds->symbols.items[next_bounds];
+                end = entry->start <= symbol->start ? entry->end : MIN(end, entry->start);
+            }
+            if (i + 1 < candidates->count)
+                end = MIN(end, candidates->items[i + 1].symbol.start);
+            symbol->end = MAX(end, symbol->start);
+        }
+        covered = MAX(covered, symbol->end);
+    }
+}
+
+/* Where symbols overlap, the one that starts later wins, and the outer one resumes after it. */
+static void add_disjoint(const candidate_vector *candidates, struct symbol_table *table)
+{
+    AUTO_VECTOR VECTOR(const struct symbol *) open = {0};
+    uint64_t position = 0;
+    vector_reserve(&table->symbols, candidates->count);
+    for (size_t i = 0; i <= candidates->count; i++) {
+        const struct symbol *next = i < candidates->count ? &candidates->items[i].symbol : NULL;
+        if (next && next->start == next->end)
+            continue;
+        uint64_t stop = next ? next->start : UINT64_MAX;
+        while (open.count && position < stop) {
+            struct symbol piece = *vector_last(&open);
+            if (piece.end <= stop)
+                open.count--;
+            if (piece.end <= position)
+                continue;
+            piece.start = position;
+            position = piece.end = MIN(piece.end, stop);
+            vector_push(&table->symbols, piece);
+        }
+        position = stop;
+        vector_push(&open, next);
+    }
+}
+
+void elf_symbols_read(const struct elf_file *const *files, size_t count,
+                      const struct symbol_table *bounds, struct symbol_table *table)
+{
+    AUTO_VECTOR candidate_vector candidates = {0};
+    for (size_t i = 0; i < count; i++) {
+        collect(files[i], SHT_SYMTAB, &table->names, &candidates);
+        collect(files[i], SHT_DYNSYM, &table->names, &candidates);
+    }
+    vector_sort(&candidates, compare_candidates);
+    merge_aliases(&candidates);
+    supply_sizes(&candidates, bounds);
+    add_disjoint(&candidates, table);
+}

@@ -1,0 +1,10 @@
+/* From the symbols of ELF files, which repeat, nest and lack sizes, to one name for each range. */
+#pragma once
+
+#include "symbols/elf/elf_file.h"
+#include "symbols/symbol_table.h"
+
+/* Fills an empty table from all the symbol tables that the files have. Its names point into the
+ * files. `bounds` are those of function_bounds_read. */
+void elf_symbols_read(const struct elf_file *const *files, size_t count,
+                      const struct symbol_table *bounds, struct symbol_table *table);

@@ -1,0 +1,12 @@
+/* Asking the servers in DEBUGINFOD_URLS. This is the only code that reaches the network for
+ * symbols, and it does nothing unless the `debuginfod` setting is on. */
+#pragma once
+
+#include "symbols/elf/elf_file.h"
+#include "symbols/settings.h"
+
+enum debuginfod_kind { DEBUGINFOD_EXECUTABLE, DEBUGINFOD_DEBUG_FILE };
+
+/* The path of the downloaded file, which the caller frees; or NULL. */
+char *debuginfod_fetch(const struct symbol_settings *settings, enum debuginfod_kind kind,
+                       const char *build_id);
