@@ -1,0 +1,329 @@
+#!/usr/bin/env bash
+# The perf.data reader, on files that are assembled record by record.
+# shellcheck source=../harness.sh
+source "$(dirname "$0")/../harness.sh"
+source "$SOURCE/tests/perf_records.sh"
+
+readonly TOTALS='.sample_types[] | "\(.type) \(.unit) \(.total)"'
+readonly TEXT=0xffffffff81000000
+
+two_events() {
+  ID=1 clock_event
+  ID=2 event 0 1
+  ID=3 event 0 3
+  string_feature 3 host
+  execute app
+  map 0x1000 0x1000 0 /no/app
+  map 0x5000 0x1000 0 /no/libwork.so
+  TIME=2 PERIOD=1000 sample 0x5010 0x1010
+  finish_round
+  TIME=3 PERIOD=500 sample 0x1020
+  TIME=4 PERIOD=7 ID=2 raw_sample 2 0x1020
+  finish_round
+}
+
+test_every_container_gives_the_same_samples() {
+  local layout
+  for layout in '' pipe big-endian compressed 'pipe big-endian compressed'; do
+    # shellcheck disable=SC2086
+    two_events | write_perf_data $layout >perf.data
+    px --json -c info perf.data
+    expect_json "$TOTALS" 'cpu-clock nanoseconds 1500 instructions count 7'
+    expect_no_match err 'lost|damaged'
+    px -c folded perf.data
+    expect_stacks '[app];[libwork.so] 1000' '[app] 500'
+  done
+}
+
+test_an_event_without_chains_is_unknown_beside_one_that_has_them() {
+  two_events | sed 's/ 0x1020 \(.* 7 *\)$/ 0x1030 \1/' | write_perf_data >perf.data
+  px --json -sample_index=instructions -c coverage perf.data
+  expect_classes unknown=7
+}
+
+test_stored_names_win_and_equal_names_stay_apart() {
+  {
+    ID=1 event 0 0 && ID=2 event 0 0 && ID=3 event 4 0x1c0 && ID=4 event 3 0x10000
+    echo 'record 78 0 2 3 text:inst_retired.any'
+    for ID in 1 2 3 4; do PERIOD=$ID raw_sample 2 0x1000; done
+  } | write_perf_data pipe >perf.data
+  px --json -c info perf.data
+  expect_json '.sample_types[] | "\(.type)=\(.total)"' \
+    'cycles=1 cycles#2=2 inst_retired.any=3 L1-dcache-load-misses=4'
+}
+
+test_records_take_effect_in_the_order_of_time() {
+  {
+    clock_event
+    TIME=20 sample 0x1010
+    TIME=40 PERIOD=2 sample 0x1010
+    TIME=41 PERIOD=4 sample 0x1810
+    finish_round
+    TIME=10 map 0x1000 0x1000 0 /no/first
+    TIME=30 map 0x1000 0x800 0 /no/second
+    finish_round
+    TIME=50 PERIOD=8 sample 0x1010
+    finish_round
+  } | write_perf_data >perf.data
+  px -c folded perf.data
+  expect_stacks '[first] 5' '[second] 10'
+}
+
+test_a_child_has_its_parents_maps_until_it_executes() {
+  {
+    clock_event
+    execute shell && map 0x1000 0x1000 0 /no/shell
+    TIME=2 PID=101 fork_from 100
+    TIME=3 map 0x1000 0x1000 0 /no/later
+    TIME=4 PID=101 PERIOD=1 sample 0x1010
+    TIME=5 PID=101 execute tool
+    TIME=6 PID=101 map 0x3000 0x1000 0 /no/tool
+    TIME=7 PID=101 PERIOD=2 sample 0x1010
+    TIME=8 PID=101 PERIOD=4 sample 0x3010
+    TIME=9 PERIOD=8 sample 0x1010
+  } | write_perf_data >perf.data
+  px -c folded perf.data
+  expect_stacks '[shell] 1' '[unmapped] 2' '[tool] 4' '[later] 8'
+}
+
+test_samples_carry_the_thread_and_its_name_at_the_time() {
+  {
+    clock_event
+    execute app && map 0x1000 0x1000 0 /no/app
+    TIME=2 TID=101 fork_from 100
+    TIME=3 TID=101 PERIOD=1 sample 0x1010
+    TIME=4 TID=101 rename worker~1
+    TIME=5 TID=101 PERIOD=2 sample 0x1010
+    TIME=6 PERIOD=4 sample 0x1010
+  } | write_perf_data >perf.data
+  px --json -c 'tagfocus=thread=worker 1; top; tagfocus=tid=101; top; tagfocus=pid=100; top' perf.data
+  expect_json '.rows[0].flat' '2 3 7'
+}
+
+test_text_on_huge_pages_still_belongs_to_its_file() {
+  {
+    clock_event
+    map 0x100000 0x600000 0 /no/live && map 0x200000 0x200000 0 //anon
+    map 0x1100000 0x100000 0 /no/earlier && map 0x1200000 0x200000 0 /anon_hugepage
+    map 0x1400000 0x100000 0x300000 /no/earlier
+    PERIOD=1 sample 0x200010 && PERIOD=2 sample 0x1200010
+  } | write_perf_data >perf.data
+  px -c folded perf.data
+  expect_stacks '[live] 1' '[earlier] 2'
+}
+
+test_a_group_that_is_read_weighs_each_counter_by_its_increase() {
+  {
+    ID=1 event 0 0 "$WITH_READ" 0xd && ID=2 event 0 1 "$WITH_READ" 0xd
+    map 0x1000 0x1000 0 /no/a && map 0x2000 0x1000 0 /no/b
+    TIME=2 raw_sample 2 0x1010 2 99 100 1 30 2
+    TIME=3 raw_sample 2 0x2010 2 99 250 1 70 2
+  } | write_perf_data >perf.data
+  px -c 'folded; sample_index=instructions; folded' perf.data
+  expect_stacks '[a] 100' '[b] 150' '[a] 30' '[b] 40'
+}
+
+test_a_deferred_user_chain_joins_its_kernel_part() {
+  {
+    clock_event
+    map 0x1000 0x1000 0 /no/app && map 0x2000 0x1000 0 /no/libwork.so
+    TIME=2 PERIOD=1 kernel_sample "$TEXT" -640 77
+    TIME=3 PERIOD=2 raw_sample 2 0x2010 2 -640 77
+    TIME=4 kernel_record 22 2 77 2 0x2010 0x1010
+    TIME=5 PERIOD=4 kernel_sample "$TEXT" -640 78
+  } | write_perf_data >perf.data
+  px -c folded perf.data
+  expect_stacks '[app];[libwork.so];[kernel] 1' '[app];[libwork.so] 2' '[kernel] 4'
+}
+
+test_the_processors_record_of_calls_is_a_stack() {
+  {
+    event 0 0 $((WITH_CHAIN | WITH_BRANCHES)) 0 0 0 0x20800
+    map 0x1000 0x1000 0 /no/app && map 0x2000 0x1000 0 /no/libwork.so
+    raw_sample 2 0x2010 0 1 -1 0x1fff 0x2000 0
+  } | write_perf_data >perf.data
+  px -c folded perf.data
+  expect_stacks '[app];[libwork.so] 1'
+}
+
+test_the_old_programs_registers_during_exec_are_no_broken_stack() {
+  {
+    clock_event
+    execute app
+    TIME=2 kernel_sample "$TEXT" "$USER_CONTEXT" 0x7000 0x7100
+  } | write_perf_data >perf.data
+  px --json -c coverage perf.data
+  expect_classes complete=1
+}
+
+test_a_loss_that_is_stated_twice_counts_once() {
+  {
+    clock_event && sample 0x1000
+    kernel_record 2 0 1 30 && kernel_record 2 0 1 12
+    kernel_record 13 0 5
+    TIME=0 kernel_record 13 0 42
+    kernel_record 5 0 1000 1 1 && kernel_record 6 0 3000 1 1
+  } | write_perf_data >perf.data
+  px --json -c coverage perf.data
+  expect_json .time.lost_samples 47
+  expect_json '[.findings[].kind] | contains(["lost_samples", "throttled"])' true
+}
+
+test_data_that_follows_a_record_is_passed_over() {
+  {
+    clock_event
+    echo 'record 71 0 16 0 0' && echo 'bytes 9 9'
+    echo 'record 66 0 u32:8 u32:0' && echo 'bytes 9'
+    echo 'record 999 0 1 2 3'
+    PERIOD=5 sample 0x1000
+  } | write_perf_data pipe >perf.data
+  px --json -c info perf.data
+  expect_json "$TOTALS" 'cpu-clock nanoseconds 5'
+}
+
+expect_damaged_total() {
+  px --json -c coverage "$1"
+  expect_json '"\(.total) \([.findings[].kind] | contains(["damaged_file"]))"' "$2 true"
+}
+
+test_an_interrupted_recording_keeps_its_samples() {
+  two_events | write_perf_data unfinished >perf.data
+  expect_damaged_total perf.data 1500
+}
+
+test_a_cut_file_keeps_its_whole_samples_and_says_so() {
+  two_events | write_perf_data pipe >perf.data
+  head -c -57 perf.data >inside-a-record
+  expect_damaged_total inside-a-record 1000
+  head -c -56 perf.data >between-records
+  expect_damaged_total between-records 1500
+  two_events | write_perf_data | head -c -1 >in-the-features
+  expect_damaged_total in-the-features 1500
+}
+
+test_no_cut_gives_a_smaller_total_in_silence() {
+  local layout size
+  for layout in '' compressed; do
+    two_events | write_perf_data $layout >perf.data
+    for ((size = 8; size < $(stat -c %s perf.data); size += 24)); do
+      head -c "$size" perf.data >part
+      if "$PEXPLORE" --json -c coverage part >out 2>err; then
+        expect_match out damaged_file
+      else
+        expect_equal $? 2
+      fi
+    done
+  done
+}
+
+test_an_impossible_record_is_an_error_with_its_place() {
+  { clock_event && echo 'bytes u32:9 u16:0 u16:4'; } | write_perf_data pipe >perf.data
+  px_exits 2 -c top perf.data
+  expect_match err 'perf.data: at byte 144: .*size of 4'
+  { clock_event && raw_sample 2 0x1000 0x2000000000000001 0x1000; } | write_perf_data >perf.data
+  px_exits 2 -c top perf.data
+  expect_match err 'at byte [0-9]+: .*too short'
+  { two_events && ID=9 sample 0x1000; } | write_perf_data >perf.data
+  px_exits 2 -c top perf.data
+  expect_match err 'no recorded event'
+  { clock_event && PERIOD=$((1 << 62)) && sample 1 && sample 2; } | write_perf_data >perf.data
+  px_exits 2 -c top perf.data
+  expect_match err overflow
+}
+
+test_a_folder_recording_is_read_from_all_its_parts() {
+  mkdir perf.data
+  { clock_event && echo 'feature 24 1' && execute app; } | write_perf_data >perf.data/data
+  px_exits 2 -c top perf.data
+  expect_match err 'data\.N'
+  { TIME=5 sample 0x1010 && finish_round && finish_round; } | write_perf_data pipe | tail -c +17 >perf.data/data.0
+  TIME=2 map 0x1000 0x1000 0 /no/app | write_perf_data pipe | tail -c +17 >perf.data/data.1
+  px -c folded perf.data/data
+  expect_stacks '[app] 1'
+}
+
+test_a_build_id_counts_even_if_it_comes_after_the_mapping() {
+  require_programs cc readelf
+  echo 'int main(void) {}' | cc -x c -no-pie -o app -
+  local other=0123456789012345678901234567890123456789
+  {
+    clock_event && TIME=0 map_program app
+    sample "0x$(nm app | sed -n 's/ T main//p')"
+    echo "record 67 2 $(build_id_fields $other "$PWD/app")"
+  } | write_perf_data pipe >perf.data
+  px --json -c coverage perf.data
+  expect_json .leaves.missing_binary 1
+  expect_match out $other
+}
+
+generated_code() {
+  clock_event
+  map 0x1000 0x1000 0 //anon && map 0x8000 0x1000 0 /memfd:code~\(deleted\)
+  TIME=2 PID=101 fork_from 100
+  TIME=3
+  PERIOD=1 sample 0x1008 && PERIOD=2 sample 0x1018 && PERIOD=4 sample 0x1028
+  PERIOD=8 PID=101 sample 0x8000
+}
+
+test_a_perf_map_names_generated_code_and_its_later_lines_win() {
+  generated_code | write_perf_data >perf.data
+  printf '%s\r\n' '1000 30 old code' 'no line' '0x1010 0x10 new code' '8000 1 in memfd' >perf-100.map
+  px -c folded perf.data
+  expect_stacks 'old code 5' 'new code 2' 'in memfd 8'
+}
+
+test_a_named_perf_map_comes_before_the_one_beside_the_profile() {
+  generated_code | write_perf_data >perf.data
+  mkdir elsewhere
+  echo '1000 8000 beside' >perf-100.map
+  echo '1000 8000 named' >elsewhere/perf-100.map
+  px -c folded perf.data elsewhere/perf-100.map
+  expect_stacks 'named 15'
+}
+
+kernel_profile() {
+  clock_event
+  string_feature 4 0.0-other
+  echo "record 67 1 $(build_id_fields "$1" '[kernel.kallsyms]')"
+  map_kernel 0 0 "$2" '[kernel.kallsyms]_text'
+  kernel_sample $(($2 + 0x110)) $(($2 + 0x200))
+  PERIOD=2 kernel_sample $(($2 + 0x400))
+}
+
+write_kallsyms() {
+  printf 'ffffffff81000%s\n' '000 T _text' '100 t __local_alias' '100 T read' '180 T caller' \
+    '200 T next' '300 T _etext' '500 D data' >"$1"
+}
+
+test_kallsyms_is_moved_to_where_the_kernel_was_loaded() {
+  write_kallsyms kallsyms
+  kernel_profile 1111111111111111111111111111111111111111 $((TEXT + 0x200000)) | write_perf_data >perf.data
+  px -kallsyms=kallsyms -c folded perf.data
+  expect_stacks 'caller;read 1' '[kernel] 2'
+}
+
+test_another_kernel_is_named_by_the_build_id_cache_or_not_at_all() {
+  local id=1111111111111111111111111111111111111111
+  kernel_profile $id $((TEXT)) | write_perf_data >perf.data
+  px --json -c coverage perf.data
+  expect_json .leaves.missing_binary 3
+  mkdir -p "$HOME/.debug/[kernel.kallsyms]/$id"
+  write_kallsyms "$HOME/.debug/[kernel.kallsyms]/$id/kallsyms"
+  px -c folded perf.data
+  expect_stacks 'caller;read 1' '[kernel] 2'
+}
+
+test_the_public_files_have_their_exact_totals() {
+  require_shared
+  local file
+  for file in "$SHARED"/public/perf-data/*; do
+    px --json -c info "$file"
+    expect_json '.sample_types[] | "\(.type) \(.total)"' \
+      "$(awk -F '\t' -v file="perf-data/${file##*/}" '$1 == file { print $2, $3 }' \
+        "$SHARED/public/expected.tsv" | paste -sd ' ')"
+    px --json -c coverage "$file"
+    expect_no_match out damaged_file
+  done
+}
+
+run_tests

@@ -1,0 +1,233 @@
+#!/usr/bin/env bash
+# Which stacks are complete, truncated, broken or skipped, and the repair of skipped callers.
+# shellcheck source=../harness.sh
+source "$(dirname "$0")/../harness.sh"
+source "$SOURCE/tests/perf_records.sh"
+
+declare -A ADDRESS
+
+build() {
+  require_programs cc readelf nm
+  [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
+  local address name
+  echo 'void exported(void) {}' | cc -x c -shared -fPIC -o libexport.so -
+  cc -nostdlib -no-pie -o frames "$PROGRAMS/frames.s" libexport.so
+  while read -r address _ name; do
+    ADDRESS[${name:-none}]=0x$address
+  done < <(nm --defined-only frames)
+  strip --discard-all frames
+}
+
+# Writes one sample from labels of frames.s or from numbers, leaf first. LIMIT is the depth limit.
+record() {
+  local frame addresses=()
+  for frame; do addresses+=("${ADDRESS[$frame]:-$frame}"); done
+  {
+    clock_event "${LIMIT:-0}"
+    map_program frames
+    map 0x7000000 0x1000 0 //anon
+    map 0x8000000 0x1000 0 /no/libc.so.6
+    map 0x9000000 0x1000 0 /no/libother.so
+    map 0xa000000 0x10000 0 "$PWD/libexport.so"
+    if [[ ${IN_KERNEL:-} ]]; then
+      kernel_sample 0xffffffff81000000 "$USER_CONTEXT" "${addresses[@]}"
+    else
+      sample "${addresses[@]}"
+    fi
+  } | write_perf_data >perf.data
+}
+
+# expect_trace CLASS STACK [FLAG...]
+expect_trace() {
+  px "${@:3}" -c folded perf.data
+  expect_stacks "$2 1"
+  px "${@:3}" --json -c coverage perf.data
+  expect_classes "$1=1"
+}
+
+readonly ROOT='__libc_start_call_main;main'
+
+test_a_stack_that_just_fits_the_limit_is_whole() {
+  build
+  LIMIT=3 record in_body after_outer in_libc
+  expect_trace complete "$ROOT;outer"
+  LIMIT=3 record in_body after_recursion after_outer
+  expect_trace truncated 'main;outer;outer'
+}
+
+test_garbage_is_cut_off_and_forgiven_only_after_a_healthy_root() {
+  build
+  record in_body after_outer in_libc 0x1
+  expect_trace complete "$ROOT;outer"
+  record in_body after_outer 0x8000010 0x1
+  expect_trace complete '[libc.so.6];main;outer'
+  record in_body 0x8000010 0x1
+  expect_trace broken '[libc.so.6];outer'
+  record in_body 0x1234 after_outer in_libc
+  expect_trace broken outer
+}
+
+test_a_root_is_judged_by_what_is_known_of_it() {
+  build
+  record in_body after_recursion
+  expect_trace broken 'outer;outer'
+  record in_body 0x8000010
+  expect_trace complete '[libc.so.6];outer'
+  record in_body 0x9000010
+  expect_trace unknown '[libother.so];outer'
+  record in_body 0x7000010
+  px --json -c coverage perf.data
+  expect_classes broken=1
+}
+
+test_the_signal_trampoline_is_no_caller() {
+  build
+  record in_body in_trampoline after_outer in_libc
+  expect_trace complete "$ROOT;outer"
+}
+
+test_the_caller_of_a_frameless_leaf_is_put_back() {
+  build
+  record in_frameless after_outer in_libc
+  expect_trace complete "$ROOT;outer;frameless"
+  expect_trace skipped "$ROOT;frameless" -repair=off
+  IN_KERNEL=yes record in_frameless after_outer in_libc
+  expect_trace complete "$ROOT;outer;frameless;[kernel]"
+  record in_frameless after_exported in_libc
+  expect_trace complete "$ROOT;exported;frameless"
+}
+
+test_prologues_and_epilogues_have_no_frame() {
+  build
+  local place
+  for place in outer in_prologue in_epilogue; do
+    record "$place" after_dispatcher in_libc
+    expect_trace complete "$ROOT;dispatcher;outer"
+  done
+}
+
+test_a_caller_that_is_not_proven_stays_skipped() {
+  build
+  record in_frameless after_pointer in_libc
+  expect_trace skipped "$ROOT;frameless"
+  record in_prologue after_outer in_libc
+  expect_trace skipped "$ROOT;outer"
+}
+
+test_a_restored_edge_is_dotted_unless_it_is_a_direct_call() {
+  build
+  record in_frameless after_outer in_libc
+  px -c dot perf.data
+  expect_no_match out '\->.*dotted'
+  record in_frameless after_dispatcher in_libc
+  px -c dot perf.data
+  expect_match out '\->.*dotted'
+}
+
+# Writes one gperftools sample from labels of frames.s or from numbers, leaf first.
+record_with_gperftools() {
+  local frame addresses=()
+  for frame; do addresses+=("${ADDRESS[$frame]:-$frame}"); done
+  echo "bytes 0 3 0 1 0 1 $# ${addresses[*]} 0 1 0" | write_perf_data pipe | tail -c +17 >perf.data
+  printf '%s\n' "400000-500000 r-xp 0 0:0 0 $PWD/frames" \
+    '8000000-8001000 r-xp 0 0:0 0 /no/libprofiler.so.0' >>perf.data
+}
+
+test_only_the_profilers_own_frames_are_dropped() {
+  build
+  record_with_gperftools frameless 0x8000010 in_trampoline frameless after_outer in_libc in_start
+  px -c folded perf.data
+  expect_stacks "_start;$ROOT;frameless 1000"
+  record_with_gperftools in_body in_trampoline frameless after_outer in_libc in_start
+  px -c folded perf.data
+  expect_stacks "_start;$ROOT;frameless;outer 1000"
+}
+
+test_an_unwinder_may_pass_through_a_closed_library() {
+  build
+  record_with_gperftools in_body 0x6000000 after_outer in_libc in_start
+  px -c folded perf.data
+  expect_stacks "_start;$ROOT;[unmapped];outer 1000"
+  px --json -c coverage perf.data
+  expect_classes broken=1000
+}
+
+# folded_line ROOT DEPTH WEIGHT
+folded_line() {
+  echo "$1$(printf ';step%.0s' $(seq 2 "$2")) $3"
+}
+
+test_a_limit_is_inferred_from_a_pile_up_alone() {
+  { folded_line main 5 10 && folded_line step 32 7 && folded_line main 32 1; } >cut.txt
+  px --json -c coverage cut.txt
+  expect_classes 'complete=11 truncated=7'
+  expect_json .depth_limit 32
+  { folded_line one 5 10 && folded_line one 32 7 && folded_line two 32 1; } >whole.txt
+  px --json -c coverage whole.txt
+  expect_classes unknown=18
+}
+
+# expect_samples FILE PERIOD FILTER EXPECTED
+expect_samples() {
+  px --json -c coverage "$CORPUS/$1"
+  expect_json "$3 | . / $2 | round" "$4"
+}
+
+test_the_corpus_has_its_known_classes() {
+  require_shared
+  expect_samples deep/cpu.prof 4000000 '.stacks.truncated, .stacks.complete' '158 335'
+  expect_samples deep/perf-fp.data 2004008 '.stacks.truncated, .total' '471 942'
+  expect_samples deep/perf-dwarf.data 20408163 '.stacks.truncated, .stacks.complete' '27 64'
+  expect_samples deep/go-cpu.pb.gz 10000000 '.stacks.truncated, .stacks.complete' '93 95'
+  expect_samples jit/jvm/cpu.prof 10000000 '.stacks.broken, .total' '99 256'
+  expect_samples cycles/perf.data 2004008 '.stacks.skipped, .stacks.complete' '271 907'
+  expect_samples chess/perf-dwarf.data 10101010 '.stacks.truncated, .total' '194 194'
+  expect_samples chess/perf-nofp.data 2004008 '.stacks.broken, .total' '992 992'
+  px --json -c coverage "$CORPUS/chess/perf-lost.data"
+  expect_json .time.lost_samples 782
+}
+
+# expect_flat FILE PERIOD NAME SAMPLES
+expect_flat() {
+  px --json -c top "$CORPUS/$1"
+  expect_json ".rows[] | select(.name == \"$3\") | .flat / $2 | round" "$4"
+}
+
+test_the_corpus_has_its_known_functions() {
+  require_shared
+  expect_flat chess/perf-fp.data 1001001 evaluate 935
+  expect_flat chess/perf-z.data 1001001 generateMoves 985
+  expect_flat chess/perf-pipe.data 2004008 evaluate 463
+  expect_flat chess/perf-dwarf.data 10101010 evaluate 98
+  expect_flat jit/perf.data 2004008 jit_hot 358
+  px --json -c top "$CORPUS/cycles/perf.data"
+  expect_json '.total as $total | .rows[] | select(.bare_name == "g") | 100 * .cum / $total | round' 20
+}
+
+# record_with_perf FLAG...
+record_with_perf() {
+  require_programs perf cc
+  cat >spin.c <<'EOF'
+__attribute__((noinline)) void spin(void) { for (volatile int i = 0; i < 60000000; i++); }
+__attribute__((noinline)) void outer(void) { spin(); __asm__(""); }
+int main(void) { outer(); return 0; }
+EOF
+  cc -O1 -fno-omit-frame-pointer -o spin spin.c
+  perf record -q -N -e cpu-clock -F 2000 "$@" -o perf.data env ./spin || skip "perf cannot record here"
+  px --json -c top perf.data
+  expect_json '.total as $total | [.rows[] | select(.cum > 0.8 * $total).name] |
+    contains(["main", "outer", "spin"])' true
+}
+
+test_a_real_recording_with_frame_pointers_is_repaired() {
+  record_with_perf -g
+}
+
+test_a_real_compressed_recording_with_stack_copies_is_unwound() {
+  [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
+  record_with_perf --call-graph dwarf -z
+  px --json -c coverage perf.data
+  expect_json '.stacks.complete > 0.9 * .total' true
+}
+
+run_tests

@@ -1,0 +1,105 @@
+#!/usr/bin/env bash
+# The unwinder, on stacks that a program copied from itself at a known place.
+# shellcheck source=../harness.sh
+source "$(dirname "$0")/../harness.sh"
+source "$SOURCE/tests/perf_records.sh"
+
+readonly SAVED_REGISTERS=0xf001c2
+
+build() {
+  require_programs "${COMPILER:=gcc}"
+  [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
+  "$COMPILER" -O2 -fomit-frame-pointer -pthread "$@" -o snapshot "$PROGRAMS/snapshot.c"
+}
+
+script_of_snapshot() {
+  local range permissions offset path
+  event 1 0 $((WITH_CHAIN | WITH_COPY)) 0 $SAVED_REGISTERS
+  string_feature 6 "${ARCHITECTURE:-x86_64}"
+  while read -r range permissions offset _ _ path; do
+    [[ $permissions != ??x? ]] ||
+      map "0x${range%-*}" $((0x${range#*-} - 0x${range%-*})) "0x$offset" "${path:-//anon}"
+  done <maps
+  raw_sample 2 "0x$(od -An -tx8 -j24 -N8 state | tr -d ' ')" 0 2 file:state
+}
+
+# record ROUTE [BYTES [LAYOUT]]
+record() {
+  ./snapshot "$1" "${2:-32768}"
+  script_of_snapshot | write_perf_data "${3:-}" >perf.data
+}
+
+# The one stack matches an expression, and has a class.
+expect_stack() {
+  px -noinlines -c folded perf.data
+  expect_match out "$1 1\$"
+  px --json -c coverage perf.data
+  expect_classes "$2=1"
+}
+
+test_a_stack_without_frame_pointers_reaches_the_entry_point() {
+  local flags
+  for flags in -pie -static '-g -fno-asynchronous-unwind-tables'; do
+    # shellcheck disable=SC2086
+    build $flags
+    record plain
+    expect_stack '^_start;.*;main;plain;leaf' complete
+  done
+}
+
+test_clangs_code_unwinds_too() {
+  COMPILER=clang build
+  record realigned
+  expect_stack '^_start;.*;main;realigned;leaf' complete
+}
+
+test_a_stripped_program_is_complete() {
+  build -s
+  record plain
+  expect_stack '^\[snapshot\+.*(;\[snapshot\+0x[0-9a-f]+\]){3}' complete
+}
+
+test_expressions_signals_and_threads_are_followed() {
+  build
+  record realigned
+  expect_stack '^_start;.*;main;realigned;leaf' complete
+  record signal
+  expect_stack '^_start;.*;main;trapping;handler;leaf' complete
+  record thread
+  expect_stack '^[^;]+;[^;]+;worker;leaf' complete
+}
+
+test_only_the_copy_limits_the_depth() {
+  build
+  record deep 32768 compressed
+  expect_stack '^_start;.*;main;(deep;)+leaf' complete
+  px -c folded perf.data
+  expect_equal "$(tr ';' '\n' <out | grep -c '^deep$')" 1000
+  record deep 1024
+  expect_stack '^(deep;)+leaf' truncated
+  record plain 8
+  expect_stack '^leaf' truncated
+}
+
+test_generated_code_is_crossed_by_its_frame_pointer_or_not_at_all() {
+  build
+  record framed-generated
+  expect_stack '^_start;.*;main;generated;\[anon[^;]*;leaf' complete
+  record generated
+  expect_stack '^\[anon[^;]*;leaf' broken
+}
+
+test_without_the_binary_the_stack_is_unknown() {
+  build -fno-omit-frame-pointer
+  record plain
+  rm snapshot
+  expect_stack '\[snapshot\]' unknown
+}
+
+test_a_copy_of_another_architecture_keeps_its_leaf() {
+  build
+  ARCHITECTURE=aarch64 record plain
+  expect_stack '^leaf' unknown
+}
+
+run_tests
