@@ -2,6 +2,7 @@
  * number of calls along each arc. */
 #include <ctype.h>
 
+#include "base/byte_reader.h"
 #include "formats/format.h"
 
 enum {

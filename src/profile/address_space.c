@@ -21,10 +21,12 @@ static enum module_kind kind_of_path(struct slice path)
     return path.size ? MODULE_FILE : MODULE_ANONYMOUS;
 }
 
-static bool is_shared_library(const char *path)
+bool module_is_program(const struct recording *recording, uint32_t id)
 {
-    const char *name = path_base_name(path);
-    return slice_ends_with(slice_of(name), ".so") || strstr(name, ".so.");
+    const struct module *module = recording_module(recording, id);
+    const char *name = path_base_name(recording_string(recording, module->path));
+    return module->kind == MODULE_FILE && !slice_ends_with(slice_of(name), ".so") &&
+           !strstr(name, ".so.");
 }
 
 static uint32_t intern_build_id(struct recording *recording, struct slice build_id)
@@ -56,8 +58,7 @@ struct mapping mapping_from_description(struct recording *recording, struct inpu
         .inode = description->inode,
     };
     uint32_t id = recording_intern_module(recording, input, &module);
-    if (kind == MODULE_FILE && !input->main_module &&
-        !is_shared_library(recording_string(recording, module.path)))
+    if (!input->main_module && module_is_program(recording, id))
         input->main_module = id;
     return (struct mapping){
         .start = module.start,

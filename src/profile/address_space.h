@@ -26,6 +26,9 @@ struct mapping_description {
     struct slice build_id; /* hexadecimal */
 };
 
+/* Whether the module is a file, and by its name no shared library. */
+bool module_is_program(const struct recording *recording, uint32_t id);
+
 /* Tells from the path what is mapped (a file, anonymous memory, the vDSO) and interns its module.
  * The first file that is no shared library becomes the input's main module. */
 struct mapping mapping_from_description(struct recording *recording, struct input *input,

@@ -178,7 +178,7 @@ static void map_user_code(struct machine *machine, const struct mapping_descript
         return;
     span_remapped_text(machine, machine_space(machine, process), &mapping);
     add_mapping(machine, process, mapping);
-    if (process->program == NO_ID && kind_of(machine, &mapping) == MODULE_FILE) {
+    if (process->program == NO_ID && module_is_program(machine->recording, mapping.module)) {
         process->program = key_pool_intern(&machine->programs, &mapping.module);
         vector_extend(&machine->program_samples, machine->programs.count);
     }
