@@ -65,8 +65,6 @@ static struct error *gather_arcs(struct view *view, uint32_t index)
 {
     const struct measure_source *source = &view->measure.sources.items[index];
     const struct input *input = source->input;
-    int64_t all_calls = 0;
-    int64_t all_values = 0;
     for (size_t i = 0; i < input->arcs.count; i++) {
         const struct arc *arc = &input->arcs.items[i];
         struct view_arc gathered = {
@@ -77,9 +75,7 @@ static struct error *gather_arcs(struct view *view, uint32_t index)
             .reenters = arc->flags & ARC_REENTERS,
         };
         int64_t value = MAX(value_at(&source->column->arc_values, i), 0);
-        if (__builtin_mul_overflow(value, source->factor, &gathered.value) ||
-            __builtin_add_overflow(all_values, gathered.value, &all_values) ||
-            __builtin_add_overflow(all_calls, gathered.calls, &all_calls))
+        if (__builtin_mul_overflow(value, source->factor, &gathered.value))
             return overflow_error();
         vector_push(&view->arcs, gathered);
     }

@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/path.h"
@@ -23,50 +23,84 @@ struct error *descriptor_write(int descriptor, struct slice bytes)
     return NULL;
 }
 
-static struct error *write_and_rename(const char *path, const struct stat *old, struct slice bytes)
+static struct error *open_in_place(struct output_file *file, const char *path)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, DEFFILEMODE);
+    if (descriptor < 0)
+        return error_from_errno(ERROR_FAILED, "cannot write %s", path);
+    struct stat status;
+    bool can_undo = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    *file =
+        (struct output_file){descriptor, string_copy(path), NULL, can_undo ? status.st_size : -1};
+    return NULL;
+}
+
+static struct error *open_draft(struct output_file *file, const char *path, const struct stat *old)
 {
     unsigned unique = 0;
     if (getrandom(&unique, sizeof unique, 0) < 0 || (old && access(path, W_OK) != 0))
-        return error_from_errno(ERROR_FAILED, "cannot write");
-    AUTO_FREE char *directory = path_directory(path);
+        return error_from_errno(ERROR_FAILED, "cannot write %s", path);
+    AUTO_FREE char *resolved = realpath(path, NULL);
+    const char *target = resolved ? resolved : path;
+    AUTO_FREE char *directory = path_directory(target);
     AUTO_FREE char *draft = string_format("%s/.pexplore-%08x", directory, unique);
     mode_t mode = old ? old->st_mode & ACCESSPERMS : DEFFILEMODE;
     int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0)
-        return error_from_errno(ERROR_FAILED, "cannot create");
+        return error_from_errno(ERROR_FAILED, "cannot write %s", path);
     if (old)
         fchmod(descriptor, mode);
+    *file = (struct output_file){descriptor, string_copy(target), string_copy(draft), -1};
+    return NULL;
+}
 
-    struct error *error = descriptor_write(descriptor, bytes);
-    if (close(descriptor) != 0 && !error)
-        error = error_from_errno(ERROR_FAILED, "cannot write");
-    if (!error && rename(draft, path) != 0)
-        error = error_from_errno(ERROR_FAILED, "cannot replace");
-    if (error)
-        unlink(draft);
-    return error;
+/* /dev/stdout may lead to a regular file, which the shell has open and we must not replace. */
+static bool names_a_descriptor(const char *path)
+{
+    return string_starts_with(path, "/dev/std") || string_starts_with(path, "/dev/fd/") ||
+           string_starts_with(path, "/proc/self/fd/");
+}
+
+struct error *output_file_open(struct output_file *file, const char *path, bool appends)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (appends || (exists && !S_ISREG(old.st_mode)) || names_a_descriptor(path))
+        return open_in_place(file, path);
+    return open_draft(file, path, exists ? &old : NULL);
+}
+
+struct error *output_file_commit(struct output_file *file)
+{
+    /* Some file systems report a failed write only now. */
+    int copy = dup(file->descriptor);
+    if ((copy >= 0 && close(copy) != 0) || (file->draft && rename(file->draft, file->path) != 0))
+        return error_from_errno(ERROR_FAILED, "cannot write %s", file->path);
+    free(file->draft);
+    file->draft = NULL;
+    file->old_size = -1;
+    return NULL;
+}
+
+void output_file_deinit(struct output_file *file)
+{
+    if (!file->path)
+        return;
+    if (file->draft)
+        unlink(file->draft);
+    while (file->old_size >= 0 && ftruncate(file->descriptor, file->old_size) != 0 &&
+           errno == EINTR)
+        continue;
+    close(file->descriptor);
+    free(file->draft);
+    free(file->path);
+    *file = (struct output_file){0};
 }
 
 struct error *file_replace(const char *path, struct slice bytes)
 {
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode))
-        return file_append(path, bytes);
-    AUTO_FREE char *target = realpath(path, NULL);
-    return error_context(write_and_rename(target ? target : path, exists ? &old : NULL, bytes),
-                         "%s", path);
-}
-
-struct error *file_append(const char *path, struct slice bytes)
-{
-    CLEANUP(descriptor_close)
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE);
-    struct stat before;
-    if (descriptor < 0 || fstat(descriptor, &before) != 0)
-        return error_from_errno(ERROR_FAILED, "%s", path);
-    struct error *error = descriptor_write(descriptor, bytes);
-    if (error && S_ISREG(before.st_mode) && ftruncate(descriptor, before.st_size) != 0)
-        error = error_context(error, "left half written");
-    return error_context(error, "%s", path);
+    CLEANUP(output_file_deinit) struct output_file file = {0};
+    TRY(output_file_open(&file, path, false));
+    TRY(error_context(descriptor_write(file.descriptor, bytes), "%s", path));
+    return output_file_commit(&file);
 }

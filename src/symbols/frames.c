@@ -129,6 +129,7 @@ static void add_symbol_frame(struct frames *frames, uint32_t location)
         .file = symbol && symbol->file ? symbol->file : "",
         .flags = symbol && symbol->is_local ? SIGHTING_LOCAL : SIGHTING_NEVER_COLD,
     };
+    sighting.flags |= place->symbol ? 0 : SIGHTING_LUMP;
     add_frame(frames, sighting, (struct frame){.location = location});
 }
 

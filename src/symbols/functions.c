@@ -53,6 +53,7 @@ static struct sighted identify(struct functions *functions, const struct sightin
         .line = sighting->line,
         .module_name = intern(functions, slice_of(sighting->module_name)),
         .is_rust_instance = name.is_rust_hash,
+        .is_lump = sighting->flags & SIGHTING_LUMP,
     };
     buffer_deinit(&name.name);
 

@@ -17,6 +17,7 @@ struct function {
     uint32_t line;
     uint32_t module_name;
     bool is_rust_instance; /* a hash sets it apart, as template arguments would */
+    bool is_lump;          /* all of a module's code that has no symbol */
 };
 
 /* One mention of a function. The strings are never NULL, and keep their address and text for as
@@ -35,6 +36,7 @@ enum sighting_flags {
     SIGHTING_DECLARED = 1 << 1, /* `file` and `line` are those of its declaration */
     SIGHTING_NEVER_COLD = 1 << 2,
     SIGHTING_ANY_MODULE = 1 << 3, /* the name alone is unique, as in Go */
+    SIGHTING_LUMP = 1 << 4,
 };
 
 /* All that could tell two functions apart. Candidates that never meet in an input are merged. */

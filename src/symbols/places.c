@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "symbols/call_site.h"
 #include "symbols/kernel_symbols.h"
 #include "symbols/perf_map.h"
 #include "symbols/traces.h"
@@ -86,6 +87,24 @@ static const struct symbol *function_before_padding(struct binary *binary, uint6
     return symbol;
 }
 
+/* A rounded return address may even lie in the function before its own. Gives an address in the
+ * call that it stands for: not that to mcount, which goes through the PLT or the GOT. */
+static uint64_t call_near(struct binary *binary, uint64_t rounded)
+{
+    enum { ROUNDING = 16 };
+    uint64_t last_indirect = rounded;
+    for (uint64_t address = rounded; address < rounded + ROUNDING; address++) {
+        uint64_t target = 0;
+        enum call_kind kind = call_before(binary, address, &target);
+        const struct symbol *callee =
+            kind == CALL_DIRECT ? binary_function_at(binary, target) : NULL;
+        if (callee && callee->start == target && callee->name && !strstr(callee->name, "mcount"))
+            return address - 1;
+        last_indirect = kind == CALL_INDIRECT ? address - 1 : last_indirect;
+    }
+    return last_indirect;
+}
+
 static struct place look_up(struct places *places, const struct location *location)
 {
     struct place place = {0};
@@ -94,6 +113,8 @@ static struct place look_up(struct places *places, const struct location *locati
         place.symbol = symbol_table_find(&runtime->table, location->offset);
     else
         place.binary = module_files_locate(places->files, location, &place.address);
+    if (place.binary && location->flags == (LOCATION_APPROXIMATE | LOCATION_RETURN))
+        place.address = call_near(place.binary, place.address);
     if (place.binary)
         place.symbol = binary_function_at(place.binary, place.address);
     if (place.binary && !place.symbol && (location->flags & LOCATION_APPROXIMATE)) {

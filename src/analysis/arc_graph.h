@@ -1,0 +1,10 @@
+/* The second route to a call graph: from call arcs, where there are no stacks. */
+#pragma once
+
+#include "analysis/graph.h"
+
+/* Fills graph->arcs, and the calls of the vertices. */
+MUST_CHECK struct error *graph_gather_arcs(struct graph *graph);
+
+/* Given each vertex's flat, works out its cum and the value of each arc. */
+void graph_propagate_along_arcs(struct graph *graph);

@@ -1,0 +1,27 @@
+/* What every report says about its view before its own figures. */
+#pragma once
+
+#include "render/json.h"
+
+/* The names of the frame filters, which are also those of their options. */
+extern const char *const frame_filter_names[FRAME_FILTER_COUNT];
+
+/* "509 samples x 4ms = 2.04s", which the caller frees. */
+char *describe_total(const struct measure *measure, const struct amounts *amounts);
+
+/* The total, the active filters, and whatever is an estimate or a repair. */
+void summarize_view(const struct view *view, const struct amounts *amounts,
+                    enum cum_source cum_source, string_vector *lines);
+
+void output_summary(struct output *output, const struct view *view, const struct amounts *amounts,
+                    enum cum_source cum_source);
+
+/* A report with the same as members. */
+json_t *json_report_of_view(const char *command, const struct view *view,
+                            const struct amounts *amounts);
+
+/* " (inline)", " (partial-inline)" or "". */
+const char *inline_mark(const struct cost *cost);
+
+/* "s", unless the count is one. */
+const char *plural(uint64_t count);

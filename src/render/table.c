@@ -1,0 +1,93 @@
+#include "render/table.h"
+
+#include <ctype.h>
+
+#include "base/memory.h"
+#include "render/text.h"
+
+void table_add(struct table *table, enum style style, const char *text)
+{
+    AUTO_BUFFER struct buffer printable = {0};
+    text_add_printable(&printable, slice_of(text));
+    vector_push(&table->cells,
+                (struct table_cell){arena_copy(&table->text, buffer_slice(&printable)), style});
+}
+
+void table_format(struct table *table, enum style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = string_vformat(format, arguments);
+    va_end(arguments);
+    table_add(table, style, text);
+}
+
+void table_end_row(struct table *table)
+{
+    vector_push(&table->cells, (struct table_cell){0});
+}
+
+void table_add_headings(struct table *table, const char *names)
+{
+    struct slice rest = slice_of(names);
+    for (struct slice name; slice_take_field(&rest, '|', &name);)
+        table_format(table, STYLE_HEADING, "%.*s", SLICE_PRINTF(name));
+    table_end_row(table);
+}
+
+void table_add_line(struct table *table, enum style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = string_vformat(format, arguments);
+    va_end(arguments);
+    table_add(table, style, text);
+    vector_last(&table->cells).spans_row = true;
+    table_end_row(table);
+}
+
+static size_t *measure_columns(const struct table *table)
+{
+    size_t *widths = NEW_ARRAY(size_t, strlen(table->layout));
+    size_t column = 0;
+    vector_foreach (cell, &table->cells) {
+        if (cell->text && !cell->spans_row) {
+            size_t width = text_width(slice_of(cell->text));
+            widths[column] = MAX(widths[column], width);
+        }
+        column = cell->text ? column + 1 : 0;
+    }
+    return widths;
+}
+
+void table_write(const struct table *table, struct output *output)
+{
+    AUTO_FREE size_t *widths = measure_columns(table);
+    size_t column = 0;
+    size_t owed = 0; /* spaces, which are written only if text follows */
+    vector_foreach (cell, &table->cells) {
+        if (!cell->text) {
+            buffer_add_byte(&output->text, '\n');
+            column = owed = 0;
+            continue;
+        }
+        unsigned char letter = (unsigned char)table->layout[column];
+        size_t padding = cell->spans_row ? 0 : widths[column] - text_width(slice_of(cell->text));
+        bool is_right = tolower(letter) == 'r';
+        if (!cell->spans_row)
+            owed += (isupper(letter) ? 2U : column > 0) + (is_right ? padding : 0);
+        if (cell->text[0]) {
+            buffer_repeat(&output->text, " ", owed);
+            output_styled(output, cell->style, cell->text);
+            owed = 0;
+        }
+        owed += is_right ? 0 : padding;
+        column++;
+    }
+}
+
+void table_deinit(struct table *table)
+{
+    vector_deinit(&table->cells);
+    arena_deinit(&table->text);
+}

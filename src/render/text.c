@@ -1,0 +1,135 @@
+#include "render/text.h"
+
+#include <wchar.h>
+
+enum { DELETE = 0x7f, FIRST_AFTER_CONTROLS = 0xa0, LAST_CODE_POINT = 0x10ffff };
+
+struct character {
+    size_t size;
+    wchar_t code;
+    bool is_valid;
+};
+
+static struct character first_character(struct slice text)
+{
+    struct character character = {1, (unsigned char)text.data[0], true};
+    if (character.code <= DELETE)
+        return character;
+    mbstate_t state = {0};
+    size_t size = mbrtowc(&character.code, text.data, text.size, &state);
+    character.is_valid = size <= text.size && character.code <= LAST_CODE_POINT;
+    character.size = character.is_valid ? size : 1;
+    return character;
+}
+
+static bool is_printable(wchar_t code)
+{
+    bool reorders_text = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    bool is_no_character = code == 0xfffe || code == 0xffff;
+    return code >= ' ' && (code < DELETE || code >= FIRST_AFTER_CONTROLS) && !reorders_text &&
+           !is_no_character;
+}
+
+static void spell_out(struct buffer *out, struct slice bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++) {
+        const char *known = bytes.data[i] ? strchr("\nn\tt\rr", bytes.data[i]) : NULL;
+        if (known)
+            buffer_format(out, "\\%c", known[1]);
+        else
+            buffer_format(out, "\\x%02x", (unsigned char)bytes.data[i]);
+    }
+}
+
+static void add_spelling_out(struct buffer *out, struct slice text, bool spells_controls)
+{
+    while (text.size) {
+        size_t plain = 0;
+        while (plain < text.size && text.data[plain] >= ' ' && text.data[plain] < DELETE)
+            plain++;
+        buffer_add(out, slice_head(text, plain));
+        text = slice_skip(text, plain);
+        if (text.size == 0)
+            break;
+        struct character character = first_character(text);
+        if (character.is_valid && (!spells_controls || is_printable(character.code)))
+            buffer_add(out, slice_head(text, character.size));
+        else
+            spell_out(out, slice_head(text, character.size));
+        text = slice_skip(text, character.size);
+    }
+}
+
+void text_add_printable(struct buffer *out, struct slice text)
+{
+    add_spelling_out(out, text, true);
+}
+
+void text_add_valid(struct buffer *out, struct slice text)
+{
+    add_spelling_out(out, text, false);
+}
+
+void text_add_xml(struct buffer *out, struct slice text)
+{
+    static const char special[] = "&<>\"'";
+    static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
+    AUTO_BUFFER struct buffer printable = {0};
+    text_add_printable(&printable, text);
+    for (const char *at = buffer_text(&printable); *at;) {
+        size_t plain = strcspn(at, special);
+        buffer_add(out, (struct slice){at, plain});
+        at += plain;
+        if (*at)
+            buffer_add_text(out, entities[strchr(special, *at++) - special]);
+    }
+}
+
+static size_t width_of(struct character character)
+{
+    int width = character.code <= DELETE ? 1 : wcwidth(character.code);
+    return width < 0 ? 1 : (size_t)width;
+}
+
+size_t text_width(struct slice text)
+{
+    size_t width = 0;
+    while (text.size) {
+        struct character character = first_character(text);
+        width += width_of(character);
+        text = slice_skip(text, character.size);
+    }
+    return width;
+}
+
+struct slice text_head(struct slice text, size_t width)
+{
+    size_t size = 0;
+    while (size < text.size) {
+        struct character character = first_character(slice_skip(text, size));
+        if (width_of(character) > width)
+            break;
+        width -= width_of(character);
+        size += character.size;
+    }
+    return slice_head(text, size);
+}
+
+void text_add_shortened(struct buffer *out, struct slice text, size_t width)
+{
+    static const char gap[] = "..";
+    size_t whole = text_width(text);
+    if (whole <= width || width <= 2 * strlen(gap)) {
+        buffer_add(out, text_head(text, width));
+        return;
+    }
+    /* The end of a qualified name says more than its start. */
+    size_t kept = width - strlen(gap);
+    struct slice head = text_head(text, kept / 3);
+    struct slice tail = slice_skip(text, text_head(text, whole - (kept - kept / 3)).size);
+    if (text_width(head) + text_width(tail) > kept)
+        tail = slice_skip(tail, first_character(tail).size);
+    buffer_add(out, head);
+    buffer_add_text(out, gap);
+    buffer_add(out, tail);
+}
