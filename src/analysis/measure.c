@@ -217,7 +217,8 @@ struct error *measure_init(struct measure *measure, const struct recording *reco
         const struct input *input = recording->inputs.items[inputs.items[i]];
         const struct column *column = counterpart(recording, input, first, chosen);
         const value_vector *values = counts_samples ? &column->counts : &column->values;
-        vector_push(&measure->sources, (struct measure_source){input, column, values, 1});
+        vector_push(&measure->sources,
+                    (struct measure_source){input, column, values, 1, inputs.items[i]});
     }
     if (!counts_samples) {
         measure->type = recording_string(recording, chosen->type);

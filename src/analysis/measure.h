@@ -9,6 +9,7 @@ struct measure_source {
     const struct column *column;
     const value_vector *values; /* the column's values, or its counts */
     int64_t factor;             /* times a stored value gives the measure's */
+    uint32_t index;             /* of the input in the recording */
 };
 
 struct measure {

@@ -2,6 +2,8 @@
 #include "analysis/view_parts.h"
 #include "base/memory.h"
 
+const struct filters no_filters = {{"", "", "", "", "", ""}, "", "", "", "", "", ""};
+
 static bool filters_frames(const struct filters *filters)
 {
     for (enum frame_filter filter = 0; filter < FRAME_FILTER_COUNT; filter++) {

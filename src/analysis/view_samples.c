@@ -163,9 +163,7 @@ struct error *view_gather_samples(struct view *view, const struct selection *sel
     vector_reserve(&view->counts, most);
 
     for (uint32_t i = 0; i < view->measure.sources.count; i++) {
-        uint32_t input = i < view->first_base_source
-                             ? selection->inputs.items[i]
-                             : selection->base.items[i - view->first_base_source];
+        uint32_t input = view->measure.sources.items[i].index;
         gather_source(view, i, &view->resolution->traces.items[input], marks_base);
         TRY(gather_arcs(view, i));
     }

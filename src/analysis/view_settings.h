@@ -32,6 +32,8 @@ struct filters {
     const char *tag_leaf;
 };
 
+extern const struct filters no_filters;
+
 struct view_settings {
     struct filters filters;
     struct naming_settings naming;

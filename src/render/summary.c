@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-const char *const frame_filter_names[FRAME_FILTER_COUNT] = {
+static const char *const frame_filter_names[FRAME_FILTER_COUNT] = {
     "focus", "ignore", "hide", "show", "show_from", "prune_from",
 };
 
@@ -85,7 +85,7 @@ static void add_setting(struct buffer *text, const char *name, const char *value
         buffer_format(text, "%s=%s ", name, value);
 }
 
-static char *describe_filters(const struct view *view, const struct amounts *amounts)
+char *describe_filters(const struct view *view, const struct amounts *amounts)
 {
     const struct filters *filters = &view->settings.filters;
     struct buffer text = {0};

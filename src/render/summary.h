@@ -3,11 +3,11 @@
 
 #include "render/json.h"
 
-/* The names of the frame filters, which are also those of their options. */
-extern const char *const frame_filter_names[FRAME_FILTER_COUNT];
-
 /* "509 samples x 4ms = 2.04s", which the caller frees. */
 char *describe_total(const struct measure *measure, const struct amounts *amounts);
+
+/* "Filters: focus=parse (leaving 488ms, 19.87%)", which the caller frees. */
+char *describe_filters(const struct view *view, const struct amounts *amounts);
 
 /* The total, the active filters, and whatever is an estimate or a repair. */
 void summarize_view(const struct view *view, const struct amounts *amounts,

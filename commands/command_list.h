@@ -1,0 +1,11 @@
+/* Every command, in the order of `help`. Included with COMMAND defined. */
+COMMAND(top)
+COMMAND(peek)
+COMMAND(tree)
+COMMAND(coverage)
+COMMAND(info)
+COMMAND(options)
+COMMAND(reset)
+COMMAND(source)
+COMMAND(help)
+COMMAND(quit)

@@ -1,0 +1,39 @@
+#include "analysis/matching.h"
+#include "render/callers.h"
+#include "shell/command.h"
+
+static struct error *run(struct request *request)
+{
+    AUTO_SCENE struct scene scene = {0};
+    CLEANUP(graph_deinit) struct graph graph = {0};
+    AUTO_VECTOR id_vector matching = {0};
+    TRY(scene_init(&scene, request, VIEW_ROOTS));
+    TRY(graph_init(&graph, &scene.view));
+    TRY(find_matching_vertices(&graph, request->pattern, (enum sort_order)request->options.sort,
+                               &matching));
+
+    AUTO_FREE bool *is_matching = NEW_ARRAY(bool, graph.vertices.count);
+    vector_foreach (vertex, &matching)
+        is_matching[*vertex] = true;
+    TRY(graph_find_edges(&graph, (struct edge_choice){.touching = is_matching}));
+    graph_sort_edges(&graph);
+    if (wants_json(request)) {
+        output_json(&request->output, callers_as_json("peek", &graph, &scene.amounts, &matching));
+    } else {
+        output_summary(&request->output, &scene.view, &scene.amounts, graph.cum_source);
+        write_callers(&request->output, &graph, &scene.amounts, &matching);
+    }
+    return NULL;
+}
+
+const struct command peek_command = {
+    .name = "peek",
+    .usage = "PATTERN",
+    .summary = "a function's callers and callees",
+    .details = "Callers stand above each function and callees below it, with the cost of that call "
+               "and its share of the function's cum. Where calls were counted, 1+99 means one call "
+               "from outside and 99 from the function itself.",
+    .examples = {"peek ^evaluate$", "peek parse(int)"},
+    .arguments = TAKES_PATTERN,
+    .run = run,
+};

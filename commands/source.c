@@ -1,0 +1,24 @@
+#include "shell/command.h"
+#include "shell/dispatch.h"
+
+static struct error *run(struct request *request)
+{
+    if (request->output.path)
+        return error_create(ERROR_FAILED, "redirect the commands in the script, not `source`");
+    vector_foreach (path, &request->words)
+        TRY(execute_file(request->session, *path));
+    return NULL;
+}
+
+const struct command source_command = {
+    .name = "source",
+    .usage = "FILE",
+    .summary = "run the commands in a file",
+    .details = "Stops at the first command that fails. ~/.config/pexplore/init is run in this way "
+               "before a prompt, and never in batch use.",
+    .examples = {"source checks.txt"},
+    .group = COMMANDS_SESSION,
+    .arguments = TAKES_FILES,
+    .works_without_profile = true,
+    .run = run,
+};

@@ -1,0 +1,151 @@
+#include "shell/assignment.h"
+
+#include <unistd.h>
+
+#include "analysis/labels.h"
+#include "analysis/pattern.h"
+#include "shell/arguments.h"
+
+struct error *assign_by_name(struct session *session, struct options *options, const char *name,
+                             const char *value, bool *is_known)
+{
+    const struct option *option = option_find(name);
+    const struct option *chosen_for = option ? NULL : option_with_bare_choice(name);
+    *is_known = option || chosen_for;
+    if (option && option->group == GROUP_SETUP && value) {
+        AUTO_FREE char *expanded = expand_home(value);
+        return option_set(options, &session->strings, option, expanded);
+    }
+    if (option && !value && option->type != OPTION_TYPE_boolean) {
+        AUTO_FREE char *usage = option_usage(option);
+        return error_create(ERROR_FAILED, "%s needs a value: %s=%s (it is now '%s')", name, name,
+                            usage, options->spelt[option - option_table]);
+    }
+    if (option)
+        return option_set(options, &session->strings, option, value ? value : "on");
+    bool is_chosen = true;
+    if (chosen_for && value && !boolean_parse(value, &is_chosen))
+        return error_create(ERROR_FAILED, "'%s' is no value for %s=on|off", value, name);
+    return chosen_for ? option_set(options, &session->strings, chosen_for, is_chosen ? name : "")
+                      : NULL;
+}
+
+static struct error *check_sample_type(const struct session *session, const char *type)
+{
+    CLEANUP(selection_deinit) struct selection selection = session_selection(session);
+    CLEANUP(measure_deinit) struct measure measure = {0};
+    TRY(session_require_profile(session));
+    return measure_init(&measure, session->recording, id_list_of(&selection.inputs), type);
+}
+
+struct error *assign_sample_type(struct session *session, struct options *options, const char *word)
+{
+    struct error *error = check_sample_type(session, word);
+    struct slice type = slice_of(word);
+    bool is_mean = error && slice_take_prefix(&type, "mean_");
+    if (is_mean || (error && slice_take_prefix(&type, "total_"))) {
+        error_destroy(error);
+        error = check_sample_type(session, type.data);
+    }
+    TRY(error);
+    if (type.data != word)
+        TRY(option_set(options, &session->strings, &option_table[OPTION_mean],
+                       is_mean ? "on" : ""));
+    return option_set(options, &session->strings, &option_table[OPTION_sample_index], type.data);
+}
+
+static struct error *check_option(struct session *session, const struct options *options,
+                                  enum option_id id)
+{
+    const char *value = options->spelt[id];
+    if (id == OPTION_sample_index)
+        return check_sample_type(session, value);
+    if (id == OPTION_kallsyms || id == OPTION_sysroot)
+        return access(value, R_OK) == 0 ? NULL : error_from_errno(ERROR_FAILED, "%s", value);
+    if (id == OPTION_tagfocus || id == OPTION_tagignore) {
+        CLEANUP(label_filter_deinit) struct label_filter filter = {0};
+        return label_filter_init(&filter, value, session->recording);
+    }
+    if (id == OPTION_tagshow || id == OPTION_taghide) {
+        AUTO_REGEX struct regex *regex = NULL;
+        return regex_compile(value, &regex);
+    }
+    if (option_table[id].type != OPTION_TYPE_pattern)
+        return NULL;
+    struct frames *frames = NULL;
+    CLEANUP(pattern_deinit) struct pattern pattern = {0};
+    TRY(session_frames(session, options, &frames));
+    return pattern_init(&pattern, value, frames);
+}
+
+struct error *check_options(struct session *session, const struct options *options,
+                            const struct options *old)
+{
+    for (enum option_id id = 0; session->in_use.count && id < OPTION_COUNT; id++) {
+        if (options->spelt[id][0] && !strings_equal(options->spelt[id], old->spelt[id]))
+            TRY(check_option(session, options, id));
+    }
+    return NULL;
+}
+
+/* At the prompt, a new filter shows at once what it leaves. */
+static struct error *show_effect_of_filters(struct session *session, const struct options *options)
+{
+    struct view_settings old = options_for_view(&session->options);
+    struct view_settings new = options_for_view(options);
+    if (!session->is_interactive || session->script_depth || !session->in_use.count ||
+        !filters_are_active(&new.filters) ||
+        !memcmp(&old.filters, &new.filters, sizeof new.filters))
+        return NULL;
+    AUTO_SCENE struct scene scene = {0};
+    TRY(scene_init(&scene, &(struct request){.session = session, .options = *options}, 0));
+    AUTO_FREE char *effect = describe_filters(&scene.view, &scene.amounts);
+    note("%s", effect);
+    return NULL;
+}
+
+static void clear_filters(struct options *options)
+{
+    static const enum option_id cleared[] = {OPTION_focus, OPTION_ignore, OPTION_hide,
+                                             OPTION_tagfocus, OPTION_tagignore};
+    for (size_t i = 0; i < ARRAY_LENGTH(cleared); i++)
+        option_reset(options, &option_table[cleared[i]]);
+}
+
+static struct error *assign(struct session *session, struct options *options, const char *name,
+                            const char *value)
+{
+    if (strings_equal(name, ":") && !value) {
+        clear_filters(options);
+        return NULL;
+    }
+    bool is_known = false;
+    TRY(assign_by_name(session, options, name, value, &is_known));
+    if (!is_known && !value && name[0] && !is_digit(name[0])) {
+        struct error *error = assign_sample_type(session, options, name);
+        is_known = !error;
+        error_destroy(error);
+    }
+    if (is_known)
+        return NULL;
+    AUTO_FREE char *suggestion = suggest_command_or_option(name);
+    return error_create(ERROR_FAILED, "unknown command or option '%s'%s", name,
+                        suggestion[0] ? suggestion : "; `help` lists them");
+}
+
+struct error *execute_assignment(struct session *session, const struct statement *statement)
+{
+    AUTO_BUFFER struct buffer words = {0};
+    vector_foreach (word, &statement->words)
+        buffer_add_item(&words, " ", word->text);
+    const char *value = statement->words.count ? buffer_text(&words) : statement->value;
+
+    struct options options = session->options;
+    TRY(assign(session, &options, statement->name, value));
+    if (statement->redirection)
+        return error_create(ERROR_FAILED, "%s prints nothing to redirect", statement->name);
+    TRY(check_options(session, &options, &session->options));
+    TRY(show_effect_of_filters(session, &options));
+    session->options = options;
+    return NULL;
+}

@@ -1,0 +1,86 @@
+#include "shell/command.h"
+
+#include "symbols/source_frames.h"
+
+const struct command *const command_table[] = {
+#define COMMAND(name) &name##_command,
+#include "command_list.h"
+#undef COMMAND
+    NULL,
+};
+
+const char *const command_group_names[COMMAND_GROUP_COUNT] = {
+    "Reports", "Pictures", "Exports", "Inputs", "Session",
+};
+
+const struct command *command_find(const char *name)
+{
+    for (const struct command *const *command = command_table; *command; command++) {
+        bool is_it = strings_equal((*command)->name, name);
+        for (size_t i = 0; i < ARRAY_LENGTH((*command)->aliases) && (*command)->aliases[i]; i++)
+            is_it |= strings_equal((*command)->aliases[i], name);
+        if (is_it)
+            return *command;
+    }
+    return NULL;
+}
+
+const struct command *command_find_counted(const char *word, const char **count)
+{
+    *count = word + strlen(word);
+    while (*count > word && is_digit((*count)[-1]))
+        (*count)--;
+    AUTO_FREE char *name = slice_copy(slice_between(word, *count));
+    const struct command *command = command_find(name);
+    return command && (!**count || command->arguments == TAKES_FILTERS) ? command : NULL;
+}
+
+char *suggest_command_or_option(const char *typed)
+{
+    struct nearest nearest = {.typed = typed};
+    for (const struct command *const *command = command_table; *command; command++)
+        nearest_offer(&nearest, (*command)->name, (*command)->name);
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        nearest_offer(&nearest, option_table[i].name, option_table[i].name);
+    return nearest_suggestion(&nearest);
+}
+
+static void warn_of_debug_problems(struct session *session)
+{
+    const struct binary *last = NULL;
+    vector_foreach (place, &session->resolution->places->by_location) {
+        const char *problem =
+            place->binary && place->binary != last ? binary_debug_problem(place->binary) : NULL;
+        last = place->binary;
+        if (problem)
+            session_warn_once(session, problem);
+    }
+}
+
+struct error *scene_init_with(struct scene *scene, struct request *request,
+                              const struct view_settings *settings, unsigned needs, bool compared)
+{
+    struct session *session = request->session;
+    const struct options *options = &request->options;
+    CLEANUP(selection_deinit) struct selection selection = session_selection(session);
+    if (!compared)
+        selection.base.count = 0;
+    struct view *view = &scene->view;
+    TRY(view_init(view, session_resolution(session, options), &selection, settings, needs));
+    vector_foreach (text, &view->warnings)
+        warning("%s", *text);
+    warn_of_debug_problems(session);
+    scene->amounts = amounts_of(&view->measure, view->total, options->unit, options->divide_by);
+    return NULL;
+}
+
+struct error *scene_init(struct scene *scene, struct request *request, unsigned needs)
+{
+    struct view_settings settings = options_for_view(&request->options);
+    return scene_init_with(scene, request, &settings, needs, true);
+}
+
+void scene_deinit(struct scene *scene)
+{
+    view_deinit(&scene->view);
+}

@@ -1,0 +1,148 @@
+#include "shell/completion.h"
+
+#include "render/text.h"
+#include "shell/command.h"
+
+struct completer {
+    struct session *session;
+    const char *word;
+    const char *prefix; /* the part of the word that is no part of a name: the - of -ignored */
+    struct completions result;
+};
+
+static void add_choice(struct completer *completer, struct slice choice, const char *suffix)
+{
+    struct buffer text = {0};
+    buffer_add_text(&text, completer->prefix);
+    text_add_printable(&text, choice);
+    buffer_add_text(&text, suffix);
+    vector_push(&completer->result.words, buffer_release(&text));
+}
+
+static void offer(struct completer *completer, struct slice choice, const char *suffix)
+{
+    if (slice_starts_with(choice, completer->word))
+        add_choice(completer, choice, suffix);
+}
+
+static void offer_each(struct completer *completer, const char *choices)
+{
+    struct slice rest = slice_of(choices);
+    for (struct slice choice; slice_take_word(&rest, &choice);)
+        offer(completer, choice, "");
+}
+
+static void offer_sample_types(struct completer *completer)
+{
+    AUTO_VECTOR name_vector types = {0};
+    session_sample_types(completer->session, &types);
+    vector_foreach (type, &types)
+        offer(completer, slice_of(*type), "");
+}
+
+static void offer_commands_and_options(struct completer *completer, bool is_statement)
+{
+    for (const struct command *const *command = command_table; *command; command++) {
+        offer(completer, slice_of((*command)->name), "");
+        if ((*command)->aliases[0] && strlen((*command)->aliases[0]) > 1)
+            offer(completer, slice_of((*command)->aliases[0]), "");
+    }
+    for (const struct option *option = option_table; option < option_table + OPTION_COUNT; option++)
+        offer(completer, slice_of(option->name), is_statement ? "=" : "");
+    if (is_statement)
+        offer_sample_types(completer);
+}
+
+/* Names that start with the word; if none does, names that hold it, as `Vector::push` holds push.
+ */
+static void offer_functions(struct completer *completer)
+{
+    struct session *session = completer->session;
+    struct frames *frames = NULL;
+    if (session->in_use.count)
+        error_destroy(session_frames(session, &session->options, &frames));
+    if (!frames)
+        return;
+    CLEANUP(naming_deinit) struct naming naming;
+    naming_init(&naming, frames, options_for_view(&session->options).naming);
+    vector_foreach (group, &naming.groups)
+        offer(completer, slice_of(group->name), "");
+    if (completer->result.words.count)
+        return;
+    vector_foreach (group, &naming.groups) {
+        if (strstr(group->name, completer->word))
+            add_choice(completer, slice_of(group->name), "");
+    }
+}
+
+static void offer_label_keys(struct completer *completer, const char *suffix)
+{
+    const struct recording *recording = completer->session->recording;
+    AUTO_KEY_POOL KEY_POOL(uint32_t) keys = {0};
+    for (uint32_t set = 0; set < blob_pool_count(&recording->label_sets); set++) {
+        struct labels labels = recording_labels(recording, set);
+        for (size_t i = 0; i < labels.count; i++)
+            key_pool_intern(&keys, &labels.items[i].key);
+    }
+    vector_foreach (key, &keys)
+        offer(completer, blob_pool_get(&recording->strings, *key), suffix);
+}
+
+static void offer_values(struct completer *completer, const struct option *option)
+{
+    enum option_id id = (enum option_id)(option - option_table);
+    if (option->type == OPTION_TYPE_boolean)
+        offer_each(completer, "on off");
+    else if (option->type == OPTION_TYPE_unit)
+        offer_each(completer, "auto ns us ms s min hrs B kB MB GB");
+    else if (option->type == OPTION_TYPE_pattern)
+        offer_functions(completer);
+    else if (id == OPTION_sample_index)
+        offer_sample_types(completer);
+    else if (option->group == GROUP_LABELS)
+        offer_label_keys(completer, id == OPTION_tagfocus || id == OPTION_tagignore ? "=" : "");
+    else
+        offer_each(completer, option->choices);
+    completer->result.wants_files =
+        option->type == OPTION_TYPE_text && option->group == GROUP_SETUP;
+}
+
+static void offer_arguments(struct completer *completer, const struct command *command)
+{
+    completer->result.wants_files = command->arguments == TAKES_FILES;
+    if (command == &help_command) {
+        offer_commands_and_options(completer, false);
+    } else if (command->arguments == TAKES_LABEL_FILTERS) {
+        offer_label_keys(completer, "=");
+    } else if (command->arguments == TAKES_FILTERS || command->arguments == TAKES_PATTERN) {
+        if (completer->word[0] == '-') {
+            offer_each(completer, "-cum");
+            offer_each(completer, command->switch_name ? command->switch_name : "");
+            completer->prefix = "-";
+            completer->word++;
+        }
+        if (completer->result.words.count == 0)
+            offer_functions(completer);
+    }
+}
+
+struct completions complete_word(struct session *session, const char *before, const char *word)
+{
+    struct completer completer = {session, word, .prefix = ""};
+    const char *separator = strrchr(before, ';');
+    struct slice statement = slice_trim(slice_of(separator ? separator + 1 : before));
+    AUTO_FREE char *name = slice_copy(slice_head(statement, strcspn(statement.data, " \t=")));
+    const char *count;
+    const struct command *command = command_find_counted(name, &count);
+    const struct option *option = option_find(name);
+    if (statement.size == 0)
+        offer_commands_and_options(&completer, true);
+    else if (slice_ends_with(statement, " >") || slice_ends_with(statement, " >>") ||
+             slice_find(statement, " |"))
+        completer.result.wants_files = true;
+    else if (command)
+        offer_arguments(&completer, command);
+    else if (option)
+        offer_values(&completer, option);
+    return completer.result;
+}

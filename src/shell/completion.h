@@ -1,0 +1,14 @@
+/* What Tab offers. */
+#pragma once
+
+#include "shell/session.h"
+
+#define COMPLETION_WORD_BREAKS " \t;=|>"
+
+struct completions {
+    string_vector words; /* the caller's */
+    bool wants_files;
+};
+
+/* `before` is the line up to the word that is being typed. */
+struct completions complete_word(struct session *session, const char *before, const char *word);

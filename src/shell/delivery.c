@@ -1,0 +1,110 @@
+#include "shell/delivery.h"
+
+#include <unistd.h>
+
+#include "base/subprocess.h"
+#include "shell/arguments.h"
+#include "shell/terminal.h"
+
+static bool is_same_file(const char *path, const struct stat *status)
+{
+    struct stat other;
+    return path && stat(path, &other) == 0 && other.st_dev == status->st_dev &&
+           other.st_ino == status->st_ino;
+}
+
+static bool is_in_use(const struct session *session, const struct stat *status)
+{
+    const struct recording *recording = session->recording;
+    bool is_input = is_same_file(session->options.kallsyms, status);
+    vector_foreach (input, &recording->inputs)
+        is_input |= (*input)->device == status->st_dev && (*input)->inode == status->st_ino;
+    vector_foreach (path, &recording->binaries)
+        is_input |= is_same_file(*path, status);
+    vector_foreach (path, &recording->perf_maps)
+        is_input |= is_same_file(*path, status);
+    for (uint32_t id = 0; session->resolution && id < recording->modules.count; id++) {
+        struct name_source source = places_name_source(session->resolution->places, id);
+        is_input |= is_same_file(source.path, status) ||
+                    (source.binary && is_same_file(binary_debug_path(source.binary), status));
+    }
+    return is_input;
+}
+
+static struct error *open_file(struct delivery *delivery, struct request *request, bool appends)
+{
+    struct stat status;
+    if (stat(delivery->path, &status) == 0 && S_ISREG(status.st_mode) &&
+        is_in_use(request->session, &status))
+        return error_create(ERROR_FAILED, "%s is one of the inputs, and will not be written to",
+                            delivery->path);
+    TRY(output_file_open(&delivery->file, delivery->path, appends));
+    request->output.descriptor = delivery->file.descriptor;
+    request->output.path = delivery->path;
+    return NULL;
+}
+
+static char *unused_file_name(const char *suffix)
+{
+    for (unsigned number = 1;; number++) {
+        char *name = string_format("profile%03u%s", number, suffix);
+        if (access(name, F_OK) != 0)
+            return name;
+        free(name);
+    }
+}
+
+struct error *delivery_open(struct delivery *delivery, struct request *request,
+                            const struct statement *statement)
+{
+    const struct session *session = request->session;
+    const struct command *command = request->command;
+    request->output = (struct output){.descriptor = -1, .width = terminal_size().columns};
+    if (statement->redirection == REDIRECT_PIPE) {
+        delivery->shell_command = statement->target;
+        return NULL;
+    }
+    if (statement->redirection) {
+        delivery->path = expand_home(statement->target);
+        return open_file(delivery, request, statement->redirection == REDIRECT_APPEND);
+    }
+    if (session->output_path && !command->works_without_profile) {
+        delivery->path = string_copy(session->output_path);
+        delivery->uses_session_file = true;
+        return open_file(delivery, request, session->has_written_output);
+    }
+    if (command->file_suffix && isatty(STDOUT_FILENO)) {
+        delivery->path = unused_file_name(command->file_suffix);
+        delivery->announces_file = true;
+        return open_file(delivery, request, false);
+    }
+    terminal_describe(&request->output);
+    if (!request->output.is_terminal || !session->is_interactive)
+        request->output.descriptor = STDOUT_FILENO;
+    return NULL;
+}
+
+struct error *delivery_finish(struct delivery *delivery, struct request *request)
+{
+    const struct output *output = &request->output;
+    struct slice text = buffer_slice(&output->text);
+    if (delivery->shell_command)
+        return subprocess_pipe_to_shell(delivery->shell_command, text);
+    if (output->descriptor < 0)
+        return terminal_page(text);
+    if (!delivery->path)
+        return descriptor_write(output->descriptor, text);
+
+    TRY(error_context(descriptor_write(output->descriptor, text), "%s", delivery->path));
+    TRY(output_file_commit(&delivery->file));
+    request->session->has_written_output |= delivery->uses_session_file;
+    if (delivery->announces_file || request->session->is_interactive)
+        note("Wrote %s", delivery->path);
+    return NULL;
+}
+
+void delivery_deinit(struct delivery *delivery)
+{
+    output_file_deinit(&delivery->file);
+    free(delivery->path);
+}

@@ -1,0 +1,102 @@
+#include "shell/dispatch.h"
+
+#include "base/interrupt.h"
+#include "base/limits.h"
+#include "shell/arguments.h"
+#include "shell/assignment.h"
+#include "shell/delivery.h"
+
+static void request_deinit(struct request *request)
+{
+    free(request->pattern);
+    string_vector_deinit(&request->words);
+    buffer_deinit(&request->output.text);
+    error_destroy(request->verdict);
+}
+
+/* `count` is the "30" of "top30", or empty. */
+static struct error *run_command(struct session *session, const struct command *command,
+                                 const char *count, const struct statement *statement)
+{
+    session->has_run_command = true;
+    if (!command->works_without_profile)
+        TRY(session_require_profile(session));
+    CLEANUP(request_deinit)
+    struct request request = {.command = command, .session = session, .options = session->options};
+    if (count[0])
+        TRY(option_set(&request.options, &session->strings, &option_table[OPTION_nodecount],
+                       count));
+    TRY(request_take_words(&request, statement->words.items, statement->words.count));
+
+    CLEANUP(delivery_deinit) struct delivery delivery = {0};
+    TRY(delivery_open(&delivery, &request, statement));
+    TRY(command->run(&request));
+    TRY(interrupt_check());
+    struct error *undelivered = delivery_finish(&delivery, &request);
+    struct error *verdict = request.verdict;
+    request.verdict = NULL;
+    return error_first(verdict, undelivered);
+}
+
+struct error *execute_statement(struct session *session, const struct statement *statement)
+{
+    if (!statement->name)
+        return NULL;
+    const char *count = "";
+    const struct command *command =
+        statement->value ? NULL : command_find_counted(statement->name, &count);
+    if (command)
+        return run_command(session, command, count, statement);
+    return execute_assignment(session, statement);
+}
+
+static struct error *execute_line(struct session *session, struct slice text)
+{
+    slice_take_prefix(&text, "\xef\xbb\xbf");
+    if (text.size && memchr(text.data, '\0', text.size))
+        return error_create(ERROR_USAGE, "this is binary data, and no command. To read a profile "
+                                         "from standard input, give commands with -c");
+    AUTO_FREE char *line = slice_copy(text);
+    for (const char *rest = line; *rest && !session->has_ended;) {
+        CLEANUP(statement_deinit) struct statement statement = {0};
+        TRY(interrupt_check());
+        TRY(statement_parse(&rest, &statement));
+        TRY(execute_statement(session, &statement));
+    }
+    return NULL;
+}
+
+struct error *execute_text(struct session *session, const char *text)
+{
+    struct slice rest = slice_of(text);
+    for (struct slice line; slice_take_line(&rest, &line);)
+        TRY(execute_line(session, line));
+    return NULL;
+}
+
+struct error *execute_stream(struct session *session, FILE *stream, const char *name)
+{
+    AUTO_FREE char *line = NULL;
+    size_t capacity = 0;
+    size_t number = 0;
+    for (ssize_t size; !session->has_ended && (size = getline(&line, &capacity, stream)) >= 0;)
+        TRY(error_context(execute_line(session, (struct slice){line, (size_t)size}), "%s:%zu", name,
+                          ++number));
+    TRY(interrupt_check());
+    return ferror(stream) ? error_from_errno(ERROR_INPUT, "%s", name) : NULL;
+}
+
+struct error *execute_file(struct session *session, const char *path)
+{
+    if (session->script_depth == LIMIT_SCRIPT_NESTING)
+        return error_create(ERROR_FAILED, "scripts are nested deeper than the limit of %u",
+                            LIMIT_SCRIPT_NESTING);
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return error_from_errno(ERROR_INPUT, "%s", path);
+    session->script_depth++;
+    struct error *error = execute_stream(session, stream, path);
+    session->script_depth--;
+    fclose(stream);
+    return error;
+}

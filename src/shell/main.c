@@ -1,0 +1,89 @@
+/* pexplore: a text-mode profile explorer. */
+#include <locale.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+#include "shell/dispatch.h"
+#include "shell/messages.h"
+#include "shell/prompt.h"
+#include "shell/startup.h"
+
+enum { EXIT_BAD_USAGE_OR_INPUT = 2 };
+
+static struct error *run_action(struct session *session, const struct action *action)
+{
+    if (action->kind == ACTION_COMMANDS)
+        return execute_text(session, action->text);
+    if (action->kind == ACTION_SCRIPT && strings_equal(action->text, "-"))
+        return execute_stream(session, stdin, "standard input");
+    if (action->kind == ACTION_SCRIPT)
+        return execute_file(session, action->text);
+    struct word pattern = {action->argument, .is_quoted = true};
+    struct statement report = {.name = action->text, .words = {&pattern, action->argument != NULL}};
+    return execute_statement(session, &report);
+}
+
+static struct error *run(struct session *session, struct command_line *line)
+{
+    if (line->wants_help)
+        return execute_text(session, "help usage");
+    if (line->wants_version)
+        return printf("pexplore %s\n", PEXPLORE_VERSION) < 0 || fflush(stdout) != 0
+                   ? error_from_errno(ERROR_FAILED, "cannot write")
+                   : NULL;
+
+    /* With the profile on standard input, a prompt reads from the terminal itself. */
+    bool is_input_taken = names_standard_input(line);
+    session->is_interactive =
+        line->actions.count == 0 && isatty(is_input_taken ? STDOUT_FILENO : STDIN_FILENO);
+    if (line->actions.count == 0 && is_input_taken && !session->is_interactive)
+        return error_create(ERROR_USAGE,
+                            "the profile is on standard input, so give commands with -c");
+    TRY(open_inputs(session, line));
+    if (session->is_interactive && is_input_taken && !freopen("/dev/tty", "re", stdin))
+        return error_from_errno(ERROR_USAGE, "cannot open the terminal");
+    if (session->is_interactive)
+        return prompt_run(session);
+
+    if (line->actions.count == 0) {
+        TRY(execute_stream(session, stdin, "standard input"));
+        return session->has_run_command ? NULL : session_require_profile(session);
+    }
+    for (size_t i = 0; i < line->actions.count && !session->has_ended; i++)
+        TRY(run_action(session, &line->actions.items[i]));
+    return NULL;
+}
+
+static int finish(struct error *error)
+{
+    enum error_kind kind = error ? error->kind : ERROR_CLOSED_PIPE;
+    error_report(error);
+    if (kind == ERROR_INTERRUPTED) {
+        /* Only dying of the signal tells a calling script to stop too. */
+        signal(SIGINT, SIG_DFL);
+        raise(SIGINT);
+    }
+    if (kind == ERROR_USAGE || kind == ERROR_INPUT)
+        return EXIT_BAD_USAGE_OR_INPUT;
+    return kind == ERROR_CLOSED_PIPE ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int count, char **arguments)
+{
+    /* Names are UTF-8, and numbers have a point, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    interrupt_catch();
+
+    struct session session;
+    struct command_line line = {0};
+    session_init(&session);
+    struct error *error = command_line_parse(&line, &session, arguments + (count > 0));
+    if (!error)
+        error = run(&session, &line);
+    command_line_deinit(&line);
+    session_deinit(&session);
+    return finish(error);
+}

@@ -1,0 +1,7 @@
+/* The interactive prompt, with line editing, history and completion. */
+#pragma once
+
+#include "shell/session.h"
+
+/* Runs the user's init file, and then reads commands until `quit` or the end of input. */
+MUST_CHECK struct error *prompt_run(struct session *session);

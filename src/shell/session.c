@@ -1,0 +1,136 @@
+#include "shell/session.h"
+
+#include "base/memory.h"
+#include "formats/load.h"
+#include "shell/messages.h"
+
+void session_init(struct session *session)
+{
+    *session = (struct session){.recording = recording_create(), .base_sets_total = true};
+    options_init(&session->options);
+}
+
+static void drop_resolution(struct session *session)
+{
+    resolution_destroy(session->resolution);
+    session->resolution = NULL;
+}
+
+void session_deinit(struct session *session)
+{
+    drop_resolution(session);
+    recording_destroy(session->recording);
+    blob_pool_deinit(&session->strings);
+    blob_pool_deinit(&session->warnings_given);
+    vector_deinit(&session->in_use);
+    vector_deinit(&session->base);
+    free(session->why_no_profile);
+}
+
+static void note_passed_over(const string_vector *files)
+{
+    enum { MOST_NAMED = 5 };
+    AUTO_BUFFER struct buffer names = {0};
+    for (size_t i = 0; i < MIN(files->count, MOST_NAMED); i++)
+        buffer_add_item(&names, ", ", files->items[i]);
+    if (files->count > MOST_NAMED)
+        buffer_format(&names, " and %zu more", files->count - MOST_NAMED);
+    if (files->count)
+        note("Left out, as they are no profiles: %s", buffer_text(&names));
+}
+
+struct error *session_load(struct session *session, const string_vector *arguments,
+                           id_vector *loaded)
+{
+    struct recording *recording = session->recording;
+    size_t first = recording->inputs.count;
+    CLEANUP(string_vector_deinit) string_vector passed_over = {0};
+    drop_resolution(session);
+    TRY(load_arguments(recording, arguments, &passed_over));
+    note_passed_over(&passed_over);
+    for (size_t i = first; i < recording->inputs.count; i++) {
+        const struct input *input = recording->inputs.items[i];
+        vector_push(loaded, (uint32_t)i);
+        if (input->facts.damage)
+            warning("%s is cut short: %s", input->name,
+                    recording_string(recording, input->facts.damage));
+    }
+    return NULL;
+}
+
+struct error *session_require_profile(const struct session *session)
+{
+    if (session->in_use.count)
+        return NULL;
+    const char *advice = session->is_interactive ? "use `load FILE`" : "name one, or see --help";
+    return error_create(ERROR_USAGE, "no profile: %s",
+                        session->why_no_profile ? session->why_no_profile : advice);
+}
+
+struct selection session_selection(const struct session *session)
+{
+    struct selection selection = {.base_sets_total = session->base_sets_total};
+    AUTO_FREE bool *is_base = NEW_ARRAY(bool, session->recording->inputs.count);
+    vector_foreach (index, &session->base) {
+        is_base[*index] = true;
+        vector_push(&selection.base, *index);
+    }
+    bool all_are_base = true;
+    vector_foreach (index, &session->in_use)
+        all_are_base &= is_base[*index];
+    vector_foreach (index, &session->in_use) {
+        if (all_are_base || !is_base[*index])
+            vector_push(&selection.inputs, *index);
+    }
+    return selection;
+}
+
+void selection_deinit(struct selection *selection)
+{
+    vector_deinit(&selection->inputs);
+    vector_deinit(&selection->base);
+}
+
+struct resolution *session_resolution(struct session *session, const struct options *options)
+{
+    AUTO_BUFFER struct buffer binary_path = {0};
+    const char *inherited = getenv("PPROF_BINARY_PATH");
+    buffer_add_text(&binary_path, options->binary_path);
+    if (inherited && inherited[0])
+        buffer_add_item(&binary_path, ":", inherited);
+    struct symbol_settings settings = {
+        .binary_path = buffer_text(&binary_path),
+        .sysroot = options->sysroot,
+        .kallsyms = options->kallsyms,
+        .symbolize = (enum symbolize_mode)options->symbolize,
+        .debuginfod = options->debuginfod,
+        .cache = options->cache,
+        .repair = options->repair,
+    };
+    if (session->resolution && !resolution_has_settings(session->resolution, &settings))
+        drop_resolution(session);
+    if (!session->resolution)
+        session->resolution = resolution_create(session->recording, &settings);
+    return session->resolution;
+}
+
+struct error *session_frames(struct session *session, const struct options *options,
+                             struct frames **frames)
+{
+    struct view_settings settings = options_for_view(options);
+    return view_frames(session_resolution(session, options), &settings, frames);
+}
+
+void session_sample_types(const struct session *session, name_vector *types)
+{
+    CLEANUP(selection_deinit) struct selection selection = session_selection(session);
+    if (selection.inputs.count)
+        shared_sample_types(session->recording, id_list_of(&selection.inputs), types);
+}
+
+void session_warn_once(struct session *session, const char *text)
+{
+    size_t known = blob_pool_count(&session->warnings_given);
+    if (blob_pool_intern(&session->warnings_given, slice_of(text)) == known)
+        warning("%s", text);
+}

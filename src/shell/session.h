@@ -1,0 +1,53 @@
+/* The state behind a prompt or a batch run: what is loaded, what is in use, and the options. */
+#pragma once
+
+#include "analysis/view.h"
+#include "shell/options.h"
+
+struct session {
+    struct recording *recording;
+    struct resolution *resolution; /* NULL until it is needed */
+    struct options options;
+    struct blob_pool strings; /* of the options */
+
+    id_vector in_use;
+    id_vector base;
+    bool base_sets_total;
+
+    bool is_interactive;
+    bool has_run_command;
+    bool has_ended;
+    unsigned script_depth;
+    const char *output_path; /* where reports go unless redirected; NULL for standard output */
+    bool has_written_output;
+    char *why_no_profile; /* for when a command needs one; or NULL */
+    struct blob_pool warnings_given;
+};
+
+void session_init(struct session *session);
+void session_deinit(struct session *session);
+
+/* Loads the files, and adds the indexes of their profiles to `loaded`. It puts none in use.
+ * On failure the session is as it was. */
+MUST_CHECK struct error *session_load(struct session *session, const string_vector *arguments,
+                                      id_vector *loaded);
+
+/* Fails, with the reason, if no profile is in use. */
+MUST_CHECK struct error *session_require_profile(const struct session *session);
+
+/* The profiles in use less the base, unless that leaves none. */
+struct selection session_selection(const struct session *session);
+void selection_deinit(struct selection *selection);
+
+/* The current resolution, made anew if these options call for another. */
+struct resolution *session_resolution(struct session *session, const struct options *options);
+
+/* The frames that a report with these options would use. */
+MUST_CHECK struct error *session_frames(struct session *session, const struct options *options,
+                                        struct frames **frames);
+
+/* The sample types of the profiles in use; none without any. */
+void session_sample_types(const struct session *session, name_vector *types);
+
+/* Prints a warning, unless the session has given the same one before. */
+void session_warn_once(struct session *session, const char *text);

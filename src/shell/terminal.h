@@ -1,0 +1,18 @@
+/* The terminal on standard output: its size, what it can show, and the pager. */
+#pragma once
+
+#include "render/output.h"
+
+struct terminal_size {
+    size_t columns;
+    size_t rows;
+};
+
+/* Without a terminal, COLUMNS or a width that suits a file. */
+struct terminal_size terminal_size(void);
+
+/* Sets what `output` can show, given that it goes to standard output. */
+void terminal_describe(struct output *output);
+
+/* Prints the text, through the pager if it does not fit. */
+MUST_CHECK struct error *terminal_page(struct slice text);
