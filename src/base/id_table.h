@@ -46,6 +46,13 @@ static inline uint32_t id_table_find(const struct id_table *table, uint32_t hash
     return NO_ID;
 }
 
+/* Says that the key with these bytes will soon be looked up. */
+static inline void id_table_prefetch(const struct id_table *table, const void *key, size_t size)
+{
+    if (table->capacity)
+        __builtin_prefetch(&table->slots[hash_bytes(key, size) & (table->capacity - 1)]);
+}
+
 /* Adds an id whose key is not in the table yet. */
 void id_table_add(struct id_table *table, uint32_t hash, uint32_t id);
 

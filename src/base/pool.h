@@ -49,6 +49,15 @@ struct id_list {
 
 #define id_list_of(vector) ((struct id_list){(vector)->items, (vector)->count})
 
+/* The ids must not lie in the vector itself. */
+static inline void id_vector_append(id_vector *vector, struct id_list ids)
+{
+    vector_reserve(vector, vector->count + ids.count + 1);
+    if (ids.count)
+        memcpy(vector->items + vector->count, ids.items, ids.count * sizeof *ids.items);
+    vector->count += ids.count;
+}
+
 uint32_t blob_pool_intern(struct blob_pool *pool, struct slice bytes);
 uint32_t blob_pool_find(const struct blob_pool *pool, struct slice bytes);
 void blob_pool_deinit(struct blob_pool *pool);

@@ -63,18 +63,10 @@ static enum stack_fault cut_garbage(struct tracer *tracer, struct id_list *stack
     return is_end_of_frame_chain(tracer, *stack) ? FAULT_NONE : FAULT_GARBAGE;
 }
 
-static void add_frames(struct tracer *tracer, struct id_list frames)
-{
-    id_vector *all = &tracer->frames;
-    vector_reserve(all, all->count + frames.count + 1);
-    memcpy(all->items + all->count, frames.items, frames.count * sizeof *frames.items);
-    all->count += frames.count;
-}
-
 static void start_frames(struct tracer *tracer, struct id_list frames)
 {
     tracer->frames.count = 0;
-    add_frames(tracer, frames);
+    id_vector_append(&tracer->frames, frames);
 }
 
 static uint32_t intern_frames(struct tracer *tracer)
@@ -126,10 +118,10 @@ static struct trace trace_copy(struct tracer *tracer, const struct sample *sampl
 }
 
 /* The kernel has frame pointers or a better unwinder, so it is the user part that may skip. */
-static size_t first_user_frame(const struct tracer *tracer, struct id_list stack)
+static size_t first_user_frame(struct tracer *tracer, struct id_list stack)
 {
     size_t index = 0;
-    while (index < stack.count && module_at(tracer, stack.items[index])->kind == MODULE_KERNEL)
+    while (index < stack.count && frame_role_of(tracer, stack.items[index]) == ROLE_KERNEL)
         index++;
     return index;
 }
@@ -153,7 +145,8 @@ static struct trace trace_frame_pointers(struct tracer *tracer, struct repairs *
     }
     start_frames(tracer, (struct id_list){stack.items, leaf + 1});
     vector_push(&tracer->frames, caller);
-    add_frames(tracer, (struct id_list){stack.items + leaf + 1, stack.count - leaf - 1});
+    id_vector_append(&tracer->frames,
+                     (struct id_list){stack.items + leaf + 1, stack.count - leaf - 1});
     return (struct trace){
         .stack = intern_frames(tracer), .fault = trace.fault, .is_repaired = true};
 }

@@ -5,13 +5,39 @@
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 #define FIBONACCI_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
-enum { MEMO_BITS = 16 };
+enum { FEWEST_MEMO_BITS = 10, MOST_MEMO_BITS = 18, FILE_BYTES_PER_SLOT = 256 };
 
 struct known_address {
     uint64_t address;
     uint32_t meaning; /* the version of the process, and whether it is a return address */
     uint32_t location;
 };
+
+void call_chain_init(struct call_chain *chain, struct machine *machine)
+{
+    size_t wanted = machine->metadata->reading->bytes.size / FILE_BYTES_PER_SLOT;
+    unsigned bits = FEWEST_MEMO_BITS;
+    while (bits < MOST_MEMO_BITS && wanted >> bits)
+        bits++;
+    *chain = (struct call_chain){
+        .machine = machine,
+        .memo = NEW_ARRAY(struct known_address, (size_t)1 << bits),
+        .memo_shift = 64 - bits,
+    };
+}
+
+static struct known_address *slot_of(const struct call_chain *chain, uint64_t address)
+{
+    return &chain->memo[address * FIBONACCI_MULTIPLIER >> chain->memo_shift];
+}
+
+/* Callers recur and leaves seldom do. The leaf is in the first word, or follows an identifier. */
+void call_chain_prefetch(const struct call_chain *chain, const struct record *record)
+{
+    struct byte_reader words = record_reader(record);
+    __builtin_prefetch(slot_of(chain, read_u64(&words)));
+    __builtin_prefetch(slot_of(chain, read_u64(&words)));
+}
 
 enum stack_source event_stack_source(const struct event *event)
 {
@@ -53,7 +79,7 @@ static inline uint32_t locate(struct call_chain *chain, const struct process *pr
                               uint64_t address, unsigned flags)
 {
     struct known_address wanted = {address, process->version << 1 | flags};
-    struct known_address *slot = &chain->memo[address * FIBONACCI_MULTIPLIER >> (64 - MEMO_BITS)];
+    struct known_address *slot = slot_of(chain, address);
     if (LIKELY(slot->address == address && slot->meaning == wanted.meaning))
         return slot->location;
     return locate_and_remember(chain->machine, process, wanted, slot);
@@ -178,8 +204,6 @@ static void add_branch_callers(struct call_chain *chain, struct byte_reader bran
 void call_chain_read(struct call_chain *chain, const struct sample_fields *sample, unsigned mode)
 {
     const struct event *event = sample->origin.event;
-    if (!chain->memo)
-        chain->memo = NEW_ARRAY(struct known_address, (size_t)1 << MEMO_BITS);
     chain->frames.count = 0;
     chain->is_deferred = false;
     if (mode == PERF_RECORD_MISC_CPUMODE_UNKNOWN)

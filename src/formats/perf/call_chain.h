@@ -4,7 +4,6 @@
 #include "formats/perf/machine.h"
 #include "formats/perf/sample_fields.h"
 
-/* Ready once it has its `machine`. */
 struct call_chain {
     struct machine *machine;
     struct process *process;    /* whose user addresses these are */
@@ -12,7 +11,14 @@ struct call_chain {
     bool is_deferred;           /* the user part will follow in a record of its own */
     uint64_t cookie;            /* by which that record is known */
     struct known_address *memo; /* of recent look-ups */
+    unsigned memo_shift;
 };
+
+void call_chain_init(struct call_chain *chain, struct machine *machine);
+void call_chain_deinit(struct call_chain *chain);
+
+/* Says that a record will soon be read. */
+void call_chain_prefetch(const struct call_chain *chain, const struct record *record);
 
 /* Where the user part of an event's stacks comes from. */
 enum stack_source event_stack_source(const struct event *event);
@@ -28,5 +34,3 @@ void call_chain_add_user_leaf(struct call_chain *chain, uint64_t address);
 
 /* While the kernel loads a program, the user registers are still those of the previous one. */
 bool call_chain_is_stale(struct call_chain *chain, uint64_t user_leaf);
-
-void call_chain_deinit(struct call_chain *chain);

@@ -60,9 +60,11 @@ static void note_stack_source(struct facts *facts, const struct event *event, si
     facts->depth_limit = MAX(facts->depth_limit, (uint32_t)limit);
 }
 
-struct error *columns_publish(struct reading *reading, const struct events *events,
-                              struct column *columns, size_t deepest_stack)
+struct error *columns_publish(struct ledger *ledger, const struct events *events)
 {
+    struct reading *reading = ledger->reading;
+    vector_extend(&ledger->columns, events->list.count);
+    struct column *columns = ledger->columns.items;
     struct input *input = reading->input;
     if (events->list.count == 0)
         return error_create(ERROR_INPUT, "at byte %zu: the file ends before it names any event",
@@ -73,7 +75,7 @@ struct error *columns_publish(struct reading *reading, const struct events *even
         const struct event *event = &events->list.items[i];
         if (!has_samples(&columns[i]) && input->samples.count > 0)
             continue;
-        note_stack_source(&input->facts, event, deepest_stack);
+        note_stack_source(&input->facts, event, ledger->deepest_stack);
         /* The members of a group that is read with each sample have the stacks of its leader. */
         reads_groups |= (event->sample_type & PERF_SAMPLE_READ) != 0;
         columns[i].lacks_call_chains = event_stack_source(event) == STACKS_ABSENT && !reads_groups;

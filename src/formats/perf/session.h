@@ -1,28 +1,27 @@
-/* Takes the records of a perf.data file as they come, and acts on them in the order of time.
- * Each processor has a buffer of its own, so a sample may precede the mapping that it lies in. */
+/* Takes the records of a perf.data file as they come, and acts on them in the order of time. */
 #pragma once
 
 #include "formats/perf/losses.h"
-#include "formats/perf/tally.h"
-
-struct queued_record {
-    struct record record; /* owns its body if that is transient */
-    uint64_t time;
-    size_t arrival;
-};
+#include "formats/perf/record_queue.h"
+#include "formats/perf/sample_locator.h"
 
 /* It points into itself, so it must not move. */
 struct perf_session {
     struct metadata metadata;
     struct machine machine;
-    struct tally tally;
+    struct sample_locator locator;
     struct losses losses;
+    struct record_queue queue;
+    size_t queue_limit; /* when so many records wait, those that are due are acted on */
 
-    VECTOR(struct queued_record) queue;
-    size_t arrivals;
+    /* A round empties every buffer, so what follows the next round is later than all before. */
     uint64_t latest_time;
-    uint64_t settled_time; /* the latest at the end of the last round: nothing earlier will come */
-    bool ignores_rounds;   /* because the records come from several files, one after the other */
+    uint64_t latest_of_last_round;
+    uint64_t settled_time;
+    bool ignores_rounds; /* because the records come from several files, one after the other */
+
+    struct batch located; /* on its way from the locator to the ledger */
+    struct ledger ledger;
 };
 
 void perf_session_init(struct perf_session *session, struct reading *reading);

@@ -32,6 +32,8 @@ enum frame_role find_frame_role(struct tracer *tracer, uint32_t location)
     enum frame_role role = ROLE_ORDINARY;
     if (place->leaf_class == LEAF_UNMAPPED)
         role = ROLE_UNMAPPED;
+    else if (module_at(tracer, location)->kind == MODULE_KERNEL)
+        role = ROLE_KERNEL;
     else if (is_return && is_trampoline(place))
         role = ROLE_TRAMPOLINE;
     else if (is_return && is_profiler(tracer, location, place->name))

@@ -5,6 +5,7 @@
 
 enum frame_role {
     ROLE_ORDINARY = 1,
+    ROLE_KERNEL,
     ROLE_UNMAPPED,   /* it lies in no executable mapping */
     ROLE_TRAMPOLINE, /* a signal handler returns there */
     ROLE_PROFILER,   /* code of the profiler, which may be its signal handler */

@@ -1,0 +1,90 @@
+#include "formats/perf/record_queue.h"
+
+#include "base/memory.h"
+
+void record_queue_add(struct record_queue *queue, const struct record *record, uint64_t time)
+{
+    struct timed_record entry = {*record, time, queue->arrivals++};
+    if (record->is_transient)
+        entry.record.body.data =
+            memcpy(allocate(record->body.size, 1), record->body.data, record->body.size);
+    timed_record_vector *list =
+        record->type == PERF_RECORD_SAMPLE ? &queue->samples : &queue->changes;
+    vector_push(list, entry);
+}
+
+static void clear(timed_record_vector *list)
+{
+    vector_foreach (entry, list) {
+        if (entry->record.is_transient)
+            free((void *)entry->record.body.data);
+    }
+    list->count = 0;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    const struct timed_record *a = left;
+    const struct timed_record *b = right;
+    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->arrival, b->arrival);
+}
+
+static size_t changes_before(const struct record_queue *queue, const struct timed_record *entry)
+{
+    size_t low = 0;
+    size_t high = queue->changes.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_entries(&queue->changes.items[middle], entry) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Moves what is due to `places[n]` in the due list, where n changes precede it. */
+static void distribute(struct record_queue *queue, timed_record_vector *list, uint64_t time,
+                       size_t *places)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const struct timed_record *entry = &list->items[i];
+        if (entry->time > time)
+            list->items[kept++] = *entry;
+        else
+            queue->due.items[places[list == &queue->changes ? i : changes_before(queue, entry)]++] =
+                *entry;
+    }
+    list->count = kept;
+}
+
+/* A counting sort of the samples by how many changes precede them. */
+void record_queue_advance(struct record_queue *queue, uint64_t time)
+{
+    clear(&queue->due);
+    vector_sort(&queue->changes, compare_entries);
+    size_t due_changes = changes_before(queue, &(struct timed_record){.time = time, SIZE_MAX});
+    AUTO_FREE size_t *places = NEW_ARRAY(size_t, due_changes + 1);
+    vector_foreach (sample, &queue->samples) {
+        if (sample->time <= time)
+            places[changes_before(queue, sample)]++;
+    }
+    for (size_t i = 0; i <= due_changes; i++) {
+        size_t group = places[i] + (i < due_changes);
+        places[i] = queue->due.count;
+        queue->due.count += group;
+    }
+    vector_reserve(&queue->due, queue->due.count);
+    distribute(queue, &queue->samples, time, places);
+    distribute(queue, &queue->changes, time, places);
+}
+
+void record_queue_deinit(struct record_queue *queue)
+{
+    timed_record_vector *lists[] = {&queue->samples, &queue->changes, &queue->due};
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
+        clear(lists[i]);
+        vector_deinit(lists[i]);
+    }
+}

@@ -1,0 +1,35 @@
+/* Puts records into the order of time, as far as that matters. Each processor has a buffer of its
+ * own, so in the file a sample may precede the mapping that it lies in. */
+#pragma once
+
+#include "base/vector.h"
+#include "formats/perf/record.h"
+
+struct timed_record {
+    struct record record; /* owns its body if that is transient */
+    uint64_t time;
+    size_t arrival;
+};
+
+typedef VECTOR(struct timed_record) timed_record_vector;
+
+/* A zeroed one is empty and ready. */
+struct record_queue {
+    timed_record_vector samples;
+    timed_record_vector changes; /* all other records */
+    timed_record_vector due;     /* what record_queue_advance found */
+    size_t arrivals;
+};
+
+void record_queue_add(struct record_queue *queue, const struct record *record, uint64_t time);
+
+/* Replaces `due` by the waiting records up to this time. Samples do not affect one another, so
+ * those between the same two changes stay in the order of the file. */
+void record_queue_advance(struct record_queue *queue, uint64_t time);
+
+static inline size_t record_queue_waiting(const struct record_queue *queue)
+{
+    return queue->samples.count + queue->changes.count;
+}
+
+void record_queue_deinit(struct record_queue *queue);
