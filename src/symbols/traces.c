@@ -223,6 +223,7 @@ void trace_cache_destroy(struct trace_cache *cache)
     if (!cache)
         return;
     vector_deinit(&cache->sites);
+    vector_deinit(&cache->roles);
     vector_deinit(&cache->rules);
     cfi_cache_deinit(&cache->cfi);
     free(cache);

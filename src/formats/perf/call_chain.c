@@ -31,12 +31,16 @@ static struct known_address *slot_of(const struct call_chain *chain, uint64_t ad
     return &chain->memo[address * FIBONACCI_MULTIPLIER >> chain->memo_shift];
 }
 
-/* Callers recur and leaves seldom do. The leaf is in the first word, or follows an identifier. */
+/* Addresses near the root recur, and those near the leaf seldom do. The leaf and its first callers
+ * are among the first words of a usual sample, and asking for a few slots in vain costs little. */
 void call_chain_prefetch(const struct call_chain *chain, const struct record *record)
 {
+    enum { WORDS_BEFORE_CHAIN = 6, WORDS_PREFETCHED = 8 };
     struct byte_reader words = record_reader(record);
     __builtin_prefetch(slot_of(chain, read_u64(&words)));
-    __builtin_prefetch(slot_of(chain, read_u64(&words)));
+    read_array(&words, WORDS_BEFORE_CHAIN, WORD_BYTES);
+    for (size_t i = 0; i < WORDS_PREFETCHED; i++)
+        __builtin_prefetch(slot_of(chain, read_u64(&words)));
 }
 
 enum stack_source event_stack_source(const struct event *event)
@@ -215,12 +219,12 @@ void call_chain_read(struct call_chain *chain, const struct sample_fields *sampl
     if (event->sample_type & PERF_SAMPLE_IP && !(is_in_user_code && has_copy))
         add_frame(chain, mode, sample->ip, 0);
 
-    struct byte_reader words = sample->chain;
+    struct byte_reader words = byte_reader_of(sample->chain, sample->big_endian);
     add_privileged_part(chain, &words, mode);
     if (has_copy) {
         chain->is_deferred = false;
     } else if (event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) {
-        add_branch_callers(chain, sample->branches);
+        add_branch_callers(chain, byte_reader_of(sample->branches, sample->big_endian));
     } else if (is_in_user_code && chain->frames.count) {
         read_u64(&words);
         add_user_callers(chain, words);

@@ -117,6 +117,15 @@ static struct error *note_progress(struct splitter *splitter, size_t offset)
     return reading_checkpoint(reading, reading->bytes.data + offset);
 }
 
+/* Where a record starts is known only from the one before, which hides the pattern from the CPU. */
+static void prefetch_ahead(struct slice rest, size_t size)
+{
+    enum { DISTANCE = 2048, CACHE_LINE_BYTES = 64 };
+    struct slice ahead = slice_head(slice_skip(rest, DISTANCE), size < DISTANCE ? size : 0);
+    for (size_t i = 0; i < ahead.size; i += CACHE_LINE_BYTES)
+        __builtin_prefetch(ahead.data + i);
+}
+
 struct error *record_stream_read(struct record_stream *stream, struct perf_session *session)
 {
     CLEANUP(splitter_deinit) struct splitter splitter = {.stream = stream, .session = session};
@@ -131,6 +140,7 @@ struct error *record_stream_read(struct record_stream *stream, struct perf_sessi
         read_bytes(&rest, appendix_size(&record));
         if (rest.failed)
             break;
+        prefetch_ahead(bytes_left(&rest), RECORD_HEADER_BYTES + record.body.size);
         bool is_compressed = record.type == RECORD_COMPRESSED || record.type == RECORD_COMPRESSED2;
         TRY(is_compressed ? inflate_record(&splitter, &record) : pass_on(&splitter, &record));
     }

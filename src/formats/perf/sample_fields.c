@@ -97,47 +97,42 @@ struct error *record_origin(const struct events *events, const struct record *re
     return record_check(record, &reader);
 }
 
-static struct byte_reader read_items(struct byte_reader *reader, uint64_t count, size_t words_each)
-{
-    return byte_reader_of(read_array(reader, count, words_each * WORD_BYTES), reader->big_endian);
-}
-
 static uint64_t times_in(uint64_t read_format)
 {
     return read_format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING);
 }
 
 /* A group states its times once, before its counters; a lone counter, after its value. */
-static struct byte_reader read_counters(struct byte_reader *reader, uint64_t format)
+static struct slice read_counters(struct byte_reader *reader, uint64_t format)
 {
     size_t words = 1 + count_bits(format & (PERF_FORMAT_ID | FORMAT_LOST));
     if (!(format & PERF_FORMAT_GROUP))
-        return read_items(reader, 1, words + count_bits(times_in(format)));
+        return read_array(reader, words + count_bits(times_in(format)), WORD_BYTES);
     uint64_t count = read_u64(reader);
     skip_words(reader, times_in(format));
-    return read_items(reader, count, words);
+    return read_array(reader, count, words * WORD_BYTES);
 }
 
 bool sample_take_counter(struct sample_fields *sample, uint64_t *id, uint64_t *value)
 {
     uint64_t format = sample->origin.event->read_format;
-    struct byte_reader *reader = &sample->counters;
-    if (!(format & PERF_FORMAT_ID) || !bytes_remain(reader))
+    if (LIKELY(sample->counters.size == 0) || !(format & PERF_FORMAT_ID))
         return false;
-    *value = read_u64(reader);
-    skip_words(reader, format & PERF_FORMAT_GROUP ? 0 : times_in(format));
-    *id = read_u64(reader);
-    skip_words(reader, format & FORMAT_LOST);
+    struct byte_reader reader = byte_reader_of(sample->counters, sample->big_endian);
+    *value = read_u64(&reader);
+    skip_words(&reader, format & PERF_FORMAT_GROUP ? 0 : times_in(format));
+    *id = read_u64(&reader);
+    skip_words(&reader, format & FORMAT_LOST);
+    sample->counters = bytes_left(&reader);
     return true;
 }
 
-static struct byte_reader read_branches(struct byte_reader *reader, uint64_t branch_type)
+static struct slice read_branches(struct byte_reader *reader, uint64_t branch_type)
 {
     uint64_t count = read_u64(reader);
     skip_words(reader, branch_type & BRANCH_HARDWARE_INDEX);
-    struct byte_reader branches =
-        read_items(reader, count, sizeof(struct perf_branch_entry) / WORD_BYTES);
-    read_items(reader, branch_type & BRANCH_COUNTERS ? count : 0, 1);
+    struct slice branches = read_array(reader, count, sizeof(struct perf_branch_entry));
+    read_array(reader, branch_type & BRANCH_COUNTERS ? count : 0, WORD_BYTES);
     return branches;
 }
 
@@ -164,16 +159,18 @@ struct error *sample_fields_read(const struct events *events, const struct recor
     skip_words(&reader, type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
                                 PERF_SAMPLE_CPU));
     sample->period = type & PERF_SAMPLE_PERIOD ? read_u64(&reader) : event->sample_period;
-    struct byte_reader nothing = read_items(&reader, 0, 1);
+    struct slice nothing = {0};
+    sample->big_endian = record->big_endian;
     sample->counters =
         type & PERF_SAMPLE_READ ? read_counters(&reader, event->read_format) : nothing;
-    sample->chain = read_items(&reader, read_word_if(&reader, type & PERF_SAMPLE_CALLCHAIN), 1);
+    sample->chain =
+        read_array(&reader, read_word_if(&reader, type & PERF_SAMPLE_CALLCHAIN), WORD_BYTES);
     if (type & PERF_SAMPLE_RAW)
         read_bytes(&reader, read_u32(&reader));
     sample->branches = type & PERF_SAMPLE_BRANCH_STACK
                            ? read_branches(&reader, event->branch_sample_type)
                            : nothing;
-    sample->registers = sample->stack = (struct slice){0};
+    sample->registers = sample->stack = nothing;
     read_user_state(&reader, sample);
     return record_check(record, &reader);
 }

@@ -16,11 +16,12 @@ struct origin {
 /* What a sample lacks is zero or empty. The slices point into the record. */
 struct sample_fields {
     struct origin origin;
+    bool big_endian;
     uint64_t ip;
     uint64_t period;
-    struct byte_reader counters; /* for sample_take_counter */
-    struct byte_reader chain;    /* 64-bit addresses and context markers */
-    struct byte_reader branches; /* three words each: from, to, flags */
+    struct slice counters; /* for sample_take_counter */
+    struct slice chain;    /* 64-bit addresses and context markers */
+    struct slice branches; /* three words each: from, to, flags */
     uint64_t register_abi;
     struct slice registers;
     struct slice stack;

@@ -38,7 +38,8 @@ enum frame_role find_frame_role(struct tracer *tracer, uint32_t location)
         role = ROLE_TRAMPOLINE;
     else if (is_return && is_profiler(tracer, location, place->name))
         role = ROLE_PROFILER;
-    site_of(tracer, location)->role = (uint8_t)role;
+    vector_extend(&tracer->cache->roles, tracer->recording->locations.count);
+    tracer->cache->roles.items[location] = (uint8_t)role;
     return role;
 }
 

@@ -15,8 +15,9 @@ enum frame_role find_frame_role(struct tracer *tracer, uint32_t location);
 
 static inline enum frame_role frame_role_of(struct tracer *tracer, uint32_t location)
 {
-    enum frame_role role = site_of(tracer, location)->role;
-    return LIKELY(role) ? role : find_frame_role(tracer, location);
+    const struct trace_cache *cache = tracer->cache;
+    bool is_known = location < cache->roles.count && cache->roles.items[location];
+    return LIKELY(is_known) ? cache->roles.items[location] : find_frame_role(tracer, location);
 }
 
 /* Takes the signal trampolines and the profiler's handler out of tracer->frames. */

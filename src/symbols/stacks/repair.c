@@ -10,7 +10,7 @@ enum { X86_CALL_OPCODE = 0xe8, X86_CALL_BYTES = 5, ARM64_INSTRUCTION_BYTES = 4 }
 static struct slice plain_name(const struct symbol *symbol)
 {
     struct slice name = slice_of(symbol->name ? symbol->name : "");
-    const char *cold = slice_find(name, ".cold");
+    const char *cold = strstr(name.data, ".cold");
     if (cold)
         return slice_between(name.data, cold);
     slice_take_suffix(&name, "@plt");
@@ -22,9 +22,10 @@ static bool is_stub(const struct symbol *symbol)
     return symbol->name && slice_ends_with(slice_of(symbol->name), "@plt");
 }
 
-static bool is_same_function(const struct symbol *a, const struct symbol *b)
+static uintptr_t identity_of(const struct symbol *symbol)
 {
-    return a == b || (a->name && b->name && slices_equal(plain_name(a), plain_name(b)));
+    struct slice name = plain_name(symbol);
+    return name.size ? (uintptr_t)XXH3_64bits(name.data, name.size) : (uintptr_t)symbol;
 }
 
 /* The function that a direct call, ending at this address, goes to; or NULL. */
@@ -37,7 +38,7 @@ static const struct symbol *callee_before(struct binary *binary, uint64_t addres
     return callee && callee->start == target ? callee : NULL;
 }
 
-static bool calls_directly(struct code_function caller, const struct symbol *wanted)
+static void scan_calls(struct repairs *repairs, struct code_function caller)
 {
     uint64_t start = caller.symbol->start;
     struct slice code =
@@ -48,10 +49,19 @@ static bool calls_directly(struct code_function caller, const struct symbol *wan
         if (!is_arm64 && (uint8_t)code.data[at] != X86_CALL_OPCODE)
             continue;
         const struct symbol *callee = callee_before(caller.binary, start + at + call_size);
-        if (callee && is_same_function(callee, wanted))
-            return true;
+        if (callee)
+            key_pool_intern(&repairs->calls,
+                            (&(struct direct_call){caller.symbol, identity_of(callee)}));
     }
-    return false;
+}
+
+static bool calls_directly(struct repairs *repairs, struct code_function caller, uintptr_t callee)
+{
+    size_t scanned = repairs->scanned.count;
+    if (key_pool_intern(&repairs->scanned, &caller.symbol) == scanned)
+        scan_calls(repairs, caller);
+    struct direct_call call = {caller.symbol, callee};
+    return key_pool_find(&repairs->calls, &call) != NO_ID;
 }
 
 static const struct symbol *find_export(struct binary *binary, struct slice name)
@@ -112,14 +122,15 @@ static uint32_t find_skipped_caller(struct repairs *repairs, struct tracer *trac
         .symbol = site->binary ? callee_before(site->binary, site->address + 1) : NULL,
         .module = recording_location(tracer->recording, return_address)->module,
     };
-    if (!caller.symbol || is_same_function(caller.symbol, key.leaf))
+    uintptr_t leaf = identity_of(key.leaf);
+    if (!caller.symbol || identity_of(caller.symbol) == leaf)
         return NO_ID;
     if (is_stub(caller.symbol))
         caller = follow_stub(repairs, tracer, caller);
     struct location location = {.module = caller.module, .flags = LOCATION_RESTORED};
     if (!file_offset_of(caller.binary, caller.symbol->start, &location.offset))
         return NO_ID;
-    if (!calls_directly(caller, key.leaf))
+    if (!calls_directly(repairs, caller, leaf))
         location.flags |= LOCATION_INDIRECT;
     return recording_intern_location(tracer->recording, location);
 }
@@ -143,4 +154,6 @@ void repairs_deinit(struct repairs *repairs)
     vector_deinit(&repairs->callers);
     key_pool_deinit(&repairs->stubs);
     vector_deinit(&repairs->stub_targets);
+    key_pool_deinit(&repairs->scanned);
+    key_pool_deinit(&repairs->calls);
 }

@@ -15,12 +15,19 @@ struct repair_key {
     uintptr_t return_address; /* a location, as wide as leaves no padding */
 };
 
+struct direct_call {
+    const struct symbol *caller;
+    uintptr_t callee; /* the same for all parts and stubs of one function */
+};
+
 /* What has been worked out for one input. A zeroed one is empty and ready. */
 struct repairs {
     KEY_POOL(struct repair_key) cases;
     id_vector callers; /* parallel to `cases` */
     KEY_POOL(const struct symbol *) stubs;
     VECTOR(struct code_function) stub_targets; /* parallel to `stubs` */
+    KEY_POOL(const struct symbol *) scanned;   /* the functions whose calls are known */
+    KEY_POOL(struct direct_call) calls;
 };
 
 /* The location of the function that lies between a frameless leaf and the return address that

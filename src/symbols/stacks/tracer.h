@@ -7,7 +7,6 @@
 /* What is known about one location. Each field is worked out at first need, and is zero before. */
 struct site {
     uint8_t root;        /* an enum root_kind */
-    uint8_t role;        /* an enum frame_role */
     uint8_t shape;       /* an enum frame_shape */
     uint8_t frame_count; /* with the inlined frames that the profile gives */
     bool has_sought_rule;
@@ -15,7 +14,8 @@ struct site {
 
 /* Lasts as long as the places do, so that many inputs cost no more than one. */
 struct trace_cache {
-    VECTOR(struct site) sites;               /* by location */
+    VECTOR(struct site) sites; /* by location */
+    VECTOR(uint8_t) roles;     /* by location; apart, since every frame of every stack needs one */
     VECTOR(const struct frame_rule *) rules; /* by location, for unwinding; NULL where none */
     struct cfi_cache cfi;
 };
