@@ -5,6 +5,7 @@
 #include "symbols/call_site.h"
 #include "symbols/kernel_symbols.h"
 #include "symbols/perf_map.h"
+#include "symbols/preload.h"
 #include "symbols/traces.h"
 
 struct places *places_create(struct recording *recording, const struct symbol_settings *settings)
@@ -145,6 +146,7 @@ static struct place resolve(struct places *places, const struct location *locati
 
 void places_update(struct places *places)
 {
+    places_preload(places);
     const struct recording *recording = places->recording;
     for (size_t id = places->by_location.count; id < recording->locations.count; id++)
         vector_push(&places->by_location, resolve(places, &recording->locations.items[id]));
