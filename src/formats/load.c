@@ -123,12 +123,22 @@ static struct error *add_companion(string_vector *paths, const struct source *so
     return NULL;
 }
 
+static bool is_part_of_last_input(const struct recording *recording, const struct source *source)
+{
+    struct slice name = slice_of(path_base_name(source->name));
+    uint64_t number;
+    return source->is_in_folder && recording->inputs.count && slice_take_prefix(&name, "data.") &&
+           slice_to_decimal(name, &number) && number < vector_last(&recording->inputs)->part_count;
+}
+
 static struct error *take_source(struct load *load, struct source *source)
 {
     struct error *failure = source->error;
     source->error = NULL;
     TRY(failure);
     TRY(interrupt_check());
+    if (is_part_of_last_input(load->recording, source))
+        return NULL;
     if (slice_starts_with(source->bytes, ELFMAG))
         return add_companion(&load->recording->binaries, source);
     if (is_perf_map(source->bytes))

@@ -54,6 +54,7 @@ struct input {
     time_t modified;
     uint32_t serial; /* unique in the recording, from 1 */
     const char *format;
+    size_t part_count; /* it was also read from this many files beside it: data.0, data.1... */
     struct facts facts;
     id_vector comments; /* strings */
 

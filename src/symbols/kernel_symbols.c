@@ -63,7 +63,7 @@ static bool read_file(const char *path, struct contents *contents)
 static struct slice read_note_field(struct byte_reader *notes, uint32_t size)
 {
     struct slice field = read_bytes(notes, size);
-    read_bytes(notes, -size % sizeof(Elf32_Word));
+    read_bytes(notes, -(size_t)size % sizeof(Elf32_Word));
     return field;
 }
 

@@ -52,14 +52,28 @@ static struct survey survey_callers(struct tracer *tracer, struct id_list stack)
     return survey;
 }
 
+/* Text that perf printed does not say how its stacks were made, but it states their limit. */
+static bool may_follow_frame_pointers(const struct facts *facts)
+{
+    return facts->stacks == STACKS_UNCHECKED ? facts->depth_limit > 0
+                                             : facts->stacks != STACKS_UNWOUND;
+}
+
 /* Judges a stack with an unmapped caller, and cuts off what is garbage. */
 static enum stack_fault cut_garbage(struct tracer *tracer, struct id_list *stack,
                                     size_t first_unmapped)
 {
-    /* A real unwinder passes through a library that was closed before the map was written. */
-    if (tracer->input->facts.stacks == STACKS_UNWOUND && root_fault(tracer, *stack) == FAULT_NONE)
+    if (may_follow_frame_pointers(&tracer->input->facts)) {
+        stack->count = first_unmapped;
+        return is_end_of_frame_chain(tracer, *stack) ? FAULT_NONE : FAULT_GARBAGE;
+    }
+    /* A real unwinder passes through a library that was closed before the map was written, so only
+     * the addresses at which it gave up are garbage. */
+    while (stack->count > first_unmapped &&
+           frame_role_of(tracer, stack->items[stack->count - 1]) == ROLE_UNMAPPED)
+        stack->count--;
+    if (stack->count > first_unmapped)
         return FAULT_UNMAPPED_CALLER;
-    stack->count = first_unmapped;
     return is_end_of_frame_chain(tracer, *stack) ? FAULT_NONE : FAULT_GARBAGE;
 }
 

@@ -238,7 +238,8 @@ test_a_folder_recording_is_read_from_all_its_parts() {
   expect_match err 'data\.N'
   { TIME=5 sample 0x1010 && finish_round && finish_round; } | write_perf_data pipe | tail -c +17 >perf.data/data.0
   TIME=2 map 0x1000 0x1000 0 /no/app | write_perf_data pipe | tail -c +17 >perf.data/data.1
-  px -c folded perf.data/data
+  px -c folded perf.data
+  expect_no_match err "Left out"
   expect_stacks '[app] 1'
 }
 

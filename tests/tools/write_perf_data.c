@@ -161,7 +161,8 @@ static void compress_data(struct writer *writer)
 {
     size_t room = ZSTD_compressBound(writer->data.size);
     AUTO_FREE char *bytes = allocate(room, 1);
-    struct slice rest = {bytes, ZSTD_compress(bytes, room, writer->data.data, writer->data.size, 1)};
+    struct slice rest = {bytes,
+                         ZSTD_compress(bytes, room, writer->data.data, writer->data.size, 1)};
     buffer_clear(&writer->data);
     for (; rest.size; rest = slice_skip(rest, COMPRESSED_PIECE_BYTES))
         add_record(writer, RECORD_COMPRESSED, 0, slice_head(rest, COMPRESSED_PIECE_BYTES));

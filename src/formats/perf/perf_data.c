@@ -201,6 +201,7 @@ static struct error *read_parts(struct perf_session *session, const struct file_
             break;
         TRY(read_part(session, header, path));
     }
+    session->metadata.reading->input->part_count = count;
     if (count > 0)
         return NULL;
     return error_create(ERROR_INPUT, "it was recorded with --threads, and its samples are in "
