@@ -166,8 +166,7 @@ bool elf_has_code(const struct elf_file *file)
 char *build_id_of_bytes(struct slice bytes)
 {
     struct buffer digits = {0};
-    for (size_t i = 0; i < bytes.size; i++)
-        buffer_format(&digits, "%02x", (unsigned char)bytes.data[i]);
+    buffer_add_hex(&digits, bytes);
     return buffer_release(&digits);
 }
 

@@ -1,5 +1,6 @@
 #include "symbols/elf/elf_symbols.h"
 
+#include "symbols/address_ranges.h"
 #include "symbols/elf/plt_stubs.h"
 
 enum { VERSION_HIDDEN = 0x8000, THUMB_BIT = 1 };
@@ -155,29 +156,20 @@ static void supply_sizes(candidate_vector *candidates, const struct symbol_table
     }
 }
 
-/* Where symbols overlap, the one that starts later wins, and the outer one resumes after it. */
 static void add_disjoint(const candidate_vector *candidates, struct symbol_table *table)
 {
-    AUTO_VECTOR VECTOR(const struct symbol *) open = {0};
-    uint64_t position = 0;
-    vector_reserve(&table->symbols, candidates->count);
-    for (size_t i = 0; i <= candidates->count; i++) {
-        const struct symbol *next = i < candidates->count ? &candidates->items[i].symbol : NULL;
-        if (next && next->start == next->end)
-            continue;
-        uint64_t stop = next ? next->start : UINT64_MAX;
-        while (open.count && position < stop) {
-            struct symbol piece = *vector_last(&open);
-            if (piece.end <= stop)
-                open.count--;
-            if (piece.end <= position)
-                continue;
-            piece.start = position;
-            position = piece.end = MIN(piece.end, stop);
-            vector_push(&table->symbols, piece);
-        }
-        position = stop;
-        vector_push(&open, next);
+    AUTO_VECTOR address_ranges ranges = {0};
+    for (uint32_t i = 0; i < candidates->count; i++) {
+        const struct symbol *symbol = &candidates->items[i].symbol;
+        if (symbol->start < symbol->end)
+            vector_push(&ranges, (struct address_range){symbol->start, symbol->end, i});
+    }
+    address_ranges_flatten(&ranges);
+    vector_foreach (range, &ranges) {
+        struct symbol piece = candidates->items[range->owner].symbol;
+        piece.start = range->start;
+        piece.end = range->end;
+        vector_push(&table->symbols, piece);
     }
 }
 

@@ -25,12 +25,6 @@ bool debug_file_belongs(const struct elf_file *binary, const struct elf_file *ca
            libdeflate_crc32(0, candidate->bytes.data, candidate->bytes.size) == checksum;
 }
 
-static void add_named(const struct search_scope *scope, string_vector *paths)
-{
-    vector_foreach (named, scope->named)
-        vector_push(paths, string_copy(*named));
-}
-
 static void keep_richer(const struct elf_file *binary, const char *path, struct elf_file **best)
 {
     enum richness so_far = richness_of(*best ? *best : binary);
@@ -48,7 +42,7 @@ struct elf_file *debug_file_find(const struct search_scope *scope, const struct 
     if (elf_has_dwarf(binary))
         return NULL;
     AUTO_PATHS string_vector paths = {0};
-    add_named(scope, &paths);
+    search_named_paths(scope, &paths);
     search_debug_paths(scope, binary->build_id, &paths);
     GElf_Word checksum;
     const char *link = dwelf_elf_gnu_debuglink(binary->elf, &checksum);
@@ -110,7 +104,7 @@ struct elf_file *shared_debug_file_find(const struct search_scope *scope,
         return NULL;
     AUTO_FREE char *build_id = build_id_of_bytes(supplement.id);
     AUTO_PATHS string_vector paths = {0};
-    add_named(scope, &paths);
+    search_named_paths(scope, &paths);
     search_linked_paths(scope, referrer->path, supplement.link, &paths);
     search_debug_paths(scope, build_id, &paths);
     vector_foreach (path, &paths) {

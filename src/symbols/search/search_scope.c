@@ -60,8 +60,14 @@ void search_perf_cache_paths(const char *build_id, const char *kind, string_vect
     }
 }
 
-void search_configured_paths(const struct search_scope *scope, const char *build_id,
-                             string_vector *paths)
+void search_named_paths(const struct search_scope *scope, string_vector *paths)
+{
+    vector_foreach (named, scope->named)
+        vector_push(paths, string_copy(*named));
+}
+
+static void add_configured_paths(const struct search_scope *scope, const char *build_id,
+                                 string_vector *paths)
 {
     const char *name = path_base_name(scope->recorded_path);
     AUTO_PATHS string_vector directories = {0};
@@ -79,7 +85,7 @@ void search_binary_paths(const struct search_scope *scope, const char *build_id,
                          string_vector *paths)
 {
     const char *name = path_base_name(scope->recorded_path);
-    search_configured_paths(scope, build_id, paths);
+    add_configured_paths(scope, build_id, paths);
     vector_push(paths, string_copy(scope->recorded_path));
     AUTO_PATHS string_vector directories = {0};
     add_profile_directories(scope, &directories);

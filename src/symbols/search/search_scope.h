@@ -19,9 +19,7 @@ struct search_scope {
 void search_binary_paths(const struct search_scope *scope, const char *build_id,
                          string_vector *paths);
 
-/* Where the user's options lead, which comes first among the above. */
-void search_configured_paths(const struct search_scope *scope, const char *build_id,
-                             string_vector *paths);
+void search_named_paths(const struct search_scope *scope, string_vector *paths);
 
 /* For the debug file with this build id. */
 void search_debug_paths(const struct search_scope *scope, const char *build_id,

@@ -1,0 +1,12 @@
+/* From an address to its chain of inlined functions. */
+#pragma once
+
+#include "symbols/source_frames.h"
+
+struct debug_info;
+
+typedef VECTOR(struct source_frame) frame_vector;
+
+/* Adds the frames at the address, innermost first. Their strings live as long as `info`. */
+void chain_read(struct debug_info *info, uint64_t address, enum source_detail detail,
+                frame_vector *frames);

@@ -1,0 +1,48 @@
+/* Prints the frames of ELF addresses, to test and compare the reading of debug information.
+ * Usage: symbolize BINARY <ADDRESSES, which are hexadecimal.
+ * Each line of output is an address and, innermost first, `name|file|line` after tabs. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "symbols/binary_parts.h"
+#include "symbols/search/debug_files.h"
+#include "symbols/source_frames.h"
+
+static void print_address(struct binary *binary, uint64_t address)
+{
+    struct source_chain chain;
+    binary_source_frames(binary, &address, 1, SOURCE_LINES, &chain);
+    printf("%" PRIx64, address);
+    for (size_t i = 0; i < chain.count; i++)
+        printf("\t%s|%s|%" PRIu32, chain.frames[i].name, chain.frames[i].file,
+               chain.frames[i].line);
+    const struct symbol *symbol = binary_function_at(binary, address);
+    if (chain.count == 0 && symbol && symbol->name)
+        printf("\t%s||0", symbol->name);
+    putchar('\n');
+}
+
+int main(int argc, char **argv)
+{
+    struct binary *binary = argc == 2 ? binary_create(elf_file_open(argv[1])) : NULL;
+    if (!binary)
+        return 2;
+    struct symbol_settings settings = {.binary_path = "", .sysroot = "", .kallsyms = ""};
+    string_vector named = {0};
+    binary->scope =
+        (struct search_scope){.settings = &settings, .named = &named, .recorded_path = argv[1]};
+    binary->debug_file = debug_file_find(&binary->scope, binary->file);
+
+    CLEANUP(contents_deinit) struct contents input = {0};
+    error_destroy(contents_read(STDIN_FILENO, &input));
+    struct slice rest = input.bytes;
+    uint64_t address;
+    for (struct slice word; slice_take_word(&rest, &word) && slice_to_hex(word, &address);)
+        print_address(binary, address);
+    if (binary_debug_problem(binary))
+        fprintf(stderr, "%s\n", binary_debug_problem(binary));
+    binary_destroy(binary);
+    return 0;
+}
