@@ -64,3 +64,15 @@ uint32_t take_line_number(struct slice *text)
     *text = slice_between(text->data, colon);
     return is_unknown ? 0 : (uint32_t)number;
 }
+
+bool line_take_token(struct slice *line, const char *token)
+{
+    *line = slice_trim_start(*line);
+    return slice_take_prefix(line, token);
+}
+
+bool line_take_number(struct slice *line, uint64_t *number)
+{
+    *line = slice_trim_start(*line);
+    return slice_take_decimal(line, number);
+}

@@ -32,5 +32,9 @@ bool line_is_unfinished(const struct reading *reading, struct slice line);
 MUST_CHECK struct error *line_reject(struct reading *reading, struct slice line,
                                      const char *expected);
 
+/* These skip blanks first, even when they fail. */
+bool line_take_token(struct slice *line, const char *token);
+bool line_take_number(struct slice *line, uint64_t *number);
+
 /* Splits "file:line". Without a line number, all of `text` is the file and the result is 0. */
 uint32_t take_line_number(struct slice *text);

@@ -1,0 +1,245 @@
+/* Folded stacks, as flame graphs are made from: "root;caller;leaf count" on each line.
+ * A comparison has two counts. */
+#include <math.h>
+
+#include "formats/fractions.h"
+#include "formats/lines.h"
+
+enum {
+    MOST_COLUMNS = 2,
+    LINES_TO_RECOGNIZE = 100,
+    LARGEST_EXPONENT = 400,
+};
+
+struct parser {
+    struct reading *reading;
+    fraction_vector values[MOST_COLUMNS];
+    id_vector location_of_name; /* by string: 1 + its location, or 0 */
+    id_vector stack;
+};
+
+static void parser_deinit(struct parser *parser)
+{
+    for (size_t i = 0; i < MOST_COLUMNS; i++)
+        vector_deinit(&parser->values[i]);
+    vector_deinit(&parser->location_of_name);
+    vector_deinit(&parser->stack);
+}
+
+/* Appends the digits at the start of `text` to `number`, and counts them. */
+static size_t take_digits(struct slice *text, long double *number)
+{
+    size_t count = 0;
+    for (; count < text->size && is_digit(text->data[count]); count++)
+        *number = *number * 10 + (text->data[count] - '0');
+    *text = slice_skip(*text, count);
+    return count;
+}
+
+static bool take_sign(struct slice *text)
+{
+    return !slice_take_prefix(text, "+") && slice_take_prefix(text, "-");
+}
+
+/* Unlike strtold, this needs no NUL, ignores the locale, and takes no "inf" or "0x1". */
+static bool parse_count(struct slice text, long double *count)
+{
+    bool is_negative = slice_take_prefix(&text, "-");
+    long double digits = 0;
+    size_t whole = take_digits(&text, &digits);
+    size_t decimals = slice_take_prefix(&text, ".") ? take_digits(&text, &digits) : 0;
+    long double exponent = 0;
+    if (slice_take_prefix(&text, "e") || slice_take_prefix(&text, "E")) {
+        bool is_small = take_sign(&text);
+        if (take_digits(&text, &exponent) == 0 || exponent > LARGEST_EXPONENT)
+            return false;
+        exponent = is_small ? -exponent : exponent;
+    }
+    if (exponent != decimals)
+        digits *= powl(10, exponent - decimals);
+    *count = is_negative ? -digits : digits;
+    return text.size == 0 && whole + decimals > 0;
+}
+
+/* Takes the count off the end of a line. The stack before it may be empty, but not the blank. */
+static bool take_count(struct slice *line, long double *count)
+{
+    struct slice stack = slice_trim_end(*line);
+    const char *end = slice_end(stack);
+    while (stack.size && !is_blank(slice_end(stack)[-1]))
+        stack.size--;
+    if (stack.size == 0 || !parse_count(slice_between(slice_end(stack), end), count))
+        return false;
+    *line = stack;
+    return true;
+}
+
+static size_t count_columns(struct slice line)
+{
+    size_t columns = 0;
+    for (long double count; columns < MOST_COLUMNS && take_count(&line, &count);)
+        columns++;
+    return columns;
+}
+
+/* Comments can end in a number, and the names of JavaScript's private methods start with '#'. */
+static bool is_comment(struct slice line)
+{
+    line = slice_trim_start(line);
+    return slice_starts_with(line, "#") &&
+           (count_columns(line) == 0 || is_blank(line.data[1]) || line.data[1] == '#');
+}
+
+/* A name can end in a number, so there are two columns only if every line has room for them. */
+static bool has_two_columns(const struct reading *reading)
+{
+    size_t lines = 0;
+    struct slice text = reading->bytes;
+    for (struct slice line; lines_take(&text, &line);) {
+        if (is_comment(line))
+            continue;
+        if (count_columns(line) < MOST_COLUMNS)
+            return lines > 2 && line_is_unfinished(reading, line);
+        lines++;
+    }
+    return true;
+}
+
+/* Drops the marks of kernel, inlined and compiled code. */
+static struct slice without_annotation(struct slice name)
+{
+    if (slice_ends_with(name, "]"))
+        (void)(slice_take_suffix(&name, "_[k]") || slice_take_suffix(&name, "_[i]") ||
+               slice_take_suffix(&name, "_[j]"));
+    return name;
+}
+
+static uint32_t locate_name(struct parser *parser, struct slice text)
+{
+    struct recording *recording = parser->reading->recording;
+    uint32_t name = recording_intern_string(recording, text);
+    vector_extend(&parser->location_of_name, (size_t)name + 1);
+    uint32_t *known = &parser->location_of_name.items[name];
+    if (*known == 0)
+        *known = 1 + recording_intern_named_location(recording, 0,
+                                                     (struct given_function){.name = name});
+    return *known - 1;
+}
+
+static struct error *intern_stack(struct parser *parser, struct slice names, uint32_t *stack)
+{
+    parser->stack.count = 0;
+    while (names.size) {
+        const char *separator = memrchr(names.data, ';', names.size);
+        struct slice name = separator ? slice_between(separator + 1, slice_end(names)) : names;
+        names = slice_between(names.data, separator ? separator : names.data);
+        name = without_annotation(slice_trim(name));
+        if (name.size)
+            vector_push(&parser->stack, locate_name(parser, name));
+    }
+    return reading_intern_stack(parser->reading, id_list_of(&parser->stack), stack);
+}
+
+static struct error *read_line(void *context, struct slice line)
+{
+    struct parser *parser = context;
+    struct input *input = parser->reading->input;
+    if (is_comment(line))
+        return NULL;
+    size_t columns = input->columns.count;
+    long double counts[MOST_COLUMNS];
+    struct slice names = line;
+    for (size_t i = columns; i-- > 0;) {
+        if (!take_count(&names, &counts[i]))
+            return line_reject(parser->reading, line, "a stack, a space and a count");
+    }
+    struct sample sample = {0};
+    TRY(intern_stack(parser, names, &sample.stack));
+    uint32_t index = input_intern_sample(input, sample);
+    for (size_t i = 0; i < columns; i++)
+        fractions_add(&parser->values[i], index, counts[i]);
+    return NULL;
+}
+
+/* Whole counts are taken for numbers of samples. */
+static struct error *count_samples(struct column *column)
+{
+    if (column->scale != 1 || column->total != column->magnitude)
+        return NULL;
+    column->period = 1;
+    for (uint32_t sample = 0; sample < column->values.count; sample++)
+        TRY(column_add(column, sample, 0, column->values.items[sample]));
+    return NULL;
+}
+
+static struct error *read_folded(struct reading *reading)
+{
+    struct input *input = reading->input;
+    bool is_comparison = has_two_columns(reading);
+    if (is_comparison)
+        TRY(reading_add_column(reading, "before", "count", &input->default_column));
+    TRY(reading_add_column(reading, is_comparison ? "after" : "count", "count",
+                           &input->default_column));
+    CLEANUP(parser_deinit) struct parser parser = {.reading = reading};
+    TRY(lines_read(reading, reading->bytes, read_line, &parser));
+    for (size_t i = 0; i < input->columns.count; i++) {
+        TRY(fractions_store(&parser.values[i], &input->columns.items[i]));
+        TRY(count_samples(&input->columns.items[i]));
+    }
+    return NULL;
+}
+
+/* Prose and source code put a blank or the end of the line after a semicolon. */
+static bool looks_like_stack(struct slice names)
+{
+    for (struct slice name; slice_take_field(&names, ';', &name) && names.size;) {
+        if (name.size && !is_blank(*names.data))
+            return true;
+    }
+    return false;
+}
+
+/* One word that is no number and no label, or something with a parameter list or a place. */
+static bool looks_like_function(struct slice name)
+{
+    struct slice word;
+    struct slice rest = name;
+    if (!slice_take_word(&rest, &word))
+        return true;
+    if (is_digit(*word.data) && !slice_starts_with(word, "0x"))
+        return false;
+    if (rest.size)
+        return slice_ends_with(name, ")") || slice_ends_with(name, ") const");
+    return !strchr(":,=", slice_end(word)[-1]);
+}
+
+/* Many a log has lines that end in a number. So most lines must have a count, and either some hold
+ * a stack or all hold one function. */
+static bool recognize_folded(struct slice bytes)
+{
+    size_t lines = 0;
+    size_t counted = 0;
+    size_t stacks = 0;
+    size_t functions = 0;
+    for (struct slice line; lines < LINES_TO_RECOGNIZE && lines_take(&bytes, &line);) {
+        if (memchr(line.data, '\0', line.size))
+            return false;
+        if (is_comment(line))
+            continue;
+        lines++;
+        long double count;
+        if (!take_count(&line, &count))
+            continue;
+        take_count(&line, &count);
+        counted++;
+        if (looks_like_stack(line))
+            stacks++;
+        else if (looks_like_function(slice_trim(line)))
+            functions++;
+    }
+    if (stacks == 0)
+        return lines > 0 && functions == lines;
+    return 2 * counted >= lines && 2 * (stacks + functions) >= counted;
+}
+
+const struct format folded_format = {"folded stacks", recognize_folded, read_folded};

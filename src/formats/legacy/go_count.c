@@ -1,0 +1,82 @@
+/* The text form of Go's profiles that count stacks, such as goroutine and threadcreate. */
+#include <inttypes.h>
+#include <jansson.h>
+
+#include "formats/legacy/stack_builder.h"
+#include "formats/lines.h"
+
+/* "NAME profile: total N" */
+static bool take_header(struct slice *text, struct slice *name, uint64_t *total)
+{
+    struct slice line;
+    return lines_take_content(text, &line) && slice_take_word(&line, name) &&
+           line_take_token(&line, "profile: total") && line_take_number(&line, total);
+}
+
+/* A row may be followed by `# labels: {"key":"value"}`. Go's quoting is JSON but for rare escapes,
+ * and labels with those are left out. */
+static uint32_t read_labels(struct reading *reading, struct slice row)
+{
+    struct slice text = slice_between(slice_end(row), slice_end(reading->bytes));
+    struct slice line;
+    if (!lines_take(&text, &line) || !line_take_token(&line, "# labels:"))
+        return 0;
+    json_auto_t *object = json_loadb(line.data, line.size, 0, NULL);
+    AUTO_VECTOR VECTOR(struct label) labels = {0};
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value) {
+        if (!json_is_string(value))
+            continue;
+        struct label label = {.key = recording_intern_text(reading->recording, key)};
+        label.text = recording_intern_text(reading->recording, json_string_value(value));
+        vector_push(&labels, label);
+    }
+    return recording_intern_labels(reading->recording, (struct labels){labels.items, labels.count});
+}
+
+static struct error *read_row(void *context, struct slice line)
+{
+    struct stack_builder *builder = context;
+    struct slice rest = line;
+    uint64_t count;
+    if (line_take_token(&rest, "#"))
+        return NULL;
+    if (!line_take_number(&rest, &count) || !stack_builder_push_row(builder, rest))
+        return line_reject(builder->reading, line, "\"COUNT @ ADDRESSES\"");
+    uint32_t sample;
+    TRY(stack_builder_finish(builder, read_labels(builder->reading, line), &sample));
+    return column_add(builder->reading->input->columns.items, sample, (int64_t)count,
+                      (int64_t)count);
+}
+
+static struct error *read_counts(struct reading *reading)
+{
+    struct input *input = reading->input;
+    struct slice text = reading->bytes;
+    struct slice name = {0};
+    uint64_t total = 0;
+    take_header(&text, &name, &total);
+    TRY(reading_find_column(reading, name, "count", &input->default_column));
+    struct column *column = input->columns.items;
+    column->is_exact = true;
+    column->period = 1;
+
+    CLEANUP(stack_builder_deinit) struct stack_builder builder = {.reading = reading};
+    TRY(lines_read(reading, stack_builder_take_map(&builder, text), read_row, &builder));
+    input->facts.producer = PRODUCER_GO;
+    stack_builder_describe(&builder, 0);
+    if ((uint64_t)column->total < total)
+        reading_note_damage(reading, "its rows count %" PRId64 " of a stated total of %" PRIu64,
+                            column->total, total);
+    return NULL;
+}
+
+static bool recognize(struct slice bytes)
+{
+    struct slice name;
+    uint64_t total;
+    return take_header(&bytes, &name, &total);
+}
+
+const struct format go_count_format = {"Go count profile", recognize, read_counts};

@@ -1,0 +1,87 @@
+/* What `google-pprof --raw` and `jeprof --raw` write: a name for each address, and then a profile
+ * in one of the other legacy formats. */
+#include "formats/legacy/embedded.h"
+#include "formats/lines.h"
+
+static bool take_header(struct slice *text)
+{
+    struct slice line;
+    return lines_take_content(text, &line) && slice_equals(line, "--- symbol");
+}
+
+/* Inlined functions follow their caller, after "--". */
+static uint32_t intern_inline_chain(struct recording *recording, struct slice chain)
+{
+    AUTO_VECTOR VECTOR(struct given_frame) frames = {0};
+    for (size_t start = chain.size; start-- > 0;) {
+        struct slice before = slice_head(chain, start);
+        if (start > 0 && (!slice_take_suffix(&before, "--") || slice_ends_with(before, "operator")))
+            continue;
+        struct slice name = slice_skip(chain, start);
+        slice_take_suffix(&name, "[inline]");
+        struct given_function function = {.name = recording_intern_string(recording, name)};
+        if (name.size)
+            vector_push(&frames,
+                        (struct given_frame){recording_intern_given_function(recording, function)});
+        chain = before;
+        start = before.size;
+    }
+    return recording_intern_given_frames(recording,
+                                         (struct given_frames){frames.items, frames.count});
+}
+
+static struct error *read_symbol(void *context, struct slice line)
+{
+    struct stack_builder *builder = context;
+    struct slice rest = slice_trim_start(line);
+    uint64_t address;
+    if (slice_starts_with(rest, "binary=") || slice_starts_with(rest, "#"))
+        return NULL;
+    if (!slice_starts_with(rest, "0x") || !slice_take_hex(&rest, &address))
+        return line_reject(builder->reading, line, "an address and its name");
+    rest = slice_trim_start(rest);
+    /* An address that the script could not name is its own name. */
+    if (!slice_starts_with(rest, "0x") && !slice_equals(rest, "??"))
+        address_names_add(&builder->names, address,
+                          intern_inline_chain(builder->reading->recording, rest));
+    return NULL;
+}
+
+static const struct embedded_format *recognize_embedded(struct slice bytes)
+{
+    static const struct embedded_format *const formats[] = {
+        &embedded_cpu, &embedded_heap, &embedded_jemalloc, &embedded_contention};
+    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++) {
+        if (formats[i]->recognize(bytes))
+            return formats[i];
+    }
+    return NULL;
+}
+
+static struct error *read_symbolized(struct reading *reading)
+{
+    struct slice text = reading->bytes;
+    take_header(&text);
+    struct slice symbols = text;
+    struct slice line = {0};
+    while (lines_take(&text, &line) && !slice_equals(line, "---"))
+        continue;
+    symbols = slice_between(symbols.data, text.size ? line.data : slice_end(reading->bytes));
+    CLEANUP(stack_builder_deinit) struct stack_builder builder = {.reading = reading};
+    TRY(lines_read(reading, symbols, read_symbol, &builder));
+
+    const struct embedded_format *format = NULL;
+    if (lines_take(&text, &line) && slice_starts_with(line, "--- "))
+        format = recognize_embedded(text);
+    if (!format)
+        return reading_error_at_line(reading, text.data,
+                                     "expected a CPU, heap or contention profile after the names");
+    return format->read(&builder, text);
+}
+
+static bool recognize(struct slice bytes)
+{
+    return take_header(&bytes);
+}
+
+const struct format symbolized_format = {"symbolized profile", recognize, read_symbolized};

@@ -1,0 +1,197 @@
+#include "formats/perf_script/frames.h"
+
+#include "formats/lines.h"
+
+static bool take_address(struct slice *line, uint64_t *address)
+{
+    struct slice word;
+    return slice_take_word(line, &word) && slice_to_hex(word, address);
+}
+
+bool script_frame_starts(struct slice line)
+{
+    uint64_t address;
+    return take_address(&line, &address);
+}
+
+/* The object is the last balanced group. Unlike a parameter list, it follows a blank. */
+static bool take_object(struct slice *text, struct slice *object)
+{
+    if (!slice_ends_with(*text, ")"))
+        return false;
+    size_t depth = 0;
+    for (size_t i = text->size; i-- > 1;) {
+        depth += text->data[i] == ')';
+        if (text->data[i] != '(' || --depth > 0)
+            continue;
+        if (!is_blank(text->data[i - 1]))
+            return false;
+        *object = slice_between(text->data + i + 1, slice_end(*text) - 1);
+        text->size = i;
+        return true;
+    }
+    return false;
+}
+
+static struct slice without_offset(struct slice text)
+{
+    const char *plus = text.size ? memrchr(text.data, '+', text.size) : NULL;
+    struct slice digits = plus ? slice_between(plus, slice_end(text)) : slice_of("");
+    uint64_t offset;
+    if (slice_take_prefix(&digits, "+0x") && slice_to_hex(digits, &offset))
+        return slice_between(text.data, plus);
+    return text;
+}
+
+static enum module_kind kind_of_object(struct slice object)
+{
+    if (slice_equals(object, "[unknown]") || slice_equals(object, "unknown"))
+        return MODULE_UNMAPPED;
+    if (slice_equals(object, "[vdso]") || slice_equals(object, "[vsyscall]"))
+        return MODULE_VDSO;
+    if (slice_starts_with(object, "//anon") || slice_starts_with(object, "[anon") ||
+        slice_starts_with(object, "[JIT]") || slice_equals(object, "[heap]") ||
+        slice_equals(object, "[stack]") ||
+        (slice_find(object, "/perf-") && slice_ends_with(object, ".map")))
+        return MODULE_ANONYMOUS;
+    if (slice_starts_with(object, "[") || slice_starts_with(object, "bpf_prog_") ||
+        slice_find(object, "vmlinux") || slice_ends_with(object, ".ko") ||
+        slice_find(object, ".ko."))
+        return MODULE_KERNEL;
+    return MODULE_FILE;
+}
+
+static uint32_t intern_object(struct reading *reading, struct slice object)
+{
+    slice_take_suffix(&object, " (deleted)");
+    struct module module = {.kind = kind_of_object(object), .offsets = OFFSETS_MEANINGLESS};
+    if (module.kind != MODULE_UNMAPPED)
+        module.path = recording_intern_string(reading->recording, object);
+    return recording_intern_module(reading->recording, reading->input, &module);
+}
+
+static void push_function(struct script_frames *frames, struct slice name)
+{
+    struct recording *recording = frames->reading->recording;
+    struct given_function function = {.name = recording_intern_string(recording, name)};
+    vector_push(&frames->inline_chain,
+                (struct given_frame){recording_intern_given_function(recording, function)});
+}
+
+static void push_given_frames(struct script_frames *frames, uint32_t id)
+{
+    struct given_frames given = recording_given_frames(frames->reading->recording, id);
+    for (size_t i = 0; i < given.count; i++)
+        vector_push(&frames->inline_chain, given.items[i]);
+}
+
+/* Interns the inline chain, and empties it. */
+static uint32_t take_inline_chain(struct script_frames *frames)
+{
+    struct given_frames chain = {frames->inline_chain.items, frames->inline_chain.count};
+    frames->inline_chain.count = 0;
+    return recording_intern_given_frames(frames->reading->recording, chain);
+}
+
+/* In generated code, Java's agents write inlined methods as "caller->callee". */
+static uint32_t intern_symbol(struct script_frames *frames, struct slice symbol, bool is_generated)
+{
+    if (symbol.size == 0 || slice_equals(symbol, "[unknown]"))
+        return 0;
+    bool may_be_chain = is_generated && !slice_find(symbol, "operator->");
+    for (size_t end = symbol.size; may_be_chain && end > 2; end--) {
+        if (end < symbol.size && slice_ends_with(slice_head(symbol, end), "->")) {
+            push_function(frames, slice_trim(slice_skip(symbol, end)));
+            symbol.size = end - 2;
+        }
+    }
+    push_function(frames, slice_trim(symbol));
+    return take_inline_chain(frames);
+}
+
+static bool parse_frame(struct script_frames *frames, struct slice line, struct script_frame *frame)
+{
+    struct recording *recording = frames->reading->recording;
+    *frame = (struct script_frame){0};
+    if (!take_address(&line, &frame->place.offset))
+        return false;
+    struct slice object;
+    frame->has_object = take_object(&line, &object);
+    frame->is_inlined = frame->has_object && slice_equals(object, "inlined");
+    if (frame->has_object && !frame->is_inlined)
+        frame->place.module = intern_object(frames->reading, without_offset(object));
+    bool is_generated = recording_module(recording, frame->place.module)->kind == MODULE_ANONYMOUS;
+    frame->place.given_frames =
+        intern_symbol(frames, without_offset(slice_trim(line)), is_generated);
+    frame->location =
+        frame->is_inlined ? NO_ID : recording_intern_location(recording, frame->place);
+    return true;
+}
+
+bool script_frames_add(struct script_frames *frames, struct slice line)
+{
+    uint32_t id = blob_pool_find(&frames->lines, line);
+    if (id == NO_ID) {
+        struct script_frame frame;
+        if (!parse_frame(frames, line, &frame))
+            return false;
+        id = blob_pool_intern(&frames->lines, line);
+        vector_push(&frames->parsed, frame);
+    }
+    if (id)
+        vector_push(&frames->chain, frames->parsed.items[id - 1]);
+    return id != 0;
+}
+
+bool script_frames_add_source(struct script_frames *frames, struct slice line)
+{
+    if (frames->chain.count == 0)
+        return false;
+    struct script_frame *frame = &vector_last(&frames->chain);
+    struct slice file = slice_trim_start(line);
+    frame->is_inlined |= slice_take_suffix(&file, " (inlined)");
+    size_t size = file.size;
+    uint32_t number = take_line_number(&file);
+    if (number == 0 || frame->place.given_frames == 0)
+        return file.size < size || slice_ends_with(file, "]") || slice_ends_with(file, "?");
+
+    push_given_frames(frames, frame->place.given_frames);
+    frames->inline_chain.items[0].file = recording_intern_string(frames->reading->recording, file);
+    frames->inline_chain.items[0].line = number;
+    frame->place.given_frames = take_inline_chain(frames);
+    frame->location = NO_ID;
+    return true;
+}
+
+struct id_list script_frames_take(struct script_frames *frames)
+{
+    frames->locations.count = 0;
+    for (size_t i = 0; i < frames->chain.count; i++) {
+        const struct script_frame *frame = &frames->chain.items[i];
+        if (LIKELY(frame->location != NO_ID && !frame->is_inlined && !frames->inline_chain.count)) {
+            vector_push(&frames->locations, frame->location);
+            continue;
+        }
+        /* Inlined frames come before the one that holds them, with its address. perf also calls
+         * that one inlined if its symbol and its debug information name it differently. */
+        push_given_frames(frames, frame->place.given_frames);
+        if (frame->is_inlined && i + 1 < frames->chain.count &&
+            frame[1].place.offset == frame->place.offset)
+            continue;
+        struct location place = frame->place;
+        place.given_frames = take_inline_chain(frames);
+        vector_push(&frames->locations,
+                    recording_intern_location(frames->reading->recording, place));
+    }
+    frames->chain.count = 0;
+    return id_list_of(&frames->locations);
+}
+
+void script_frames_deinit(struct script_frames *frames)
+{
+    vector_deinit(&frames->chain);
+    blob_pool_deinit(&frames->lines);
+    vector_deinit(&frames->parsed);
+    vector_deinit(&frames->inline_chain);
+    vector_deinit(&frames->locations);
+}
