@@ -2,7 +2,7 @@
 # Prints scripts for tests/tools/write_perf_data. A record takes its time, process, thread, event id
 # and period from these variables, so that `PID=2 sample ...` changes them for one record.
 
-TIME=1 PID=100 TID='' ID=1 PERIOD=1
+export TIME=1 PID=100 TID='' ID=1 PERIOD=1
 
 readonly KERNEL_CONTEXT=-128 USER_CONTEXT=-512 KERNEL_MODE=1 USER_MODE=2
 readonly WITH_READ=0x10 WITH_CHAIN=0x20 WITH_BRANCHES=0x800 WITH_COPY=0x3000
@@ -18,9 +18,9 @@ event() {
   echo "event $1 $2 $ID $((BASIC_FIELDS | ${3:-0})) ${*:4}"
 }
 
-# cpu-clock with frame-pointer chains, which are cut at the given depth.
+# cpu-clock with frame-pointer chains, which are cut at the depth LIMIT.
 clock_event() {
-  event 1 0 "$WITH_CHAIN" 0 0 "${1:-0}"
+  event 1 0 "$WITH_CHAIN" 0 0 "${LIMIT:-0}"
 }
 
 thread_fields() {

@@ -67,6 +67,9 @@ static enum stack_fault cut_garbage(struct tracer *tracer, struct id_list *stack
         stack->count = first_unmapped;
         return is_end_of_frame_chain(tracer, *stack) ? FAULT_NONE : FAULT_GARBAGE;
     }
+    /* The addresses of an unknown profiler may mean something to its user, so they all stay. */
+    if (tracer->input->facts.stacks == STACKS_UNCHECKED)
+        return root_fault(tracer, *stack) == FAULT_NONE ? FAULT_UNMAPPED_CALLER : FAULT_GARBAGE;
     /* A real unwinder passes through a library that was closed before the map was written, so only
      * the addresses at which it gave up are garbage. */
     while (stack->count > first_unmapped &&

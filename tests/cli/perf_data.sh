@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The perf.data reader, on files that are assembled record by record.
-# shellcheck source=../harness.sh
 source "$(dirname "$0")/../harness.sh"
+# shellcheck source=../perf_records.sh
 source "$SOURCE/tests/perf_records.sh"
 
 readonly TOTALS='.sample_types[] | "\(.type) \(.unit) \(.total)"'
@@ -308,8 +308,8 @@ test_another_kernel_is_named_by_the_build_id_cache_or_not_at_all() {
   kernel_profile $id $((TEXT)) | write_perf_data >perf.data
   px --json -c coverage perf.data
   expect_json .leaves.missing_binary 3
-  mkdir -p "$HOME/.debug/[kernel.kallsyms]/$id"
-  write_kallsyms "$HOME/.debug/[kernel.kallsyms]/$id/kallsyms"
+  mkdir -p "home/.debug/[kernel.kallsyms]/$id"
+  write_kallsyms "home/.debug/[kernel.kallsyms]/$id/kallsyms"
   px -c folded perf.data
   expect_stacks 'caller;read 1' '[kernel] 2'
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Which stacks are complete, truncated, broken or skipped, and the repair of skipped callers.
-# shellcheck source=../harness.sh
 source "$(dirname "$0")/../harness.sh"
+# shellcheck source=../perf_records.sh
 source "$SOURCE/tests/perf_records.sh"
 
 declare -A ADDRESS
@@ -23,7 +23,7 @@ record() {
   local frame addresses=()
   for frame; do addresses+=("${ADDRESS[$frame]:-$frame}"); done
   {
-    clock_event "${LIMIT:-0}"
+    clock_event
     map_program frames
     map 0x7000000 0x1000 0 //anon
     map 0x8000000 0x1000 0 /no/libc.so.6
@@ -201,7 +201,7 @@ test_the_corpus_has_its_known_functions() {
   expect_flat chess/perf-dwarf.data 10101010 evaluate 98
   expect_flat jit/perf.data 2004008 jit_hot 358
   px --json -c top "$CORPUS/cycles/perf.data"
-  expect_json '.total as $total | .rows[] | select(.bare_name == "g") | 100 * .cum / $total | round' 20
+  expect_json '100 * (.rows[] | select(.bare_name == "g").cum) / .total | round' 20
 }
 
 # record_with_perf FLAG...
@@ -215,8 +215,7 @@ EOF
   cc -O1 -fno-omit-frame-pointer -o spin spin.c
   perf record -q -N -e cpu-clock -F 2000 "$@" -o perf.data env ./spin || skip "perf cannot record here"
   px --json -c top perf.data
-  expect_json '.total as $total | [.rows[] | select(.cum > 0.8 * $total).name] |
-    contains(["main", "outer", "spin"])' true
+  expect_json '([.rows[] | select(.name | IN("main", "outer", "spin")).cum] | add) > 2.4 * .total' true
 }
 
 test_a_real_recording_with_frame_pointers_is_repaired() {

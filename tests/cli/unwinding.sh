@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The unwinder, on stacks that a program copied from itself at a known place.
-# shellcheck source=../harness.sh
 source "$(dirname "$0")/../harness.sh"
+# shellcheck source=../perf_records.sh
 source "$SOURCE/tests/perf_records.sh"
 
 readonly SAVED_REGISTERS=0xf001c2
