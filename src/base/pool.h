@@ -53,7 +53,7 @@ struct id_list {
 static inline void id_vector_append(id_vector *vector, struct id_list ids)
 {
     vector_reserve(vector, vector->count + ids.count + 1);
-    if (ids.count)
+    if (ids.count && vector->items)
         memcpy(vector->items + vector->count, ids.items, ids.count * sizeof *ids.items);
     vector->count += ids.count;
 }

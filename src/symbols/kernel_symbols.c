@@ -7,6 +7,7 @@
 
 #include "base/byte_reader.h"
 #include "base/memory.h"
+#include "symbols/elf/elf_file.h"
 #include "symbols/kallsyms.h"
 
 #define RUNNING_SYMBOLS "/proc/kallsyms"
@@ -89,7 +90,7 @@ static const char *why_another_kernel(const struct profiled_kernel *kernel, stru
     AUTO_BUFFER struct buffer build_id = {0};
     add_running_build_id(&build_id);
     if (*kernel->build_id && build_id.size) {
-        if (string_starts_with(kernel->build_id, buffer_text(&build_id)))
+        if (build_ids_match(kernel->build_id, buffer_text(&build_id)))
             return NULL;
         return arena_format(texts, RUNNING_SYMBOLS ": its build id is %s, and the profile's is %s",
                             buffer_text(&build_id), kernel->build_id);
@@ -157,6 +158,18 @@ static void use_build_id_cache(const struct profiled_kernel *kernel, struct kern
         symbols->path = arena_copy(&symbols->table.names, slice_of(path));
         symbols->refusal = NULL;
     }
+}
+
+uint64_t kernel_identity(const struct recording *recording, const struct input *input)
+{
+    struct profiled_kernel kernel = profiled_kernel_of(recording, input);
+    uint64_t numbers[] = {
+        blob_pool_find(&recording->strings, slice_of(kernel.build_id)),
+        input->facts.kernel_release,
+        kernel.reference_address,
+        predates_boot(input),
+    };
+    return XXH3_64bits(numbers, sizeof numbers) | 1;
 }
 
 void kernel_symbols_read(const struct recording *recording, const struct input *input,

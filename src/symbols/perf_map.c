@@ -120,6 +120,8 @@ static size_t first_free_piece(struct piece *pieces, size_t index)
 static void add_visible_parts(const symbol_vector *lines, struct symbol_table *table)
 {
     AUTO_VECTOR address_vector boundaries = boundaries_of(lines);
+    if (!boundaries.items)
+        return;
     AUTO_FREE struct piece *pieces = NEW_ARRAY(struct piece, boundaries.count);
     for (size_t i = lines->count; i-- > 0;) {
         const struct symbol *line = &lines->items[i];

@@ -43,6 +43,19 @@ static void read_perf_map(const struct places *places, const struct input *input
     }
 }
 
+/* The recordings of one boot share a table, which is large and slow to get. */
+static void read_kernel_symbols(const struct places *places, const struct input *input,
+                                struct kernel_symbols *symbols)
+{
+    symbols->identity = kernel_identity(places->recording, input);
+    for (size_t i = 0; i < places->runtime_tables.count && !symbols->twin; i++) {
+        if (places->runtime_tables.items[i]->identity == symbols->identity)
+            symbols->twin = places->runtime_tables.items[i];
+    }
+    if (!symbols->twin)
+        kernel_symbols_read(places->recording, input, places->settings, symbols);
+}
+
 /* NULL unless the module is the kernel or generated code. */
 static const struct kernel_symbols *runtime_symbols_of(struct places *places, uint32_t id)
 {
@@ -58,12 +71,13 @@ static const struct kernel_symbols *runtime_symbols_of(struct places *places, ui
     if (index == places->runtime_tables.count) {
         struct kernel_symbols *symbols = NEW(struct kernel_symbols);
         if (module->kind == MODULE_KERNEL)
-            kernel_symbols_read(places->recording, input, places->settings, symbols);
+            read_kernel_symbols(places, input, symbols);
         else
             read_perf_map(places, input, module->pid, symbols);
         vector_push(&places->runtime_tables, symbols);
     }
-    return places->runtime_tables.items[index];
+    const struct kernel_symbols *symbols = places->runtime_tables.items[index];
+    return symbols->twin ? symbols->twin : symbols;
 }
 
 static enum leaf_class class_of_unnamed(struct places *places, uint32_t module)

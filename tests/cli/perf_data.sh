@@ -314,6 +314,15 @@ test_another_kernel_is_named_by_the_build_id_cache_or_not_at_all() {
   expect_stacks 'caller;read 1' '[kernel] 2'
 }
 
+test_only_recordings_of_one_boot_share_their_kernel_symbols() {
+  local id=1111111111111111111111111111111111111111
+  write_kallsyms kallsyms
+  kernel_profile $id $((TEXT)) | write_perf_data | tee first >second
+  kernel_profile $id $((TEXT + 0x200000)) | write_perf_data >rebooted
+  px -kallsyms=kallsyms -c folded first rebooted second
+  expect_stacks 'caller;read 3' '[kernel] 6'
+}
+
 test_the_public_files_have_their_exact_totals() {
   require_shared
   local file

@@ -124,6 +124,21 @@ test_a_restored_edge_is_dotted_unless_it_is_a_direct_call() {
   expect_match out '\->.*dotted'
 }
 
+test_a_frameless_leaf_of_arm64_is_repaired() {
+  require_programs aarch64-linux-gnu-gcc readelf
+  local leaf main
+  aarch64-linux-gnu-gcc -O1 -fno-inline -nostdlib -static -e main -o arm64 -x c - <<<'
+    volatile int count;
+    void leaf(void) { count++; }
+    void middle(void) { leaf(); count++; }
+    void main(void) { middle(); count++; }'
+  leaf=0x$(readelf -sW arm64 | awk '$8 == "leaf" { print $2 }')
+  main=0x$(readelf -sW arm64 | awk '$8 == "main" { print $2 }')
+  # The call is the third instruction, after the two that make the frame.
+  { clock_event && map_program arm64 && sample "$leaf" $((main + 12)); } | write_perf_data >perf.data
+  expect_trace complete 'main;middle;leaf'
+}
+
 # Writes one gperftools sample from labels of frames.s or from numbers, leaf first.
 record_with_gperftools() {
   local frame addresses=()

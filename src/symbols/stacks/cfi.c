@@ -1,10 +1,10 @@
 #include "symbols/stacks/cfi.h"
 
 #include <dwarf.h>
-#include <gelf.h>
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "symbols/binary_parts.h"
 
 enum { I386_SP = 4, SIMPLE_RULE_OPERATIONS = 3 };
 
@@ -29,32 +29,18 @@ static void found_frame_deinit(struct found_frame *found)
     free(found->frame);
 }
 
-static bool has_section(Elf *elf, const char *wanted)
+static bool has_debug_frame(const struct elf_file *file)
 {
-    size_t names;
-    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (name && strings_equal(name, wanted) && header.sh_type != SHT_NOBITS)
-            return true;
-    }
-    return false;
-}
-
-static bool has_debug_frame(Elf *elf)
-{
-    return has_section(elf, ".debug_frame") || has_section(elf, ".zdebug_frame");
+    return file &&
+           (elf_section_named(file, ".debug_frame") || elf_section_named(file, ".zdebug_frame"));
 }
 
 static void open_debug_frame(struct cfi_source *source, const struct binary *binary)
 {
     source->has_tried_debug_frame = true;
     const char *path = binary_path(binary);
-    if (!has_debug_frame(binary_elf(binary)))
-        path = has_debug_frame(binary_debug_elf(binary)) ? binary_debug_path(binary) : NULL;
+    if (!has_debug_frame(binary->file))
+        path = has_debug_frame(binary->debug_file) ? binary->debug_file->path : NULL;
     /* A handle of its own, since inflating would change the binary's under its other users. */
     struct stat status;
     source->descriptor = path ? file_open_regular(path, &status) : -1;
@@ -67,10 +53,10 @@ static struct found_frame find_frame(struct cfi_cache *cache, struct binary *bin
 {
     uint32_t index = key_pool_intern(&cache->binaries, &binary);
     if (index == cache->sources.count) {
-        Elf *elf = binary_elf(binary);
         struct cfi_source source = {
-            .eh_frame = dwarf_getcfi_elf(elf),
-            .is_go = has_section(elf, ".go.buildinfo") || has_section(elf, ".gopclntab"),
+            .eh_frame = dwarf_getcfi_elf(binary_elf(binary)),
+            .is_go = elf_section_named(binary->file, ".go.buildinfo") ||
+                     elf_section_named(binary->file, ".gopclntab"),
             .descriptor = -1,
         };
         vector_push(&cache->sources, source);

@@ -1,7 +1,6 @@
 #include "symbols/stacks/repair.h"
 
-#include <gelf.h>
-
+#include "symbols/binary_parts.h"
 #include "symbols/call_site.h"
 
 enum { X86_CALL_OPCODE = 0xe8, X86_CALL_BYTES = 5, ARM64_INSTRUCTION_BYTES = 4 };
@@ -100,18 +99,6 @@ static struct code_function follow_stub(struct repairs *repairs, struct tracer *
     return repairs->stub_targets.items[index];
 }
 
-static bool file_offset_of(const struct binary *binary, uint64_t address, uint64_t *offset)
-{
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(binary_elf(binary), i, &segment); i++) {
-        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz) {
-            *offset = address - segment.p_vaddr + segment.p_offset;
-            return true;
-        }
-    }
-    return false;
-}
-
 static uint32_t find_skipped_caller(struct repairs *repairs, struct tracer *tracer,
                                     struct repair_key key)
 {
@@ -127,9 +114,14 @@ static uint32_t find_skipped_caller(struct repairs *repairs, struct tracer *trac
         return NO_ID;
     if (is_stub(caller.symbol))
         caller = follow_stub(repairs, tracer, caller);
-    struct location location = {.module = caller.module, .flags = LOCATION_RESTORED};
-    if (!file_offset_of(caller.binary, caller.symbol->start, &location.offset))
+    struct slice code = binary_code_at(caller.binary, caller.symbol->start);
+    if (code.size == 0)
         return NO_ID;
+    struct location location = {
+        .offset = (uint64_t)(code.data - caller.binary->file->bytes.data),
+        .module = caller.module,
+        .flags = LOCATION_RESTORED,
+    };
     if (!calls_directly(repairs, caller, leaf))
         location.flags |= LOCATION_INDIRECT;
     return recording_intern_location(tracer->recording, location);

@@ -22,11 +22,15 @@ static const char *const start_up_names[] = {
     "_dl_start_final", "_dl_sysdep_start", "_dl_init",
     /* musl and Android */
     "libc_start_main_stage2", "_start_c", "__dls2", "__dls3", "__libc_init", "__start_thread",
+    /* the threads of C++ and of OpenMP */
+    "execute_native_thread_routine", "gomp_thread_start",
     /* Go */
     "runtime.mstart0", "runtime.mstart1", NULL};
 
+/* Those that start programs and threads, and are shipped without frame pointers or local names. */
 static const char *const system_library_prefixes[] = {
-    "libc.so", "libc-", "libc.musl", "libpthread", "ld-linux", "ld-musl", "ld-2.", "ld64.so", NULL};
+    "libc.so", "libc-",   "libc.musl",    "libpthread", "ld-linux",   "ld-musl",
+    "ld-2.",   "ld64.so", "libstdc++.so", "libc++.so",  "libgomp.so", NULL};
 
 static bool is_among(struct slice name, const char *const *names)
 {

@@ -9,7 +9,7 @@ enum root_kind {
     ROOT_START_UP,       /* the C library's way to main or to a thread's function */
     ROOT_MAIN,           /* the program's own start */
     ROOT_KERNEL,         /* any other kernel code */
-    ROOT_SYSTEM_LIBRARY, /* unnamed code of the C library or the dynamic linker */
+    ROOT_SYSTEM_LIBRARY, /* unnamed code of a library that starts programs or threads */
     ROOT_UNNAMED,        /* other unnamed code of a file */
     ROOT_GENERATED,
     ROOT_ORDINARY,
