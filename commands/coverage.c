@@ -31,8 +31,8 @@ static struct error *run(struct request *request)
     CLEANUP(coverage_deinit) struct coverage coverage;
     coverage_init(&coverage, &scene.view, request->options.cputime);
     scene.amounts.total = coverage.total;
-    if (wants_json(request))
-        output_json(&request->output, coverage_as_json(&coverage, &scene.amounts));
+    if (request_begin_json(request))
+        put_coverage(request->report, &coverage, &scene.amounts);
     else
         write_coverage(&request->output, &coverage, &scene.amounts);
     request->verdict = check_threshold(&coverage, request->options.min_coverage);
@@ -42,7 +42,7 @@ static struct error *run(struct request *request)
 const struct command coverage_command = {
     .name = "coverage",
     .usage = "[cputime=TIME]",
-    .summary = "how far to trust the profile",
+    .summary = "how far it can be trusted",
     .details = "Sorts all samples, whatever the filters, by whether their stack is whole and their "
                "leaf has a name, and says how to record a better profile. With cputime= it also "
                "checks for missing time, and with min_coverage= it fails below that percentage.",

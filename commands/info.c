@@ -100,16 +100,13 @@ static struct error *run(struct request *request)
         .recording = request->session->recording,
         .inputs = id_list_of(&selection.inputs),
         .table.layout = "lL",
-        .report = wants_json(request) ? json_report("info") : NULL,
+        .report = request_begin_json(request),
     };
     if (info.inputs.count == 1)
         add_origin(&info, info.recording->inputs.items[info.inputs.items[0]]);
     add_extent(&info);
     struct error *error = add_sample_types(&info, request);
-    if (info.report)
-        output_json(&request->output, info.report);
-    else
-        table_write(&info.table, &request->output);
+    table_write(&info.table, &request->output);
     table_deinit(&info.table);
     return error;
 }

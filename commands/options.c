@@ -2,7 +2,7 @@
 
 static struct error *run(struct request *request)
 {
-    json_t *report = wants_json(request) ? json_report("options") : NULL;
+    json_t *report = request_begin_json(request);
     json_t *values = report ? put_object(report, "options") : NULL;
     AUTO_TABLE struct table table = {.layout = "lL"};
     for (size_t i = 0; i < OPTION_COUNT; i++) {
@@ -18,9 +18,7 @@ static struct error *run(struct request *request)
                          option->default_value[0] ? option->default_value : "unset");
         table_end_row(&table);
     }
-    if (report)
-        output_json(&request->output, report);
-    else
+    if (!report)
         table_write(&table, &request->output);
     return NULL;
 }

@@ -17,19 +17,17 @@ static struct error *run(struct request *request)
         is_matching[*vertex] = true;
     TRY(graph_find_edges(&graph, (struct edge_choice){.touching = is_matching}));
     graph_sort_edges(&graph);
-    if (wants_json(request)) {
-        output_json(&request->output, callers_as_json("peek", &graph, &scene.amounts, &matching));
-    } else {
-        output_summary(&request->output, &scene.view, &scene.amounts, graph.cum_source);
+    if (scene_begin_report(&scene, request, graph.cum_source))
+        put_callers(request->report, &graph, &scene.amounts, &matching);
+    else
         write_callers(&request->output, &graph, &scene.amounts, &matching);
-    }
     return NULL;
 }
 
 const struct command peek_command = {
     .name = "peek",
     .usage = "PATTERN",
-    .summary = "a function's callers and callees",
+    .summary = "callers and callees",
     .details = "Callers stand above each function and callees below it, with the cost of that call "
                "and its share of the function's cum. Where calls were counted, 1+99 means one call "
                "from outside and 99 from the function itself.",

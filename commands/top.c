@@ -41,7 +41,6 @@ static void write_table(struct output *output, const struct scene *scene, const 
                      inline_mark(&vertex->cost));
         table_end_row(&table);
     }
-    output_summary(output, &scene->view, amounts, graph->cum_source);
     if (rows->count < all_rows)
         output_line(output, STYLE_PLAIN, "Showing %zu of %zu rows", rows->count, all_rows);
     table_write(&table, output);
@@ -60,15 +59,13 @@ static struct error *run(struct request *request)
     graph_rank(&graph, trim.order, trim.drop_negative, &rows);
     size_t all_rows = rows.count;
     rows.count = MIN(rows.count, trim.node_count);
-    if (!wants_json(request)) {
+    if (!scene_begin_report(&scene, request, graph.cum_source)) {
         write_table(&request->output, &scene, &graph, &rows, all_rows);
         return NULL;
     }
-    json_t *report = json_report_of_view("top", &scene.view, &scene.amounts);
-    json_t *list = put_array(report, "rows");
+    json_t *list = put_array(request->report, "rows");
     vector_foreach (row, &rows)
         put_vertex(append_object(list), &graph, *row, &scene.amounts);
-    output_json(&request->output, report);
     return NULL;
 }
 

@@ -14,12 +14,11 @@ static struct error *run(struct request *request)
     TRY(graph_trim(&graph, &trim, &trimming));
 
     struct output *output = &request->output;
-    if (wants_json(request)) {
-        output_json(output, callers_as_json("tree", &graph, &scene.amounts, &trimming.kept));
+    if (scene_begin_report(&scene, request, graph.cum_source)) {
+        put_callers(request->report, &graph, &scene.amounts, &trimming.kept);
         return NULL;
     }
-    output_summary(output, &scene.view, &scene.amounts, graph.cum_source);
-    if (trimming.kept.count < trimming.vertex_count)
+    if (trimming.is_cut)
         output_line(output, STYLE_PLAIN, "Showing %zu of %zu functions", trimming.kept.count,
                     trimming.vertex_count);
     write_callers(output, &graph, &scene.amounts, &trimming.kept);
@@ -29,7 +28,7 @@ static struct error *run(struct request *request)
 const struct command tree_command = {
     .name = "tree",
     .usage = "[N] [-cum] [FOCUS] [-IGNORE]",
-    .summary = "the same for the 80 costliest",
+    .summary = "peek for all functions",
     .details = "Like peek, for every function that trimming keeps. A call marked (indirect) passes "
                "through functions that are not shown.",
     .examples = {"tree", "tree 20 -cum"},

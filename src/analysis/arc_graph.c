@@ -85,8 +85,8 @@ static void add_recorded_costs(struct graph *graph, const struct components *com
 
     graph->cum_source = CUM_OF_RECORDED_CALLS;
     vector_foreach (arc, &view->arcs) {
-        uint32_t caller = view->steps.items[view_outermost_step(view, arc->caller)].node;
-        uint32_t callee = view->steps.items[view_outermost_step(view, arc->callee)].node;
+        uint32_t caller = view_outermost_node(view, arc->caller);
+        uint32_t callee = view_outermost_node(view, arc->callee);
         if (caller == callee)
             continue;
         vertices[caller].cost.cum += arc->value;
@@ -114,4 +114,23 @@ void graph_propagate_along_arcs(struct graph *graph)
         add_recorded_costs(graph, &components);
     else
         share_out_by_calls(graph, &components);
+}
+
+int64_t *graph_values_of_call_sites(const struct graph *graph)
+{
+    const struct view *view = graph->view;
+    CLEANUP(edge_set_deinit) struct edge_set edges = {0};
+    vector_foreach (arc, &graph->arcs)
+        *edge_set_intern(&edges, arc->caller, arc->callee) = *arc;
+    int64_t *values = NEW_ARRAY(int64_t, view->arcs.count);
+    for (size_t i = 0; i < view->arcs.count; i++) {
+        const struct view_arc *arc = &view->arcs.items[i];
+        const struct edge *edge = edge_set_find(&edges, view_outermost_node(view, arc->caller),
+                                                view_outermost_node(view, arc->callee));
+        if (view->measure.sources.items[arc->source].input->arcs_have_values)
+            values[i] = arc->value;
+        else if (edge && edge->calls)
+            values[i] = (int64_t)((long double)edge->value * arc->calls / edge->calls);
+    }
+    return values;
 }

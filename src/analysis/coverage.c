@@ -131,7 +131,7 @@ static enum stack_class count_stack(struct census *census, const struct view_sam
     enum stack_class stack_class = stack_class_of(sample->fault);
     if (leaf == NO_ID)
         return stack_class;
-    if (census->is_lost_frame[view->steps.items[view_outermost_step(view, leaf)].node]) {
+    if (census->is_lost_frame[view_outermost_node(view, leaf)]) {
         add_to_finding(census, FINDING_LOST_SAMPLES, function_name_at(view, leaf), leaf);
         return STACK_UNKNOWN;
     }

@@ -24,7 +24,7 @@ struct error *graph_init(struct graph *graph, const struct view *view)
 {
     *graph = (struct graph){
         .view = view,
-        .cum_source = view->has_arcs ? CUM_ESTIMATED : CUM_OF_STACKS,
+        .cum_source = view_cum_source(view),
         .counts_calls = view->counts_calls && view->settings.granularity == GRANULARITY_FUNCTIONS,
     };
     AUTO_FREE struct cost *costs = NULL;

@@ -71,3 +71,9 @@ static inline bool graph_has_vertex(const struct graph *graph, uint32_t index)
     return vertex->cost.flat || vertex->cost.cum ||
            (graph->view->uses_arcs && vertex->cost.is_ever_called);
 }
+
+/* Of whatever is built from the view's stacks. */
+static inline enum cum_source view_cum_source(const struct view *view)
+{
+    return view->has_arcs ? CUM_ESTIMATED : CUM_OF_STACKS;
+}

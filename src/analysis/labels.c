@@ -25,6 +25,13 @@ void label_write_value(const struct recording *recording, const struct label *la
         buffer_add_text(text, recording_string(recording, label->text));
 }
 
+void label_write_pair(const struct recording *recording, const struct label *label,
+                      struct buffer *text)
+{
+    buffer_format(text, "  %s=", recording_string(recording, label->key));
+    label_write_value(recording, label, text);
+}
+
 bool label_marks_base(const struct recording *recording, const struct label *label)
 {
     return strings_equal(recording_string(recording, label->key), BASE_LABEL_KEY);

@@ -13,6 +13,10 @@ const struct unit *label_unit(const struct recording *recording, const struct la
 void label_write_value(const struct recording *recording, const struct label *label,
                        struct buffer *text);
 
+/* Appends "  key=value". */
+void label_write_pair(const struct recording *recording, const struct label *label,
+                      struct buffer *text);
+
 /* pprof marks the base's samples with this when it saves a comparison. */
 #define BASE_LABEL_KEY "pprof::base"
 bool label_marks_base(const struct recording *recording, const struct label *label);

@@ -193,8 +193,8 @@ struct error *graph_trim(struct graph *graph, const struct trim_settings *settin
     }
     kept->count = MIN(kept->count, settings->node_count);
     TRY(find_edges_between(graph, kept));
-    trim_edges(graph, trimming->edge_cutoff,
-               settings->is_for_drawing && kept->count < ranked.count);
+    trimming->is_cut = kept->count < ranked.count;
+    trim_edges(graph, trimming->edge_cutoff, settings->is_for_drawing && trimming->is_cut);
     return NULL;
 }
 

@@ -24,6 +24,7 @@ void graph_sort_edges(struct graph *graph);
 struct trimming {
     id_vector kept;      /* in order */
     size_t vertex_count; /* before trimming */
+    bool is_cut;
     int64_t node_cutoff;
     int64_t edge_cutoff;
 };

@@ -21,6 +21,8 @@ struct part {
 struct pass {
     const struct view *view;
     const value_vector *weights;
+    const struct step *steps;
+    size_t key_count;
     struct part *parts;
     size_t part_count;
 };
@@ -50,8 +52,8 @@ static void count_part(void *context, size_t index)
     const struct pass *pass = context;
     const struct view *view = pass->view;
     struct part part = {
-        .counters = NEW_ARRAY(struct counter, view->nodes.count),
-        .flats = NEW_ARRAY(int64_t, view->nodes.count),
+        .counters = NEW_ARRAY(struct counter, pass->key_count),
+        .flats = NEW_ARRAY(int64_t, pass->key_count),
     };
     pass->parts[index] = part;
     AUTO_VECTOR id_vector path = {0};
@@ -64,28 +66,39 @@ static void count_part(void *context, size_t index)
             continue;
         view_path(view, &view->samples.items[i], &path);
         if (path.count)
-            part.flats[view->steps.items[path.items[0]].node] += weight;
-        count_path(view->steps.items, id_list_of(&path), (uint32_t)i + 1, weight, part.counters);
+            part.flats[pass->steps[path.items[0]].node] += weight;
+        count_path(pass->steps, id_list_of(&path), (uint32_t)i + 1, weight, part.counters);
     }
 }
 
-struct error *tally(const struct view *view, const value_vector *weights, struct cost **costs)
+static struct error *run_pass(struct pass pass, struct cost **costs)
 {
-    size_t part_count = view_part_count(view);
-    AUTO_FREE struct part *parts = NEW_ARRAY(struct part, part_count);
-    parallel_for(part_count, count_part, &(struct pass){view, weights, parts, part_count});
+    pass.part_count = view_part_count(pass.view);
+    AUTO_FREE struct part *parts = pass.parts = NEW_ARRAY(struct part, pass.part_count);
+    parallel_for(pass.part_count, count_part, &pass);
 
-    *costs = NEW_ARRAY(struct cost, view->nodes.count);
-    for (const struct part *part = parts; part < parts + part_count; part++) {
-        for (size_t node = 0; node < view->nodes.count; node++) {
-            struct cost *cost = &(*costs)[node];
-            cost->flat += part->flats[node];
-            cost->cum += part->counters[node].cum;
-            cost->is_ever_called |= (part->counters[node].seen & SEEN_CALLED) != 0;
-            cost->is_ever_inlined |= (part->counters[node].seen & SEEN_INLINED) != 0;
+    *costs = NEW_ARRAY(struct cost, pass.key_count);
+    for (const struct part *part = parts; part < parts + pass.part_count; part++) {
+        for (size_t key = 0; key < pass.key_count; key++) {
+            struct cost *cost = &(*costs)[key];
+            cost->flat += part->flats[key];
+            cost->cum += part->counters[key].cum;
+            cost->is_ever_called |= (part->counters[key].seen & SEEN_CALLED) != 0;
+            cost->is_ever_inlined |= (part->counters[key].seen & SEEN_INLINED) != 0;
         }
         free(part->counters);
         free(part->flats);
     }
     return interrupt_check();
+}
+
+struct error *tally(const struct view *view, const value_vector *weights, struct cost **costs)
+{
+    return run_pass((struct pass){view, weights, view->steps.items, view->nodes.count}, costs);
+}
+
+struct error *tally_by_key(const struct view *view, const struct step *steps, size_t key_count,
+                           struct cost **costs)
+{
+    return run_pass((struct pass){view, &view->values, steps, key_count}, costs);
 }

@@ -14,6 +14,11 @@ struct cost {
 MUST_CHECK struct error *tally(const struct view *view, const value_vector *weights,
                                struct cost **costs);
 
+/* The same by other keys than nodes: `steps` is a copy of the view's, with a key below `key_count`
+ * as each step's node. */
+MUST_CHECK struct error *tally_by_key(const struct view *view, const struct step *steps,
+                                      size_t key_count, struct cost **costs);
+
 /* Into how many parts, for as many threads, a pass over the view's samples is worth splitting. */
 size_t view_part_count(const struct view *view);
 

@@ -4,6 +4,12 @@
 
 const struct filters no_filters = {{"", "", "", "", "", ""}, "", "", "", "", "", ""};
 
+void selection_deinit(struct selection *selection)
+{
+    vector_deinit(&selection->inputs);
+    vector_deinit(&selection->base);
+}
+
 static bool filters_frames(const struct filters *filters)
 {
     for (enum frame_filter filter = 0; filter < FRAME_FILTER_COUNT; filter++) {
@@ -51,11 +57,15 @@ static void level_names(struct view *view, struct id_list inputs)
 static struct error *choose_inputs(struct view *view, const struct selection *selection)
 {
     AUTO_VECTOR id_vector inputs = {0};
-    vector_foreach (index, &selection->inputs)
+    vector_foreach (index, &selection->inputs) {
+        vector_push(&view->selection.inputs, *index);
         vector_push(&inputs, *index);
+    }
     view->first_base_source = inputs.count;
-    vector_foreach (index, &selection->base)
+    vector_foreach (index, &selection->base) {
+        vector_push(&view->selection.base, *index);
         vector_push(&inputs, *index);
+    }
     TRY(measure_init(&view->measure, view->recording, id_list_of(&inputs),
                      view->settings.sample_index));
 
@@ -67,14 +77,17 @@ static struct error *choose_inputs(struct view *view, const struct selection *se
         view->uses_arcs &= has_arcs && input->arcs_have_values ==
                                            view->measure.sources.items[0].input->arcs_have_values;
         view->counts_calls &= input->counts_calls;
-        if (has_arcs && !input->arcs_have_values && !(view->needs & VIEW_SOURCE))
-            view->settings.no_inlines = true;
+        /* The compiler counts no calls to what it inlines. */
+        view->settings.no_inlines |= has_arcs && !input->arcs_have_values;
     }
     view->uses_arcs &= !(view->needs & VIEW_STACKS) && !view->settings.mean &&
                        view->settings.granularity == GRANULARITY_FUNCTIONS &&
                        !filters_are_active(&view->settings.filters);
 
-    TRY(view_frames(view->resolution, &view->settings, &view->frames));
+    if (view->needs & VIEW_LINES)
+        TRY(resolution_frames(view->resolution, FRAMES_WITH_INLINES, &view->frames));
+    else
+        TRY(view_frames(view->resolution, &view->settings, &view->frames));
     level_names(view, id_list_of(&inputs));
     return NULL;
 }
@@ -93,24 +106,26 @@ struct error *view_init(struct view *view, struct resolution *resolution,
         .resolution = resolution,
         .settings = *settings,
         .needs = needs,
+        .selection.base_sets_total = selection->base_sets_total || selection->base.count == 0,
     };
     TRY(choose_inputs(view, selection));
     TRY(compile_if_set(settings->filters.tag_show, &view->shown_labels));
     TRY(compile_if_set(settings->filters.tag_hide, &view->hidden_labels));
     naming_init(&view->naming, view->frames, view->settings.naming);
-    TRY(view_gather_samples(view, selection));
+    TRY(view_gather_samples(view));
     TRY(view_build_steps(view));
     if (view->has_arcs && !view->uses_arcs)
         TRY(view_estimate_stacks(view));
     TRY(view_mark_dropped_steps(view));
     TRY(view_apply_filters(view));
     if (settings->relative_percentages)
-        view->total = view_sum_total(view, selection->base_sets_total);
+        view_take_total(view);
     return NULL;
 }
 
 void view_deinit(struct view *view)
 {
+    selection_deinit(&view->selection);
     naming_deinit(&view->naming);
     measure_deinit(&view->measure);
     vector_deinit(&view->nodes);

@@ -73,6 +73,7 @@ struct view {
     const struct recording *recording;
     struct resolution *resolution;
     struct frames *frames;
+    struct selection selection;
     struct view_settings settings;
     unsigned needs;
     struct naming naming;
@@ -99,7 +100,8 @@ struct view {
     bool uses_arcs;    /* the samples are bare leaves, and graphs must be built from the arcs */
     bool counts_calls; /* the arcs' calls are real */
 
-    int64_t total; /* what percentages are of */
+    int64_t total;          /* what percentages are of */
+    int64_t side_totals[2]; /* of the inputs and of the base, taken along with `total` */
     bool has_base;
     double normalizing_factor; /* 1 unless `normalize` scaled the inputs */
 
@@ -141,4 +143,17 @@ static inline const struct frame *view_frame_of_step(const struct view *view, ui
 static inline uint32_t view_outermost_step(const struct view *view, uint32_t location)
 {
     return view->frames->first.items[location + 1] - 1;
+}
+
+static inline uint32_t view_outermost_node(const struct view *view, uint32_t location)
+{
+    return view->steps.items[view_outermost_step(view, location)].node;
+}
+
+/* Whether `inner`, which precedes `outer` in a path, was inlined into it. */
+static inline bool view_steps_share_frame(const struct view *view, uint32_t inner, uint32_t outer)
+{
+    const struct frame *frames = view->frames->all.items;
+    return inner < outer && outer < view->frames->all.count &&
+           frames[inner].location == frames[outer].location;
 }

@@ -4,7 +4,7 @@
 #include "analysis/view.h"
 
 /* Fills the samples and their values, the arcs, and the total. */
-MUST_CHECK struct error *view_gather_samples(struct view *view, const struct selection *selection);
+MUST_CHECK struct error *view_gather_samples(struct view *view);
 
 /* Fills the nodes, steps and spans. */
 MUST_CHECK struct error *view_build_steps(struct view *view);
@@ -18,8 +18,8 @@ MUST_CHECK struct error *view_mark_dropped_steps(struct view *view);
 /* Sets the steps' flags for the user's filters, and removes the samples that do not pass. */
 MUST_CHECK struct error *view_apply_filters(struct view *view);
 
-/* What percentages are of, going by the samples that are there now. */
-int64_t view_sum_total(const struct view *view, bool base_sets_total);
+/* Sets what percentages are of, going by the samples that are there now. */
+void view_take_total(struct view *view);
 
 /* Like view_path, but before any step is hidden or cut by the user's filters. */
 void view_unfiltered_path(const struct view *view, const struct view_sample *sample,

@@ -126,9 +126,7 @@ static void fold_inlined(const struct view *view, id_vector *path)
     size_t kept = 0;
     for (size_t i = 0; i < path->count; i++) {
         uint32_t step = path->items[i];
-        uint32_t next = i + 1 < path->count ? path->items[i + 1] : NO_ID;
-        const struct frame *outer = next > step ? view_frame_of_step(view, next) : NULL;
-        if (!outer || outer->location != view_frame_of_step(view, step)->location)
+        if (i + 1 == path->count || !view_steps_share_frame(view, step, path->items[i + 1]))
             path->items[kept++] = step;
     }
     path->count = kept;

@@ -136,23 +136,24 @@ static int64_t total_after_cancelling(const struct view *view)
     return total;
 }
 
-int64_t view_sum_total(const struct view *view, bool base_sets_total)
+void view_take_total(struct view *view)
 {
-    int64_t totals[2] = {0};
+    int64_t *totals = memset(view->side_totals, 0, sizeof view->side_totals);
     double divisors[2] = {0};
     for (size_t i = 0; i < view->samples.count; i++) {
         bool is_base = view->samples.items[i].is_base;
         totals[is_base] += llabs(view->values.items[i]);
         divisors[is_base] += (double)value_at(&view->divisors, i);
     }
-    bool subtracts = !base_sets_total && view->first_base_source < view->measure.sources.count;
+    bool subtracts =
+        !view->selection.base_sets_total && view->first_base_source < view->measure.sources.count;
     bool is_base_total = !subtracts && totals[true] > 0;
     int64_t total = subtracts ? total_after_cancelling(view) : totals[is_base_total];
     double divisor = fabs(subtracts ? divisors[false] + divisors[true] : divisors[is_base_total]);
-    return divisor >= 1 && divisor < (double)INT64_MAX ? total / (int64_t)divisor : total;
+    view->total = divisor >= 1 && divisor < (double)INT64_MAX ? total / (int64_t)divisor : total;
 }
 
-struct error *view_gather_samples(struct view *view, const struct selection *selection)
+struct error *view_gather_samples(struct view *view)
 {
     AUTO_FREE bool *marks_base = find_base_label_sets(view->recording);
     size_t most = 0;
@@ -167,10 +168,10 @@ struct error *view_gather_samples(struct view *view, const struct selection *sel
         gather_source(view, i, &view->resolution->traces.items[input], marks_base);
         TRY(gather_arcs(view, i));
     }
-    view->has_base |= selection->base.count > 0;
+    view->has_base |= view->first_base_source < view->measure.sources.count;
     view->normalizing_factor = 1;
     if (view->settings.normalize && view->has_base)
         TRY(normalize(view));
-    view->total = view_sum_total(view, selection->base_sets_total);
+    view_take_total(view);
     return NULL;
 }

@@ -52,10 +52,12 @@ struct selection {
     bool base_sets_total; /* pprof's -diff_base; else its -base */
 };
 
+void selection_deinit(struct selection *selection);
+
 /* What a report needs of its view. */
 enum view_needs {
     VIEW_ROOTS = 1 << 0,  /* hang stacks that reach no real root under a made-up one */
     VIEW_STACKS = 1 << 1, /* estimate stacks where an input has only call arcs */
-    VIEW_SOURCE =
-        1 << 2, /* keep the inlined frames of a gmon.out, which its arcs know nothing of */
+    VIEW_LINES =
+        1 << 2, /* lines will be asked for, so read debug information even with noinlines */
 };

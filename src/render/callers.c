@@ -116,11 +116,10 @@ static void put_edges(json_t *list, const struct neighbourhood *around, uint32_t
     }
 }
 
-json_t *callers_as_json(const char *command, const struct graph *graph,
-                        const struct amounts *amounts, const id_vector *vertices)
+void put_callers(json_t *report, const struct graph *graph, const struct amounts *amounts,
+                 const id_vector *vertices)
 {
     CLEANUP(neighbourhood_deinit) struct neighbourhood around = neighbourhood_of(graph, amounts);
-    json_t *report = json_report_of_view(command, graph->view, amounts);
     json_t *functions = put_array(report, "functions");
     vector_foreach (vertex, vertices) {
         json_t *function = append_object(functions);
@@ -131,5 +130,4 @@ json_t *callers_as_json(const char *command, const struct graph *graph,
         put_edges(put_array(function, "callers"), &around, *vertex, CALLERS);
         put_edges(put_array(function, "callees"), &around, *vertex, CALLEES);
     }
-    return report;
 }

@@ -6,5 +6,5 @@
 /* The graph's edges must be sorted. */
 void write_callers(struct output *output, const struct graph *graph, const struct amounts *amounts,
                    const id_vector *vertices);
-json_t *callers_as_json(const char *command, const struct graph *graph,
-                        const struct amounts *amounts, const id_vector *vertices);
+void put_callers(json_t *report, const struct graph *graph, const struct amounts *amounts,
+                 const id_vector *vertices);

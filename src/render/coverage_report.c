@@ -241,9 +241,8 @@ static void put_findings(json_t *list, const struct coverage *coverage,
     }
 }
 
-json_t *coverage_as_json(const struct coverage *coverage, const struct amounts *amounts)
+void put_coverage(json_t *report, const struct coverage *coverage, const struct amounts *amounts)
 {
-    json_t *report = json_report("coverage");
     put_text(report, "sample_type", coverage->view->measure.type);
     put_text(report, "unit", coverage->view->measure.unit);
     put_amount(report, "total", amounts, coverage->total);
@@ -263,5 +262,4 @@ json_t *coverage_as_json(const struct coverage *coverage, const struct amounts *
     put_integer_if(time, "expected", coverage->expected_time, coverage->expected_time);
     put_integer(time, "lost_samples", coverage->lost_samples);
     put_findings(put_array(report, "findings"), coverage, amounts);
-    return report;
 }

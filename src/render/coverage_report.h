@@ -6,4 +6,4 @@
 
 void write_coverage(struct output *output, const struct coverage *coverage,
                     const struct amounts *amounts);
-json_t *coverage_as_json(const struct coverage *coverage, const struct amounts *amounts);
+void put_coverage(json_t *report, const struct coverage *coverage, const struct amounts *amounts);

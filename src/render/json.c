@@ -1,5 +1,6 @@
 #include "render/json.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/memory.h"
@@ -92,6 +93,23 @@ void put_node(json_t *object, const struct view *view, const struct node *node)
         put_integer_if(object, "line", node->line, node->line);
 }
 
+void put_label(json_t *object, const struct recording *recording, const struct label *label)
+{
+    put_text(object, "key", recording_string(recording, label->key));
+    if (label->is_numeric)
+        put_integer(object, "label", label->number);
+    else
+        put_text(object, "label", recording_string(recording, label->text));
+    if (label->unit)
+        put_text(object, "unit", recording_string(recording, label->unit));
+}
+
+void put_address(json_t *object, const char *key, uint64_t address)
+{
+    AUTO_FREE char *text = string_format("0x%" PRIx64, address);
+    put_text(object, key, text);
+}
+
 void put_vertex(json_t *object, const struct graph *graph, uint32_t index,
                 const struct amounts *amounts)
 {
@@ -115,11 +133,10 @@ static int add_to_buffer(const char *bytes, size_t size, void *buffer)
     return 0;
 }
 
-void output_json(struct output *output, json_t *report)
+void output_json(struct output *output, const json_t *report)
 {
     /* Escaping all but ASCII keeps the control characters of Latin-1 from the terminal. */
     size_t flags = JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS);
     json_dump_callback(report, add_to_buffer, &output->text, flags);
     buffer_add_byte(&output->text, '\n');
-    json_decref(report);
 }

@@ -28,6 +28,12 @@ json_t *append_object(json_t *array);
 /* The names of a node, and its module, file and line as far as it has them. */
 void put_node(json_t *object, const struct view *view, const struct node *node);
 
+/* Its key, and its text or its number and unit. */
+void put_label(json_t *object, const struct recording *recording, const struct label *label);
+
+/* As hexadecimal text, since a runtime address may not fit a JSON integer. */
+void put_address(json_t *object, const char *key, uint64_t address);
+
 /* put_node, and flat, cum and calls. */
 void put_vertex(json_t *object, const struct graph *graph, uint32_t vertex,
                 const struct amounts *amounts);
@@ -35,5 +41,5 @@ void put_vertex(json_t *object, const struct graph *graph, uint32_t vertex,
 /* An object with the member "command". */
 json_t *json_report(const char *command);
 
-/* Writes the report on one line, and frees it. */
-void output_json(struct output *output, json_t *report);
+/* Writes the report on one line. */
+void output_json(struct output *output, const json_t *report);

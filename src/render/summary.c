@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/path.h"
 
 static const char *const frame_filter_names[FRAME_FILTER_COUNT] = {
     "focus", "ignore", "hide", "show", "show_from", "prune_from",
@@ -18,6 +19,15 @@ const char *inline_mark(const struct cost *cost)
     if (!cost->is_ever_inlined)
         return "";
     return cost->is_ever_called ? " (partial-inline)" : " (inline)";
+}
+
+char *describe_subject(const struct view *view)
+{
+    const struct input *first = view->measure.sources.items[0].input;
+    const char *program = places_module_name(view->frames->places, first->main_module);
+    return string_format("%s%s%s%s", program, program[0] ? ", from " : "",
+                         path_base_name(first->name),
+                         view->measure.sources.count > 1 ? " and others" : "");
 }
 
 char *describe_total(const struct measure *measure, const struct amounts *amounts)
@@ -160,14 +170,11 @@ void output_summary(struct output *output, const struct view *view, const struct
         output_line(output, STYLE_PLAIN, "%s", *line);
 }
 
-json_t *json_report_of_view(const char *command, const struct view *view,
-                            const struct amounts *amounts)
+void put_summary(json_t *report, const struct view *view, const struct amounts *amounts)
 {
-    json_t *report = json_report(command);
     put_text(report, "sample_type", view->measure.type);
     put_text(report, "unit", view->measure.unit);
     put_amount(report, "total", amounts, view->total);
     put_boolean(report, "estimated", view->has_arcs);
     put_integer(report, "repaired_samples", count_stack_notes(view).repaired);
-    return report;
 }

@@ -3,6 +3,9 @@
 
 #include "render/json.h"
 
+/* "chess, from cpu.prof", as a picture's title. The caller frees it. */
+char *describe_subject(const struct view *view);
+
 /* "509 samples x 4ms = 2.04s", which the caller frees. */
 char *describe_total(const struct measure *measure, const struct amounts *amounts);
 
@@ -16,9 +19,8 @@ void summarize_view(const struct view *view, const struct amounts *amounts,
 void output_summary(struct output *output, const struct view *view, const struct amounts *amounts,
                     enum cum_source cum_source);
 
-/* A report with the same as members. */
-json_t *json_report_of_view(const char *command, const struct view *view,
-                            const struct amounts *amounts);
+/* The same as members of a report. */
+void put_summary(json_t *report, const struct view *view, const struct amounts *amounts);
 
 /* " (inline)", " (partial-inline)" or "". */
 const char *inline_mark(const struct cost *cost);

@@ -84,3 +84,35 @@ void scene_deinit(struct scene *scene)
 {
     view_deinit(&scene->view);
 }
+
+struct error *scene_init_for_export(struct scene *scene, struct request *request)
+{
+    struct view_settings settings = options_for_export(&request->options);
+    TRY(scene_init_with(scene, request, &settings, VIEW_STACKS, true));
+    if (scene->view.has_arcs)
+        warning("the profile has no stacks: those in this export are estimated from its calls");
+    return NULL;
+}
+
+json_t *request_begin_json(struct request *request)
+{
+    if (request->options.format == FORMAT_JSON)
+        request->report = json_report(request->command->name);
+    return request->report;
+}
+
+json_t *scene_begin_report(const struct scene *scene, struct request *request,
+                           enum cum_source cum_source)
+{
+    if (request_begin_json(request))
+        put_summary(request->report, &scene->view, &scene->amounts);
+    else
+        output_summary(&request->output, &scene->view, &scene->amounts, cum_source);
+    return request->report;
+}
+
+size_t request_screenful(const struct request *request, size_t usual)
+{
+    bool is_on_screen = request->session->is_interactive && request->output.is_terminal;
+    return options_for_trimming(&request->options, is_on_screen ? usual : SIZE_MAX).node_count;
+}

@@ -67,6 +67,7 @@ struct request {
     string_vector words; /* for TAKES_WORDS and TAKES_FILES */
     bool has_switch;
     struct output output;
+    json_t *report;        /* printed when the command is done; NULL unless it is JSON */
     struct error *verdict; /* set to fail the command, and still deliver its output */
 };
 
@@ -88,7 +89,15 @@ MUST_CHECK struct error *scene_init_with(struct scene *scene, struct request *re
                                          bool compared);
 void scene_deinit(struct scene *scene);
 
-static inline bool wants_json(const struct request *request)
-{
-    return request->options.format == FORMAT_JSON;
-}
+/* Under the settings that exports share: full names, sums, and stacks even for arcs. */
+MUST_CHECK struct error *scene_init_for_export(struct scene *scene, struct request *request);
+
+/* With format=json, starts request->report and returns it; else NULL. */
+json_t *request_begin_json(struct request *request);
+
+/* The same, with what every report says about its view: as members, or else as lines of text. */
+json_t *scene_begin_report(const struct scene *scene, struct request *request,
+                           enum cum_source cum_source);
+
+/* How many items to show of a list that may be endless: `usual` on the screen at the prompt. */
+size_t request_screenful(const struct request *request, size_t usual);

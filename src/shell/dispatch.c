@@ -11,6 +11,7 @@ static void request_deinit(struct request *request)
     free(request->pattern);
     string_vector_deinit(&request->words);
     buffer_deinit(&request->output.text);
+    json_decref(request->report);
     error_destroy(request->verdict);
 }
 
@@ -32,6 +33,8 @@ static struct error *run_command(struct session *session, const struct command *
     TRY(delivery_open(&delivery, &request, statement));
     TRY(command->run(&request));
     TRY(interrupt_check());
+    if (request.report)
+        output_json(&request.output, request.report);
     struct error *undelivered = delivery_finish(&delivery, &request);
     struct error *verdict = request.verdict;
     request.verdict = NULL;

@@ -74,10 +74,23 @@ struct error *check_health(struct session *session, const id_vector *inputs)
     return NULL;
 }
 
+struct error *session_load_checked(struct session *session, const string_vector *arguments,
+                                   id_vector *loaded)
+{
+    struct recording_mark mark = recording_mark(session->recording);
+    TRY(session_load(session, arguments, loaded));
+    struct error *error = check_health(session, loaded->count ? loaded : &session->in_use);
+    if (error) {
+        session_drop_resolution(session);
+        recording_roll_back(session->recording, mark);
+    }
+    return error;
+}
+
 void announce_profiles(const struct session *session)
 {
     CLEANUP(selection_deinit) struct selection selection = session_selection(session);
-    if (selection.inputs.count == 0)
+    if (!session->is_interactive || selection.inputs.count == 0)
         return;
     CLEANUP(measure_deinit) struct measure measure = {0};
     struct error *error = measure_init(&measure, session->recording, id_list_of(&selection.inputs),

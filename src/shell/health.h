@@ -7,5 +7,9 @@
  * A healthy profile gets no word. Fails only when interrupted. */
 MUST_CHECK struct error *check_health(struct session *session, const id_vector *inputs);
 
-/* For the prompt: one line on what is in use. */
+/* session_load and check_health as one step, which leaves no trace if it is interrupted. */
+MUST_CHECK struct error *session_load_checked(struct session *session,
+                                              const string_vector *arguments, id_vector *loaded);
+
+/* At the prompt only: one line on what is in use. */
 void announce_profiles(const struct session *session);

@@ -174,6 +174,14 @@ struct view_settings options_for_view(const struct options *options)
     };
 }
 
+struct view_settings options_for_export(const struct options *options)
+{
+    struct view_settings settings = options_for_view(options);
+    settings.naming.style = MAX(settings.naming.style, NAMES_FULL);
+    settings.mean = false;
+    return settings;
+}
+
 struct trim_settings options_for_trimming(const struct options *options, size_t usual_count)
 {
     size_t count = options->nodecount < 0 ? usual_count : (size_t)options->nodecount;

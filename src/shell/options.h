@@ -91,6 +91,7 @@ void options_init(struct options *options);
 bool boolean_parse(const char *text, bool *value);
 
 struct view_settings options_for_view(const struct options *options);
+struct view_settings options_for_export(const struct options *options);
 
 /* `usual_count` stands in for nodecount=auto. */
 struct trim_settings options_for_trimming(const struct options *options, size_t usual_count);

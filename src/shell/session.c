@@ -10,7 +10,7 @@ void session_init(struct session *session)
     options_init(&session->options);
 }
 
-static void drop_resolution(struct session *session)
+void session_drop_resolution(struct session *session)
 {
     resolution_destroy(session->resolution);
     session->resolution = NULL;
@@ -18,7 +18,7 @@ static void drop_resolution(struct session *session)
 
 void session_deinit(struct session *session)
 {
-    drop_resolution(session);
+    session_drop_resolution(session);
     recording_destroy(session->recording);
     blob_pool_deinit(&session->strings);
     blob_pool_deinit(&session->warnings_given);
@@ -45,7 +45,7 @@ struct error *session_load(struct session *session, const string_vector *argumen
     struct recording *recording = session->recording;
     size_t first = recording->inputs.count;
     CLEANUP(string_vector_deinit) string_vector passed_over = {0};
-    drop_resolution(session);
+    session_drop_resolution(session);
     TRY(load_arguments(recording, arguments, &passed_over));
     note_passed_over(&passed_over);
     for (size_t i = first; i < recording->inputs.count; i++) {
@@ -85,10 +85,16 @@ struct selection session_selection(const struct session *session)
     return selection;
 }
 
-void selection_deinit(struct selection *selection)
+struct error *session_find_profile(const struct session *session, const char *number,
+                                   uint32_t *index)
 {
-    vector_deinit(&selection->inputs);
-    vector_deinit(&selection->base);
+    size_t count = session->recording->inputs.count;
+    uint64_t value = 0;
+    if (!slice_to_decimal(slice_of(number), &value) || value < 1 || value > count)
+        return error_create(ERROR_FAILED, "no profile has the number '%s': %zu %s loaded", number,
+                            count, count == 1 ? "is" : "are");
+    *index = (uint32_t)value - 1;
+    return NULL;
 }
 
 struct resolution *session_resolution(struct session *session, const struct options *options)
@@ -108,7 +114,7 @@ struct resolution *session_resolution(struct session *session, const struct opti
         .repair = options->repair,
     };
     if (session->resolution && !resolution_has_settings(session->resolution, &settings))
-        drop_resolution(session);
+        session_drop_resolution(session);
     if (!session->resolution)
         session->resolution = resolution_create(session->recording, &settings);
     return session->resolution;

@@ -37,10 +37,14 @@ MUST_CHECK struct error *session_require_profile(const struct session *session);
 
 /* The profiles in use less the base, unless that leaves none. */
 struct selection session_selection(const struct session *session);
-void selection_deinit(struct selection *selection);
+
+/* The index of the profile that has this number in `profiles`. */
+MUST_CHECK struct error *session_find_profile(const struct session *session, const char *number,
+                                              uint32_t *index);
 
 /* The current resolution, made anew if these options call for another. */
 struct resolution *session_resolution(struct session *session, const struct options *options);
+void session_drop_resolution(struct session *session);
 
 /* The frames that a report with these options would use. */
 MUST_CHECK struct error *session_frames(struct session *session, const struct options *options,

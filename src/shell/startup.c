@@ -100,8 +100,7 @@ struct error *open_inputs(struct session *session, struct command_line *line)
         TRY(error_as(ERROR_USAGE,
                      assign_sample_type(session, &session->options, line->sample_type)));
     TRY(error_as(ERROR_USAGE, check_options(session, &session->options, &defaults)));
-    if (session->is_interactive)
-        announce_profiles(session);
+    announce_profiles(session);
     TRY(check_health(session, &session->in_use));
     return check_health(session, &session->base);
 }

@@ -41,9 +41,12 @@ static struct sighting sighting_of_given(const struct recording *recording, uint
     const struct given_function *given = &recording->given_functions.items[id];
     struct slice file = blob_pool_get(&recording->strings, given->file);
     bool is_go = !(given->flags & GIVEN_IS_LOCAL) && slice_ends_with(file, ".go");
+    /* pprof shortens a function's name, but keeps the symbol that it came from. */
+    const char *system_name = recording_string(recording, given->system_name);
+    bool is_mangled =
+        string_starts_with(system_name, "_Z") || string_starts_with(system_name, "_R");
     return (struct sighting){
-        .symbol = recording_string(recording, given->name),
-        .mangled = recording_string(recording, given->system_name),
+        .symbol = is_mangled ? system_name : recording_string(recording, given->name),
         .file = file.data,
         .line = given->start_line,
         .flags = (given->flags & GIVEN_IS_LOCAL ? SIGHTING_LOCAL : 0) |
@@ -81,7 +84,6 @@ static void add_source_frames(struct frames *frames, uint32_t location, struct s
             .symbol = is_symbol         ? place->name
                       : source->name[0] ? source->name
                                         : "[inlined]",
-            .mangled = "",
             .file = source->declared_file,
             .line = source->declared_line,
             .flags = SIGHTING_DECLARED | (source->is_local ? SIGHTING_LOCAL : 0) |
@@ -125,7 +127,6 @@ static void add_symbol_frame(struct frames *frames, uint32_t location)
     const struct symbol *symbol = place->name ? place->symbol : NULL;
     struct sighting sighting = {
         .symbol = symbol ? symbol->name : name_of_unnamed(frames, location),
-        .mangled = "",
         .file = symbol && symbol->file ? symbol->file : "",
         .flags = symbol && symbol->is_local ? SIGHTING_LOCAL : SIGHTING_NEVER_COLD,
     };

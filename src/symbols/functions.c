@@ -60,8 +60,7 @@ static struct sighted identify(struct functions *functions, const struct sightin
     struct candidate_key key = key_of(functions, sighting, &name, &function);
     uint32_t id = key_pool_intern(&functions->candidate_keys, &key);
     if (id == functions->candidates.count) {
-        function.mangled =
-            intern(functions, sighting->mangled[0] ? slice_of(sighting->mangled) : name.mangled);
+        function.mangled = intern(functions, name.mangled);
         derive_names(functions, &function);
         vector_push(&functions->candidates, function);
     } else if (!functions->candidates.items[id].file) {

@@ -24,7 +24,6 @@ struct function {
  * long as sightings are being added. */
 struct sighting {
     const char *symbol;
-    const char *mangled; /* empty unless `symbol` is demangled, and its original is known */
     const char *module_name;
     const char *file;
     uint32_t line;

@@ -1,0 +1,252 @@
+#include "analysis/snapshot.h"
+
+#include <math.h>
+
+#include "analysis/labels.h"
+#include "base/interrupt.h"
+#include "base/memory.h"
+
+/* The copy of the location whose steps start at some step, and end at `last_step`. */
+struct copied_location {
+    uint32_t last_step; /* plus one */
+    uint32_t location;
+};
+
+struct copier {
+    struct snapshot *snapshot;
+    const struct view *view;
+    struct copied_location *locations; /* by first step */
+    uint32_t *label_sets;              /* by twice the set, plus one for the base; plus one */
+    id_vector path;
+    id_vector stack;
+};
+
+int64_t rounder_next(struct rounder *rounder, int64_t value)
+{
+    if (rounder->divisor == 1)
+        return value;
+    long double exact = (long double)value / rounder->divisor + rounder->carried;
+    long double rounded =
+        fmaxl(fminl(roundl(exact), (long double)INT64_MAX), (long double)-INT64_MAX);
+    rounder->carried = exact - rounded;
+    return (int64_t)rounded;
+}
+
+static uint32_t copy_text(const struct copier *copier, const char *text)
+{
+    return recording_intern_text(copier->snapshot->recording, text);
+}
+
+static uint32_t copy_string(const struct copier *copier, uint32_t string)
+{
+    return copy_text(copier, recording_string(copier->view->recording, string));
+}
+
+static uint32_t copy_module(const struct copier *copier, uint32_t id, const struct binary *binary)
+{
+    struct module module = *recording_module(copier->view->recording, id);
+    if (id == 0)
+        return 0;
+    module.path = module.path || !binary ? copy_string(copier, module.path)
+                                         : copy_text(copier, binary_path(binary));
+    module.build_id = binary && !module.build_id ? copy_text(copier, binary_build_id(binary))
+                                                 : copy_string(copier, module.build_id);
+    uint32_t copy =
+        recording_intern_module(copier->snapshot->recording, copier->snapshot->input, &module);
+    if (id == copier->view->measure.sources.items[0].input->main_module)
+        copier->snapshot->input->main_module = copy;
+    return copy;
+}
+
+static struct given_frame copy_frame(const struct copier *copier, uint32_t step)
+{
+    const struct view *view = copier->view;
+    const struct frames *frames = view->frames;
+    const struct frame *frame = view_frame_of_step(view, step);
+    struct given_function given = {0};
+    if (frame) {
+        const struct function_group *group =
+            &view->naming.groups.items[view->naming.group_of[frame->function]];
+        const struct function *function = frames_function(frames, group->function);
+        bool is_whole = group->full_name == frames_string(frames, function->names[NAME_FULL]) &&
+                        view->settings.naming.templates;
+        given.name = copy_text(copier, group->full_name);
+        given.system_name =
+            is_whole ? copy_text(copier, frames_string(frames, function->mangled)) : 0;
+        given.file = copy_text(copier, frames_string(frames, function->file));
+        given.start_line = function->line;
+    } else {
+        given.name = copy_text(copier, view_node_of_step(view, step)->name);
+    }
+    return (struct given_frame){
+        .function = recording_intern_given_function(copier->snapshot->recording, given),
+        .file = frame ? copy_text(copier, frames_string(frames, frame->file)) : 0,
+        .line = frame ? frame->line : 0,
+    };
+}
+
+static uint32_t copy_location(const struct copier *copier, struct id_list steps)
+{
+    const struct view *view = copier->view;
+    struct recording *recording = copier->snapshot->recording;
+    const struct frame *frame = view_frame_of_step(view, steps.items[0]);
+    struct location location = {0};
+    if (frame) {
+        const struct location *original = recording_location(view->recording, frame->location);
+        location.offset = original->offset;
+        location.module = copy_module(copier, original->module,
+                                      place_of(view->frames->places, frame->location)->binary);
+    }
+    AUTO_VECTOR VECTOR(struct given_frame) given = {0};
+    bool is_unnamed = location.module && frames_function(view->frames, frame->function)->is_lump;
+    for (size_t i = 0; !is_unnamed && i < steps.count; i++)
+        vector_push(&given, copy_frame(copier, steps.items[i]));
+    location.given_frames =
+        recording_intern_given_frames(recording, (struct given_frames){given.items, given.count});
+    return recording_intern_location(recording, location);
+}
+
+static uint32_t copy_stack(struct copier *copier, const struct view_sample *sample)
+{
+    const struct view *view = copier->view;
+    view_path(view, sample, &copier->path);
+    const uint32_t *path = copier->path.items;
+    copier->stack.count = 0;
+    for (size_t first = 0, last = 0; first < copier->path.count; first = ++last) {
+        while (last + 1 < copier->path.count &&
+               view_steps_share_frame(view, path[last], path[last + 1]))
+            last++;
+        struct copied_location *copied = &copier->locations[path[first]];
+        if (copied->last_step != path[last] + 1)
+            *copied = (struct copied_location){
+                path[last] + 1,
+                copy_location(copier, (struct id_list){path + first, last + 1 - first})};
+        vector_push(&copier->stack, copied->location);
+    }
+    return blob_pool_intern_ids(&copier->snapshot->recording->stacks, id_list_of(&copier->stack));
+}
+
+static uint32_t copy_labels(struct copier *copier, const struct view_sample *sample)
+{
+    const struct view *view = copier->view;
+    bool marks_base = sample->is_base && view->selection.base_sets_total;
+    uint32_t *copied = &copier->label_sets[2 * (size_t)sample->labels + marks_base];
+    if (*copied)
+        return *copied - 1;
+    AUTO_VECTOR VECTOR(struct label) copies = {0};
+    struct labels labels = recording_labels(view->recording, sample->labels);
+    for (const struct label *label = labels.items; label < labels.items + labels.count; label++) {
+        if (view_shows_label(view, label))
+            vector_push(&copies,
+                        (struct label){label->number, copy_string(copier, label->key),
+                                       copy_string(copier, label->text),
+                                       copy_string(copier, label->unit), label->is_numeric});
+    }
+    if (marks_base)
+        vector_push(&copies, (struct label){.key = copy_text(copier, BASE_LABEL_KEY),
+                                            .text = copy_text(copier, "true")});
+    *copied = 1 + recording_intern_labels(copier->snapshot->recording,
+                                          (struct labels){copies.items, copies.count});
+    return *copied - 1;
+}
+
+static struct error *copy_samples(struct copier *copier)
+{
+    const struct view *view = copier->view;
+    const struct measure *measure = &view->measure;
+    struct input *input = copier->snapshot->input;
+    /* Fractions of a second are whole nanoseconds. */
+    const struct unit *unit = measure->scale > 1 ? unit_find(measure->unit) : NULL;
+    const char *finest = unit && unit->dimension == DIMENSION_TIME ? "nanoseconds" : "bytes";
+    struct rounder rounder = {(long double)measure->scale / (unit ? (long double)unit->size : 1)};
+    size_t index;
+    TRY(input_add_column(input, copy_text(copier, measure->type),
+                         copy_text(copier, unit ? finest : measure->unit), &index));
+    struct column *column = &input->columns.items[index];
+    column->period = rounder_next(&(struct rounder){rounder.divisor}, measure->period);
+    for (size_t i = 0; i < view->samples.count && !interrupt_pending(); i++) {
+        const struct view_sample *sample = &view->samples.items[i];
+        struct sample copy = {copy_stack(copier, sample), copy_labels(copier, sample)};
+        if (input->samples.count == copier->snapshot->most_samples &&
+            key_pool_find(&input->samples, &copy) == NO_ID)
+            break;
+        TRY(column_add(column, input_intern_sample(input, copy),
+                       rounder_next(&rounder, view->values.items[i]), 0));
+    }
+    return interrupt_check();
+}
+
+static struct error *add_column(struct snapshot *snapshot, const struct view *chosen,
+                                const char *type)
+{
+    struct view_settings settings = chosen->settings;
+    settings.sample_index = type;
+    CLEANUP(view_deinit) struct view view = {0};
+    TRY(view_init(&view, chosen->resolution, &chosen->selection, &settings,
+                  VIEW_STACKS | VIEW_LINES));
+    TRY(frames_resolve_lines(view.frames, NULL));
+    if (view.measure.sources.items[0].values == chosen->measure.sources.items[0].values)
+        snapshot->input->default_column = snapshot->input->columns.count;
+
+    AUTO_FREE struct copied_location *locations =
+        NEW_ARRAY(struct copied_location, view.steps.count);
+    AUTO_FREE uint32_t *label_sets =
+        NEW_ARRAY(uint32_t, 2 * blob_pool_count(&view.recording->label_sets));
+    struct copier copier = {snapshot, &view, locations, label_sets};
+    struct error *error = copy_samples(&copier);
+    vector_deinit(&copier.path);
+    vector_deinit(&copier.stack);
+    return error;
+}
+
+static void copy_metadata(struct snapshot *snapshot, const struct view *view)
+{
+    struct facts *facts = &snapshot->input->facts;
+    AUTO_KEY_POOL KEY_POOL(uint32_t) comments = {0};
+    vector_foreach (source, &view->measure.sources) {
+        const struct facts *own = &source->input->facts;
+        if (own->start_time && (!facts->start_time || own->start_time < facts->start_time))
+            facts->start_time = own->start_time;
+        facts->duration += MIN(own->duration, INT64_MAX - facts->duration);
+        vector_foreach (comment, &source->input->comments)
+            key_pool_intern(&comments, comment);
+    }
+    vector_foreach (comment, &comments)
+        vector_push(&snapshot->input->comments,
+                    recording_intern_text(snapshot->recording,
+                                          recording_string(view->recording, *comment)));
+    if (view->has_arcs)
+        vector_push(
+            &snapshot->input->comments,
+            recording_intern_text(snapshot->recording, "stacks are estimated from call arcs"));
+}
+
+struct error *snapshot_init(struct snapshot *snapshot, const struct view *chosen,
+                            size_t most_samples)
+{
+    snapshot->most_samples = most_samples;
+    snapshot->recording = recording_create();
+    snapshot->input = recording_add_input(snapshot->recording, "snapshot");
+    copy_metadata(snapshot, chosen);
+
+    AUTO_VECTOR id_vector inputs = {0};
+    vector_foreach (source, &chosen->measure.sources)
+        vector_push(&inputs, source->index);
+    AUTO_VECTOR name_vector types = {0};
+    shared_sample_types(chosen->recording, id_list_of(&inputs), &types);
+    /* perf keeps its counts of samples in no column, and readers look for them in the first. */
+    const struct measure_source *first = chosen->measure.sources.items;
+    if (types.count == 1 && chosen->measure.count && !chosen->measure.is_exact &&
+        first->column->total / first->column->scale != first->column->total_count)
+        TRY(add_column(snapshot, chosen, "samples"));
+    for (size_t i = 0; i < types.count; i++) {
+        AUTO_FREE char *index = string_format("%zu", i);
+        TRY(add_column(snapshot, chosen, index));
+    }
+    return NULL;
+}
+
+void snapshot_deinit(struct snapshot *snapshot)
+{
+    recording_destroy(snapshot->recording);
+}

@@ -1,0 +1,26 @@
+/* What views show, as a recording of its own: one input whose locations carry their names, so that
+ * it needs no binary. This is what `proto` writes and `raw` prints. */
+#pragma once
+
+#include "analysis/view.h"
+
+struct snapshot {
+    struct recording *recording;
+    struct input *input;
+    size_t most_samples;
+};
+
+/* Takes each sample type that the `chosen` view's inputs share, under its filters, and at most
+ * `most_samples` of each. The snapshot must be deinitialised even if this fails. */
+MUST_CHECK struct error *snapshot_init(struct snapshot *snapshot, const struct view *chosen,
+                                       size_t most_samples);
+void snapshot_deinit(struct snapshot *snapshot);
+
+/* For formats that hold only integers: divides by a scale, and carries what is left over to the
+ * next value, so that the sum stays right. Set `divisor`, and zero the rest. */
+struct rounder {
+    long double divisor;
+    long double carried;
+};
+
+int64_t rounder_next(struct rounder *rounder, int64_t value);

@@ -1,0 +1,21 @@
+/* The colours of pictures. */
+#pragma once
+
+#include <stdint.h>
+
+struct color {
+    uint8_t red, green, blue;
+};
+
+/* From grey at 0 to red at 1, and to green at -1. `strength` is 1 for a line, and less for a
+ * background. */
+struct color color_of_share(double share, double strength);
+
+/* A warm colour that stays the same for a name. */
+struct color color_of_name(const char *name);
+
+/* As 0xRRGGBB. */
+unsigned color_code(struct color color);
+
+/* The nearest in a terminal's 256. */
+unsigned color_index(struct color color);

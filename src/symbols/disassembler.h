@@ -1,0 +1,29 @@
+/* Machine code as text: Zydis for x86, and Capstone for other architectures. Each is optional. */
+#pragma once
+
+#include "base/error.h"
+#include "symbols/binary.h"
+
+struct instruction {
+    uint64_t address;
+    uint64_t target; /* of a direct jump or call; else 0 */
+    const char *text;
+};
+
+typedef VECTOR(struct instruction) instruction_vector;
+
+struct disassembly {
+    const struct binary *binary;
+    bool intel_syntax;
+    struct arena *text;
+    instruction_vector *instructions;
+};
+
+/* Appends the instructions of a range. Bytes that are none become "(bad)". */
+MUST_CHECK struct error *disassemble(const struct disassembly *job, uint64_t start, uint64_t end);
+
+/* One for each library. They fail if it was left out of the build. */
+MUST_CHECK struct error *disassemble_x86(const struct disassembly *job, uint64_t address,
+                                         struct slice code);
+MUST_CHECK struct error *disassemble_other(const struct disassembly *job, uint64_t address,
+                                           struct slice code);
