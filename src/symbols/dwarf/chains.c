@@ -20,10 +20,12 @@ static const char *file_attribute(struct debug_info *info, const struct unit *un
 /* With -g1 or -gline-tables-only, entries tell nothing of scopes and parameters. */
 static bool is_described_fully(Dwarf_Die *origin)
 {
+    Dwarf_Die declaration = die_declaration(*origin);
     Dwarf_Die top;
     const char *producer =
         dwarf_diecu(origin, &top, NULL, NULL) ? die_text(&top, DW_AT_producer) : NULL;
-    return die_inherit_number(origin, DW_AT_decl_line) && !(producer && strstr(producer, " -g1"));
+    bool is_placed = die_inherit_number(origin, DW_AT_decl_line) || dwarf_hasattr(&declaration, DW_AT_artificial);
+    return is_placed && !(producer && strstr(producer, " -g1"));
 }
 
 static const char *choose_name(struct debug_info *info, struct unit *unit, Dwarf_Die *origin,

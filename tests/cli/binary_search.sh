@@ -1,0 +1,190 @@
+#!/usr/bin/env bash
+# Finding each module's binary, and refusing one that is not it.
+source "$(dirname "$0")/../harness.sh"
+source "$(dirname "$0")/../self_profile.sh"
+
+# Leaves the profile in profiles/, and its binary in elsewhere/, where nothing looks.
+build_and_move() {
+  build_matrix gcc -Wl,--build-id "$@"
+  mkdir profiles elsewhere
+  mv cpu.prof profiles
+  mv program elsewhere
+}
+
+# The same functions at other addresses.
+build_impostor() {
+  gcc -O0 -g -o "$1" "$PROGRAMS"/matrix{,_main}.c "$(self_profile_object)"
+}
+
+# The same profile with build ids, and without names.
+add_build_id() {
+  sed -E "s|^([0-9a-f]+-[0-9a-f]+) r-xp ([0-9a-f]+) .* (/.*/program)\$|\1 r-xp \3 (@\2) $1|" \
+    profiles/cpu.prof >profiles/id.prof
+}
+
+test_a_binary_is_found_in_each_of_its_places() {
+  build_and_move
+  expect_no_matrix_functions profiles/cpu.prof
+  expect_matrix_functions profiles/cpu.prof elsewhere/program
+  expect_matrix_functions profiles/cpu.prof -binary_path=nowhere:elsewhere
+  PPROF_BINARY_PATH=elsewhere expect_matrix_functions profiles/cpu.prof
+  (cd elsewhere && expect_matrix_functions ../profiles/cpu.prof)
+  mkdir -p "root$PWD"
+  mv elsewhere/program "root$PWD"
+  expect_matrix_functions profiles/cpu.prof -sysroot=root
+  expect_matrix_functions profiles/cpu.prof -binary_path=root
+  mv "root$PWD/program" profiles
+  expect_matrix_functions profiles/cpu.prof
+  expect_no_matrix_functions profiles/cpu.prof -symbolize=none
+}
+
+test_a_binary_is_found_by_a_build_id_padded_with_zeros() {
+  build_and_move -Wl,--build-id=md5
+  local id
+  id=$(build_id_of elsewhere/program)
+  add_build_id "${id}00000000"
+  mkdir -p "$HOME/.debug/.build-id/${id:0:2}/${id:2}" "store/$id"
+  cp elsewhere/program "store/$id"
+  expect_matrix_functions profiles/id.prof -binary_path=store
+  cp elsewhere/program "$HOME/.debug/.build-id/${id:0:2}/${id:2}/elf"
+  expect_matrix_functions profiles/id.prof
+}
+
+test_another_build_id_is_refused_with_both_shown() {
+  build_and_move
+  add_build_id 0123456789abcdef
+  expect_no_matrix_functions profiles/id.prof elsewhere/program
+  expect_match err "$(build_id_of elsewhere/program).*0123456789abcdef"
+}
+
+test_a_path_may_hold_spaces_and_be_deleted() {
+  build_matrix gcc
+  mkdir 'a folder' profiles
+  mv program 'a folder/my program'
+  'a folder/my program'
+  sed 's/my program$/& (deleted)/' cpu.prof >profiles/cpu.prof
+  expect_matrix_functions profiles/cpu.prof
+}
+
+test_a_renamed_binary_is_taken_for_the_main_program() {
+  build_and_move
+  mv elsewhere/program renamed
+  expect_matrix_functions profiles/cpu.prof renamed
+  expect_empty err
+}
+
+test_a_rebuilt_binary_is_refused_and_the_search_goes_on() {
+  build_and_move
+  build_impostor program
+  expect_no_matrix_functions profiles/cpu.prof
+  cp elsewhere/program profiles
+  expect_matrix_functions profiles/cpu.prof
+  expect_matrix_functions profiles/cpu.prof program
+  expect_match err 'program does not fit: .* follow no call'
+}
+
+test_a_fifo_in_place_of_a_binary_is_not_opened() {
+  build_and_move
+  mkfifo program
+  expect_no_matrix_functions profiles/cpu.prof
+}
+
+test_merged_profiles_keep_their_own_binaries() {
+  mkdir old new built
+  (cd built && build_matrix gcc -O0 && mv program cpu.prof ../old)
+  (cd built && build_matrix gcc && mv program cpu.prof ../new)
+  mv old/cpu.prof old.prof
+  mv new/cpu.prof new.prof
+  px --json -top new/program old/program old.prof new.prof
+  expect_equal "$(figures '^(inner|worker)')" 'inner=16/16 worker=4/60'
+  expect_empty err
+}
+
+test_a_twin_or_a_debug_file_serves_a_stripped_library() {
+  gcc -O2 -g -fPIC -shared -Wl,--build-id -o twin.so "$PROGRAMS/matrix.c"
+  strip -o libmatrix.so twin.so
+  objcopy --only-keep-debug twin.so symbols
+  build_program gcc "$PROGRAMS/matrix_main.c" "$PWD/libmatrix.so"
+  px --json -top cpu.prof
+  local start
+  start=$(nm twin.so | awk '$3 ~ /^worker/ && $3 !~ /cold/ { sub(/^0+/, "", $1); print $1 }')
+  expect_json ".rows[] | select(.name == \"[libmatrix.so+0x$start]\") | .flat > 0" true
+  expect_matrix_functions cpu.prof twin.so
+  expect_empty err
+  expect_matrix_functions cpu.prof symbols
+  expect_empty err
+  mkdir twins
+  mv twin.so twins/libmatrix.so
+  expect_matrix_functions cpu.prof -binary_path=twins
+}
+
+test_a_debug_file_alone_gives_names() {
+  build_and_move
+  split_debug_file elsewhere/program
+  expect_matrix_functions profiles/cpu.prof elsewhere/program.debug
+}
+
+test_interrupted_instructions_do_not_count_against_a_binary() {
+  cat >signals.c <<'END'
+#include <signal.h>
+#include <stdlib.h>
+#include "self_profile.h"
+static void handler(int number) { self_profile_sample(1); __asm__ volatile(""); }
+int main(void)
+{
+    signal(SIGTRAP, handler);
+    __asm__ volatile(".rept 20; nop; int3; .endr");
+    self_profile_write();
+}
+END
+  [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
+  local flag
+  for flag in -pie -static; do
+    build_program gcc "$flag" signals.c
+    touch program
+    px --json -top cpu.prof
+    expect_equal "$(figures '^(handler|main)$')" 'handler=20/20 main=0/20'
+  done
+}
+
+test_the_corpus_tells_its_builds_apart() {
+  require_shared
+  local impostor
+  cp "$CORPUS/chess/cpu.prof" "$CORPUS/chess/gmon.out" .
+  for impostor in chess/chess-slow chess/chess-nofp chess/chess-pg cycles/cycles; do
+    px -top cpu.prof "$CORPUS/$impostor"
+    expect_match err 'does not fit'
+    expect_no_match out 'evaluate|isEven'
+  done
+  px -top gmon.out "$CORPUS/chess/chess"
+  expect_match err 'does not fit.*histogram'
+  px -top "$CORPUS/gprof/gmon-nopie.out"
+  expect_match out buildIndex
+}
+
+test_debuginfod_is_asked_only_when_the_option_says_so() {
+  [[ $(PATH=$PATH:/sbin ldconfig -p) == *libdebuginfod.so.1* ]] || skip "needs libdebuginfod1"
+  build_and_move
+  split_debug_file elsewhere/program
+  local id
+  id=$(build_id_of elsewhere/program)
+  add_build_id "$id"
+  mkdir -p "served/buildid/$id"
+  mv elsewhere/program "served/buildid/$id/executable"
+  mv elsewhere/program.debug "served/buildid/$id/debuginfo"
+  env -C served "$TOOLS/serve_folder" >log &
+  server=$!
+  trap 'kill "$server"' EXIT
+  until [[ -s log ]]; do
+    kill -0 "$server"
+    sleep 0.05
+  done
+  DEBUGINFOD_URLS=http://127.0.0.1:$(head -n 1 log)
+  export DEBUGINFOD_URLS no_proxy=127.0.0.1
+  expect_no_matrix_functions profiles/id.prof
+  expect_no_match log buildid
+  expect_matrix_functions profiles/id.prof -debuginfod
+  expect_match log "$id/debuginfo"
+}
+
+run_tests

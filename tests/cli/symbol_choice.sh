@@ -1,0 +1,118 @@
+#!/usr/bin/env bash
+# Which name an address gets.
+source "$(dirname "$0")/../harness.sh"
+source "$(dirname "$0")/../self_profile.sh"
+
+# The innermost names at the hexadecimal addresses on standard input; `?` where there is none.
+names_in() {
+  "$TOOLS/symbolize" "$1" | awk -F '[\t|]' '{ print $2 == "" ? "?" : $2 }' | paste -sd ' '
+}
+
+# Each call in main must lead to a stub that bears the name of its function.
+check_stubs() {
+  local prefix=$1
+  cat >calls.c <<'END'
+#include <stdio.h>
+#include <unistd.h>
+int (*volatile taken)(const char *);
+int main(void) { taken = puts; puts("a"); getpid(); sync(); return 0; }
+END
+  "${prefix}gcc" -O1 -fPIE -pie -o calls calls.c "${@:2}"
+  expect_equal "$("${prefix}objdump" --no-show-raw-insn --disassemble=main calls |
+    awk '$2 == "call" || $2 == "bl" { print $3 }' | names_in calls)" \
+    'puts@plt getpid@plt sync@plt' "$*"
+}
+
+test_stubs_are_named_with_every_linker() {
+  local linker
+  for linker in bfd gold lld mold; do
+    require_programs "ld.$linker"
+    check_stubs '' "-fuse-ld=$linker"
+    check_stubs '' "-fuse-ld=$linker" -Wl,-z,now
+  done
+  [[ $(uname -m) != x86_64 ]] || check_stubs '' -fcf-protection -Wl,-z,ibtplt
+}
+
+test_arm64_stubs_are_named() {
+  require_programs aarch64-linux-gnu-gcc
+  check_stubs aarch64-linux-gnu-
+  check_stubs aarch64-linux-gnu- -fuse-ld=gold
+  check_stubs aarch64-linux-gnu- -Wl,-z,force-bti,-z,pac-plt
+}
+
+test_a_symbol_must_cover_its_address() {
+  cat >symbols.s <<'END'
+        .text
+        .globl __internal_name, outer, sizeless
+        .weak public
+        .type __internal_name, %function; .type public, %function; .type a, %function
+a: __internal_name: public:
+        .skip 16
+        .size __internal_name, 16; .size public, 16; .size a, 16
+        .skip 16
+        .type outer, %function; .type nested, %function
+outer:  .skip 8
+nested: .skip 8
+label:  .skip 16
+        .size nested, 8; .size outer, 32
+        .type sizeless, %function
+sizeless:
+        .cfi_startproc
+        .skip 16
+        .cfi_endproc
+        .skip 16
+END
+  cc -shared -nostdlib -Wl,-Ttext=0x1000 -o symbols.so symbols.s
+  local addresses='1000 1010 1020 1028 1030 104f 1050'
+  expect_equal "$(names_in symbols.so <<<"$addresses")" 'public ? outer nested outer sizeless ?'
+  strip symbols.so
+  expect_equal "$(names_in symbols.so <<<"$addresses")" 'public ? outer outer outer sizeless ?'
+}
+
+local_names() {
+  build_program g++ "$PROGRAMS/local_names.cc" "$@"
+  px --json -top -names=full cpu.prof
+  json '.rows[] | select(.flat > 0) | .name'
+}
+
+test_inlined_local_functions_are_spelled_as_their_symbols_are() {
+  local called inlined
+  called=$(local_names -DMODE=noinline -O0)
+  inlined=$(local_names -DMODE=always_inline)
+  expect_match out 'main::\{lambda\(int\)@32:[0-9]+\}::operator\(\)\(int\) const'
+  expect_match out 'main::\{lambda\(int\)@33:[0-9]+\}::operator\(\)\(int\) const'
+  expect_equal "$(sed -E 's/@[0-9:]+|#[0-9]+//g' <<<"$inlined")" "${called//#[0-9]/}"
+  px --json -top -lines cpu.prof
+  expect_json '.rows[0].line' 28
+}
+
+test_a_function_that_is_inlined_and_called_is_one() {
+  cat >both.cc <<'END'
+#include "self_profile.h"
+static volatile int sink;
+namespace { inline __attribute__((always_inline)) void both(long) { self_profile_sample(1); sink = 1; } }
+void (*volatile pointer)(long) = both;
+int main() { both(1); pointer(2); self_profile_write(); }
+END
+  build_program g++ both.cc
+  px --json -top cpu.prof
+  expect_equal "$(figures both)" '(anonymous namespace)::both=2/2'
+}
+
+test_damaged_binaries_never_crash() {
+  build_matrix gcc
+  local size round position
+  size=$(stat -c %s program)
+  RANDOM=1
+  mv program whole
+  for ((round = 0; round < 60; round++)); do
+    head -c $((round % 10 ? size : RANDOM % size)) whole >program
+    for position in $((RANDOM % 1024)) $((size - RANDOM % 8192)) $((size - RANDOM % 8192)); do
+      printf '\377' | dd of=program bs=1 seek="$position" conv=notrunc status=none
+    done
+    px --json -top -lines -cache=off cpu.prof
+    expect_json .total 310000000
+  done
+}
+
+run_tests
