@@ -33,7 +33,8 @@ int main(void)
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
     int listener = socket(AF_INET, SOCK_STREAM, 0);
-    if (bind(listener, (struct sockaddr *)&address, size) != 0 || listen(listener, SOMAXCONN) != 0 ||
+    if (bind(listener, (struct sockaddr *)&address, size) != 0 ||
+        listen(listener, SOMAXCONN) != 0 ||
         getsockname(listener, (struct sockaddr *)&address, &size) != 0)
         return 1;
     dprintf(STDOUT_FILENO, "%u\n", ntohs(address.sin_port));

@@ -14,7 +14,8 @@ static const char *file_attribute(struct debug_info *info, const struct unit *un
     Dwarf_Word number;
     if (dwarf_formudata(attribute, &number) != 0)
         return "";
-    return debug_info_file(info, unit, attribute->cu, number);
+    return line_table_path(debug_info_line_table(info, unit, attribute->cu), number,
+                           &info->strings);
 }
 
 /* With -g1 or -gline-tables-only, entries tell nothing of scopes and parameters. */
@@ -24,7 +25,8 @@ static bool is_described_fully(Dwarf_Die *origin)
     Dwarf_Die top;
     const char *producer =
         dwarf_diecu(origin, &top, NULL, NULL) ? die_text(&top, DW_AT_producer) : NULL;
-    bool is_placed = die_inherit_number(origin, DW_AT_decl_line) || dwarf_hasattr(&declaration, DW_AT_artificial);
+    bool is_placed = die_inherit_number(origin, DW_AT_decl_line) ||
+                     dwarf_hasattr(&declaration, DW_AT_artificial);
     return is_placed && !(producer && strstr(producer, " -g1"));
 }
 
@@ -71,13 +73,11 @@ static struct source_frame describe(struct debug_info *info, struct unit_state *
 
 static struct position line_at(struct debug_info *info, struct unit *unit, uint64_t address)
 {
-    Dwarf_Line *row = dwarf_getsrc_die(&unit->skeleton, address);
-    Dwarf_Files *files;
-    size_t file;
-    int line;
-    if (dwarf_lineno(row, &line) != 0 || dwarf_line_file(row, &files, &file) != 0)
+    struct line_table *table = debug_info_line_table(info, unit, unit->skeleton.cu);
+    const struct line_row *row = line_program_find(&table->program, address, unit->lowest_code);
+    if (!row)
         return (struct position){.file = ""};
-    return (struct position){debug_info_file(info, unit, unit->skeleton.cu, file), (uint32_t)line};
+    return (struct position){line_table_path(table, row->file, &info->strings), row->line};
 }
 
 static struct position call_site_of(struct debug_info *info, const struct unit *unit,

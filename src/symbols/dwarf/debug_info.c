@@ -86,10 +86,10 @@ void debug_info_destroy(struct debug_info *info)
     }
     vector_deinit(&info->units);
     vector_deinit(&info->unit_ranges);
-    vector_foreach (table, &info->file_tables)
-        file_table_deinit(table);
-    vector_deinit(&info->file_tables);
-    key_pool_deinit(&info->file_table_owners);
+    vector_foreach (table, &info->line_tables)
+        line_table_deinit(table);
+    vector_deinit(&info->line_tables);
+    key_pool_deinit(&info->line_table_owners);
     die_parents_deinit(&info->parents);
     arena_deinit(&info->strings);
     split_units_deinit(&info->split);
@@ -149,20 +149,20 @@ struct unit_state *debug_info_unit_at(struct debug_info *info, uint64_t address)
     return state;
 }
 
-const char *debug_info_file(struct debug_info *info, const struct unit *unit, Dwarf_CU *holder,
-                            uint64_t number)
+struct line_table *debug_info_line_table(struct debug_info *info, const struct unit *unit,
+                                         Dwarf_CU *holder)
 {
     Dwarf *dwarf = dwarf_cu_getdwarf(holder);
     bool is_shared = dwarf == info->shared.dwarf;
     if (!is_shared && dwarf != info->own.dwarf)
         holder = unit->skeleton.cu;
-    uint32_t id = key_pool_intern(&info->file_table_owners, &holder);
-    if (id == info->file_tables.count) {
-        struct file_table table = {0};
+    uint32_t id = key_pool_intern(&info->line_table_owners, &holder);
+    if (id == info->line_tables.count) {
+        struct line_table table = {0};
         Dwarf_Die top;
         if (dwarf_cu_die(holder, &top, NULL, NULL, NULL, NULL, NULL, NULL))
-            file_table_read(&table, is_shared ? &info->shared : &info->own, &top);
-        vector_push(&info->file_tables, table);
+            line_table_read(&table, is_shared ? &info->shared : &info->own, &top);
+        vector_push(&info->line_tables, table);
     }
-    return file_table_path(&info->file_tables.items[id], number, &info->strings);
+    return &info->line_tables.items[id];
 }

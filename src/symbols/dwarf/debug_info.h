@@ -1,7 +1,7 @@
 /* A binary's DWARF, over all the files that it is spread across. Units are read when first hit. */
 #pragma once
 
-#include "symbols/dwarf/file_table.h"
+#include "symbols/dwarf/line_table.h"
 #include "symbols/dwarf/split_units.h"
 #include "symbols/dwarf/unit.h"
 #include "symbols/source_frames.h"
@@ -29,8 +29,8 @@ struct debug_info {
 
     VECTOR(struct unit_state) units;
     address_ranges unit_ranges;
-    KEY_POOL(Dwarf_CU *) file_table_owners;
-    VECTOR(struct file_table) file_tables;
+    KEY_POOL(Dwarf_CU *) line_table_owners;
+    VECTOR(struct line_table) line_tables;
     struct die_parents parents;
     struct arena strings;
 };
@@ -45,6 +45,6 @@ struct unit_state *debug_info_unit_at(struct debug_info *info, uint64_t address)
 /* What `unit` knows of the function of which `die` is a copy. The next call may move it. */
 struct known_function *unit_function_of(struct unit_state *state, const Dwarf_Die *die);
 
-/* The path of a file that an entry of `holder` refers to, met while reading `unit`; or "". */
-const char *debug_info_file(struct debug_info *info, const struct unit *unit, Dwarf_CU *holder,
-                            uint64_t number);
+/* The line table for an entry of `holder`, met while reading `unit`. The next call may move it. */
+struct line_table *debug_info_line_table(struct debug_info *info, const struct unit *unit,
+                                         Dwarf_CU *holder);

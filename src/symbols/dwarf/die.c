@@ -39,7 +39,8 @@ bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)
         return false;
     bool is_supplementary = link.form == DW_FORM_ref_sup4 || link.form == DW_FORM_ref_sup8;
     Dwarf_Die result;
-    if (!(is_supplementary ? follow_into_supplement(&link, &result) : dwarf_formref_die(&link, &result)))
+    if (!(is_supplementary ? follow_into_supplement(&link, &result)
+                           : dwarf_formref_die(&link, &result)))
         return false;
     *target = result;
     return true;

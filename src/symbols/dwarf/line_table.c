@@ -1,4 +1,4 @@
-#include "symbols/dwarf/file_table.h"
+#include "symbols/dwarf/line_table.h"
 
 #include "symbols/dwarf/die.h"
 
@@ -79,7 +79,7 @@ static void read_described_list(struct header_reader *reader, file_entries *entr
 }
 
 /* Before DWARF 5, both lists count from 1. */
-static void read_plain_lists(struct byte_reader *bytes, Dwarf_Die *unit, struct file_table *table)
+static void read_plain_lists(struct byte_reader *bytes, Dwarf_Die *unit, struct line_table *table)
 {
     const char *home = die_text(unit, DW_AT_comp_dir);
     vector_push(&table->directories, (struct file_entry){.name = slice_of(home ? home : "")});
@@ -94,7 +94,19 @@ static void read_plain_lists(struct byte_reader *bytes, Dwarf_Die *unit, struct 
     }
 }
 
-void file_table_read(struct file_table *table, const struct debug_sections *sections,
+static void read_program_parameters(struct byte_reader *bytes, unsigned version,
+                                    struct line_program *program)
+{
+    program->instruction_size = read_u8(bytes);
+    if (version >= 4)
+        read_u8(bytes); /* operations per instruction, which only VLIW machines have */
+    read_u8(bytes);     /* whether rows start as statements */
+    program->line_base = (int8_t)read_u8(bytes);
+    program->line_range = read_u8(bytes);
+    program->operand_counts = read_bytes(bytes, read_u8(bytes) - 1U);
+}
+
+void line_table_read(struct line_table *table, const struct debug_sections *sections,
                      Dwarf_Die *unit)
 {
     if (!dwarf_hasattr(unit, DW_AT_stmt_list))
@@ -102,16 +114,18 @@ void file_table_read(struct file_table *table, const struct debug_sections *sect
     struct slice start = slice_skip(sections->bytes[DEBUG_LINE], die_number(unit, DW_AT_stmt_list));
     struct header_reader reader = {elf_reader(sections->file, start), sections, sizeof(uint32_t)};
     struct byte_reader *bytes = &reader.bytes;
-    if (read_u32(bytes) == DWARF3_LENGTH_64_BIT) {
+    uint64_t size = read_u32(bytes);
+    if (size == DWARF3_LENGTH_64_BIT) {
         reader.offset_size = sizeof(uint64_t);
-        read_u64(bytes);
+        size = read_u64(bytes);
     }
-    unsigned version = read_u16(bytes);
+    struct byte_reader whole = elf_reader(sections->file, read_bytes(bytes, size));
+    unsigned version = read_u16(&whole);
     if (version >= 5)
-        read_u16(bytes); /* the sizes of addresses and segments */
-    *bytes = elf_reader(sections->file, read_bytes(bytes, read_word(bytes, reader.offset_size)));
-    read_bytes(bytes, version >= 4 ? 5 : 4); /* the parameters of the line program */
-    read_bytes(bytes, read_u8(bytes) - 1U);  /* the lengths of its opcodes */
+        read_u16(&whole); /* the sizes of addresses and segments */
+    *bytes = elf_reader(sections->file, read_bytes(&whole, read_word(&whole, reader.offset_size)));
+    table->program.opcodes = whole;
+    read_program_parameters(bytes, version, &table->program);
     if (version >= 5) {
         read_described_list(&reader, &table->directories);
         read_described_list(&reader, &table->files);
@@ -140,7 +154,7 @@ static void descend(struct buffer *path, struct slice route)
     }
 }
 
-const char *file_table_path(struct file_table *table, uint64_t number, struct arena *strings)
+const char *line_table_path(struct line_table *table, uint64_t number, struct arena *strings)
 {
     if (number >= table->files.count || table->files.items[number].name.size == 0)
         return "";
@@ -157,8 +171,9 @@ const char *file_table_path(struct file_table *table, uint64_t number, struct ar
     return file->path;
 }
 
-void file_table_deinit(struct file_table *table)
+void line_table_deinit(struct line_table *table)
 {
     vector_deinit(&table->directories);
     vector_deinit(&table->files);
+    line_program_deinit(&table->program);
 }

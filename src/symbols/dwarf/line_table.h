@@ -1,8 +1,9 @@
-/* The source files that a unit refers to by number. They are in the header of its line table,
- * which libdw will not read without running the whole line program. */
+/* A unit's line table: the source files that it refers to by number, and its line program.
+ * libdw will not give the files without running the whole program, which costs far more. */
 #pragma once
 
 #include "base/arena.h"
+#include "symbols/dwarf/line_program.h"
 #include "symbols/dwarf/sections.h"
 
 struct file_entry {
@@ -14,16 +15,17 @@ struct file_entry {
 typedef VECTOR(struct file_entry) file_entries;
 
 /* Points into the sections. A zeroed one is empty. */
-struct file_table {
+struct line_table {
     file_entries directories; /* the first is where the compiler ran */
     file_entries files;
+    struct line_program program;
 };
 
 /* `unit` is the top entry of a unit of `sections`. A damaged table is read as far as it goes. */
-void file_table_read(struct file_table *table, const struct debug_sections *sections,
+void line_table_read(struct line_table *table, const struct debug_sections *sections,
                      Dwarf_Die *unit);
 
 /* The whole path, without `.` and `..` where they can go, kept in `strings`; "" if unknown. */
-const char *file_table_path(struct file_table *table, uint64_t number, struct arena *strings);
+const char *line_table_path(struct line_table *table, uint64_t number, struct arena *strings);
 
-void file_table_deinit(struct file_table *table);
+void line_table_deinit(struct line_table *table);
