@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Decides only which advice is given. */
+/* Decides which advice is given, and whether an unchecked stack may end in garbage. */
 enum producer {
     PRODUCER_UNKNOWN,
     PRODUCER_GPERFTOOLS,

@@ -52,32 +52,33 @@ static struct survey survey_callers(struct tracer *tracer, struct id_list stack)
     return survey;
 }
 
-/* Text that perf printed does not say how its stacks were made, but it states their limit. */
-static bool may_follow_frame_pointers(const struct facts *facts)
+/* An unwinder passes through a library that was closed before the map was written, so only the
+ * addresses at which it gave up are garbage. */
+static size_t depth_before_garbage(struct tracer *tracer, struct id_list stack,
+                                   size_t first_unmapped)
 {
-    return facts->stacks == STACKS_UNCHECKED ? facts->depth_limit > 0
-                                             : facts->stacks != STACKS_UNWOUND;
+    const struct facts *facts = &tracer->input->facts;
+    if (facts->stacks == STACKS_UNCHECKED) {
+        /* What an unknown profiler wrote may mean something to its user. */
+        bool is_kept = facts->producer != PRODUCER_PERF || root_fault(tracer, stack) == FAULT_NONE;
+        return is_kept ? stack.count : first_unmapped;
+    }
+    if (facts->stacks != STACKS_UNWOUND)
+        return first_unmapped;
+    while (stack.count > first_unmapped &&
+           frame_role_of(tracer, stack.items[stack.count - 1]) == ROLE_UNMAPPED)
+        stack.count--;
+    return stack.count;
 }
 
 /* Judges a stack with an unmapped caller, and cuts off what is garbage. */
 static enum stack_fault cut_garbage(struct tracer *tracer, struct id_list *stack,
                                     size_t first_unmapped)
 {
-    if (may_follow_frame_pointers(&tracer->input->facts)) {
-        stack->count = first_unmapped;
+    stack->count = depth_before_garbage(tracer, *stack, first_unmapped);
+    if (stack->count == first_unmapped)
         return is_end_of_frame_chain(tracer, *stack) ? FAULT_NONE : FAULT_GARBAGE;
-    }
-    /* The addresses of an unknown profiler may mean something to its user, so they all stay. */
-    if (tracer->input->facts.stacks == STACKS_UNCHECKED)
-        return root_fault(tracer, *stack) == FAULT_NONE ? FAULT_UNMAPPED_CALLER : FAULT_GARBAGE;
-    /* A real unwinder passes through a library that was closed before the map was written, so only
-     * the addresses at which it gave up are garbage. */
-    while (stack->count > first_unmapped &&
-           frame_role_of(tracer, stack->items[stack->count - 1]) == ROLE_UNMAPPED)
-        stack->count--;
-    if (stack->count > first_unmapped)
-        return FAULT_UNMAPPED_CALLER;
-    return is_end_of_frame_chain(tracer, *stack) ? FAULT_NONE : FAULT_GARBAGE;
+    return root_fault(tracer, *stack) == FAULT_NONE ? FAULT_UNMAPPED_CALLER : FAULT_GARBAGE;
 }
 
 static void start_frames(struct tracer *tracer, struct id_list frames)

@@ -167,6 +167,12 @@ test_an_unwinder_may_pass_through_a_closed_library() {
   expect_classes broken=1000
 }
 
+test_garbage_after_a_healthy_root_is_forgiven_in_perf_script_text() {
+  printf '%s\n' 'app 1 1.0: 1 cycles:' '  10 main (/app)' '  20 __libc_start_main (/libc.so.6)' \
+    '  6ce258d4c544155 [unknown] ([unknown])' >perf.data
+  expect_trace complete '__libc_start_main;main'
+}
+
 # folded_line ROOT DEPTH WEIGHT
 folded_line() {
   echo "$1$(printf ';step%.0s' $(seq 2 "$2")) $3"
