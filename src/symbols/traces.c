@@ -52,6 +52,12 @@ static struct survey survey_callers(struct tracer *tracer, struct id_list stack)
     return survey;
 }
 
+static bool ends_well(struct tracer *tracer, struct id_list stack)
+{
+    return frame_role_of(tracer, stack.items[stack.count - 1]) != ROLE_UNMAPPED &&
+           root_fault(tracer, stack) == FAULT_NONE;
+}
+
 /* An unwinder passes through a library that was closed before the map was written, so only the
  * addresses at which it gave up are garbage. */
 static size_t depth_before_garbage(struct tracer *tracer, struct id_list stack,
@@ -60,7 +66,7 @@ static size_t depth_before_garbage(struct tracer *tracer, struct id_list stack,
     const struct facts *facts = &tracer->input->facts;
     if (facts->stacks == STACKS_UNCHECKED) {
         /* What an unknown profiler wrote may mean something to its user. */
-        bool is_kept = facts->producer != PRODUCER_PERF || root_fault(tracer, stack) == FAULT_NONE;
+        bool is_kept = facts->producer != PRODUCER_PERF || ends_well(tracer, stack);
         return is_kept ? stack.count : first_unmapped;
     }
     if (facts->stacks != STACKS_UNWOUND)
@@ -78,7 +84,7 @@ static enum stack_fault cut_garbage(struct tracer *tracer, struct id_list *stack
     stack->count = depth_before_garbage(tracer, *stack, first_unmapped);
     if (stack->count == first_unmapped)
         return is_end_of_frame_chain(tracer, *stack) ? FAULT_NONE : FAULT_GARBAGE;
-    return root_fault(tracer, *stack) == FAULT_NONE ? FAULT_UNMAPPED_CALLER : FAULT_GARBAGE;
+    return ends_well(tracer, *stack) ? FAULT_UNMAPPED_CALLER : FAULT_GARBAGE;
 }
 
 static void start_frames(struct tracer *tracer, struct id_list frames)
@@ -102,9 +108,9 @@ static struct trace trace_native(struct tracer *tracer, uint32_t id)
     bool has_unmapped = survey.first_unmapped < stack.count;
     enum stack_fault fault = has_unmapped ? cut_garbage(tracer, &stack, survey.first_unmapped)
                                           : root_fault(tracer, stack);
-    bool ended_before_garbage = has_unmapped && fault == FAULT_NONE;
-    if (!ended_before_garbage && is_at_depth_limit(tracer, recorded) &&
-        !reaches_entry_point(tracer, recorded))
+    /* A healthy root outweighs a limit that only garbage reaches, or that is only inferred. */
+    bool is_whole = fault == FAULT_NONE && (has_unmapped || !tracer->input->facts.depth_limit);
+    if (!is_whole && is_at_depth_limit(tracer, recorded) && !reaches_entry_point(tracer, recorded))
         fault = FAULT_DEPTH_LIMIT;
 
     if (survey.has_trampoline) {
