@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+source "$(dirname "$0")/../format_helpers.sh"
+
+# Four bins of three units each, and one arc. Takes the size of a pointer.
+write_profile() {
+  {
+    printf gmon && words 4 1 0 0 0
+    words 1 0 && words "$1" 0x1000 0x1018 && words 4 4 100 && printf 'seconds\0\0\0\0\0\0\0\0s'
+    words 2 1 0 7 2
+    words 1 1 && words "$1" 0x1000 0x1010 && words 4 5
+  } >profile
+}
+
+test_every_pointer_size_and_byte_order_is_read() {
+  local size
+  for ORDER in little big; do
+    for size in 4 8; do
+      write_profile "$size"
+      expect_totals profile samples/count=10 cpu/nanoseconds=100000000
+    done
+  done
+}
+
+test_a_cut_file_keeps_its_whole_bins() {
+  write_profile 8
+  head -c -24 profile >cut-short
+  expect_damaged cut-short 80000000
+}
+
+test_an_unknown_record_is_refused_by_place() {
+  write_profile 8
+  words 1 9 >>profile
+  expect_refused profile 'at byte 90: '
+}
+
+test_corpus_figures() {
+  require_shared
+  px --json -c top "$CORPUS/chess/chess-pg" "$CORPUS/chess/gmon.out"
+  expect_json .total 1960000000
+  expect_json '.rows[:2][] | "\(.name) \(.flat) \(.calls)"' \
+    'generateMoves 920000000 4465880 evaluate 910000000 7330343'
+  px --json -c top "$CORPUS/calls/calls-pg" "$CORPUS/calls/gmon.out"
+  expect_json '.rows[0] | [.name, .flat, .calls]' '["translate",2500000000,100]'
+}
+
+run_tests

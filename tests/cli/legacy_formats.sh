@@ -1,0 +1,104 @@
+#!/usr/bin/env bash
+source "$(dirname "$0")/../format_helpers.sh"
+
+readonly MAP=('MAPPED_LIBRARIES:' '1000-9000 r-xp 00000000 00:00 1 /absent/program')
+
+test_exact_heap_has_four_columns() {
+  printf '%s\n' 'heap profile: 3: 300 [ 8: 800] @ heapprofile' ' 3: 300 [ 3: 300] @ 0x1010 0x1020' \
+    '0: 0 [5: 500] @ 0x1030' "${MAP[@]}" >profile
+  expect_totals profile alloc_objects/count=8 alloc_space/bytes=800 inuse_objects/count=3 \
+    inuse_space/bytes=300
+  expect_same_when_resaved profile
+  head -n 2 profile >cut-short
+  expect_damaged cut-short 300
+  sed '2s/300 \[/oops [/' profile >malformed
+  expect_refused malformed 'line 2: '
+}
+
+# 1 / (1 - exp(-1)) is 1.58, and 1 / (1 - exp(-0.01)) is 100.5.
+test_sampled_heap_rows_are_unsampled_one_by_one() {
+  printf '%s\n' 'heap profile: 2: 1010 [2: 1010] @ heap_v2/1000' '1: 1000 [1: 1000] @ 0x1010' \
+    '1: 10 [1: 10] @ 0x1010' '0: 0 [0: 0] @ 0x1020' "${MAP[@]}" >profile
+  expect_totals profile objects/count=101 space/bytes=2586
+}
+
+test_jemalloc_threads_are_not_counted_twice() {
+  printf '%s\n' heap_v2/1000 '  t*: 1: 1000 [0: 0]' '  t0: 1: 1000 [0: 0] main' '@ 0x1010 0x1020' \
+    '  t*: 1: 1000 [0: 0]' '  t0: 1: 1000 [0: 0]' "${MAP[@]}" >profile
+  expect_totals profile objects/count=1 space/bytes=1581
+  expect_same_when_resaved profile
+}
+
+test_go_text_is_named_by_its_comments() {
+  printf '%b\n' 'goroutine profile: total 5' '3 @ 0x11 0x21 0x31 0x41' '# labels: {"tenant":"a"}' \
+    '#\t0x20\tmain.park+0x10\tmain.go:7' '#\t0x30\tmain.main+0x4\tmain.go:3' '' '2 @ 0x31 0x41' \
+    '#\t0x30\tmain.main+0x4\tmain.go:3' >profile
+  top_of profile
+  expect_row main.park '3 3'
+  expect_row main.main '2 5'
+  top_of profile 'tagfocus=tenant=a; top'
+  expect_row main.main '0 3'
+  expect_same_when_resaved profile
+  head -n 6 profile >cut-short
+  expect_damaged cut-short 3
+}
+
+test_contention_is_scaled_by_period_and_frequency() {
+  printf '%s\n' '--- contentionz 1 ---' 'cycles/second = 2000000000' 'sampling period = 10' \
+    ' 400 3 @ 0x1010 0x1020' "${MAP[@]}" >profile
+  expect_totals profile contentions/count=30 delay/nanoseconds=2000
+}
+
+test_a_thread_can_repeat_the_previous_stack() {
+  printf '%s\n' '--- threadz 1 ---' '--- Thread 7f01 (name: main/1) stack: ---' \
+    '  PC: 0x1010: wait' '  0x1020: main' '--- Thread 7f02 (name: worker/2) stack: ---' \
+    '  [same as previous thread]' "${MAP[@]}" >profile
+  top_of profile
+  expect_row wait '2 2'
+  expect_row main '0 2'
+}
+
+test_java_frames_are_named_by_the_last_lines() {
+  local names=(' 0x1 App.run (App.java:7)' ' 0x2 App.main (App.java:-1)')
+  printf '%s\n' '--- contentionz 1 ---' 'format = java' 'resolution = microseconds' \
+    'sampling period = 10' '5 2 @ 0x1 0x2' "${names[@]}" >contention
+  expect_totals contention contentions/count=20 delay/microseconds=50
+  printf '%s\n' '--- heapz 1 ---' 'format = java' 'resolution = bytes' '524288 1 @ 0x1 0x2' \
+    "${names[@]}" >heap
+  expect_totals heap inuse_objects/count=1 inuse_space/bytes=829411
+  { words 4 0 3 1 1000 0 4 2 1 2 0 1 0 && printf '%s\n' "${names[@]}"; } >cpu
+  top_of cpu
+  expect_row App.run '4000000 4000000'
+  expect_row App.main '0 4000000'
+}
+
+test_symbolized_profiles_need_no_binary() {
+  local names=('--- symbol' binary=program '0x0010 outer--inner' '0x001f main' ---)
+  { printf '%s\n' "${names[@]}" '--- profile' && words 8 0 3 0 1 0 4 2 0x10 0x1f; } >cpu
+  expect_totals cpu samples/count=4
+  top_of cpu
+  expect_row inner '4 4'
+  expect_row outer '0 4'
+  expect_row main '0 4'
+  printf '%s\n' "${names[@]}" '--- heap' heap_v2/1 't*: 1: 8 [0: 0]' '@ 0x10 0x20' \
+    't*: 1: 8 [0: 0]' "${MAP[@]}" >heap
+  top_of heap
+  expect_row inner '8 8'
+  expect_row main '0 8'
+}
+
+test_corpus_figures() {
+  require_shared
+  top_of "$CORPUS/heap/exact.heap"
+  expect_row keepSmall '64000000 64000000'
+  top_of "$CORPUS/heap/sampled.heap"
+  expect_json .total 94867748
+  expect_row keepSmall '44569920 44569920'
+  top_of "$CORPUS/heap/jemalloc.heap"
+  expect_json '.rows[:3][] | "\(.name) \(.flat / 10 | floor)"' \
+    'keepSmall 5715436 keepLarge 3356572 keepDeep 1394444'
+  top_of "$CORPUS/heap/go-goroutine.txt"
+  expect_row 'main.park[...]' '25 25'
+}
+
+run_tests

@@ -1,0 +1,130 @@
+#!/usr/bin/env bash
+source "$(dirname "$0")/../format_helpers.sh"
+
+write_script() {
+  printf '%b\n' '# a comment' 'web worker 2  10/11 [001] 5.000001:    1000 cpu-clock:u: ' \
+    '\t  1a tiny+0x2 (inlined)' '\t  1a apply(void (*)(int))+0x2 (/bin/my app (deleted))' \
+    '\t  2b main+0x10 (/bin/my app (deleted))' '' \
+    'dd 12 [001] 5.000002: PERF_RECORD_EXIT(12:12):(1:1)' \
+    'dd 12 [001] 5.000003:    3000 cpu-clock:u: ' '\t  7f00 App.a->App.b (/tmp/perf-12.map)' \
+    '\t  2b main+0x10 (/bin/my app (deleted))' '' \
+    'dd 12 [001] 5.000004:       7 faults: ' '\t  99 [unknown] ([unknown])' >profile
+}
+
+test_perf_script_keeps_events_threads_and_inlined_frames() {
+  write_script
+  expect_totals profile cpu-clock:u/nanoseconds=4000 faults/count=7
+  top_of profile
+  expect_row tiny '1000 1000'
+  expect_row apply '0 1000'
+  expect_row App.b '3000 3000'
+  expect_row App.a '0 3000'
+  top_of profile 'tagfocus=thread=^web worker 2$; top'
+  expect_row main '0 1000'
+  expect_same_when_resaved profile
+}
+
+test_perf_script_without_call_chains_or_periods() {
+  printf '%s\n' '      cc1 7 1.5: cycles:  40 parse+0x1 (/bin/cc1)' \
+    '      cc1 7 1.6: cycles:  41 parse+0x2 (/bin/cc1)' >profile
+  top_of profile
+  expect_row parse '2 2'
+}
+
+test_perf_script_cut_or_malformed() {
+  write_script
+  head -n 10 profile | head -c -20 >cut-short
+  expect_damaged cut-short 1000
+  sed '4s/1a/what/' profile >malformed
+  expect_refused malformed 'line 4: '
+}
+
+test_folded_names_keep_blanks_and_lose_annotations() {
+  printf '%s\n' '# interval: 100' 'main;f(int, int);read_[k] 3' 'main;thread 1 2' 'main;read 1.25' >profile
+  expect_totals profile count/count=6.25
+  top_of profile
+  expect_row read '4.25 4.25'
+  expect_row 'thread 1' '2 2'
+  expect_same_when_resaved profile
+}
+
+test_folded_with_two_columns() {
+  printf '%s\n' 'a;b 1 2' 'a;c 30 40' >profile
+  expect_totals profile before/count=31 after/count=42
+}
+
+test_folded_cut_malformed_or_overflowing() {
+  printf 'a;b 1\na;c 2\na;d' >cut-short
+  expect_damaged cut-short 3
+  printf 'a;b 1\na;c\na;d 2\n' >malformed
+  expect_refused malformed 'line 2: '
+  printf 'a;b 9223372036854775807\na;c 1\n' >overflow
+  expect_refused overflow overflows
+}
+
+test_other_text_is_no_profile() {
+  local text
+  for text in '#define N 1\nint a;int b;\n' 'Listening on port 80\nStopped; exit code 0\n' \
+    'name;count\nf;1\n' '1 2\n3 4\n' '{\n"a": 1\n}\n' 'Total: 5\n' 'title: x\nevents: 3\n' \
+    '[ 1.5] usb 1: new device\n[ 1.6] usb 2: new device\n'; do
+    printf '%b' "$text" >text
+    expect_refused text 'not a profile'
+  done
+}
+
+# Takes the children of the last node.
+write_cpuprofile() {
+  jq -n --argjson last "$1" '
+    def node($id; $name; $line; $children):
+      {$id, $children, callFrame: {functionName: $name, url: "a.js", lineNumber: $line}};
+    {nodes: [node(1; "(root)"; -1; [2]), node(2; "main"; 0; [3, 4]), node(3; "f"; 4; []),
+             node(4; "f"; 8; $last)],
+     samples: [3, 4, 4, 2], timeDeltas: [10, 30, -5, 7]}' >profile
+}
+
+test_cpuprofile_weighs_samples_by_their_gaps() {
+  write_cpuprofile '[]'
+  expect_totals profile samples/count=4 timeDeltas/microseconds=42
+  top_of profile
+  expect_json '[.rows[] | [.bare_name, .flat]]' '[["f",25],["f",10],["main",7]]'
+}
+
+test_cpuprofile_with_a_cycle_or_cut_is_refused() {
+  write_cpuprofile '[1]'
+  expect_refused profile 'its own ancestor'
+  head -c -30 profile >cut-short
+  expect_refused cut-short 'cut short'
+}
+
+write_speedscope() {
+  jq -n "{shared: {frames: [{name: \"a\"}, {name: \"b\"}]}, profiles: [
+    {type: \"sampled\", name: \"one\", unit: \"seconds\", samples: [[0, 1], [0]], weights: [0.1, 0.2]},
+    {type: \"evented\", name: \"two\", unit: \"seconds\", events: [{type: \"O\", frame: 0, at: 1},
+      {type: \"O\", frame: 1, at: 2}, {type: \"C\", frame: 1, at: 4}, {type: \"C\", frame: 0, at: 5}]}
+    ]} | $1" >profile
+}
+
+test_speedscope_profiles_are_apart_and_summed() {
+  write_speedscope .
+  expect_totals profile one/seconds=0.3 two/seconds=4 'all profiles/seconds=4.3'
+  top_of profile
+  expect_row b '2.1 2.1'
+  write_speedscope '.activeProfileIndex = 1'
+  top_of profile
+  expect_row a '2 4'
+}
+
+test_speedscope_faults_are_refused_by_place() {
+  write_speedscope '.profiles[1].events[2].frame = 0'
+  expect_refused profile 'profiles\[1\]: events\[2\]: '
+  write_speedscope '.profiles[0].samples[1] = [2]'
+  expect_refused profile 'profiles\[0\]: samples\[1\]: '
+}
+
+test_corpus_perf_script() {
+  require_shared
+  top_of "$CORPUS/chess/perf-script.txt"
+  expect_json '.rows[:2][] | "\(.name) \(.flat / 1001001)"' 'generateMoves 956 evaluate 935'
+}
+
+run_tests
