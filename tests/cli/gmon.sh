@@ -23,7 +23,7 @@ test_every_pointer_size_and_byte_order_is_read() {
 
 test_a_cut_file_keeps_its_whole_bins() {
   write_profile 8
-  head -c -24 profile >cut-short
+  head -c -23 profile >cut-short
   expect_damaged cut-short 80000000
 }
 

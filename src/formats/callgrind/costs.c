@@ -2,59 +2,92 @@
 
 #include "base/memory.h"
 
-/* Each context of a function repeats its sites in much the same order, so most look-ups are
- * answered by what followed the latest site before. */
-uint32_t costs_intern_site(struct costs *costs, const struct site *site)
+enum {
+    FILE_BYTES_PER_SLOT = 16,
+    MOST_SLOTS = 1 << 24,
+    MENTION_STRIDE = 40503, /* odd and large, to scatter functions over the slots */
+    BATCH = 32,
+};
+
+struct costs costs_for_file(size_t file_size)
 {
-    uint32_t id = costs->sites.count ? costs->successors.items[costs->latest_site] : NO_ID;
-    if (id == NO_ID || memcmp(&costs->sites.items[id], site, sizeof *site) != 0) {
-        id = key_pool_intern(&costs->sites, site);
-        if (id == costs->successors.count)
-            vector_push(&costs->successors, NO_ID);
-        costs->successors.items[costs->latest_site] = id;
-    }
-    costs->latest_site = id;
-    return id;
+    size_t slots = 1;
+    while (slots < MIN(file_size / FILE_BYTES_PER_SLOT, MOST_SLOTS))
+        slots *= 2;
+    return (struct costs){.recent_sites = NEW_ARRAY(uint32_t, slots), .recent_mask = slots - 1};
 }
 
-static void locate_sites(const struct costs *costs, struct recording *recording,
-                         uint32_t *locations)
+/* Each context of a function repeats its sites in ascending order. Unlike a hash table, this cache
+ * keeps neighbours together, and so stays in the processor's cache. */
+uint32_t costs_find_site(struct costs *costs, const struct site *site)
 {
-    struct given_frame latest = {.function = NO_ID};
-    uint32_t frames = 0;
-    vector_foreach (site, &costs->sites) {
-        const struct mention_meaning *meaning = &costs->mentions.meanings.items[site->mention];
-        struct given_frame frame = {
-            .function = meaning->function,
-            .file = site->file,
-            .line = site->line <= UINT32_MAX ? (uint32_t)site->line : 0,
-        };
-        if (memcmp(&frame, &latest, sizeof frame) != 0)
-            frames = recording_intern_given_frames(recording, (struct given_frames){&frame, 1});
-        latest = frame;
-        struct location location = {
-            .offset = site->address,
-            .module = meaning->module,
-            .given_frames = frames,
-        };
-        *locations++ = recording_intern_location(recording, location);
+    uint64_t position = site->address ? site->address : site->line;
+    uint64_t slot = position + (uint64_t)site->mention * MENTION_STRIDE;
+    uint32_t *id = &costs->recent_sites[slot & costs->recent_mask];
+    if (*id >= costs->sites.count || memcmp(&costs->sites.items[*id], site, sizeof *site) != 0) {
+        *id = (uint32_t)costs->sites.count;
+        vector_push(&costs->sites, *site);
     }
+    return *id;
 }
 
-static struct error *store_site(const struct costs *costs, struct reading *reading, size_t site,
-                                uint32_t location)
+static struct location locate_site(const struct costs *costs, struct recording *recording,
+                                   size_t index, const struct location *previous)
 {
-    uint32_t index = NO_ID;
-    for (size_t column = 0; column < costs->own.count; column++) {
-        int64_t value = value_at(&costs->own.items[column], site);
-        if (value == 0)
+    const struct site *site = &costs->sites.items[index];
+    if (previous && site->mention == site[-1].mention && site->file == site[-1].file &&
+        site->line == site[-1].line)
+        return (struct location){site->address, previous->module, previous->given_frames};
+    const struct mention_meaning *meaning = &costs->mentions.meanings.items[site->mention];
+    struct given_frame frame = {
+        .function = meaning->function,
+        .file = site->file,
+        .line = site->line <= UINT32_MAX ? (uint32_t)site->line : 0,
+    };
+    uint32_t frames = recording_intern_given_frames(recording, (struct given_frames){&frame, 1});
+    return (struct location){site->address, meaning->module, frames};
+}
+
+static bool has_cost(const struct costs *costs, size_t site)
+{
+    vector_foreach (values, &costs->own) {
+        if (value_at(values, site))
+            return true;
+    }
+    return false;
+}
+
+/* Each step is taken for a whole batch, so that the waits for the hash tables overlap. */
+static struct error *store_sites(const struct costs *costs, struct reading *reading, size_t first,
+                                 size_t count, uint32_t *locations)
+{
+    struct recording *recording = reading->recording;
+    struct input *input = reading->input;
+    struct location places[BATCH];
+    struct location place = {0};
+    for (size_t i = 0; i < count; i++) {
+        place = locate_site(costs, recording, first + i, i ? &place : NULL);
+        places[i] = place;
+        id_table_prefetch(&recording->locations.index, &place, sizeof place);
+    }
+    for (size_t i = 0; i < count; i++) {
+        locations[i] = recording_intern_location(recording, places[i]);
+        id_table_prefetch(&recording->stacks.index, &locations[i], sizeof *locations);
+    }
+    struct sample samples[BATCH] = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (has_cost(costs, first + i))
+            TRY(reading_intern_stack(reading, (struct id_list){&locations[i], 1},
+                                     &samples[i].stack));
+        id_table_prefetch(&input->samples.index, &samples[i], sizeof *samples);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (samples[i].stack == 0)
             continue;
-        if (index == NO_ID) {
-            struct sample sample = {0};
-            TRY(reading_intern_stack(reading, (struct id_list){&location, 1}, &sample.stack));
-            index = input_intern_sample(reading->input, sample);
-        }
-        TRY(column_add(&reading->input->columns.items[column], index, value, 0));
+        uint32_t index = input_intern_sample(input, samples[i]);
+        for (size_t column = 0; column < costs->own.count; column++)
+            TRY(column_add(&input->columns.items[column], index,
+                           value_at(&costs->own.items[column], first + i), 0));
     }
     return NULL;
 }
@@ -77,9 +110,13 @@ struct error *costs_store(struct costs *costs, struct reading *reading, enum off
 {
     mentions_resolve(&costs->mentions, reading, offsets);
     AUTO_FREE uint32_t *locations = NEW_ARRAY(uint32_t, costs->sites.count);
-    locate_sites(costs, reading->recording, locations);
-    for (size_t site = 0; site < costs->sites.count; site++)
-        TRY(store_site(costs, reading, site, locations[site]));
+    struct recording *recording = reading->recording;
+    size_t count = costs->sites.count;
+    id_table_reserve(&recording->locations.index, recording->locations.count + count);
+    id_table_reserve(&recording->stacks.index, recording->stacks.blobs.count + count);
+    id_table_reserve(&reading->input->samples.index, count);
+    for (size_t site = 0; site < count; site += BATCH)
+        TRY(store_sites(costs, reading, site, MIN(count - site, BATCH), &locations[site]));
     for (size_t arc = 0; arc < costs->arcs.count; arc++)
         TRY(store_arc(costs, reading->input, arc, locations));
     return NULL;
@@ -88,9 +125,9 @@ struct error *costs_store(struct costs *costs, struct reading *reading, enum off
 void costs_deinit(struct costs *costs)
 {
     mentions_deinit(&costs->mentions);
-    key_pool_deinit(&costs->sites);
-    vector_deinit(&costs->successors);
-    key_pool_deinit(&costs->arcs);
+    vector_deinit(&costs->sites);
+    free(costs->recent_sites);
+    vector_deinit(&costs->arcs);
     vector_deinit(&costs->calls);
     vector_foreach (values, &costs->own)
         vector_deinit(values);

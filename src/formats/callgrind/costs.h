@@ -12,22 +12,24 @@ struct site {
     uint64_t line;
 };
 
-/* A zeroed one is empty and ready. */
 struct costs {
     struct mentions mentions;
-    KEY_POOL(struct site) sites;
-    id_vector successors; /* by site: the one that was asked for after it, the last time */
-    uint32_t latest_site;
+    VECTOR(struct site) sites; /* a few occur twice; interning their locations merges them */
+    uint32_t *recent_sites;    /* a cache of ids */
+    size_t recent_mask;
 
-    KEY_POOL(struct arc) arcs; /* between sites, in place of locations */
-    value_vector calls;        /* by arc */
+    VECTOR(struct arc) arcs; /* between sites, in place of locations */
+    value_vector calls;      /* by arc */
 
     /* By column of the input. */
     VECTOR(value_vector) own;       /* then by site */
     VECTOR(value_vector) inclusive; /* then by arc */
 };
 
-uint32_t costs_intern_site(struct costs *costs, const struct site *site);
+struct costs costs_for_file(size_t file_size);
+
+/* Gives the index of the site, which is added if need be. */
+uint32_t costs_find_site(struct costs *costs, const struct site *site);
 
 /* Moves everything into reading->input. */
 MUST_CHECK struct error *costs_store(struct costs *costs, struct reading *reading,

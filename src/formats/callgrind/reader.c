@@ -88,11 +88,11 @@ static inline bool take_values(struct slice text, size_t limit, value_vector *va
     return true;
 }
 
-static uint32_t intern_site(struct parser *parser, uint32_t mention, uint32_t file,
-                            const uint64_t position[POSITION_KINDS])
+static uint32_t find_site(struct parser *parser, uint32_t mention, uint32_t file,
+                          const uint64_t position[POSITION_KINDS])
 {
     struct site site = {position[POSITION_INSTRUCTION], mention, file, position[POSITION_LINE]};
-    return costs_intern_site(&parser->costs, &site);
+    return costs_find_site(&parser->costs, &site);
 }
 
 static uint32_t current_site(struct parser *parser)
@@ -101,7 +101,7 @@ static uint32_t current_site(struct parser *parser)
         struct mention mention = {parser->function, parser->object, parser->function_file};
         parser->mention = mentions_add(&parser->costs.mentions, mention, MENTION_DEFINES);
     }
-    return intern_site(parser, parser->mention, parser->file, parser->position);
+    return find_site(parser, parser->mention, parser->file, parser->position);
 }
 
 static struct error *add_own_costs(struct parser *parser)
@@ -132,10 +132,11 @@ static struct error *add_call(struct parser *parser)
     unsigned flags = MENTION_CALLS | (call.object == NO_ID ? 0 : MENTION_STATES_OBJECT);
     struct arc arc = {.caller = current_site(parser)};
     uint32_t mention = mentions_add(&costs->mentions, callee, flags);
-    arc.callee = intern_site(parser, mention, callee.file, call.target);
+    arc.callee = find_site(parser, mention, callee.file, call.target);
     arc.flags = call.function.reenters ? ARC_REENTERS : 0;
 
-    uint32_t id = key_pool_intern(&costs->arcs, &arc);
+    size_t id = costs->arcs.count;
+    vector_push(&costs->arcs, arc);
     for (size_t i = 0; i < parser->values.count; i++) {
         size_t column = parser->headers.events.items[i].column;
         TRY(value_add_at(&costs->inclusive.items[column], id, parser->values.items[i]));
@@ -174,14 +175,33 @@ static struct error *read_call(struct parser *parser, struct slice text)
 }
 
 /* Reads the name of an object or a file into `*path`. */
-static struct error *read_path(struct parser *parser, struct alias_table *table, struct slice text,
-                               uint32_t *path)
+static void read_path(struct parser *parser, struct alias_table *table, struct slice text,
+                      uint32_t *path)
 {
     struct callgrind_name name;
+    /* Early versions of callgrind leave some aliases undefined. They still tell paths apart. */
     if (!alias_table_read(table, parser->reading->recording, text, &name))
-        return line_reject(parser->reading, text, "a path, or an alias that was defined before");
+        name.text = recording_intern_string(parser->reading->recording, text);
     *path = name.text == parser->unknown ? 0 : name.text;
-    return NULL;
+}
+
+static bool read_path_line(struct parser *parser, struct slice line)
+{
+    uint32_t jump_file;
+    if (slice_take_prefix(&line, "fi=") || slice_take_prefix(&line, "fe=") ||
+        slice_take_prefix(&line, "fl="))
+        read_path(parser, &parser->files, line, &parser->file);
+    else if (slice_take_prefix(&line, "cfi=") || slice_take_prefix(&line, "cfl="))
+        read_path(parser, &parser->files, line, &parser->call.file);
+    else if (slice_take_prefix(&line, "jfi="))
+        read_path(parser, &parser->files, line, &jump_file);
+    else if (slice_take_prefix(&line, "ob="))
+        read_path(parser, &parser->objects, line, &parser->object);
+    else if (slice_take_prefix(&line, "cob="))
+        read_path(parser, &parser->objects, line, &parser->call.object);
+    else
+        return false;
+    return true;
 }
 
 static struct error *read_function(struct parser *parser, struct slice text,
@@ -227,26 +247,16 @@ static struct error *read_line(void *context, struct slice line)
     if (parser->call.awaits_cost && first != '#')
         return line_reject(parser->reading, line, "the cost of the call on the line before");
 
-    uint32_t unused_path;
     struct callgrind_name unused_name;
-    if (slice_take_prefix(&line, "fi=") || slice_take_prefix(&line, "fe=") ||
-        slice_take_prefix(&line, "fl="))
-        return read_path(parser, &parser->files, line, &parser->file);
+    if (read_path_line(parser, line))
+        return NULL;
     if (slice_take_prefix(&line, "fn="))
         return enter_function(parser, line);
-    if (slice_take_prefix(&line, "ob="))
-        return read_path(parser, &parser->objects, line, &parser->object);
-    if (slice_take_prefix(&line, "cob="))
-        return read_path(parser, &parser->objects, line, &parser->call.object);
-    if (slice_take_prefix(&line, "cfi=") || slice_take_prefix(&line, "cfl="))
-        return read_path(parser, &parser->files, line, &parser->call.file);
     if (slice_take_prefix(&line, "cfn="))
         return read_function(parser, line, &parser->call.function);
     if (slice_take_prefix(&line, "calls="))
         return read_call(parser, line);
     /* Jumps have no cost, but their targets may define aliases. */
-    if (slice_take_prefix(&line, "jfi="))
-        return read_path(parser, &parser->files, line, &unused_path);
     if (slice_take_prefix(&line, "jfn="))
         return read_function(parser, line, &unused_name);
     if (slice_starts_with(line, "jump=") || slice_starts_with(line, "jcnd="))
@@ -271,6 +281,7 @@ static struct error *read_callgrind(struct reading *reading)
 {
     CLEANUP(parser_deinit)
     struct parser parser = {
+        .costs = costs_for_file(reading->bytes.size),
         .reading = reading,
         .headers = {.reading = reading, .positions = {POSITION_LINE}, .position_count = 1},
         .functions = {.has_suffixes = true},
