@@ -42,11 +42,12 @@ expect_same_when_resaved() {
   top_of "$1"
   mv out expected
   sed 's/$/\r/' "$1" >crlf
+  tr '\n' '\r' <"$1" >lone-cr
   sed G "$1" >blank-lines
   sed 's/$/  /' "$1" >trailing-blanks
   printf '%s' "$(cat "$1")" >no-final-newline
   { printf '\xef\xbb\xbf' && cat "$1"; } >byte-order-mark
-  for copy in crlf blank-lines trailing-blanks no-final-newline byte-order-mark; do
+  for copy in crlf lone-cr blank-lines trailing-blanks no-final-newline byte-order-mark; do
     top_of "$copy"
     expect_equal "$(cat out)" "$(cat expected)" "$copy"
     expect_no_match err 'cut|damage'

@@ -10,6 +10,8 @@
 #define MUST_CHECK __attribute__((warn_unused_result))
 #define NEVER_NULL __attribute__((returns_nonnull))
 #define UNUSED __attribute__((unused))
+/* Inlines all that a hot function calls, so that its slices stay in registers. */
+#define FLATTEN __attribute__((flatten))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define VPRINTF_LIKE(format_index) __attribute__((format(printf, format_index, 0)))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)

@@ -44,7 +44,7 @@ static inline struct slice slice_skip(struct slice text, size_t count)
 
 static inline bool slices_equal(struct slice a, struct slice b)
 {
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+    return a.size == b.size && (b.size == 0 || memcmp(a.data, b.data, b.size) == 0);
 }
 
 static inline bool slice_equals(struct slice text, const char *other)

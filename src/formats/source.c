@@ -76,6 +76,18 @@ static struct error *decode_utf16(struct source *source)
     return NULL;
 }
 
+/* Text whose lines end in a lone CR would otherwise read as one long line. */
+static void convert_lone_returns(struct source *source)
+{
+    struct slice text = source->bytes;
+    if (slice_find(text, "\n") || !slice_find(text, "\r") || memchr(text.data, '\0', text.size))
+        return;
+    AUTO_BUFFER struct buffer lines = {0};
+    for (size_t i = 0; i < text.size; i++)
+        buffer_add_byte(&lines, (char)(text.data[i] == '\r' ? '\n' : text.data[i]));
+    replace_contents(source, &lines);
+}
+
 struct error *source_unpack(struct source *source)
 {
     source->bytes = source->contents.bytes;
@@ -88,8 +100,9 @@ struct error *source_unpack(struct source *source)
     }
     if (slice_starts_with(source->bytes, "\xff\xfe") ||
         slice_starts_with(source->bytes, "\xfe\xff"))
-        return decode_utf16(source);
+        TRY(decode_utf16(source));
     slice_take_prefix(&source->bytes, "\xef\xbb\xbf");
+    convert_lone_returns(source);
     return NULL;
 }
 

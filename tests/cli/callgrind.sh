@@ -107,7 +107,7 @@ test_corpus_figures() {
   require_shared
   top_of "$CORPUS/chess/callgrind.out"
   expect_row negaSearch '8553910 360703564'
-  expect_json '.total as $total | all(.rows[]; .cum <= $total)' true
+  expect_json '([.rows[].cum] | max) <= .total' true
   top_of "$CORPUS/calls/callgrind.out"
   expect_json '.rows[0] | [.name, .flat, .calls]' '["translate",500000700,100]'
 }

@@ -73,12 +73,13 @@ test_java_frames_are_named_by_the_last_lines() {
 }
 
 test_symbolized_profiles_need_no_binary() {
-  local names=('--- symbol' binary=program '0x0010 outer--inner' '0x001f main' ---)
+  local names=('--- symbol' binary=program '0x0010 outer<0000000000000008>--inner[inline]' '0x001f main' ---)
   { printf '%s\n' "${names[@]}" '--- profile' && words 8 0 3 0 1 0 4 2 0x10 0x1f; } >cpu
   expect_totals cpu samples/count=4
   top_of cpu
   expect_row inner '4 4'
   expect_row outer '0 4'
+  expect_no_match out 'outer<'
   expect_row main '0 4'
   printf '%s\n' "${names[@]}" '--- heap' heap_v2/1 't*: 1: 8 [0: 0]' '@ 0x10 0x20' \
     't*: 1: 8 [0: 0]' "${MAP[@]}" >heap

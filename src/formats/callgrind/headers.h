@@ -35,9 +35,26 @@ MUST_CHECK struct error *callgrind_read_header(struct callgrind_headers *headers
 /* Notes damage if the part that ends here does not have the costs that it states. */
 void callgrind_finish_part(struct callgrind_headers *headers);
 
-/* Takes a decimal or "0x" number from the very start. */
+/* Takes a decimal or "0x" number from the very start. Most of a file is short decimal numbers, so
+ * those are read in line, without checks for overflow. */
 static inline bool callgrind_take_number(struct slice *text, uint64_t *number)
 {
-    return slice_starts_with(*text, "0x") ? slice_take_hex(text, number)
-                                          : slice_take_decimal(text, number);
+    enum { SAFE_DIGITS = 18 };
+    size_t size = 0;
+    uint64_t value = 0;
+    for (; size < text->size && is_digit(text->data[size]); size++)
+        value = value * 10 + (uint64_t)(text->data[size] - '0');
+    struct slice rest = {text->data + size, text->size - size};
+    if (UNLIKELY(size > SAFE_DIGITS || slice_starts_with(rest, "x"))) {
+        struct slice whole = *text;
+        uint64_t checked = 0;
+        if (!(slice_starts_with(whole, "0x") ? slice_take_hex : slice_take_decimal)(&whole,
+                                                                                    &checked))
+            return false;
+        value = checked;
+        rest = whole;
+    }
+    *number = value;
+    *text = rest;
+    return size > 0;
 }

@@ -144,7 +144,7 @@ static struct error *add_call(struct parser *parser)
     return value_add_at(&costs->calls, id, call.count);
 }
 
-static struct error *read_costs(struct parser *parser, struct slice line)
+static FLATTEN struct error *read_costs(struct parser *parser, struct slice line)
 {
     const struct callgrind_headers *headers = &parser->headers;
     struct slice rest = line;

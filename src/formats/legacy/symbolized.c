@@ -9,6 +9,19 @@ static bool take_header(struct slice *text)
     return lines_take_content(text, &line) && slice_equals(line, "--- symbol");
 }
 
+/* The scripts tell namesakes apart by their start, as in "f<00000000000012f0>". */
+static struct slice without_start_address(struct slice name)
+{
+    enum { SUFFIX_BYTES = sizeof "<0123456789abcdef>" - 1 };
+    if (name.size <= SUFFIX_BYTES)
+        return name;
+    struct slice suffix = slice_skip(name, name.size - SUFFIX_BYTES);
+    uint64_t address;
+    bool has_address = slice_take_prefix(&suffix, "<") && slice_take_suffix(&suffix, ">") &&
+                       slice_to_hex(suffix, &address);
+    return has_address ? slice_head(name, name.size - SUFFIX_BYTES) : name;
+}
+
 /* Inlined functions follow their caller, after "--". */
 static uint32_t intern_inline_chain(struct recording *recording, struct slice chain)
 {
@@ -17,7 +30,7 @@ static uint32_t intern_inline_chain(struct recording *recording, struct slice ch
         struct slice before = slice_head(chain, start);
         if (start > 0 && (!slice_take_suffix(&before, "--") || slice_ends_with(before, "operator")))
             continue;
-        struct slice name = slice_skip(chain, start);
+        struct slice name = without_start_address(slice_skip(chain, start));
         slice_take_suffix(&name, "[inline]");
         struct given_function function = {.name = recording_intern_string(recording, name)};
         if (name.size)
