@@ -12,6 +12,9 @@ struct address_range {
 
 typedef VECTOR(struct address_range) address_ranges;
 
+/* By start, then the longer first, then by owner. */
+void address_ranges_sort(address_ranges *ranges);
+
 /* Makes the ranges ascending and disjoint. Where they overlap, the one that starts later wins,
  * then the shorter, then the greater owner; an outer range resumes after an inner one. */
 void address_ranges_flatten(address_ranges *ranges);

@@ -43,10 +43,10 @@ test_a_binary_is_found_by_a_build_id_padded_with_zeros() {
   local id
   id=$(build_id_of elsewhere/program)
   add_build_id "${id}00000000"
-  mkdir -p "$HOME/.debug/.build-id/${id:0:2}/${id:2}" "store/$id"
+  mkdir -p ~/".debug/.build-id/${id:0:2}/${id:2}" "store/$id"
   cp elsewhere/program "store/$id"
   expect_matrix_functions profiles/id.prof -binary_path=store
-  cp elsewhere/program "$HOME/.debug/.build-id/${id:0:2}/${id:2}/elf"
+  cp elsewhere/program ~/".debug/.build-id/${id:0:2}/${id:2}/elf"
   expect_matrix_functions profiles/id.prof
 }
 

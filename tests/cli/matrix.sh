@@ -9,6 +9,11 @@ expect_matrix() {
   px --json -top -lines cpu.prof "$@"
   expect_json '[.rows[] | select(.file // "" | endswith("/matrix.c")) | [.line, .cum / 1e7]] | sort' \
     '[[12,8],[19,8],[20,4],[26,16],[32,12],[34,16],[35,2],[41,30],[42,1]]'
+  px --json -list='^(worker|inner)$' cpu.prof "$@"
+  expect_json '[.functions[].lines[] | select(.cum > 0) | [.line, .flat / 1e7, .cum / 1e7]] | sort' \
+    '[[12,8,8],[32,0,12],[34,0,16],[35,2,2]]'
+  px --json -disasm='^worker$' cpu.prof "$@"
+  expect_json '[.functions[].instructions[] | select(.cum > 0) | .cum / 1e7] | sort' '[2,4,8,16]'
 }
 
 check_variant() {

@@ -3,7 +3,7 @@ source "$(dirname "$0")/../harness.sh"
 source "$(dirname "$0")/../self_profile.sh"
 
 entries() {
-  find "$XDG_CACHE_HOME" -type f 2>/dev/null || true
+  find ~/.cache -type f 2>/dev/null || true
 }
 
 report() {
@@ -43,14 +43,14 @@ test_a_warm_run_does_not_read_dwarf() {
 
 test_a_cache_that_cannot_be_written_is_harmless() {
   build_matrix gcc
-  touch "$XDG_CACHE_HOME"
+  touch ~/.cache
   expect_matrix_functions cpu.prof
   expect_empty err
 }
 
 test_old_entries_make_room() {
   build_matrix gcc
-  local folder=$XDG_CACHE_HOME/pexplore/symbols
+  local folder=~/.cache/pexplore/symbols
   mkdir -p "$folder"
   truncate -s 200M "$folder/older" "$folder/newer"
   touch -d '2 days ago' "$folder/older"

@@ -99,6 +99,50 @@ END
   expect_equal "$(figures both)" '(anonymous namespace)::both=2/2'
 }
 
+test_a_rejoined_part_is_no_call_but_inlined_recursion_is() {
+  cat >parts.c <<'END'
+#include "self_profile.h"
+volatile int sink;
+void split(int rare)
+{
+    if (__builtin_expect(!rare, 1))
+        return;
+    for (int i = 0; i < rare; i++) {
+        self_profile_sample(1);
+        sink += sink * i; sink += sink * i; sink += sink * i; sink += sink * i;
+    }
+}
+void (*volatile pointer)(int) = split;
+void other(int rare) { split(rare); }
+static inline __attribute__((always_inline)) void step(void) { self_profile_sample(2); sink++; }
+static inline void recurse(int depth) { if (depth) recurse(depth - 1); else step(); sink++; }
+int main(int count, char **words) { pointer(1); recurse(count + 2); self_profile_write(); }
+END
+  build_program gcc -O3 parts.c
+  px -c folded cpu.prof
+  expect_match out 'main;split [0-9]'
+  expect_match out 'main(;recurse){4};step '
+}
+
+test_statics_of_one_name_stay_apart_under_lto() {
+  local name
+  for name in a b; do
+    cat >"$name.c" <<END
+#include "self_profile.h"
+static volatile int sink;
+static __attribute__((noinline)) void helper(void) { self_profile_sample(0x$name); sink++; }
+void $name(void) { helper(); }
+END
+  done
+  echo 'void a(void), b(void), self_profile_write(void);
+        int main(void) { a(); b(); self_profile_write(); }' >main.c
+  for name in -fno-lto -flto; do
+    build_program gcc "$name" a.c b.c main.c
+    px --json -top cpu.prof
+    expect_json '[.rows[] | select(.bare_name == "helper") | .flat / 1e7]' '[11,10]'
+  done
+}
+
 test_damaged_binaries_never_crash() {
   build_matrix gcc
   local size round position

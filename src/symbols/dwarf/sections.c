@@ -146,6 +146,8 @@ static size_t add_image_section(Elf *image, unsigned type, size_t name, struct s
 
 bool debug_sections_open(struct debug_sections *sections)
 {
+    if (sections->bytes[DEBUG_INFO].size == 0)
+        return false;
     /* An ELF image whose sections merely point to the bytes, so that nothing is copied. */
     Elf *image = sections->image = elf_clone(sections->file->elf, ELF_C_EMPTY);
     if (!image || !gelf_newehdr(image, sections->file->header.e_ident[EI_CLASS]))

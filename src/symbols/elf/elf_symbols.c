@@ -100,13 +100,9 @@ static void collect(const struct elf_file *file, unsigned table_type, struct are
     }
 }
 
-/* By address, and among aliases the most public name first. */
-static int compare_candidates(const void *left, const void *right)
+/* The most public name comes first. */
+static int compare_aliases(const struct candidate *a, const struct candidate *b)
 {
-    const struct candidate *a = left;
-    const struct candidate *b = right;
-    if (a->symbol.start != b->symbol.start)
-        return COMPARE(a->symbol.start, b->symbol.start);
     int order = COMPARE(a->symbol.end == a->symbol.start, b->symbol.end == b->symbol.start);
     if (order == 0)
         order = COMPARE(a->demerits, b->demerits);
@@ -117,17 +113,31 @@ static int compare_candidates(const void *left, const void *right)
     return order ? order : strcmp(a->symbol.name, b->symbol.name);
 }
 
+/* Leaves one candidate for each start, in ascending order. */
 static void merge_aliases(candidate_vector *candidates)
 {
-    size_t kept = 0;
-    vector_foreach (candidate, candidates) {
-        struct symbol *chosen = kept ? &candidates->items[kept - 1].symbol : NULL;
-        if (chosen && chosen->start == candidate->symbol.start)
-            chosen->end = MAX(chosen->end, candidate->symbol.end);
-        else
-            candidates->items[kept++] = *candidate;
+    if (candidates->count == 0)
+        return;
+    AUTO_VECTOR address_ranges order = {0};
+    vector_reserve(&order, candidates->count);
+    for (uint32_t i = 0; i < candidates->count; i++) {
+        const struct symbol *symbol = &candidates->items[i].symbol;
+        vector_push(&order, (struct address_range){symbol->start, symbol->end, i});
     }
-    candidates->count = kept;
+    address_ranges_sort(&order);
+    candidate_vector merged = {0};
+    vector_reserve(&merged, candidates->count);
+    vector_foreach (range, &order) {
+        struct candidate candidate = candidates->items[range->owner];
+        if (merged.count == 0 || vector_last(&merged).symbol.start != range->start) {
+            vector_push(&merged, candidate);
+        } else if (compare_aliases(&candidate, &vector_last(&merged)) < 0) {
+            candidate.symbol.end = vector_last(&merged).symbol.end;
+            vector_last(&merged) = candidate;
+        }
+    }
+    vector_deinit(candidates);
+    *candidates = merged;
 }
 
 /* A symbol without a size reaches to the end of its unwind entry. Lacking that too, it reaches to
@@ -158,6 +168,8 @@ static void supply_sizes(candidate_vector *candidates, const struct symbol_table
 
 static void add_disjoint(const candidate_vector *candidates, struct symbol_table *table)
 {
+    if (candidates->count == 0)
+        return;
     AUTO_VECTOR address_ranges ranges = {0};
     for (uint32_t i = 0; i < candidates->count; i++) {
         const struct symbol *symbol = &candidates->items[i].symbol;
@@ -165,6 +177,7 @@ static void add_disjoint(const candidate_vector *candidates, struct symbol_table
             vector_push(&ranges, (struct address_range){symbol->start, symbol->end, i});
     }
     address_ranges_flatten(&ranges);
+    vector_reserve(&table->symbols, ranges.count);
     vector_foreach (range, &ranges) {
         struct symbol piece = candidates->items[range->owner].symbol;
         piece.start = range->start;
@@ -173,15 +186,23 @@ static void add_disjoint(const candidate_vector *candidates, struct symbol_table
     }
 }
 
+/* MiniDebugInfo, which is no file of its own, and partly stripped files omit what .dynsym has. */
+static bool has_full_table(const struct elf_file *const *files, size_t count)
+{
+    const struct elf_section *dynamic = elf_section_of_type(files[0], SHT_DYNSYM);
+    const struct elf_file *richest = files[count - 1];
+    const struct elf_section *full = elf_section_of_type(richest, SHT_SYMTAB);
+    return full && !richest->owned_bytes && (!dynamic || full->bytes.size > dynamic->bytes.size);
+}
+
 void elf_symbols_read(const struct elf_file *const *files, size_t count,
                       const struct symbol_table *bounds, struct symbol_table *table)
 {
     AUTO_VECTOR candidate_vector candidates = {0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         collect(files[i], SHT_SYMTAB, &table->names, &candidates);
-        collect(files[i], SHT_DYNSYM, &table->names, &candidates);
-    }
-    vector_sort(&candidates, compare_candidates);
+    if (!has_full_table(files, count))
+        collect(files[0], SHT_DYNSYM, &table->names, &candidates);
     merge_aliases(&candidates);
     supply_sizes(&candidates, bounds);
     add_disjoint(&candidates, table);

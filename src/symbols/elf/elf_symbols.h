@@ -4,7 +4,7 @@
 #include "symbols/elf/elf_file.h"
 #include "symbols/symbol_table.h"
 
-/* Fills an empty table from all the symbol tables that the files have. Its names point into the
- * files. `bounds` are those of function_bounds_read. */
+/* Fills an empty table from a binary, and perhaps a second file with more symbols. Names point into
+ * the files. `bounds` are those of function_bounds_read. */
 void elf_symbols_read(const struct elf_file *const *files, size_t count,
                       const struct symbol_table *bounds, struct symbol_table *table);

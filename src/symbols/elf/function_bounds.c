@@ -4,6 +4,8 @@
 #include <elfutils/libdw.h>
 #include <limits.h>
 
+#include "symbols/address_ranges.h"
+
 enum { FORMAT_MASK = 0x0f, RELATION_MASK = 0x70 };
 
 /* libdw splits the section into entries, but leaves their pointers encoded. */
@@ -72,7 +74,7 @@ static unsigned address_encoding(struct frame_section *frames, Dwarf_Off offset)
 }
 
 static void add_function(const struct frame_section *frames, const Dwarf_FDE *entry,
-                         unsigned encoding, struct symbol_table *table)
+                         unsigned encoding, address_ranges *functions)
 {
     struct slice bytes = slice_between((const char *)entry->start, (const char *)entry->end);
     struct byte_reader reader = elf_reader(frames->file, bytes);
@@ -84,24 +86,7 @@ static void add_function(const struct frame_section *frames, const Dwarf_FDE *en
     else if (encoding & RELATION_MASK)
         return;
     if (!reader.failed && start && start < start + size)
-        vector_push(&table->symbols, (struct symbol){.start = start, .end = start + size});
-}
-
-static int compare_bounds(const void *left, const void *right)
-{
-    const struct symbol *a = left;
-    const struct symbol *b = right;
-    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(b->end, a->end);
-}
-
-static void drop_overlaps(struct symbol_table *table)
-{
-    size_t kept = 0;
-    vector_foreach (function, &table->symbols) {
-        if (kept == 0 || function->start >= table->symbols.items[kept - 1].end)
-            table->symbols.items[kept++] = *function;
-    }
-    table->symbols.count = kept;
+        vector_push(functions, (struct address_range){.start = start, .end = start + size});
 }
 
 void function_bounds_read(const struct elf_file *file, struct symbol_table *table)
@@ -114,6 +99,7 @@ void function_bounds_read(const struct elf_file *file, struct symbol_table *tabl
         .section = section,
         .data = {.d_buf = (void *)section->bytes.data, .d_size = section->bytes.size},
     };
+    AUTO_VECTOR address_ranges functions = {0};
     Dwarf_Off common_entry = (Dwarf_Off)-1;
     unsigned encoding = DW_EH_PE_omit;
     Dwarf_CFI_Entry entry;
@@ -125,8 +111,11 @@ void function_bounds_read(const struct elf_file *file, struct symbol_table *tabl
             common_entry = entry.fde.CIE_pointer;
             encoding = address_encoding(&frames, common_entry);
         }
-        add_function(&frames, &entry.fde, encoding, table);
+        add_function(&frames, &entry.fde, encoding, &functions);
     }
-    vector_sort(&table->symbols, compare_bounds);
-    drop_overlaps(table);
+    address_ranges_flatten(&functions);
+    vector_reserve(&table->symbols, functions.count);
+    vector_foreach (function, &functions)
+        vector_push(&table->symbols,
+                    (struct symbol){.start = function->start, .end = function->end});
 }

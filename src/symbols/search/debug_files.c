@@ -18,7 +18,7 @@ static enum richness richness_of(const struct elf_file *file)
 
 bool debug_file_belongs(const struct elf_file *binary, const struct elf_file *candidate)
 {
-    if (binary->build_id[0] && candidate->build_id[0])
+    if (binary->build_id[0])
         return strings_equal(binary->build_id, candidate->build_id);
     GElf_Word checksum;
     return dwelf_elf_gnu_debuglink(binary->elf, &checksum) &&
