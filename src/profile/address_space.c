@@ -83,18 +83,16 @@ static size_t first_ending_after(const struct address_space *space, uint64_t add
     return low;
 }
 
-bool address_space_map(struct address_space *space, struct mapping mapping)
+void address_space_map(struct address_space *space, struct mapping mapping)
 {
     if (mapping.start >= mapping.end)
-        return false;
+        return;
     vector_reserve(&space->mappings, space->mappings.count + 2);
     struct mapping *old = space->mappings.items;
     size_t first = first_ending_after(space, mapping.start);
     size_t after = first;
-    bool changes_meaning = false;
-    for (; after < space->mappings.count && old[after].start < mapping.end; after++)
-        changes_meaning |= old[after].module != mapping.module ||
-                           old[after].offset - old[after].start != mapping.offset - mapping.start;
+    while (after < space->mappings.count && old[after].start < mapping.end)
+        after++;
 
     struct mapping pieces[3];
     size_t count = 0;
@@ -112,7 +110,19 @@ bool address_space_map(struct address_space *space, struct mapping mapping)
     memmove(old + first + count, old + after, (space->mappings.count - after) * sizeof *old);
     memcpy(old + first, pieces, count * sizeof *old);
     space->mappings.count += count - (after - first);
-    return changes_meaning;
+}
+
+bool address_space_conflicts(const struct address_space *space, struct mapping mapping)
+{
+    for (size_t i = first_ending_after(space, mapping.start); i < space->mappings.count; i++) {
+        const struct mapping *old = &space->mappings.items[i];
+        if (old->start >= mapping.end)
+            break;
+        if (old->module != mapping.module ||
+            old->offset - old->start != mapping.offset - mapping.start)
+            return true;
+    }
+    return false;
 }
 
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address)
@@ -136,14 +146,6 @@ uint32_t address_space_locate(const struct address_space *space, struct recordin
         location.module = recording_intern_module(recording, input, &unmapped);
     }
     return recording_intern_location(recording, location);
-}
-
-struct address_space address_space_copy(const struct address_space *space)
-{
-    struct address_space copy = {0};
-    vector_foreach (mapping, &space->mappings)
-        vector_push(&copy.mappings, *mapping);
-    return copy;
 }
 
 void address_space_deinit(struct address_space *space)

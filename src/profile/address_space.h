@@ -34,9 +34,11 @@ bool module_is_program(const struct recording *recording, uint32_t id);
 struct mapping mapping_from_description(struct recording *recording, struct input *input,
                                         const struct mapping_description *description);
 
-/* Adds a mapping in place of whatever it overlaps. Tells whether an address that was mapped now
- * means something else. */
-bool address_space_map(struct address_space *space, struct mapping mapping);
+/* Adds a mapping in place of whatever it overlaps. */
+void address_space_map(struct address_space *space, struct mapping mapping);
+
+/* Whether the mapping would give another meaning to an address that is mapped already. */
+bool address_space_conflicts(const struct address_space *space, struct mapping mapping);
 
 /* NULL if nothing is mapped there. */
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address);
@@ -46,5 +48,4 @@ const struct mapping *address_space_find(const struct address_space *space, uint
 uint32_t address_space_locate(const struct address_space *space, struct recording *recording,
                               struct input *input, uint64_t address, unsigned flags);
 
-struct address_space address_space_copy(const struct address_space *space);
 void address_space_deinit(struct address_space *space);

@@ -13,18 +13,11 @@ bool stack_copy_register(const struct stack_copy *copy, enum copied_register num
     return copy->register_mask & bit && !words.failed;
 }
 
-void address_spaces_deinit(address_space_vector *spaces)
-{
-    vector_foreach (space, spaces)
-        address_space_deinit(space);
-    vector_deinit(spaces);
-}
-
 void stack_copies_destroy(struct stack_copies *copies)
 {
     if (!copies)
         return;
-    address_spaces_deinit(&copies->spaces);
+    space_history_deinit(&copies->spaces);
     vector_deinit(&copies->copies);
     arena_deinit(&copies->storage);
     free(copies);

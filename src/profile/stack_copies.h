@@ -1,7 +1,7 @@
 /* The registers and stack bytes of x86-64 samples that are still to be unwound. */
 #pragma once
 
-#include "profile/address_space.h"
+#include "profile/space_history.h"
 
 /* A sample's `stack_copy` where the copy was of another architecture. That copy is empty. */
 enum { FOREIGN_STACK_COPY = 1 };
@@ -24,14 +24,12 @@ struct stack_copy {
     struct slice registers; /* perf's: one 64-bit word for each bit of `register_mask` */
     uint64_t register_mask;
     struct slice bytes; /* the valid ones, upward from the stack pointer */
-    uint32_t space;     /* the index of the process's mappings at that moment */
+    uint32_t space;     /* the process's mappings at that moment */
 };
-
-typedef VECTOR(struct address_space) address_space_vector;
 
 struct stack_copies {
     VECTOR(struct stack_copy) copies;
-    address_space_vector spaces;
+    struct space_history spaces;
     struct arena storage; /* for copies that do not lie in the input's contents */
 };
 
@@ -39,5 +37,4 @@ struct stack_copies {
 bool stack_copy_register(const struct stack_copy *copy, enum copied_register number,
                          uint64_t *value);
 
-void address_spaces_deinit(address_space_vector *spaces);
 void stack_copies_destroy(struct stack_copies *copies);

@@ -64,9 +64,11 @@ static uint32_t locate_in_module(struct machine *machine, uint32_t module, uint6
 static uint32_t locate_and_remember(struct machine *machine, const struct process *process,
                                     struct known_address wanted, struct known_address *slot)
 {
-    const struct address_space *space = machine_space(machine, process);
     unsigned flags = wanted.meaning & LOCATION_RETURN;
-    bool is_mapped = address_space_find(space, wanted.address - !!flags);
+    uint64_t inside = wanted.address - !!flags;
+    const struct address_space *space =
+        space_history_layer(&machine->spaces, process->space, inside);
+    bool is_mapped = address_space_find(space, inside);
     if (process == &machine->kernel && !is_mapped)
         wanted.location =
             locate_in_module(machine, machine_kernel_image(machine), wanted.address, flags);
@@ -138,8 +140,7 @@ static void add_user_callers(struct call_chain *chain, struct byte_reader addres
 bool call_chain_is_stale(struct call_chain *chain, uint64_t user_leaf)
 {
     struct process *process = chain->process;
-    if (UNLIKELY(process->is_in_exec) &&
-        address_space_find(machine_space(chain->machine, process), user_leaf))
+    if (UNLIKELY(process->is_in_exec) && machine_mapping(chain->machine, process, user_leaf))
         process->is_in_exec = false;
     return process->is_in_exec && chain->frames.count > 0;
 }

@@ -7,7 +7,6 @@ enum { HUGE_PAGE_BYTES = 2 << 20, MMAP_BUILD_ID_BYTES = 20, MISC_MMAP_HAS_BUILD_
 static struct process empty_process(struct machine *machine)
 {
     return (struct process){
-        .is_space_shared = true,
         .version = ++machine->last_version,
         .program = NO_ID,
     };
@@ -20,7 +19,7 @@ void machine_init(struct machine *machine, const struct metadata *metadata)
         .recording = metadata->reading->recording,
         .input = metadata->reading->input,
     };
-    vector_extend(&machine->spaces, 1);
+    space_history_init(&machine->spaces);
     machine->kernel = empty_process(machine);
 }
 
@@ -30,7 +29,7 @@ void machine_deinit(struct machine *machine)
     vector_deinit(&machine->processes);
     key_pool_deinit(&machine->tids);
     vector_deinit(&machine->threads);
-    address_spaces_deinit(&machine->spaces);
+    space_history_deinit(&machine->spaces);
     key_pool_deinit(&machine->programs);
     vector_deinit(&machine->program_samples);
 }
@@ -81,21 +80,11 @@ uint32_t machine_thread_labels(struct machine *machine, struct thread *thread)
     return thread->labels;
 }
 
-static struct address_space *space_to_change(struct machine *machine, struct process *process)
-{
-    if (process->is_space_shared) {
-        struct address_space copy = address_space_copy(machine_space(machine, process));
-        process->space = (uint32_t)machine->spaces.count;
-        process->is_space_shared = false;
-        vector_push(&machine->spaces, copy);
-    }
-    return &machine->spaces.items[process->space];
-}
-
 static void add_mapping(struct machine *machine, struct process *process, struct mapping mapping)
 {
-    if (address_space_map(space_to_change(machine, process), mapping))
+    if (space_history_conflicts(&machine->spaces, process->space, mapping))
         process->version = ++machine->last_version;
+    process->space = space_history_map(&machine->spaces, process->space, mapping);
 }
 
 static uint32_t intern_kernel_module(struct machine *machine,
@@ -146,22 +135,22 @@ static bool may_be_huge_pages(const struct machine *machine, const struct mappin
 }
 
 /* A program that moves its text onto huge pages maps anonymous memory over a part of its file. */
-static bool is_remapped_text(const struct machine *machine, const struct address_space *space,
+static bool is_remapped_text(const struct machine *machine, const struct process *process,
                              const struct mapping *mapping)
 {
-    const struct mapping *old = address_space_find(space, mapping->start);
+    const struct mapping *old = machine_mapping(machine, process, mapping->start);
     return may_be_huge_pages(machine, mapping) && kind_of(machine, old) == MODULE_FILE &&
            mapping->end <= old->end;
 }
 
 /* If it did so before the recording began, the file is listed on both sides of the huge pages. */
-static void span_remapped_text(const struct machine *machine, const struct address_space *space,
+static void span_remapped_text(const struct machine *machine, const struct process *process,
                                struct mapping *mapping)
 {
-    const struct mapping *gap = address_space_find(space, mapping->start - 1);
+    const struct mapping *gap = machine_mapping(machine, process, mapping->start - 1);
     if (!may_be_huge_pages(machine, gap))
         return;
-    const struct mapping *head = address_space_find(space, gap->start - 1);
+    const struct mapping *head = machine_mapping(machine, process, gap->start - 1);
     if (head && head->module == mapping->module &&
         head->offset - head->start == mapping->offset - mapping->start) {
         mapping->offset = head->offset;
@@ -174,9 +163,9 @@ static void map_user_code(struct machine *machine, const struct mapping_descript
     struct process *process = process_of(machine, description->pid);
     struct mapping mapping =
         mapping_from_description(machine->recording, machine->input, description);
-    if (is_remapped_text(machine, machine_space(machine, process), &mapping))
+    if (is_remapped_text(machine, process, &mapping))
         return;
-    span_remapped_text(machine, machine_space(machine, process), &mapping);
+    span_remapped_text(machine, process, &mapping);
     add_mapping(machine, process, mapping);
     if (process->program == NO_ID && module_is_program(machine->recording, mapping.module)) {
         process->program = key_pool_intern(&machine->programs, &mapping.module);
@@ -229,8 +218,6 @@ static void apply_mmap(struct machine *machine, const struct record *record,
 static void replace_process(struct machine *machine, uint32_t pid, struct process successor)
 {
     struct process *process = process_of(machine, pid);
-    if (!process->is_space_shared)
-        address_space_deinit(&machine->spaces.items[process->space]);
     *process = successor;
     process->version = ++machine->last_version;
 }
@@ -263,7 +250,7 @@ static void apply_fork(struct machine *machine, const struct record *record,
     if (pid == parent_pid || pid != tid || record->misc & PERF_RECORD_MISC_FORK_EXEC)
         return;
     struct process *parent = process_of(machine, parent_pid);
-    parent->is_space_shared = true;
+    space_history_freeze(&machine->spaces, parent->space);
     replace_process(machine, pid, *parent);
 }
 

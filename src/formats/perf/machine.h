@@ -5,11 +5,10 @@
 #include "profile/stack_copies.h"
 
 struct process {
-    uint32_t space;       /* an index into the machine's spaces */
-    bool is_space_shared; /* with a relative or a stack copy, so that a change needs a new one */
-    bool is_in_exec;      /* it has not yet been seen to run the program that it is loading */
-    uint32_t version;     /* unique, and renewed whenever a mapped address changes its meaning */
-    uint32_t program;     /* an index into the machine's programs, or NO_ID */
+    uint32_t space;   /* one of the machine's spaces */
+    bool is_in_exec;  /* it has not yet been seen to run the program that it is loading */
+    uint32_t version; /* unique, and renewed whenever a mapped address changes its meaning */
+    uint32_t program; /* an index into the machine's programs, or NO_ID */
 };
 
 struct thread {
@@ -28,7 +27,7 @@ struct machine {
     VECTOR(struct process) processes; /* parallel to `pids` */
     KEY_POOL(uint32_t) tids;
     VECTOR(struct thread) threads; /* parallel to `tids` */
-    address_space_vector spaces;   /* the first stays empty */
+    struct space_history spaces;
     uint32_t last_version;
 
     struct process kernel; /* its space holds the kernel's modules */
@@ -53,10 +52,11 @@ static inline struct process *machine_process(const struct machine *machine,
     return &machine->processes.items[thread->process];
 }
 
-static inline const struct address_space *machine_space(const struct machine *machine,
-                                                        const struct process *process)
+/* NULL if the process has nothing mapped there. */
+static inline const struct mapping *machine_mapping(const struct machine *machine,
+                                                    const struct process *process, uint64_t address)
 {
-    return &machine->spaces.items[process->space];
+    return space_history_find(&machine->spaces, process->space, address);
 }
 
 uint32_t machine_thread_labels(struct machine *machine, struct thread *thread);

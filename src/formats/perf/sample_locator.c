@@ -111,7 +111,7 @@ static uint32_t keep_stack_copy(struct sample_locator *locator, const struct rec
     }
     if (call_chain_is_stale(&locator->chain, leaf))
         return 0;
-    locator->chain.process->is_space_shared = true;
+    space_history_freeze(&locator->machine->spaces, copy.space);
     copy.registers = lasting(copies, record, fields->registers);
     copy.bytes = lasting(copies, record, fields->stack);
     vector_push(&copies->copies, copy);
@@ -203,6 +203,6 @@ void sample_locator_finish(struct sample_locator *locator)
         input->facts.duration = (int64_t)MIN(locator->last_time - locator->first_time, INT64_MAX);
     if (input->stack_copies) {
         input->stack_copies->spaces = locator->machine->spaces;
-        locator->machine->spaces = (address_space_vector){0};
+        locator->machine->spaces = (struct space_history){0};
     }
 }

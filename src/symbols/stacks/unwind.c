@@ -14,7 +14,7 @@ enum step {
 
 struct walk {
     struct tracer *tracer;
-    const struct address_space *space;
+    uint32_t space;
     struct stack_memory memory;
     struct registers registers;
     bool is_at_return; /* the instruction pointer follows a call, and was not interrupted */
@@ -166,10 +166,13 @@ static enum stack_fault walk_to_the_end(struct walk *walk)
     struct tracer *tracer = walk->tracer;
     while (tracer->frames.count < LIMIT_STACK_DEPTH) {
         uint64_t address = walk->registers.values[REGISTER_IP];
-        if (walk->is_at_return && !address_space_find(walk->space, address - 1))
+        uint64_t inside = address - walk->is_at_return;
+        const struct address_space *space =
+            space_history_layer(&tracer->input->stack_copies->spaces, walk->space, inside);
+        if (walk->is_at_return && !address_space_find(space, inside))
             return walk->has_guessed || address == 0 ? fault_where_stuck(walk) : FAULT_GARBAGE;
-        uint32_t location = address_space_locate(walk->space, tracer->recording, tracer->input,
-                                                 address, walk->is_at_return ? LOCATION_RETURN : 0);
+        uint32_t location = address_space_locate(space, tracer->recording, tracer->input, address,
+                                                 walk->is_at_return ? LOCATION_RETURN : 0);
         vector_push(&tracer->frames, location);
         enum step step = step_out_of(walk, location);
         if (step == STEP_STUCK)
@@ -184,7 +187,7 @@ enum stack_fault unwind_copy(struct tracer *tracer, const struct stack_copy *cop
 {
     struct walk walk = {
         .tracer = tracer,
-        .space = &tracer->input->stack_copies->spaces.items[copy->space],
+        .space = copy->space,
         .registers = registers_of(copy),
         .memory.bytes = copy->bytes,
     };

@@ -1,0 +1,43 @@
+/* The address spaces of processes at many moments. A space is a layer of mappings over an older
+ * space, and is named by its index. Forked children and stack copies thus share what they have in
+ * common, and a space of n mappings has about log n layers. Space 0 is empty. */
+#pragma once
+
+#include "profile/address_space.h"
+
+struct space_layer {
+    struct address_space own;
+    uint32_t below;
+    bool is_frozen;
+};
+
+struct space_history {
+    VECTOR(struct space_layer) layers;
+};
+
+void space_history_init(struct space_history *history);
+void space_history_deinit(struct space_history *history);
+
+/* From now on the space keeps its meaning, and mapping something into it gives another. */
+static inline void space_history_freeze(struct space_history *history, uint32_t space)
+{
+    history->layers.items[space].is_frozen = true;
+}
+
+/* Adds a mapping in place of whatever it overlaps, and gives the space that results. */
+uint32_t space_history_map(struct space_history *history, uint32_t space, struct mapping mapping);
+
+/* Whether the mapping might give another meaning to an address that is mapped already. */
+bool space_history_conflicts(const struct space_history *history, uint32_t space,
+                             struct mapping mapping);
+
+/* The layer that says what the address means. It is good until the next mapping is added. */
+const struct address_space *space_history_layer(const struct space_history *history, uint32_t space,
+                                                uint64_t address);
+
+/* NULL if nothing is mapped there. Later mappings may hide other parts of the result. */
+static inline const struct mapping *space_history_find(const struct space_history *history,
+                                                       uint32_t space, uint64_t address)
+{
+    return address_space_find(space_history_layer(history, space, address), address);
+}
