@@ -72,7 +72,7 @@ static struct error *run(struct request *request)
     CLEANUP(cycles_deinit) struct cycles cycles = {0};
     TRY(scene_init_with(&scene, request, &settings, 0, false));
     TRY(graph_init(&graph, &scene.view));
-    TRY(graph_find_edges(&graph, (struct edge_choice){0}));
+    TRY(graph_find_edges(&graph, (struct edge_choice){.with_arcs = true}));
     TRY(cycles_init(&cycles, &graph));
     TRY(cycles_weigh(&cycles, &graph));
 

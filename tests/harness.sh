@@ -15,6 +15,9 @@ export LC_ALL=C.UTF-8
 export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
 unset PPROF_BINARY_PATH DEBUGINFOD_URLS NO_COLOR PAGER COLUMNS XDG_CONFIG_HOME XDG_STATE_HOME
 
+# A sanitizer's report must never pass for an ordinary failure.
+export ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99
+
 readonly SKIPPED=77
 
 fail() {
@@ -67,6 +70,11 @@ expect_json() {
 expect_row() {
   expect_equal "$(jq -r --arg name "$1" '.rows[] | select(.name == $name) | "\(.flat) \(.cum)"' out)" \
     "$2" "flat and cum of $1 among $(json '[.rows[:20][].name]')"
+}
+
+# "NAME=FLAT/CUM ..." for every row of a JSON `top`, in order.
+expect_rows() {
+  expect_json '.rows[] | "\(.name)=\(.flat)/\(.cum)"' "$1"
 }
 
 # These two take a file, and an extended regular expression.

@@ -34,7 +34,7 @@ struct error *graph_init(struct graph *graph, const struct view *view)
         vector_push(&graph->vertices, (struct vertex){.node = node, .cost = costs[node]});
     if (view->settings.mean)
         TRY(divide_vertices(graph));
-    if (view->uses_arcs || graph->counts_calls)
+    if (view->has_arcs && view->settings.granularity == GRANULARITY_FUNCTIONS)
         TRY(graph_gather_arcs(graph));
     if (view->uses_arcs)
         graph_propagate_along_arcs(graph);
@@ -75,7 +75,8 @@ struct error *graph_find_edges(struct graph *graph, struct edge_choice choice)
     if (graph->view->settings.mean)
         TRY(divide_edges(graph, choice, &found));
     vector_foreach (arc, &graph->arcs) {
-        struct edge *edge = edge_set_find(&found, arc->caller, arc->callee);
+        struct edge *edge = choice.with_arcs ? edge_set_intern(&found, arc->caller, arc->callee)
+                                             : edge_set_find(&found, arc->caller, arc->callee);
         if (edge)
             edge->calls = arc->calls;
     }

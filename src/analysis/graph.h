@@ -42,6 +42,7 @@ struct graph {
 struct edge_choice {
     const bool *kept;     /* the others are bridged */
     const bool *touching; /* one end must be among these */
+    bool with_arcs;       /* also the arcs that estimated stacks leave out, as they hold no cycle */
 };
 
 /* Makes the vertices, and no edges yet. The graph must be deinitialised even if this fails. */

@@ -25,7 +25,7 @@ static struct color mix(struct color from, struct color to, double amount)
 struct color color_of_share(double share, double strength)
 {
     /* The root makes a few percent visible. */
-    double heat = sqrt(fmin(fabs(share), 1));
+    double heat = cbrt(fmin(fabs(share), 1));
     return mix(white, mix(grey, share < 0 ? green : red, heat), strength * (1 + heat) / 2);
 }
 

@@ -21,6 +21,11 @@ const char *inline_mark(const struct cost *cost)
     return cost->is_ever_called ? " (partial-inline)" : " (inline)";
 }
 
+static const char *noun_of(const struct measure *measure)
+{
+    return strings_equal(measure->type, "count") ? "samples" : measure->type;
+}
+
 char *describe_subject(const struct view *view)
 {
     const struct input *first = view->measure.sources.items[0].input;
@@ -37,7 +42,7 @@ char *describe_total(const struct measure *measure, const struct amounts *amount
     int64_t count = measure->is_exact ? 0 : measure->count;
     bool is_time = amounts->unit && amounts->unit->dimension == DIMENSION_TIME;
     bool is_count = !amounts->unit && count == measure->total / measure->scale;
-    const char *type = strings_equal(measure->type, "count") ? "samples" : measure->type;
+    const char *type = noun_of(measure);
     if (is_time && count && measure->period && measure->total / count == measure->period) {
         struct amounts plain = {.unit = amounts->unit, .divisor = amounts->divisor};
         buffer_format(&text, "%" PRId64 " sample%s x %s = %s", count, plural((uint64_t)count),
@@ -61,13 +66,14 @@ static char *describe_comparison(const struct view *view, const struct amounts *
             totals[i >= view->first_base_source] += *value * source->factor;
     }
     struct buffer text = {0};
-    if (view->first_base_source < view->measure.sources.count)
-        buffer_format(&text, "Total: %s of %s, less a base of %s",
-                      amount_text(amounts, totals[false]).text, view->measure.type,
-                      amount_text(amounts, totals[true]).text);
+    bool is_subtracted = view->selection.base.count > 0;
+    buffer_format(&text, "Total: %s %s%s",
+                  (is_subtracted ? amount_text : change_text)(amounts, totals[false]).text,
+                  amounts->unit ? "of " : "", noun_of(&view->measure));
+    if (is_subtracted)
+        buffer_format(&text, ", less a base of %s", amount_text(amounts, totals[true]).text);
     else
-        buffer_format(&text, "Total: %s of %s against its base",
-                      change_text(amounts, totals[false]).text, view->measure.type);
+        buffer_add_text(&text, " against its base");
     if (view->normalizing_factor != 1)
         buffer_format(&text, "; normalized by %.4g", view->normalizing_factor);
     buffer_format(&text, "; 100%% is %s", amount_text(amounts, view->total).text);

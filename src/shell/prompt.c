@@ -66,8 +66,8 @@ static void discard_typed_line(void)
     interrupt_clear();
     rl_free_line_state();
     rl_callback_sigcleanup();
-    rl_callback_handler_remove();
     fputs("^C\n", rl_outstream);
+    rl_callback_handler_remove();
 }
 
 /* NULL at the end of input. readline's own loop would swallow Ctrl-C, so this one feeds it. */
@@ -181,7 +181,10 @@ struct error *prompt_run(struct session *session)
         if (!line)
             break;
         remember(line, history_path);
-        error_report(execute_text(session, line));
+        struct error *error = execute_text(session, line);
+        if (error && error->kind == ERROR_INTERRUPTED)
+            fputs("\n", rl_outstream); /* after the terminal's own ^C */
+        error_report(error);
     }
     return NULL;
 }

@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# Several inputs at one prompt, and differences between them.
+source "$(dirname "$0")/../harness.sh"
+
+write_pair() {
+  printf '%s\n' 'main;hot 200' 'main;steady 250' 'main;gone 50' >before
+  printf '%s\n' 'main;hot 600' 'main;steady 260' >after
+}
+
+changes() {
+  json '.rows[] | "\(.name):\(.before)>\(.after):\(.significant)"'
+}
+
+test_diff_tells_changes_from_noise() {
+  write_pair
+  px --json -diff -diff_base before after
+  expect_equal "$(changes)" 'hot:200>600:true gone:50>0:true steady:250>260:false main:0>0:false'
+  expect_json '[.base_total, .total]' '[500,860]'
+  px -c 'base before; diff' after
+  expect_match out '\+400 +\+80.00% +hot'
+  expect_match out 'noise +steady'
+}
+
+test_a_profile_against_itself_is_all_zeros() {
+  write_pair
+  px --json -c 'base 1; diff; top' before
+  expect_json '[.rows[] | (.after // .flat) - (.before // 0)] | unique' '[0] []'
+}
+
+test_percentages_are_of_the_base_or_of_what_is_left() {
+  write_pair
+  px --json -top -diff_base=before after
+  expect_json .total 500
+  expect_rows 'hot=400/400 gone=-50/-50 steady=10/10 main=0/360'
+  px --json -top -base=before -drop_negative after
+  expect_json '[.total, .rows[].name]' '[460,"hot","steady","main"]'
+  px --json -diff -normalize -diff_base=before after
+  expect_json '[.total, .rows[0].after]' '[500,349]'
+}
+
+test_max_regression_fails_only_beyond_noise() {
+  write_pair
+  px_exits 1 -c 'diff max_regression=79' -diff_base before after
+  expect_match err 'hot grew by 400'
+  expect_match out steady
+  px -c 'diff max_regression=80' -diff_base before after
+  px -c 'diff -hot max_regression=0' -diff_base before after
+}
+
+test_profiles_are_loaded_chosen_and_dropped_as_a_base() {
+  write_pair
+  px --json -c 'top; load after; top; use 2; top; use all; base 1; top; base none; top' before
+  expect_json '.rows[] | select(.name == "main").cum' '500 1360 860 360 1360'
+  px --json -c 'load before after; base 2; profiles'
+  expect_json '.profiles[] | [.number, .in_use, .base]' '[1,true,false] [2,false,true]'
+  px_exits 1 -c 'use 3' before after
+  px_exits 1 -diff before
+}
+
+test_different_measures_are_never_added() {
+  printf '%s\n' 'events: Ir' 'fn=main' '1 5' >instructions
+  write_pair
+  px_exits 2 -top before instructions
+  expect_match err 'share no sample type'
+}
+
+# 1 if the box's outline has more red than green, and -1 if less.
+redness() {
+  local color
+  color=$(sed -n "s/.*label=\"$1.* color=\"#\([0-9a-f]*\).*/\1/p" out)
+  echo $(((0x${color:0:2} > 0x${color:2:2}) - (0x${color:0:2} < 0x${color:2:2})))
+}
+
+test_growth_is_red_and_a_saved_comparison_stays_one() {
+  write_pair
+  px -c 'dot; proto > saved' -diff_base before after
+  expect_equal "$(redness hot) $(redness gone)" '1 -1'
+  px --json -diff saved
+  expect_json '[.base_total, .total, .rows[0].before]' '[500,860,200]'
+}
+
+run_tests

@@ -1,0 +1,93 @@
+#!/usr/bin/env bash
+# The coverage report, its warning on loading, and its threshold.
+source "$(dirname "$0")/../harness.sh"
+source "$(dirname "$0")/../self_profile.sh"
+
+# Usage: build_recursion DEPTH. Three samples at the top, and one that deep.
+build_recursion() {
+  echo '#include "self_profile.h"
+volatile int sink;
+void descend(int n) { if (n) descend(n - 1); else self_profile_sample(1); sink++; }
+int main(void) { self_profile_sample(3); descend(DEPTH); self_profile_write(); }' >deep.c
+  build_program cc -O0 -DDEPTH="$1" deep.c
+}
+
+findings() {
+  json '.findings[] | "\(.kind)=\(.value):\(.certainty)"'
+}
+
+test_a_healthy_profile_raises_no_alarm() {
+  build_recursion 10
+  px --json -c 'coverage min_coverage=100' cpu.prof
+  expect_empty err
+  expect_json '[.trusted, .findings, .time.expected]' '[40000000,[],null]'
+  px -coverage cpu.prof
+  expect_match out 'Time +not checked'
+}
+
+test_cut_stacks_hang_under_a_root_that_can_be_focused_on() {
+  "$TOOLS/random_profile" 3 300 >profile
+  px --json -coverage profile
+  local cut
+  cut=$(json .stacks.truncated)
+  expect_json '[.depth_limit, (.roots[] | select(.name == "[truncated]").value)]' "[64,$cut]"
+  expect_equal "$(grep -c 'truncated.*See .coverage' err)" 1
+  px --json -c 'top [truncated]; top truncated; calltree; peek [truncated]' profile
+  expect_json '[(.rows // .functions)[] | if .depth then select(.name == "[truncated]").cum
+    elif .callers then .cum else .flat end] | add' "$cut $cut $cut $cut"
+  px --json -c 'top run' profile
+  expect_json .rows '[]'
+  px -c 'folded; callgrind; raw; top' profile
+  expect_no_match out truncated
+}
+
+test_the_threshold_counts_what_is_untrusted_and_what_is_missing() {
+  build_recursion 10
+  px -c 'coverage cputime=0.08 min_coverage=50' cpu.prof
+  px_exits 1 -c 'coverage cputime=0.08 min_coverage=51' cpu.prof
+  expect_match out 'missing_time'
+  expect_match err 'coverage is 50.00%'
+  rm program
+  px_exits 1 -c 'coverage min_coverage=1' cpu.prof
+  expect_match out 'missing_binary.*4 of 4 samples'
+}
+
+test_missing_time_is_the_expected_less_the_sampled() {
+  echo '24679 1000' | "$TOOLS/write_cpu_profile" 10000 >cpu.prof
+  local time
+  for time in 11m45.497s 705.497 11:45.497 11m45,497s; do
+    px --json -coverage -cputime=$time cpu.prof
+    expect_json '.findings[] | select(.kind == "missing_time").value' 458707000000
+  done
+  px -coverage -cputime=11m45.497s cpu.prof
+  expect_match out 'sampled +246.79s +34.98%'
+  expect_match out 'missing +458.71s'
+  px --json -coverage -cputime=250s cpu.prof
+  expect_no_match out missing_time
+}
+
+test_a_rate_above_the_tick_is_suspect_until_the_time_is_checked() {
+  echo 'int main(void) {}' | cc -x c -o program -
+  nm program | awk '$3 == "_start" { print 1000, $1 }' | "$TOOLS/write_cpu_profile" 1000 >cpu.prof
+  px_exits 1 --json -coverage -min_coverage=50 program cpu.prof
+  expect_equal "$(findings)" 'suspect_rate=1000000000:possible'
+  px --json -coverage -min_coverage=50 -cputime=1s program cpu.prof
+  expect_equal "$(findings)" ''
+}
+
+test_where_no_stack_can_be_checked_leaves_count_alone() {
+  echo 'worker;step 4' >stacks
+  px -coverage stacks
+  expect_empty err
+  expect_match out '^Verdict: 100%'
+  expect_match out 'only leaves count'
+}
+
+test_a_cut_file_is_a_warning_and_a_finding() {
+  printf '%s\n' '2 1000' '3 2000' | "$TOOLS/write_cpu_profile" 10000 | head -c 80 >cpu.prof
+  px --json -coverage cpu.prof
+  expect_json '[.total, .findings[0].kind]' '[20000000,"damaged_file"]'
+  expect_match err 'cpu.prof is cut short'
+}
+
+run_tests

@@ -1,0 +1,108 @@
+#!/usr/bin/env bash
+# What each filter and option does to the figures.
+source "$(dirname "$0")/../harness.sh"
+
+# Runs the commands, which end in a `top`, on a small profile.
+report() {
+  printf '%s\n' 'main;parse;lex 30' 'main;parse 10' 'main;render;draw;render;draw 60' >stacks
+  px --json -c "$1" stacks
+}
+
+test_recursion_counts_once() {
+  report top
+  expect_rows 'draw=60/60 lex=30/30 parse=10/40 main=0/100 render=0/60'
+  report 'peek ^render'
+  expect_json '.functions[0] | [.cum, .callers[].value, .callees[].value]' '[60,60,60,60]'
+}
+
+test_focus_and_ignore_keep_the_total() {
+  report 'top parse -lex'
+  expect_rows 'parse=10/10 main=0/10'
+  expect_json .total 100
+  report 'relative_percentages; focus parse; top'
+  expect_json .total 40
+}
+
+test_frames_are_hidden_shown_and_cut() {
+  report 'hide=lex|draw; top'
+  expect_rows 'render=60/60 parse=40/40 main=0/100'
+  report 'show=lex|draw; top'
+  expect_rows 'draw=60/60 lex=30/30'
+  report 'show_from=parse; top'
+  expect_rows 'lex=30/30 parse=10/40'
+  report 'prune_from=render; top'
+  expect_rows 'render=60/60 lex=30/30 parse=10/40 draw=0/60 main=0/100'
+}
+
+test_a_commands_arguments_last_for_that_command() {
+  report 'top1 lex; top sort=cum nodecount=1; top1'
+  expect_rows 'lex=30/30 main=0/100 draw=60/60'
+}
+
+test_filters_are_cleared_in_three_ways() {
+  report 'focus=lex; focus=; top1; ignore=draw; :; top1; show=main; cum; reset; top1'
+  expect_rows 'draw=60/60 draw=60/60 draw=60/60'
+}
+
+test_a_filter_that_selects_nothing_warns_with_the_nearest_names() {
+  report 'top prase'
+  expect_json .rows '[]'
+  expect_match err "warning: no function matches 'prase'; did you mean parse"
+  px_exits 1 -peek=prase stacks
+  expect_match err 'did you mean parse'
+}
+
+test_the_header_says_what_a_sample_is_and_what_is_filtered() {
+  printf '509 1000\n' | "$TOOLS/write_cpu_profile" 4000 >cpu.prof
+  px -c 'top -nothing' cpu.prof
+  expect_match out '^Total: 509 samples x 4ms = 2.04s$'
+  expect_match out '^Filters: ignore=nothing'
+  px -c 'unit=ms; divide_by=2; top' cpu.prof
+  expect_match out ' 1018ms '
+  px --json -c 'samples; top; total_cpu; top; mean_cpu; top' cpu.prof
+  expect_json '.rows[0].flat' '509 2036000000 4000000'
+}
+
+test_trimming_bridges_what_it_drops() {
+  printf '%s\n' 'main;a;leaf 10' 'main;b;leaf 10' 'main;leaf2 80' >stacks
+  px --json -c 'nodefraction=0.15; tree; top 9' stacks
+  expect_json 'select(.functions) | .functions[] | select(.name == "leaf") | .callers' \
+    '[{"name":"main","value":20,"calls":null,"inlined":false,"indirect":true}]'
+  expect_json 'select(.rows) | .rows | length' 5
+}
+
+test_labels_filter_and_become_frames() {
+  "$TOOLS/random_profile" 7 200 >profile
+  px --json -tags profile
+  local weight
+  weight=$(json '.tags[] | select(.key == "tenant").values[] | select(.label == "t1").value')
+  px --json -c 'tagfocus=tenant=t1; top' profile
+  expect_json '[.rows[].flat] | add' "$weight"
+  px --json -c 'tagroot=tenant; top' profile
+  expect_row t1 "0 $weight"
+  px --json -c 'taghide=tenant; tags bytes=1kb:2kb' profile
+  expect_json '[.tags[].values[].label] | sort' '[1024,2048]'
+}
+
+test_call_trees_fold_recursion_and_lose_no_function() {
+  report calltree
+  expect_json '.rows[] | "\(.depth):\(.name)=\(.cum)"' '0:main=100 1:render=60 2:draw=60 1:parse=40 2:lex=30'
+  report 'calltree -up lex'
+  expect_json '.rows[] | "\(.depth):\(.name)"' '0:lex 1:parse 2:main'
+}
+
+test_a_flame_graph_fits_its_width() {
+  report 'format=text'
+  COLUMNS=40 px -flame stacks
+  expect_equal "$(tail -n 3 out)" '[main 100% ----------------------------]
+[render 60.00% --------][parse 40.00% -]
+[draw 60.00% ----------][lex 30.00%]'
+}
+
+test_a_runaway_pattern_is_refused_by_its_limit() {
+  echo "main;$(printf 'a%.0s' {1..60})b 1" >stacks
+  px_exits 1 -c 'top ^(a|aa)+\1$' stacks
+  expect_match err 'backtracking limit'
+}
+
+run_tests

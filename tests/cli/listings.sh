@@ -1,0 +1,117 @@
+#!/usr/bin/env bash
+# Annotated source and assembly.
+source "$(dirname "$0")/../harness.sh"
+source "$(dirname "$0")/../self_profile.sh"
+
+build_fib() {
+  mkdir -p tree/a tree/b
+  cat >tree/a/util.c <<'END'
+#include "self_profile.h"
+volatile int sink;
+__attribute__((noinline)) int fib(int n)
+{
+    self_profile_sample(1);
+    if (n > 1)
+        sink = fib(n - 1) + 1;
+    return sink++;
+}
+int main(void) { fib(4); self_profile_write(); }
+END
+  sed 's/sink/decoy/' tree/a/util.c >tree/b/util.c
+  build_program cc -O1 "$PWD/tree/a/util.c"
+}
+
+test_a_recursive_function_has_one_cum_everywhere() {
+  build_fib
+  px --json -c 'top; list fib; disasm fib; peek fib' cpu.prof
+  expect_json '(.rows // .functions)[0] | [.flat, .cum]' \
+    '[40000000,40000000] [40000000,40000000] [40000000,40000000] [40000000,40000000]'
+  px --json -list fib cpu.prof
+  expect_json '.functions[0].lines[] | "\(.line):\(.flat / 1e7)/\(.cum / 1e7)"' \
+    '3:0/0 4:0/0 5:4/4 6:0/0 7:0/3 8:0/0 9:0/0'
+}
+
+test_calls_and_jumps_are_named_in_both_syntaxes() {
+  [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
+  build_fib
+  px -disasm fib cpu.prof
+  expect_match out '30ms +[0-9a-f]+ +call 0x[0-9a-f]+ <fib>$'
+  expect_match out 'j[a-z]+ 0x[0-9a-f]+ <fib\+0x[0-9a-f]+>'
+  expect_match out '^util.c:7 +sink = fib'
+  expect_match out '%rsp|%rbx'
+  px -disasm fib -intel_syntax cpu.prof
+  expect_no_match out '%r'
+}
+
+test_source_is_found_after_its_tree_has_moved() {
+  build_fib
+  mkdir -p far/away
+  mv tree far/away/moved
+  px -list fib cpu.prof
+  expect_match out 'source not found.*source_path='
+  expect_match out '40ms +40ms +5$'
+  px -list fib -source_path=far/away/moved/b:far/away/moved cpu.prof
+  expect_match out 'sink = fib'
+  px -list fib -trim_path="$PWD/tree" -source_path=far/away/moved cpu.prof
+  expect_match out 'sink = fib'
+  mv far/away/moved/a .
+  touch -d tomorrow a/util.c
+  px -list fib cpu.prof
+  expect_match out 'sink = fib'
+  expect_match out 'newer than the binary'
+}
+
+test_cold_stretches_of_a_long_function_are_folded() {
+  {
+    echo '#include "self_profile.h"'
+    echo 'volatile int sink; int main(void) {'
+    seq -f '  sink += %g;' 2500
+    echo '  self_profile_sample(1);'
+    seq -f '  sink -= %g;' 2500
+    echo '  self_profile_write();'
+    echo '}'
+  } >long.c
+  build_program cc -O0 long.c
+  px -c 'list ^main$; disasm ^main$' cpu.prof
+  expect_match out '10ms +2503 +self_profile_sample'
+  (($(wc -l <out) < 100)) || fail "$(wc -l <out) lines"
+  px -c 'list ^main$ trim=off' cpu.prof
+  expect_equal "$(grep -c sink out)" 5001
+}
+
+test_inlined_code_and_a_cold_part_are_shown() {
+  build_matrix gcc
+  px -disasm '^worker$' cpu.prof
+  expect_match out '\(inlined inner in middle\)'
+  expect_match out '^the cold part of worker'
+  px --json -disasm '^inner$' cpu.prof
+  expect_json '[.functions[0].instructions[].inlined] | unique' '["inner"]'
+}
+
+# Usage: sample_functions BINARY NAME...; one sample at the start of each, by its ELF address.
+sample_functions() {
+  nm "$1" | awk -v names=" ${*:2} " 'index(names, " " $3 " ") { print 1, $1 }' |
+    "$TOOLS/write_cpu_profile" 10000 >cpu.prof
+}
+
+test_arm64_is_disassembled() {
+  require_programs aarch64-linux-gnu-gcc
+  echo '__attribute__((noinline)) int leaf(int x) { return x * 3; }
+int main(int count) { return leaf(count) + 1; }' >arm.c
+  aarch64-linux-gnu-gcc -O1 -g -o arm arm.c
+  sample_functions arm main
+  px -disasm main arm cpu.prof
+  expect_match out 'bl #0x[0-9a-f]+ <leaf>'
+  expect_match out '10ms +10ms +[0-9a-f]+ +stp x29'
+}
+
+test_without_a_binary_there_is_no_code_and_no_line() {
+  echo 'main;work 3' >stacks
+  px_exits 1 -disasm work stacks
+  expect_match err 'no code'
+  px -list work stacks
+  expect_match out 'work: flat 3'
+  expect_match out 'no line is known'
+}
+
+run_tests

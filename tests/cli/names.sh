@@ -1,0 +1,122 @@
+#!/usr/bin/env bash
+# Which functions are one, what they are called, and how their names select them.
+source "$(dirname "$0")/../harness.sh"
+source "$(dirname "$0")/../self_profile.sh"
+
+write_names() {
+  cat >stacks <<'END'
+main;void f<3>();g();void f<2>() 1
+main;parse(int);helper(int);parse(double) 2
+main;geo::Log::operator<<(int) 4
+main;bool geo::operator< <int>(geo::Box<int> const&) 8
+main;operator new(unsigned long) 16
+main;std::vector<std::vector<int> >::push_back(int) 32
+main;std::vector<int>::push_back(int) 64
+main;p.(*Position).move 128
+main;p.Power[go.shape.int] 256
+main;p.Power[go.shape.float64] 512
+main;<A as Tr>::m 1024
+main;<B as Tr>::m 2048
+main;App$1.run 4096
+main;main::{lambda(int)#1}::operator()(int) const 8192
+main;A::operator unsigned int() const 16384
+END
+}
+
+names_of_leaves() {
+  px --json -c "$1; top" stacks
+  json '[.rows[] | select(.flat > 0).name] | reverse | join("|")'
+}
+
+test_names_are_as_short_as_still_differs() {
+  write_names
+  # shellcheck disable=SC2016 # a Java name
+  expect_equal "$(names_of_leaves names=auto)" 'f<2>|parse(double)|geo::Log::operator<<|geo::operator<|operator new|std::vector<std::vector<int> >::push_back|std::vector<int>::push_back|p.(*Position).move|p.Power[go.shape.int]|p.Power[go.shape.float64]|<A as Tr>::m|<B as Tr>::m|App$1.run|main::{lambda(int)#1}::operator()|A::operator unsigned int'
+  px --json -c 'top ^parse$' stacks
+  expect_json '.rows[0] | [.name, .bare_name, .full_name]' '["parse(double)","parse","parse(double)"]'
+}
+
+test_templates_and_overloads_merge_on_request() {
+  write_names
+  px --json -c 'templates=off; top' stacks
+  expect_row std::vector::push_back '96 96'
+  expect_row 'p.Power[...]' '768 768'
+  expect_row 'parse(int)' '0 2'
+  px --json -c 'overloads=off; top' stacks
+  expect_row parse '2 2'
+  expect_row 'f<3>' '0 1'
+}
+
+test_any_printed_name_selects_its_function() {
+  write_names
+  local style name
+  for style in auto full; do
+    px --json -names=$style -top stacks
+    jq -r '.rows[] | select(.flat > 0) | "\(.flat) \(.name)"' out >rows
+    while read -r flat name; do
+      px --json -c "top $name" -c "peek $name" -c "focus=$name" -c top stacks
+      expect_json '[(.rows // .functions)[].flat] | add' "$flat $flat $flat"
+    done <rows
+  done
+  expect_equal "$(ls)" $'err\nhome\nout\nrows\nstacks' "no name was taken for a file"
+}
+
+test_an_expression_sees_the_bare_name_unless_it_asks_for_more() {
+  write_names
+  px --json -c 'top double' -c 'top parse\(d' -c 'top ^f<[0-2]>$' -c 'top parse(int)|Log' stacks
+  expect_json '[.rows[].flat] | add' 'null 2 1 6'
+  px --json -c 'templates=off; top vector<int>::push_back' stacks
+  expect_row std::vector::push_back '64 64'
+}
+
+test_a_mangled_name_is_shown_and_selects() {
+  printf '%s\n' 'main;_Z5parsei 1' 'main;_Z5parsed 2' >stacks
+  expect_equal "$(names_of_leaves 'names=mangled')" '_Z5parsei|_Z5parsed'
+  expect_equal "$(names_of_leaves 'focus=_Z5parsei')" 'parse(int)'
+}
+
+test_statics_of_one_name_differ_and_a_shared_inline_does_not() {
+  mkdir a b
+  echo '#include "self_profile.h"
+static inline __attribute__((always_inline)) void shared(void) { self_profile_sample(1); }' >shared.h
+  local side count=2
+  for side in a b; do
+    echo "#include \"../shared.h\"
+volatile int $side;
+__attribute__((noinline)) static void helper(void) { self_profile_sample($count); shared(); $side++; }
+void run_$side(void) { helper(); $side++; }" >$side/util.c
+    count=4
+  done
+  echo '#include "self_profile.h"
+void run_a(void), run_b(void);
+int main(void) { run_a(); run_b(); self_profile_write(); }' >main.c
+  local flag
+  for flag in -O2 -flto; do
+    build_program cc "$flag" a/util.c b/util.c main.c
+    px --json -top cpu.prof
+    expect_equal "$(figures 'helper|shared')" 'helper [a/util.c]=2/3 helper [b/util.c]=4/5 shared=2/2'
+  done
+  px --json -c 'top helper [b/util.c]' -c 'overloads=off; top' cpu.prof
+  expect_equal "$(figures helper)" 'helper [b/util.c]=4/5 helper=6/8'
+}
+
+test_bare_names_are_matched_where_one_side_has_no_parameters() {
+  echo 'main;parse(int) 3' >full
+  echo 'main;parse 5' >bare
+  px --json -top full bare
+  expect_row parse '8 8'
+  expect_match err 'matched by their bare names'
+}
+
+test_every_function_of_the_cplusplus_library_is_simplified_soundly() {
+  require_programs g++ nm
+  nm -D --defined-only "$(g++ -print-file-name=libstdc++.so)" |
+    awk '$2 ~ /^[TtWw]$/ { sub(/@.*/, "", $3); print $3 }' >symbols
+  "$TOOLS/show_names" <symbols >forms
+  expect_equal "$(awk -F '\t' '$1 == $3 && /\)( const)?$/' forms)" '' "names that were left whole"
+  sed 's/$/ 1/' symbols >stacks
+  px --json -top stacks
+  expect_json '[.rows[].name] | unique | length' "$(cut -f 1 forms | sort -u | wc -l)"
+}
+
+run_tests

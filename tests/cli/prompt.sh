@@ -1,0 +1,149 @@
+#!/usr/bin/env bash
+# The prompt, driven through a terminal.
+source "$(dirname "$0")/../harness.sh"
+
+terminal() {
+  tmux -S "$PWD/socket" -f /dev/null "$@"
+}
+
+# Starts pexplore on a screen of 80 by 24, with `env`'s arguments before it.
+start() {
+  require_programs tmux
+  {
+    printf '%s\n' 'main;parse_header;lex 30' 'main;geo::Box::grow(int) 10'
+    seq -f 'main;filler%g 1' 60
+  } >stacks
+  trap 'terminal kill-server 2>/dev/null || true' EXIT
+  terminal -u new-session -d -x 80 -y 24 env "$@" sh -c "'$PEXPLORE' stacks; echo \"left with \$?\"; cat"
+  await '^\(pexplore.*\)$'
+}
+
+press() {
+  terminal send-keys "$@"
+}
+
+enter() {
+  press -l "$1"
+  press Enter
+}
+
+# Waits for a line of the screen to match; with -e first, its colours are there too.
+await() {
+  local try
+  for ((try = 0; try < 400; try++)); do
+    terminal capture-pane -p "${@:1:$#-1}" >screen
+    ! grep -qE -- "${*: -1}" screen || return 0
+    sleep 0.05
+  done
+  fail "'${*: -1}' never showed: $(cat screen)"
+}
+
+test_top_prints_ten_rows_and_the_prompt_shows_filters() {
+  start
+  enter top
+  await 'Showing 10 of 64 rows'
+  enter focus=lex
+  await '^\(pexplore focus=lex\)$'
+  await 'leaving 30'
+  press C-d
+  await 'left with 0'
+}
+
+test_an_error_leaves_the_session_as_it_was() {
+  start
+  enter 'focus=lex'
+  enter 'focus=*x'
+  await 'bad pattern'
+  enter 'load stacks missing'
+  await 'missing: .*No such file'
+  enter 'top1'
+  await '^ +30 +30.00% .* lex$'
+}
+
+test_tab_completes_commands_options_values_functions_and_files() {
+  start
+  press cov Tab
+  await '\) coverage$'
+  press C-u granu Tab li Tab
+  await '\) granularity=lines$'
+  press C-u 'peek pars' Tab
+  await '\) peek parse_header$'
+  press C-u 'focus=grow' Tab
+  await '\) focus=geo::Box::grow$'
+  press C-u 'load sta' Tab
+  await '\) load stacks$'
+}
+
+test_history_is_kept_and_searched() {
+  start
+  enter 'top1 lex'
+  enter quit
+  await 'left with 0'
+  terminal kill-server
+  rm socket
+  start
+  press C-r le
+  await 'search.*top1 lex'
+  press Enter
+  await '30.00% .* lex$'
+}
+
+test_long_output_is_paged() {
+  start 'PAGER=sed -n "\$s/.*/paged/p"'
+  enter top3
+  await 'Showing 3'
+  expect_no_match screen paged
+  enter top60
+  await '^paged$'
+}
+
+test_a_missing_pager_loses_nothing() {
+  start PAGER=no-such-pager
+  enter 'top64'
+  await ' main$'
+}
+
+test_ctrl_c_ends_the_command_or_the_line_and_no_more() {
+  start
+  mkfifo endless
+  enter 'load endless'
+  await 'load endless$'
+  exec 3>endless
+  until grep -q interrupted screen; do
+    press C-c
+    sleep 0.2
+    await .
+  done
+  press 'half a line'
+  await 'half a line$'
+  press C-c
+  await 'half a line\^C'
+  enter top1
+  await '30.00% .* lex$'
+}
+
+test_colour_is_for_terminals_and_no_color_turns_it_off() {
+  start
+  enter flame
+  await -e '48;5;[0-9]+m.*▏main'
+  terminal kill-server
+  rm socket
+  start NO_COLOR=1
+  enter flame
+  await -e '^\[main 100%'
+}
+
+test_the_init_file_runs_first() {
+  mkdir -p "$HOME/.config/pexplore"
+  echo 'ignore=filler' >"$HOME/.config/pexplore/init"
+  start
+  await '^\(pexplore ignore=filler\)$'
+}
+
+test_the_prompt_needs_no_home() {
+  start HOME=/dev/null/nowhere XDG_CACHE_HOME=/dev/null/nowhere
+  enter top1
+  await '30.00% .* lex$'
+}
+
+run_tests

@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# What holds for every profile, tried on random ones.
+source "$(dirname "$0")/../harness.sh"
+
+readonly SEEDS=(1 2 3 4 5 6 7 8)
+
+# Every row of `top`, in a form that can be compared.
+table_of() {
+  px --json -top "$@"
+  jq -c '[.total, (.rows[] | [.full_name, .flat, .cum])]' out
+}
+
+test_flat_adds_up_to_the_total_and_cum_never_exceeds_it() {
+  local seed
+  for seed in "${SEEDS[@]}"; do
+    "$TOOLS/random_profile" "$seed" 300 >profile
+    px --json -c 'top; lines; top; files; top; addresses; top; modules; top; functions; noinlines; top' profile
+    expect_json '([.rows[].flat] | add) == .total and ([.rows[].cum] | max) <= .total' \
+      'true true true true true true'
+  done
+}
+
+test_focus_and_ignore_partition_the_total() {
+  local seed
+  for seed in "${SEEDS[@]}"; do
+    "$TOOLS/random_profile" "$seed" 300 >profile
+    px --json -c "top f$seed; top -f$seed" profile
+    expect_equal "$(jq -s '([.[].rows[].flat] | add) == .[0].total' out)" true
+  done
+}
+
+test_stacks_leaves_and_roots_add_up_to_the_total() {
+  local seed file files=()
+  for seed in "${SEEDS[@]}"; do
+    "$TOOLS/random_profile" "$seed" $((seed * 50)) >"profile$seed"
+    files+=("profile$seed")
+  done
+  [[ ! -d $CORPUS ]] || files+=("$CORPUS"/*/*.{prof,data,heap,gz,out} "$SHARED"/public/perf-{data,script}/*)
+  for file in "${files[@]}"; do
+    px --json -coverage "$file"
+    expect_equal "$(json '[([.stacks[]], [.leaves[]], [.roots[].value] | add // 0) - .total | fabs < 0.01] | all')" \
+      true "$file"
+  done
+}
+
+test_the_roots_of_a_tree_add_up_to_the_total() {
+  "$TOOLS/random_profile" 1 500 >profile
+  px --json -c 'trim=off; calltree; calltree -up' profile
+  expect_json '([.rows[] | select(.depth == 0).cum] | add) == .total' 'true true'
+}
+
+test_merging_is_commutative_and_associative() {
+  local seed
+  for seed in 1 2 3; do "$TOOLS/random_profile" $seed 200 >$seed; done
+  px -c 'proto > 12' 1 2
+  px -c 'proto > 23' 2 3
+  local whole
+  whole=$(table_of 1 2 3)
+  expect_equal "$(table_of 3 1 2)" "$whole"
+  expect_equal "$(table_of 12 3)" "$whole"
+  expect_equal "$(table_of 1 23)" "$whole"
+}
+
+test_a_fleet_is_merged_in_parts_with_gnu_parallel() {
+  require_programs parallel
+  mkdir fleet parts
+  local seed
+  for seed in {1..12}; do "$TOOLS/random_profile" "$seed" 50 >"fleet/$seed"; done
+  find fleet -type f | parallel -N 5 "$PEXPLORE" -proto -output 'parts/{#}.pb.gz' {} 2>/dev/null
+  expect_equal "$(find parts -type f | wc -l)" 3
+  expect_equal "$(table_of parts)" "$(table_of fleet)"
+}
+
+test_each_export_reads_back_the_same() {
+  local seed format
+  for seed in 1 2 3; do
+    "$TOOLS/random_profile" $seed 300 >profile
+    for format in proto folded callgrind; do
+      px -c "$format -f1 > export" profile
+      expect_equal "$(table_of export)" "$(table_of -ignore=f1 -relative_percentages profile)" "$format"
+    done
+  done
+}
+
+run_tests

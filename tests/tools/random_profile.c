@@ -1,0 +1,114 @@
+/* Writes a profile.proto that looks like Go's: random stacks with recursion, inlined frames, lines,
+ * labels, unnamed leaves and stacks at the depth limit. Usage: random_profile SEED SAMPLES */
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "formats/pprof/write.h"
+
+enum {
+    FUNCTIONS = 40,
+    PACKAGES = 5,
+    LOCATIONS = 120,
+    USUAL_DEPTH = 12,
+    DEPTH_LIMIT = 64,
+    PERIOD = 10000000
+};
+
+struct generator {
+    struct recording *recording;
+    struct input *input;
+    uint64_t state;
+    uint32_t locations[LOCATIONS];
+};
+
+static uint32_t below(struct generator *generator, uint32_t limit)
+{
+    generator->state = XXH3_64bits(&generator->state, sizeof generator->state);
+    return (uint32_t)(generator->state % limit);
+}
+
+static PRINTF_LIKE(2) uint32_t text(const struct generator *generator, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *formatted = string_vformat(format, arguments);
+    va_end(arguments);
+    return recording_intern_text(generator->recording, formatted);
+}
+
+static uint32_t random_location(struct generator *generator, uint32_t module, uint32_t index)
+{
+    struct given_frame frames[3];
+    size_t count = index == 0 ? 0 : below(generator, 4) ? 1 : 2 + below(generator, 2);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t number = below(generator, FUNCTIONS);
+        struct given_function function = {
+            .name = text(generator, "pkg%u.f%u", number % PACKAGES, number),
+            .file = text(generator, "/src/pkg%u/file%u.go", number % PACKAGES, number % 2),
+        };
+        frames[i] =
+            (struct given_frame){recording_intern_given_function(generator->recording, function),
+                                 function.file, 10 * number + 1 + below(generator, 3)};
+    }
+    uint32_t given =
+        recording_intern_given_frames(generator->recording, (struct given_frames){frames, count});
+    return recording_intern_location(
+        generator->recording, (struct location){0x1000 + 16 * (uint64_t)index, module, given});
+}
+
+static void add_random_sample(struct generator *generator)
+{
+    uint32_t stack[DEPTH_LIMIT];
+    size_t depth = below(generator, 20) ? 1 + below(generator, USUAL_DEPTH) : DEPTH_LIMIT;
+    for (size_t i = 0; i < depth; i++)
+        stack[i] = generator->locations[below(generator, 1 + below(generator, LOCATIONS))];
+    struct label labels[] = {
+        {.key = text(generator, "tenant"), .text = text(generator, "t%u", below(generator, 3))},
+        {1 << (4 + below(generator, 10)), text(generator, "bytes"), 0, text(generator, "bytes"),
+         true},
+    };
+    struct sample sample = {
+        blob_pool_intern_ids(&generator->recording->stacks, (struct id_list){stack, depth}),
+        recording_intern_labels(generator->recording, (struct labels){labels, below(generator, 3)}),
+    };
+    uint32_t index = input_intern_sample(generator->input, sample);
+    int64_t count = 1 + below(generator, 9);
+    vector_foreach (column, &generator->input->columns)
+        error_destroy(column_add(column, index, count * column->period, count));
+}
+
+static void add_column(struct generator *generator, const char *type, const char *unit,
+                       int64_t period)
+{
+    struct input *input = generator->input;
+    error_destroy(input_add_column(input, text(generator, "%s", type), text(generator, "%s", unit),
+                                   &input->default_column));
+    vector_last(&input->columns).period = period;
+}
+
+int main(int count, char **arguments)
+{
+    struct generator generator = {0};
+    uint64_t samples;
+    if (count != 3 || !slice_to_decimal(slice_of(arguments[1]), &generator.state) ||
+        !slice_to_decimal(slice_of(arguments[2]), &samples))
+        return 2;
+    generator.recording = recording_create();
+    generator.input = recording_add_input(generator.recording, "random");
+    add_column(&generator, "samples", "count", 1);
+    add_column(&generator, "cpu", "nanoseconds", PERIOD);
+    struct module program = {MODULE_FILE, OFFSETS_IN_FILE, text(&generator, "/nowhere/server"),
+                             .start = 0x400000, .end = 0x500000};
+    generator.input->main_module =
+        recording_intern_module(generator.recording, generator.input, &program);
+    for (uint32_t i = 0; i < LOCATIONS; i++)
+        generator.locations[i] = random_location(&generator, generator.input->main_module, i);
+    for (uint64_t i = 0; i < samples; i++)
+        add_random_sample(&generator);
+
+    AUTO_BUFFER struct buffer file = {0};
+    pprof_write(generator.recording, &file);
+    fwrite(file.data, 1, file.size, stdout);
+    recording_destroy(generator.recording);
+    return 0;
+}
