@@ -300,5 +300,8 @@ const char *module_files_why_unused(struct module_files *files, size_t index)
     }
     if (files->settings->symbolize == SYMBOLIZE_NONE)
         return "symbolization is off";
-    return named->refusal ? named->refusal : "no module of the profile has its name or build id";
+    if (named->refusal)
+        return named->refusal;
+    return named->is_claimed ? "another file serves its module"
+                             : "no module of the profile has its name or build id";
 }

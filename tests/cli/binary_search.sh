@@ -147,6 +147,18 @@ END
   done
 }
 
+test_text_on_huge_pages_still_belongs_to_its_file() {
+  build_matrix gcc -Wl,-z,max-page-size=4096 -falign-functions=4096
+  local range offset rest
+  read -r range _ offset rest < <(grep -aoE "[0-9a-f]+-[0-9a-f]+ r-xp .*/program$" cpu.prof)
+  local start=$((16#${range%-*})) end=$((16#${range#*-})) pieces
+  printf -v pieces "%x-%x r-xp %s %s\\\\n%x-%x r-xp 00000000 00:00 0\\\\n%x-%x r-xp %08x %s" \
+    "$start" $((start + 4096)) "$offset" "$rest" $((start + 4096)) $((end - 4096)) \
+    $((end - 4096)) "$end" $((16#$offset + end - 4096 - start)) "$rest"
+  LC_ALL=C sed -i "s|$range r-xp .*|$pieces|" cpu.prof
+  expect_matrix_functions cpu.prof
+}
+
 test_the_corpus_tells_its_builds_apart() {
   require_shared
   local impostor

@@ -10,7 +10,12 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-enum { COMPRESSED_WITH_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which older headers lack */
+enum {
+    COMPRESSED_WITH_ZSTD = 2,  /* ELFCOMPRESS_ZSTD, which older headers lack */
+    POPULATE_FOR_WRITING = 23, /* likewise MADV_POPULATE_WRITE */
+    HUGE_PAGE = 1 << 21,
+    PLAUSIBLE_RATIO = 8,
+};
 
 static const char *const SECTION_NAMES[DEBUG_SECTION_COUNT] = {
     [DEBUG_INFO] = "info",     [DEBUG_STR] = "str",           [DEBUG_LINE] = "line",
@@ -25,6 +30,7 @@ struct packed_section {
     uint64_t size;
     struct slice stream;
     struct contents inflated;
+    bool is_inflated;
 };
 
 /* A .dwo file has a section for each type unit, and after them the one with the code. */
@@ -85,21 +91,39 @@ static void release_pages(struct slice bytes)
     madvise((void *)aligned.data, aligned.size - aligned.size % page, MADV_DONTNEED);
 }
 
-static void inflate_section(void *all, size_t index)
+/* Mapped pages cost nothing until they are written, so a size that lies is harmless. */
+static struct contents reserve_pages(uint64_t size)
 {
-    struct packed_section *packed = (struct packed_section *)all + index;
-    if (packed->size > LIMIT_INFLATED_BYTES || interrupt_pending())
-        return;
-    /* Mapped pages cost nothing until they are written, so a size that lies is harmless. */
-    void *out = mmap(NULL, packed->size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (out == MAP_FAILED)
-        return;
-    madvise(out, packed->size, MADV_HUGEPAGE);
-    packed->inflated = (struct contents){.bytes = {out, packed->size}, .is_mapped = true};
-    if (!inflate_into(packed, out))
-        contents_deinit(&packed->inflated);
-    release_pages(packed->stream);
+    void *start = size > LIMIT_INFLATED_BYTES
+                      ? MAP_FAILED
+                      : mmap(NULL, size, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
+        return (struct contents){0};
+    madvise(start, size, MADV_HUGEPAGE);
+    return (struct contents){.bytes = {start, size}, .is_mapped = true};
+}
+
+/* Clearing fresh pages can take a third of the time, so another thread does it ahead. It goes in
+ * steps, as the kernel lets nobody map memory meanwhile. */
+static void populate_pages(const struct packed_section *packed)
+{
+    struct slice rest = slice_head(packed->inflated.bytes, packed->stream.size * PLAUSIBLE_RATIO);
+    while (rest.size &&
+           madvise((void *)rest.data, MIN(rest.size, HUGE_PAGE), POPULATE_FOR_WRITING) == 0)
+        rest = slice_skip(rest, HUGE_PAGE);
+}
+
+/* Job 0 inflates the largest section, job 1 helps it, and the others take a section each. */
+static void run_inflation_job(void *all, size_t job)
+{
+    struct packed_section *packed = (struct packed_section *)all + (job ? job - 1 : 0);
+    if (job == 1) {
+        populate_pages(packed);
+    } else if (packed->inflated.bytes.size && !interrupt_pending()) {
+        packed->is_inflated = inflate_into(packed, (void *)packed->inflated.bytes.data);
+        release_pages(packed->stream);
+    }
 }
 
 /* libdw reads a string up to its NUL, wherever that may be. */
@@ -121,12 +145,15 @@ bool debug_sections_read(struct debug_sections *sections)
         else if (section)
             sections->bytes[kind] = section->bytes;
     }
-    parallel_for(count, inflate_section, packed);
+    for (size_t i = 0; i < count; i++)
+        packed[i].inflated = reserve_pages(packed[i].size);
+    parallel_for(count ? count + 1 : 0, run_inflation_job, packed);
     bool is_whole = true;
     for (size_t i = 0; i < count; i++) {
         sections->inflated[packed[i].kind] = packed[i].inflated;
-        sections->bytes[packed[i].kind] = packed[i].inflated.bytes;
-        is_whole &= packed[i].inflated.bytes.size > 0;
+        if (packed[i].is_inflated)
+            sections->bytes[packed[i].kind] = packed[i].inflated.bytes;
+        is_whole &= packed[i].is_inflated;
     }
     drop_unfinished_string(&sections->bytes[DEBUG_STR]);
     drop_unfinished_string(&sections->bytes[DEBUG_LINE_STR]);

@@ -17,11 +17,16 @@ struct binary_store {
     binary_vector by_path; /* by the id of the path less one; NULL where there is none */
     KEY_POOL(struct file_identity) identities;
     binary_vector by_identity; /* the owner */
+    struct blob_pool directories;
+    VECTOR(binary_vector) by_directory; /* by id less one */
     struct binary *own_vdso;
 };
 
 /* NULL unless there is an ELF file at `path`. */
 struct binary *binary_store_open(struct binary_store *store, const char *path);
+
+/* The binaries in a folder, whose name is not empty. The next call may move the vector. */
+const binary_vector *binary_store_list(struct binary_store *store, const char *directory);
 
 /* The vDSO of this very process, or NULL. */
 struct binary *binary_store_own_vdso(struct binary_store *store);

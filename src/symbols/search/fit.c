@@ -141,7 +141,7 @@ static struct fit judge_suspects(const struct evidence *evidence, const struct b
     size_t stack_percent = evidence->input->facts.stacks == STACKS_FRAME_POINTERS
                                ? TOLERATED_FRAME_POINTER_STACK_PERCENT
                                : TOLERATED_STACK_PERCENT;
-    bool are_many = wrong.count > tally->calls ||
+    bool are_many = wrong.count >= tally->calls ||
                     (wrong.count > 1 && wrong.count * 100 > judged * TOLERATED_ADDRESS_PERCENT);
     struct fit fit = {.doubts = wrong.count};
     if (are_many && wrong_stacks * 100 > stacks * stack_percent)

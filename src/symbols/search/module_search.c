@@ -1,6 +1,5 @@
 #include "symbols/search/module_search.h"
 
-#include <dirent.h>
 #include <sys/utsname.h>
 
 #include "base/memory.h"
@@ -76,24 +75,18 @@ static void search_for_vdso(struct module_search *search)
 /* The only program in the folder that fits; NULL if none does, or several. */
 static struct binary *only_fitting_program(struct module_search *search, const char *directory)
 {
-    DIR *entries = opendir(directory);
-    if (!entries)
-        return NULL;
+    const binary_vector *binaries = binary_store_list(search->store, directory);
     struct binary *found = NULL;
-    size_t count = 0;
-    for (const struct dirent *entry; count < 2 && (entry = readdir(entries));) {
-        AUTO_FREE char *path = path_join(directory, entry->d_name);
-        struct binary *binary = binary_store_open(search->store, path);
-        if (!binary || binary == found || !elf_has_code(binary->file))
+    vector_foreach (binary, binaries) {
+        if (*binary == found || !elf_has_code((*binary)->file))
             continue;
-        AUTO_FREE char *objection = fit_check(&search->evidence, binary).objection;
-        if (!objection) {
-            found = binary;
-            count++;
-        }
+        AUTO_FREE char *objection = fit_check(&search->evidence, *binary).objection;
+        if (!objection && found)
+            return NULL;
+        if (!objection)
+            found = *binary;
     }
-    closedir(entries);
-    return count == 1 ? found : NULL;
+    return found;
 }
 
 /* gmon.out does not name its program, but its histogram tells the size of the code. */
