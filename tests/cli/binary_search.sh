@@ -159,6 +159,24 @@ test_text_on_huge_pages_still_belongs_to_its_file() {
   expect_matrix_functions cpu.prof
 }
 
+test_arm64_return_addresses_are_checked() {
+  require_programs aarch64-linux-gnu-gcc
+  printf '%s\n' '.globl _start' '_start: bl outer; nop' 'outer: blr x0; nop' 'leaf: nop; ret' \
+    '.size _start, 8; .size outer, 8; .size leaf, 8' >right.s
+  sed -E 's/(blr? [a-z0-9]+); nop/nop; \1/' right.s >wrong.s
+  local name word
+  for name in right wrong; do
+    aarch64-linux-gnu-gcc -nostdlib -static -Wl,-Ttext=0x10000,--build-id=none -o "$name" "$name.s"
+  done
+  for word in 0 3 0 10000 0 1 3 0x10010 0x1000c 0x10004 0 1 0; do
+    printf '%b\0\0\0\0\0' "$(printf '\\x%02x' $((word & 255)) $((word >> 8 & 255)) $((word >> 16)))"
+  done >cpu.prof
+  px --json -top right cpu.prof
+  expect_equal "$(figures .)" '_start=0/1 leaf=1/1 outer=0/1'
+  px --json -top wrong cpu.prof
+  expect_match err 'wrong does not fit: 2 of 2'
+}
+
 test_the_corpus_tells_its_builds_apart() {
   require_shared
   local impostor

@@ -79,11 +79,11 @@ test_inlined_local_functions_are_spelled_as_their_symbols_are() {
   local called inlined
   called=$(local_names -DMODE=noinline -O0)
   inlined=$(local_names -DMODE=always_inline)
-  expect_match out 'main::\{lambda\(int\)@32:[0-9]+\}::operator\(\)\(int\) const'
   expect_match out 'main::\{lambda\(int\)@33:[0-9]+\}::operator\(\)\(int\) const'
+  expect_match out 'main::\{lambda\(int\)@34:[0-9]+\}::operator\(\)\(int\) const'
   expect_equal "$(sed -E 's/@[0-9:]+|#[0-9]+//g' <<<"$inlined")" "${called//#[0-9]/}"
   px --json -top -lines cpu.prof
-  expect_json '.rows[0].line' 28
+  expect_json '.rows[1].line' 29
 }
 
 test_a_function_that_is_inlined_and_called_is_one() {

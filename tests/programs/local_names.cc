@@ -23,6 +23,7 @@ struct Shape {
 
 __attribute__((MODE)) inline void parse(const char *) SAMPLED(2);
 __attribute__((MODE)) inline void parse(void (*)(int), int (&)[3], int Shape::*) SAMPLED(4);
+template <class T> __attribute__((MODE)) inline void convert(T) SAMPLED(64);
 } // namespace
 
 static auto global = [](long) __attribute__((noinline)) SAMPLED(32);
@@ -37,6 +38,7 @@ int main()
     parse(nullptr, numbers, nullptr);
     first(0);
     second(0);
+    convert(size_type());
     global(0);
     self_profile_write();
 }

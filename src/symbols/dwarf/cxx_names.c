@@ -336,14 +336,36 @@ static void add_qualified_name(struct speller *speller, Dwarf_Die *die)
         add_unnamed_type(speller, &declaration);
     bool has_c_linkage = !has_scope && dwarf_hasattr(&declaration, DW_AT_external) &&
                          !die_inherit_text(die, DW_AT_linkage_name);
+    /* With type units, the declaration is a stub without parameters. */
     if (tag == DW_TAG_subprogram && !has_c_linkage)
-        add_signature(speller, &declaration);
+        add_signature(speller, dwarf_haschildren(&declaration) > 0 ? &declaration : die);
     speller->depth--;
 }
 
 /* NOLINTEND(misc-no-recursion) */
 
+/* The demangler shows the result type of templates only, and constructors have none. */
+static bool shows_result_type(struct speller *speller, Dwarf_Die *declaration)
+{
+    const char *name = die_text(declaration, DW_AT_name);
+    if (!name || !strchr(name, '<') || !slice_ends_with(slice_of(name), ">") ||
+        string_starts_with(name, "operator ") || strings_equal(name, "operator<=>"))
+        return false;
+    Dwarf_Die scope;
+    const char *owner = find_scope(speller, declaration, &scope) && tag_is_class(dwarf_tag(&scope))
+                            ? die_text(&scope, DW_AT_name)
+                            : NULL;
+    return !owner || !slices_equal((struct slice){name, strcspn(name, "<")},
+                                   (struct slice){owner, strcspn(owner, "<")});
+}
+
 void cxx_spell_function(struct die_parents *parents, Dwarf_Die *function, struct buffer *out)
 {
-    add_qualified_name(&(struct speller){.parents = parents, .out = out}, function);
+    struct speller speller = {.parents = parents, .out = out};
+    Dwarf_Die declaration = die_declaration(*function);
+    if (shows_result_type(&speller, &declaration)) {
+        add_type(&speller, type_of(&declaration));
+        add(&speller, " ");
+    }
+    add_qualified_name(&speller, function);
 }
