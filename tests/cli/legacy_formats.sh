@@ -43,6 +43,18 @@ test_go_text_is_named_by_its_comments() {
   expect_damaged cut-short 3
 }
 
+test_a_go_stack_is_cut_only_if_it_lacks_the_hidden_root() {
+  local frame
+  {
+    echo "goroutine profile: total 4"
+    echo "3 @ 0x5$(printf ' 0x11%.0s' {1..31})"
+    for frame in {1..31}; do printf '#\t0x10\tmain.deep+0x1\tmain.go:%d\n' "$frame"; done
+    printf '%b\n' '1 @ 0x21 0x31' '#\t0x20\tmain.main+0x1\tmain.go:9'
+  } >profile
+  top_of profile coverage
+  expect_json '[.stacks.truncated, .stacks.complete]' '[3,1]'
+}
+
 test_contention_is_scaled_by_period_and_frequency() {
   printf '%s\n' '--- contentionz 1 ---' 'cycles/second = 2000000000' 'sampling period = 10' \
     ' 400 3 @ 0x1010 0x1020' "${MAP[@]}" >profile

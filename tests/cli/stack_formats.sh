@@ -31,6 +31,13 @@ test_perf_script_without_call_chains_or_periods() {
   expect_row parse '2 2'
 }
 
+test_perf_script_source_lines_belong_to_the_frame_above() {
+  printf '%b\n' 'cc1 7 1.5: cycles:' '\t40 peek+0x1' '  lex.h:3 (inlined)' '\t40 parse+0x1 (/bin/cc1)' \
+    '  parse.c:12' '\t90 [unknown] (/lib/libc.so.6)' '  libc.so.6[90]' >profile
+  top_of profile 'lines; top'
+  expect_json '[.rows[] | select(.line > 0) | [.bare_name, .line, .flat]]' '[["peek",3,1],["parse",12,0]]'
+}
+
 test_perf_script_cut_or_malformed() {
   write_script
   head -n 10 profile | head -c -20 >cut-short
