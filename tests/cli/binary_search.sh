@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Finding each module's binary, and refusing one that is not it.
-source "$(dirname "$0")/../harness.sh"
+source "$(dirname "$0")/../format_helpers.sh"
 source "$(dirname "$0")/../self_profile.sh"
 
 # Leaves the profile in profiles/, and its binary in elsewhere/, where nothing looks.
@@ -164,13 +164,11 @@ test_arm64_return_addresses_are_checked() {
   printf '%s\n' '.globl _start' '_start: bl outer; nop' 'outer: blr x0; nop' 'leaf: nop; ret' \
     '.size _start, 8; .size outer, 8; .size leaf, 8' >right.s
   sed -E 's/(blr? [a-z0-9]+); nop/nop; \1/' right.s >wrong.s
-  local name word
+  local name
   for name in right wrong; do
     aarch64-linux-gnu-gcc -nostdlib -static -Wl,-Ttext=0x10000,--build-id=none -o "$name" "$name.s"
   done
-  for word in 0 3 0 10000 0 1 3 0x10010 0x1000c 0x10004 0 1 0; do
-    printf '%b\0\0\0\0\0' "$(printf '\\x%02x' $((word & 255)) $((word >> 8 & 255)) $((word >> 16)))"
-  done >cpu.prof
+  words 8 0 3 0 10000 0 1 3 0x10010 0x1000c 0x10004 0 1 0 >cpu.prof
   px --json -top right cpu.prof
   expect_equal "$(figures .)" '_start=0/1 leaf=1/1 outer=0/1'
   px --json -top wrong cpu.prof
