@@ -26,7 +26,7 @@ struct census {
     const struct view *view;
     bool *tells_of_stacks; /* by source */
     bool *is_lost_frame;   /* by node */
-    id_vector path;
+    int64_t *root_values;  /* by node */
 
     size_t index; /* of the sample at hand */
     int64_t value;
@@ -145,36 +145,26 @@ static enum stack_class count_stack(struct census *census, const struct view_sam
     return stack_class;
 }
 
-static const char *root_name(const struct view *view, const struct view_sample *sample)
+static uint32_t root_node(const struct view *view, const struct view_sample *sample)
 {
-    if (sample->fault == FAULT_NO_CALL_CHAIN || sample->fault == FAULT_CANNOT_UNWIND)
-        return view_node_of_step(view, view->first_root + ROOT_NO_STACK)->name;
-    uint32_t made_up = view_made_up_root(view, sample);
-    return made_up == NO_ID ? function_name_at(view, sample->locations[sample->depth - 1])
-                            : view_node_of_step(view, made_up)->name;
-}
-
-/* Past the allocator's frames, if the stack has them. NO_ID for an empty stack. */
-static uint32_t leaf_location(struct census *census, const struct view_sample *sample)
-{
-    if (sample->depth == 0)
-        return NO_ID;
-    if (!sample->dropped)
-        return sample->locations[0];
-    view_path(census->view, sample, &census->path);
-    return view_frame_of_step(census->view, census->path.items[0])->location;
+    bool has_no_chain =
+        sample->fault == FAULT_NO_CALL_CHAIN || sample->fault == FAULT_CANNOT_UNWIND;
+    uint32_t made_up =
+        has_no_chain ? view->first_root + ROOT_NO_STACK : view_made_up_root(view, sample);
+    return made_up == NO_ID ? view_outermost_node(view, sample->locations[sample->depth - 1])
+                            : view->steps.items[made_up].node;
 }
 
 static void count_sample(struct census *census, const struct view_sample *sample)
 {
     struct coverage *coverage = census->coverage;
-    uint32_t leaf = leaf_location(census, sample);
+    uint32_t leaf = sample->depth ? sample->locations[0] : NO_ID;
     enum leaf_class leaf_class = count_leaf(census, leaf);
     enum stack_class stack_class = count_stack(census, sample, leaf);
     coverage->total += census->value;
     coverage->leaves[leaf_class] += census->value;
     coverage->stacks[stack_class] += census->value;
-    named_sums_add(&coverage->roots, root_name(census->view, sample), census->value);
+    census->root_values[root_node(census->view, sample)] += census->value;
 
     bool leaf_counts_alone = !census->tells_of_stacks[sample->source];
     coverage->counts_leaves_only |= leaf_counts_alone;
@@ -196,12 +186,16 @@ static void count_samples(struct coverage *coverage)
             is_lost_frame[node] |=
                 strings_equal(view->nodes.items[node].name, lost_sample_frames[i]);
     }
-    struct census census = {coverage, view, tells_of_stacks, is_lost_frame};
+    AUTO_FREE int64_t *root_values = NEW_ARRAY(int64_t, view->nodes.count);
+    struct census census = {coverage, view, tells_of_stacks, is_lost_frame, root_values};
     for (; census.index < view->samples.count; census.index++) {
         census.value = llabs(view->values.items[census.index]);
         count_sample(&census, &view->samples.items[census.index]);
     }
-    vector_deinit(&census.path);
+    for (size_t node = 0; node < view->nodes.count; node++) {
+        if (root_values[node])
+            named_sums_add(&coverage->roots, view->nodes.items[node].name, root_values[node]);
+    }
 }
 
 void coverage_init(struct coverage *coverage, const struct view *view, int64_t expected_time)

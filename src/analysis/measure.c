@@ -17,9 +17,11 @@ static const char *canonical_type(const char *type, const char *unit)
 
 static bool units_convert(const char *a, const char *b)
 {
+    if (strings_equal(a, b))
+        return true;
     const struct unit *first = unit_find(a);
     const struct unit *second = unit_find(b);
-    return first && second ? first->dimension == second->dimension : strings_equal(a, b);
+    return first && second && first->dimension == second->dimension;
 }
 
 /* `unit` may be NULL, for any. The very name wins over another name for the same thing. */

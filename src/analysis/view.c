@@ -116,7 +116,7 @@ struct error *view_init(struct view *view, struct resolution *resolution,
     TRY(view_build_steps(view));
     if (view->has_arcs && !view->uses_arcs)
         TRY(view_estimate_stacks(view));
-    TRY(view_mark_dropped_steps(view));
+    TRY(view_drop_own_frames(view));
     TRY(view_apply_filters(view));
     if (settings->relative_percentages)
         view_take_total(view);

@@ -24,10 +24,7 @@ enum step_flags {
     STEP_INLINED = 1 << FRAME_FILTER_COUNT,
     STEP_HIDDEN = STEP_INLINED << 1,
     STEP_MADE_UP_ROOT = STEP_INLINED << 2,
-    STEP_IN_ALLOCATOR = STEP_INLINED << 3,
-    STEP_IN_LOCK = STEP_INLINED << 4,
-    STEP_DROPPED_BY_PROFILE = STEP_INLINED << 5,
-    STEP_MAY_SKIP_CALLEES = STEP_INLINED << 6, /* a restored caller that does not call the leaf */
+    STEP_MAY_SKIP_CALLEES = STEP_INLINED << 3, /* a restored caller that does not call the leaf */
 };
 
 struct step {
@@ -46,9 +43,9 @@ struct view_sample {
     const uint32_t *locations;
     uint32_t depth;
     uint32_t labels;
-    uint32_t source;  /* an index into measure.sources */
-    uint16_t dropped; /* the step flags that mark the profiler's own frames in this stack */
-    uint8_t fault;    /* an enum stack_fault */
+    uint32_t source;     /* an index into measure.sources */
+    uint32_t first_step; /* the steps of the first location that precede it are dropped */
+    uint8_t fault;       /* an enum stack_fault */
     bool is_base : 1;
     bool is_repaired : 1;
 };

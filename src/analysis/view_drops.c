@@ -4,14 +4,12 @@
 #include "base/memory.h"
 
 struct drop_rule {
-    uint16_t flag;
     const char *functions; /* expressions for the whole bare name */
     const char *exceptions;
     const char *modules;
 };
 
 static const struct drop_rule allocator_rule = {
-    .flag = STEP_IN_ALLOCATOR,
     .functions = "(tc_|je_|__libc_|__|malloc_zone_)?"
                  "(c?free|[cmv]alloc|realloc|pvalloc|(posix_)?memalign|aligned_alloc|[mrx]allocx)"
                  "|tc_(new|delete)\\w*|operator new(\\[\\])?|__builtin_(vec_)?(new|delete)"
@@ -25,7 +23,6 @@ static const struct drop_rule allocator_rule = {
 };
 
 static const struct drop_rule lock_rule = {
-    .flag = STEP_IN_LOCK,
     .functions = "(base::|(base::)?(Mutex|MutexLock|SpinLock|SpinLockHolder)::)?"
                  "(RecordLockProfileData|Submit(Mutex|SpinLock)ProfileData|AwaitCommon"
                  "|(Reader|Slow)?Unlock|~MutexLock|~SpinLockHolder).*",
@@ -40,7 +37,9 @@ static struct error *compile_whole(const char *expression, struct regex **regex)
     return regex_compile(anchored, regex);
 }
 
-static struct error *mark_rule(struct view *view, const struct drop_rule *rule)
+/* By location: one more than its outermost step that the rule drops, or 0. */
+static struct error *find_cuts(const struct view *view, const struct drop_rule *rule,
+                               uint32_t *cuts)
 {
     AUTO_REGEX struct regex *functions = NULL;
     AUTO_REGEX struct regex *exceptions = NULL;
@@ -57,39 +56,69 @@ static struct error *mark_rule(struct view *view, const struct drop_rule *rule)
         is_dropped[id] = (regex_matches(functions, name) && !regex_matches(exceptions, name)) ||
                          regex_matches(modules, frames_string(frames, function->module_name));
     }
-    for (size_t i = 0; i < frames->all.count; i++) {
-        if (is_dropped[frames->all.items[i].function]) {
-            view->steps.items[i].flags |= rule->flag;
-            view->cuts_paths = true;
-        }
+    for (uint32_t i = 0; i < frames->all.count; i++) {
+        if (is_dropped[frames->all.items[i].function])
+            cuts[frames->all.items[i].location] = i + 1;
     }
     TRY(regex_check(exceptions));
     return regex_check(functions);
 }
 
-struct error *view_mark_dropped_steps(struct view *view)
+/* Going from the root, once past a location of the program, the first of the profiler's own frames
+ * goes, with all that it calls. */
+static void cut_sample(const struct view *view, const uint32_t *cuts, struct view_sample *sample)
 {
-    struct facts wanted = {0};
-    vector_foreach (source, &view->measure.sources) {
-        const struct facts *facts = &source->input->facts;
-        wanted.has_allocator_frames |= facts->has_allocator_frames;
-        wanted.has_lock_frames |= facts->has_lock_frames;
-        if (!wanted.drop_frames) {
-            wanted.drop_frames = facts->drop_frames;
-            wanted.keep_frames = facts->keep_frames;
+    const uint32_t *locations = sample->locations;
+    uint32_t end = sample->depth;
+    while (end && cuts[locations[end - 1]])
+        end--;
+    while (end && !cuts[locations[end - 1]])
+        end--;
+    if (end == 0)
+        return;
+    uint32_t location = locations[end - 1];
+    bool keeps_outer_frames = cuts[location] <= view_outermost_step(view, location);
+    sample->locations += end - keeps_outer_frames;
+    sample->depth -= end - keeps_outer_frames;
+    sample->first_step = keeps_outer_frames ? cuts[location] : 0;
+}
+
+/* `applies` is by source. */
+static struct error *apply_rule(struct view *view, const struct drop_rule *rule,
+                                const bool *applies)
+{
+    if (!memchr(applies, true, view->measure.sources.count))
+        return NULL;
+    AUTO_FREE uint32_t *cuts = NEW_ARRAY(uint32_t, frames_location_count(view->frames));
+    TRY(find_cuts(view, rule, cuts));
+    vector_foreach (sample, &view->samples) {
+        if (applies[sample->source])
+            cut_sample(view, cuts, sample);
+    }
+    return NULL;
+}
+
+struct error *view_drop_own_frames(struct view *view)
+{
+    size_t count = view->measure.sources.count;
+    AUTO_FREE bool *has_allocator = NEW_ARRAY(bool, count);
+    AUTO_FREE bool *has_lock = NEW_ARRAY(bool, count);
+    AUTO_FREE bool *has_own_rule = NEW_ARRAY(bool, count);
+    struct drop_rule own_rule = {.modules = ""};
+    /* As in pprof, the first profile's expressions stand for those of the others. */
+    for (size_t i = count; i-- > 0;) {
+        const struct facts *facts = &view->measure.sources.items[i].input->facts;
+        has_allocator[i] = facts->has_allocator_frames;
+        has_lock[i] = facts->has_lock_frames;
+        has_own_rule[i] = facts->drop_frames != 0;
+        if (has_own_rule[i]) {
+            own_rule.functions = recording_string(view->recording, facts->drop_frames);
+            own_rule.exceptions = recording_string(view->recording, facts->keep_frames);
         }
     }
-    if (wanted.has_allocator_frames)
-        TRY(mark_rule(view, &allocator_rule));
-    if (wanted.has_lock_frames)
-        TRY(mark_rule(view, &lock_rule));
-    if (!wanted.drop_frames)
-        return NULL;
-    struct drop_rule own_rule = {
-        .flag = STEP_DROPPED_BY_PROFILE,
-        .functions = recording_string(view->recording, wanted.drop_frames),
-        .exceptions = recording_string(view->recording, wanted.keep_frames),
-        .modules = "",
-    };
-    return error_context(mark_rule(view, &own_rule), "the profile's drop_frames");
+    TRY(apply_rule(view, &allocator_rule, has_allocator));
+    TRY(apply_rule(view, &lock_rule, has_lock));
+    return own_rule.functions ? error_context(apply_rule(view, &own_rule, has_own_rule),
+                                              "the profile's drop_frames")
+                              : NULL;
 }

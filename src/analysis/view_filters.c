@@ -116,7 +116,7 @@ static unsigned flags_of_sample(struct sieve *sieve, const struct view_sample *s
 {
     const struct view *view = sieve->view;
     unsigned flags = 0;
-    if (sample->dropped || view->label_spans) {
+    if (sample->first_step || view->label_spans) {
         view_unfiltered_path(view, sample, &sieve->path);
         vector_foreach (step, &sieve->path)
             flags |= view->steps.items[*step].flags;

@@ -12,8 +12,8 @@ MUST_CHECK struct error *view_build_steps(struct view *view);
 /* Gives the leaves of inputs with arcs the stacks that those arcs suggest. */
 MUST_CHECK struct error *view_estimate_stacks(struct view *view);
 
-/* Sets the steps' flags for the profiler's own frames. */
-MUST_CHECK struct error *view_mark_dropped_steps(struct view *view);
+/* Cuts the profiler's own frames off the samples. */
+MUST_CHECK struct error *view_drop_own_frames(struct view *view);
 
 /* Sets the steps' flags for the user's filters, and removes the samples that do not pass. */
 MUST_CHECK struct error *view_apply_filters(struct view *view);
@@ -27,3 +27,11 @@ void view_unfiltered_path(const struct view *view, const struct view_sample *sam
 
 /* The step that the sample hangs under, or NO_ID if it has a real root. */
 uint32_t view_made_up_root(const struct view *view, const struct view_sample *sample);
+
+/* The steps of the sample's first location, which it must have. */
+static inline struct span view_leaf_span(const struct view *view, const struct view_sample *sample)
+{
+    struct span span = view->spans[sample->locations[0]];
+    uint32_t first = MAX(span.first, sample->first_step);
+    return (struct span){first, span.first + span.count - first};
+}

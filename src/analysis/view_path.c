@@ -26,7 +26,9 @@ static void add_stack(const struct view *view, const struct view_sample *sample,
     const struct span *spans = view->spans;
     const uint32_t *locations = sample->locations;
     uint32_t *out = path->items + path->count;
-    for (size_t i = 0, depth = sample->depth; i < depth; i++)
+    if (sample->depth)
+        out = write_span(out, view_leaf_span(view, sample));
+    for (size_t i = 1, depth = sample->depth; i < depth; i++)
         out = write_span(out, spans[locations[i]]);
     path->count = (size_t)(out - path->items);
 }
@@ -56,39 +58,13 @@ static unsigned flags_at(const struct view *view, const id_vector *path, size_t 
     return view->steps.items[path->items[index]].flags;
 }
 
-static void cut_leafward_of(id_vector *path, size_t first_kept, size_t start)
-{
-    memmove(path->items + start, path->items + first_kept,
-            (path->count - first_kept) * sizeof *path->items);
-    path->count -= first_kept - start;
-}
-
-/* Going from the root, once past a frame of the program, the first of the profiler's own goes, with
- * all that it calls. The stack starts at `start`. */
-static void drop_own_frames(const struct view *view, unsigned dropped, id_vector *path,
-                            size_t start)
-{
-    bool has_passed_program = false;
-    for (size_t end = path->count; end > start; end--) {
-        if (!(flags_at(view, path, end - 1) & dropped)) {
-            has_passed_program = true;
-        } else if (has_passed_program) {
-            cut_leafward_of(path, end, start);
-            return;
-        }
-    }
-}
-
 void view_unfiltered_path(const struct view *view, const struct view_sample *sample,
                           id_vector *path)
 {
     path->count = 0;
     if (view->label_spans)
         add_span(path, view->label_spans[sample->labels].leaf);
-    size_t start = path->count;
     add_stack(view, sample, path);
-    if (sample->dropped)
-        drop_own_frames(view, sample->dropped, path, start);
     add_made_up_root(view, sample, path);
     if (view->label_spans)
         add_span(path, view->label_spans[sample->labels].root);
@@ -114,7 +90,8 @@ static void prune_from(const struct view *view, id_vector *path)
 {
     for (size_t i = 0; i < path->count; i++) {
         if (flags_at(view, path, i) & 1U << FILTER_PRUNE_FROM) {
-            cut_leafward_of(path, i, 0);
+            path->count -= i;
+            memmove(path->items, path->items + i, path->count * sizeof *path->items);
             return;
         }
     }

@@ -20,13 +20,6 @@ static bool *find_base_label_sets(const struct recording *recording)
     return marks_base;
 }
 
-static uint16_t dropped_flags(const struct facts *facts)
-{
-    return (facts->has_allocator_frames ? STEP_IN_ALLOCATOR : 0) |
-           (facts->has_lock_frames ? STEP_IN_LOCK : 0) |
-           (facts->drop_frames ? STEP_DROPPED_BY_PROFILE : 0);
-}
-
 static void gather_source(struct view *view, uint32_t index, const struct traces *traces,
                           const bool *marks_base)
 {
@@ -49,7 +42,6 @@ static void gather_source(struct view *view, uint32_t index, const struct traces
             .depth = (uint32_t)stack.count,
             .labels = labels,
             .source = index,
-            .dropped = dropped_flags(&input->facts),
             .fault = traces->by_sample[i].fault,
             .is_base = is_base || (marks_base && marks_base[labels]),
             .is_repaired = traces->by_sample[i].is_repaired,

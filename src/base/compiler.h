@@ -17,5 +17,8 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* Data that different threads write should lie at least this far apart. */
+#define CACHE_LINE_BYTES 64
+
 /* -1, 0 or 1, for sort comparators. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

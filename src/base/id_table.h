@@ -46,11 +46,16 @@ static inline uint32_t id_table_find(const struct id_table *table, uint32_t hash
     return NO_ID;
 }
 
-/* Says that the key with these bytes will soon be looked up. */
-static inline void id_table_prefetch(const struct id_table *table, const void *key, size_t size)
+/* These say that a key will soon be looked up. */
+static inline void id_table_prefetch_hash(const struct id_table *table, uint32_t hash)
 {
     if (table->capacity)
-        __builtin_prefetch(&table->slots[hash_bytes(key, size) & (table->capacity - 1)]);
+        __builtin_prefetch(&table->slots[hash & (table->capacity - 1)]);
+}
+
+static inline void id_table_prefetch(const struct id_table *table, const void *key, size_t size)
+{
+    id_table_prefetch_hash(table, hash_bytes(key, size));
 }
 
 /* Adds an id whose key is not in the table yet. */

@@ -32,9 +32,13 @@ uint32_t blob_pool_find(const struct blob_pool *pool, struct slice bytes)
 
 uint32_t blob_pool_intern(struct blob_pool *pool, struct slice bytes)
 {
+    return blob_pool_intern_hashed(pool, bytes, hash_bytes(bytes.data, bytes.size));
+}
+
+uint32_t blob_pool_intern_hashed(struct blob_pool *pool, struct slice bytes, uint32_t hash)
+{
     if (bytes.size == 0)
         return 0;
-    uint32_t hash = hash_bytes(bytes.data, bytes.size);
     uint32_t id = find_hashed(pool, bytes, hash);
     if (id == NO_ID) {
         vector_push(&pool->blobs, (struct slice){arena_copy(&pool->storage, bytes), bytes.size});

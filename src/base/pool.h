@@ -59,6 +59,7 @@ static inline void id_vector_append(id_vector *vector, struct id_list ids)
 }
 
 uint32_t blob_pool_intern(struct blob_pool *pool, struct slice bytes);
+uint32_t blob_pool_intern_hashed(struct blob_pool *pool, struct slice bytes, uint32_t hash);
 uint32_t blob_pool_find(const struct blob_pool *pool, struct slice bytes);
 void blob_pool_deinit(struct blob_pool *pool);
 

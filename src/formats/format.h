@@ -49,6 +49,9 @@ MUST_CHECK struct error *reading_add_column(struct reading *reading, const char 
 MUST_CHECK struct error *reading_find_column(struct reading *reading, struct slice type,
                                              const char *unit, size_t *index);
 
+/* Fails past LIMIT_STACK_DEPTH. */
+MUST_CHECK struct error *check_stack_depth(size_t depth);
+
 /* Interns a stack of locations, leaf first. Fails past LIMIT_STACK_DEPTH. */
 MUST_CHECK struct error *reading_intern_stack(struct reading *reading, struct id_list locations,
                                               uint32_t *stack);

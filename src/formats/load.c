@@ -5,13 +5,10 @@
 
 #include "base/interrupt.h"
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "base/path.h"
+#include "base/pipeline.h"
 #include "formats/format.h"
 #include "formats/source.h"
-
-/* While one batch of files is read, the next is fetched and inflated. */
-enum { BATCH_FILES = 32, BATCH_BYTES = 4 << 20 };
 
 static const struct format *const formats[] = {
 #define FORMAT(name) &name##_format,
@@ -24,12 +21,6 @@ struct load {
     VECTOR(struct source) sources;
     string_vector *passed_over;
     struct progress progress;
-    struct error *error;
-
-    /* The sources from `read` to `fetched` are ready, and those up to `fetching` come next. */
-    size_t read;
-    size_t fetched;
-    size_t fetching;
 };
 
 static const struct format *recognize_format(struct slice bytes)
@@ -153,50 +144,28 @@ static struct error *take_source(struct load *load, struct source *source)
     return NULL;
 }
 
-static void read_batch(struct load *load)
+static void fetch_source(void *context, size_t index)
 {
-    for (size_t i = load->read; i < load->fetched && !load->error; i++) {
-        struct source *source = &load->sources.items[i];
-        load->error = error_context(take_source(load, source), "%s", display_name(source));
-        source_deinit(source);
-        progress_update(&load->progress, (double)i / (double)load->sources.count);
-    }
+    source_fetch(&((struct load *)context)->sources.items[index]);
 }
 
-static void run_step(void *context, size_t job)
+static struct error *read_source(void *context, size_t index)
 {
     struct load *load = context;
-    if (job == 0)
-        read_batch(load);
-    else
-        source_fetch(&load->sources.items[load->fetched + job - 1]);
-}
-
-static size_t end_of_next_batch(const struct load *load)
-{
-    size_t end = load->fetched;
-    for (off_t bytes = 0;
-         end < load->sources.count && end - load->fetched < BATCH_FILES && bytes < BATCH_BYTES;)
-        bytes += load->sources.items[end++].status.st_size;
-    return end;
+    CLEANUP(source_deinit) struct source source = load->sources.items[index];
+    load->sources.items[index] = (struct source){0};
+    progress_update(&load->progress, (double)index / (double)load->sources.count);
+    return error_context(take_source(load, &source), "%s", display_name(&source));
 }
 
 static struct error *read_sources(struct load *load)
 {
     if (load->sources.count > 1)
         load->progress = progress_start("Reading");
-    while (load->read < load->sources.count && !load->error) {
-        load->fetching = end_of_next_batch(load);
-        size_t fetches = load->fetching - load->fetched;
-        if (load->read == load->fetched && fetches == 1)
-            run_step(load, 1);
-        else
-            parallel_for(1 + fetches, run_step, load);
-        load->read = load->fetched;
-        load->fetched = load->fetching;
-    }
+    struct error *error =
+        pipeline_run(&(struct pipeline){load->sources.count, fetch_source, read_source, load});
     progress_finish(&load->progress);
-    return load->error;
+    return error;
 }
 
 static struct error *list_folder(struct load *load, const char *folder)

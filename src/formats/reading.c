@@ -74,12 +74,18 @@ struct error *reading_find_column(struct reading *reading, struct slice type, co
     return input_add_column(reading->input, type_id, unit_id, index);
 }
 
+struct error *check_stack_depth(size_t depth)
+{
+    if (depth > LIMIT_STACK_DEPTH)
+        return error_create(ERROR_INPUT, "a stack is deeper than the limit of %u frames",
+                            LIMIT_STACK_DEPTH);
+    return NULL;
+}
+
 struct error *reading_intern_stack(struct reading *reading, struct id_list locations,
                                    uint32_t *stack)
 {
-    if (locations.count > LIMIT_STACK_DEPTH)
-        return error_create(ERROR_INPUT, "a stack is deeper than the limit of %u frames",
-                            LIMIT_STACK_DEPTH);
+    TRY(check_stack_depth(locations.count));
     *stack = blob_pool_intern_ids(&reading->recording->stacks, locations);
     return NULL;
 }

@@ -20,15 +20,19 @@ static const char *lasting(struct frames *frames, const char *text)
     return frames_string(frames, blob_pool_intern(&frames->functions.strings, slice_of(text)));
 }
 
-static const char *module_name_at(const struct frames *frames, uint32_t location)
+static struct module_names *names_of_module_at(struct frames *frames, uint32_t location)
 {
-    struct places *places = frames->places;
-    return places_module_name(places, recording_location(places->recording, location)->module);
+    uint32_t module = recording_location(frames->places->recording, location)->module;
+    vector_extend(&frames->module_names, (size_t)module + 1);
+    struct module_names *names = &frames->module_names.items[module];
+    if (!names->own)
+        names->own = lasting(frames, places_module_name(frames->places, module));
+    return names;
 }
 
 static void add_frame(struct frames *frames, struct sighting sighting, struct frame frame)
 {
-    sighting.module_name = module_name_at(frames, frame.location);
+    sighting.module_name = names_of_module_at(frames, frame.location)->own;
     struct sighted sighted = functions_add(&frames->functions, &sighting);
     frame.function = sighted.candidate;
     frame.module_name = sighted.module_name;
@@ -108,17 +112,22 @@ static const char *name_of_unnamed(struct frames *frames, uint32_t location)
     const struct place *place = &frames->places->by_location.items[location];
     const struct module *module =
         recording_module(recording, recording_location(recording, location)->module);
-    const char *name = module_name_at(frames, location);
+    struct module_names *names = names_of_module_at(frames, location);
+    const char *name = names->own;
+    if (!place->symbol && names->lump)
+        return names->lump;
     AUTO_BUFFER struct buffer text = {0};
     if (module->kind == MODULE_ANONYMOUS && module->start)
         buffer_format(&text, "[anon 0x%" PRIx64 "]", module->start);
     else if (name[0] == '[')
-        return name;
+        buffer_add_text(&text, name);
     else if (place->symbol)
         buffer_format(&text, "[%s+0x%" PRIx64 "]", name, place->symbol->start);
     else
         buffer_format(&text, "[%s]", name[0] ? name : "unknown");
-    return lasting(frames, buffer_text(&text));
+    name = lasting(frames, buffer_text(&text));
+    names->lump = place->symbol ? names->lump : name;
+    return name;
 }
 
 static void add_symbol_frame(struct frames *frames, uint32_t location)
@@ -168,6 +177,7 @@ struct error *frames_create(struct places *places, const struct traces *traces,
     struct frames *frames = NEW(struct frames);
     frames->places = places;
     frames->has_line = NEW_ARRAY(bool, count);
+    vector_reserve(&frames->all, count);
     vector_push(&frames->first, 0);
     for (uint32_t location = 0; location < count; location++)
         add_location(frames, location, chains[location]);
@@ -206,5 +216,6 @@ void frames_destroy(struct frames *frames)
     free(frames->longest_forms);
     key_pool_deinit(&frames->file_texts);
     vector_deinit(&frames->file_ids);
+    vector_deinit(&frames->module_names);
     free(frames);
 }

@@ -20,6 +20,12 @@ struct frame {
     bool is_inlined;
 };
 
+/* NULL until they are needed. */
+struct module_names {
+    const char *own;
+    const char *lump; /* of its code that has no symbol */
+};
+
 struct frames {
     struct places *places;
     struct functions functions;
@@ -32,6 +38,7 @@ struct frames {
 
     KEY_POOL(const char *) file_texts;
     id_vector file_ids;
+    VECTOR(struct module_names) module_names; /* by module */
 };
 
 /* Covers every location of the recording. `traces` has one entry for each input.

@@ -103,3 +103,9 @@ struct error *document_scalars(const struct document *document, struct slice mes
 {
     return wire_read_scalars(message, fields, count) ? NULL : document_malformed(document, message);
 }
+
+bool document_type_ends_with(const struct document *document, size_t column, const char *suffix)
+{
+    uint32_t type = document->reading->input->columns.items[column].type;
+    return slice_ends_with(blob_pool_get(&document->reading->recording->strings, type), suffix);
+}

@@ -24,6 +24,7 @@ struct document {
     struct id_map mappings, functions, locations;
     VECTOR(struct mapping) ranges;
     bool has_go_functions;
+    size_t deepest; /* of its stacks, in locations */
 };
 
 MUST_CHECK struct error *document_init(struct document *document, struct reading *reading);
@@ -42,6 +43,11 @@ MUST_CHECK NEVER_NULL struct error *document_malformed(const struct document *do
 
 /* Decodes the mappings, functions and locations, and fills their id maps. */
 MUST_CHECK struct error *document_read_locations(struct document *document);
+
+/* Needs the columns and the locations. */
+MUST_CHECK struct error *document_read_samples(struct document *document);
+
+bool document_type_ends_with(const struct document *document, size_t column, const char *suffix);
 
 /* Fails on zero, and on an id that is there already. */
 bool id_map_add(struct id_map *map, uint64_t id, uint32_t value);

@@ -1,26 +1,7 @@
-/* pprof's profile.proto: its sample types, samples and metadata. */
-#include <math.h>
-
+/* pprof's profile.proto: its sample types and metadata. */
 #include "formats/pprof/document.h"
 
 enum { GO_CPU_DEPTH_LIMIT = 64, GO_DEPTH_LIMIT = 128, OLD_GO_DEPTH_LIMIT = 32 };
-
-/* How the raw samples behind a value are found. */
-enum counting {
-    COUNT_UNKNOWN,
-    COUNT_IN_FIRST_COLUMN,
-    COUNT_BY_RESAMPLING, /* heap columns come in pairs of objects and bytes, already unsampled */
-};
-
-struct sample_reader {
-    struct document *document;
-    enum counting counting;
-    size_t deepest;
-    id_vector locations;
-    value_vector values;
-    VECTOR(struct label) labels;
-    bool lacks_location;
-};
 
 /* Bare protobuf has no magic number, so the first fields must be ones that a profile could have. */
 static bool recognize(struct slice bytes)
@@ -83,125 +64,6 @@ static struct error *read_columns(struct document *document)
     return NULL;
 }
 
-static bool type_ends_with(const struct reading *reading, size_t column, const char *suffix)
-{
-    uint32_t type = reading->input->columns.items[column].type;
-    return slice_ends_with(blob_pool_get(&reading->recording->strings, type), suffix);
-}
-
-static enum counting choose_counting(const struct document *document)
-{
-    const struct reading *reading = document->reading;
-    if (type_ends_with(reading, 0, "samples") || type_ends_with(reading, 0, "contentions"))
-        return COUNT_IN_FIRST_COLUMN;
-    size_t count = reading->input->columns.count;
-    for (size_t i = 0; i < count; i++) {
-        if (count % 2 || !type_ends_with(reading, i, i % 2 ? "space" : "objects"))
-            return COUNT_UNKNOWN;
-    }
-    return (int64_t)document->scalars[PROFILE_PERIOD] > 1 ? COUNT_BY_RESAMPLING : COUNT_UNKNOWN;
-}
-
-static int64_t raw_count(const struct sample_reader *reader, size_t column)
-{
-    const int64_t *values = reader->values.items;
-    if (reader->counting == COUNT_IN_FIRST_COLUMN)
-        return llabs(MAX(values[0], -INT64_MAX));
-    const int64_t *pair = values + column - column % 2;
-    if (reader->counting == COUNT_UNKNOWN || pair[0] <= 0 || pair[1] <= 0)
-        return 0;
-    double size = (double)pair[1] / (double)pair[0];
-    double chance = -expm1(-size / (double)reader->document->scalars[PROFILE_PERIOD]);
-    return llround(fmin((double)pair[0] * chance, INT32_MAX));
-}
-
-static struct error *read_label(struct sample_reader *reader, struct slice message)
-{
-    struct document *document = reader->document;
-    uint64_t fields[LABEL_FIELDS];
-    TRY(document_scalars(document, message, fields, LABEL_FIELDS));
-    struct label label = {.is_numeric = fields[LABEL_TEXT] == 0};
-    TRY(document_string(document, message, fields[LABEL_KEY], &label.key));
-    if (label.is_numeric) {
-        label.number = (int64_t)fields[LABEL_NUMBER];
-        TRY(document_string(document, message, fields[LABEL_UNIT], &label.unit));
-    } else {
-        TRY(document_string(document, message, fields[LABEL_TEXT], &label.text));
-    }
-    if (label.text || label.number || label.unit)
-        vector_push(&reader->labels, label);
-    return NULL;
-}
-
-static bool read_location_ids(struct sample_reader *reader, struct slice packed)
-{
-    vector_reserve(&reader->locations, reader->locations.count + packed.size);
-    uint32_t *next = reader->locations.items + reader->locations.count;
-    const struct id_map map = reader->document->locations;
-    struct byte_reader ids = byte_reader_of(packed, false);
-    bool lacks_location = false;
-    while (bytes_remain(&ids)) {
-        *next = id_map_get(&map, read_varint(&ids));
-        lacks_location |= *next++ == NO_ID;
-    }
-    reader->lacks_location |= lacks_location;
-    reader->locations.count = (size_t)(next - reader->locations.items);
-    return !ids.failed;
-}
-
-static bool read_values(struct sample_reader *reader, struct slice packed)
-{
-    struct byte_reader values = byte_reader_of(packed, false);
-    while (bytes_remain(&values))
-        vector_push(&reader->values, (int64_t)read_varint(&values));
-    return !values.failed;
-}
-
-static struct error *decode_sample(struct sample_reader *reader, struct slice message)
-{
-    reader->locations.count = reader->values.count = reader->labels.count = 0;
-    reader->lacks_location = false;
-    struct byte_reader fields = byte_reader_of(message, false);
-    bool is_sound = true;
-    for (struct wire_field field; wire_next_field(&fields, &field);) {
-        if (field.number == SAMPLE_LOCATION && field.bytes.size)
-            is_sound &= read_location_ids(reader, field.bytes);
-        else if (field.number == SAMPLE_VALUE)
-            is_sound &= read_values(reader, field.bytes);
-        else if (field.number == SAMPLE_LABEL)
-            TRY(read_label(reader, field.bytes));
-    }
-    return is_sound && !fields.failed ? NULL : document_malformed(reader->document, message);
-}
-
-static struct error *read_sample(struct sample_reader *reader, struct slice message)
-{
-    struct reading *reading = reader->document->reading;
-    struct input *input = reading->input;
-    TRY(decode_sample(reader, message));
-    if (reader->values.count != input->columns.count)
-        return reading_error_at_byte(reading, message.data,
-                                     "a sample has %zu values for %zu sample types",
-                                     reader->values.count, input->columns.count);
-    if (reader->lacks_location)
-        return reader->document->is_cut
-                   ? NULL
-                   : reading_error_at_byte(reading, message.data,
-                                           "a sample refers to a location that is not there");
-
-    struct labels labels = {reader->labels.items, reader->labels.count};
-    struct sample sample = {.labels = recording_intern_labels(reading->recording, labels)};
-    TRY(reading_intern_stack(reading, id_list_of(&reader->locations), &sample.stack));
-    reader->deepest = MAX(reader->deepest, reader->locations.count);
-    uint32_t index = input_intern_sample(input, sample);
-    for (size_t i = 0; i < reader->values.count; i++) {
-        if (reader->values.items[i])
-            TRY(column_add(&input->columns.items[i], index, reader->values.items[i],
-                           raw_count(reader, i)));
-    }
-    return reading_checkpoint(reading, message.data);
-}
-
 static size_t most_frames_in_a_stack(const struct reading *reading)
 {
     const struct recording *recording = reading->recording;
@@ -218,10 +80,12 @@ static size_t most_frames_in_a_stack(const struct reading *reading)
     return most;
 }
 
-static void note_go_facts(struct reading *reading, size_t deepest)
+static void note_go_facts(const struct document *document)
 {
+    const struct reading *reading = document->reading;
+    size_t deepest = document->deepest;
     struct input *input = reading->input;
-    bool is_cpu = type_ends_with(reading, input->columns.count - 1, "cpu");
+    bool is_cpu = document_type_ends_with(document, input->columns.count - 1, "cpu");
     uint32_t limit = is_cpu ? GO_CPU_DEPTH_LIMIT : GO_DEPTH_LIMIT;
     if (deepest > limit)
         return; /* Go's code, but another profiler's stacks, or a limit that was raised */
@@ -258,13 +122,6 @@ static struct error *read_metadata(struct document *document)
     return NULL;
 }
 
-static void sample_reader_deinit(struct sample_reader *reader)
-{
-    vector_deinit(&reader->locations);
-    vector_deinit(&reader->values);
-    vector_deinit(&reader->labels);
-}
-
 static struct error *read_profile(struct reading *reading)
 {
     CLEANUP(document_deinit) struct document document = {0};
@@ -272,14 +129,9 @@ static struct error *read_profile(struct reading *reading)
     TRY(read_columns(&document));
     TRY(read_metadata(&document));
     TRY(document_read_locations(&document));
-
-    CLEANUP(sample_reader_deinit)
-    struct sample_reader reader = {.document = &document, .counting = choose_counting(&document)};
-    id_table_reserve(&reading->input->samples.index, document.fields[PROFILE_SAMPLE].count);
-    vector_foreach (message, &document.fields[PROFILE_SAMPLE])
-        TRY(read_sample(&reader, *message));
+    TRY(document_read_samples(&document));
     if (document.has_go_functions)
-        note_go_facts(reading, reader.deepest);
+        note_go_facts(&document);
     return NULL;
 }
 

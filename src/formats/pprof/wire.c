@@ -13,6 +13,27 @@ bool wire_read_scalars(struct slice message, uint64_t *fields, size_t count)
     return !reader.failed;
 }
 
+/* Where each number ends cannot be predicted, so this loop has no branch on it. */
+bool wire_read_packed(struct slice packed, number_vector *numbers)
+{
+    vector_reserve(numbers, numbers->count + packed.size + 1);
+    uint64_t *next = numbers->items + numbers->count;
+    uint64_t value = 0;
+    uint64_t shift = 0;
+    uint64_t all_shifts = 0;
+    for (size_t i = 0; i < packed.size; i++) {
+        uint8_t byte = (uint8_t)packed.data[i];
+        uint64_t goes_on = byte >> VARINT_PAYLOAD_BITS;
+        all_shifts |= shift;
+        *next = value |= (uint64_t)(byte & (VARINT_MORE - 1)) << shift % 64;
+        next += 1 - goes_on;
+        value &= -goes_on;
+        shift = (shift + VARINT_PAYLOAD_BITS) & -goes_on;
+    }
+    numbers->count = (size_t)(next - numbers->items);
+    return shift == 0 && all_shifts < 64;
+}
+
 void wire_write_varint(struct buffer *out, uint64_t value)
 {
     uint8_t *bytes = (uint8_t *)buffer_reserve(out, LONGEST_VARINT);

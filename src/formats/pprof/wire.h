@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/byte_reader.h"
+#include "base/vector.h"
 
 enum wire_type { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 };
 enum { WIRE_TYPE_BITS = 3 };
@@ -48,6 +49,11 @@ static inline bool wire_next_field(struct byte_reader *reader, struct wire_field
 /* Stores each scalar field whose number is below `count` at that index, and zero for the absent
  * ones. Returns whether the message is well formed. */
 bool wire_read_scalars(struct slice message, uint64_t *fields, size_t count);
+
+typedef VECTOR(uint64_t) number_vector;
+
+/* Appends a packed list of varints. Returns whether it is well formed. */
+bool wire_read_packed(struct slice packed, number_vector *numbers);
 
 void wire_write_varint(struct buffer *out, uint64_t value);
 void wire_write_bytes(struct buffer *out, unsigned number, struct slice bytes);

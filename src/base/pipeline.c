@@ -1,0 +1,67 @@
+#include "base/pipeline.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+
+#include "base/parallel.h"
+
+struct flow {
+    const struct pipeline *pipeline;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    size_t started;
+    size_t consumed;
+    bool is_prepared[PIPELINE_WINDOW];
+    struct error *error;
+};
+
+/* Both are called with the lock held, and let go of it while they work. */
+
+static void consume_next(struct flow *flow)
+{
+    size_t index = flow->consumed;
+    pthread_mutex_unlock(&flow->lock);
+    struct error *error = flow->pipeline->consume(flow->pipeline->context, index);
+    pthread_mutex_lock(&flow->lock);
+    flow->error = error;
+    flow->is_prepared[index % PIPELINE_WINDOW] = false;
+    flow->consumed++;
+}
+
+static void prepare_next(struct flow *flow)
+{
+    size_t index = flow->started++;
+    pthread_mutex_unlock(&flow->lock);
+    flow->pipeline->prepare(flow->pipeline->context, index);
+    pthread_mutex_lock(&flow->lock);
+    flow->is_prepared[index % PIPELINE_WINDOW] = true;
+}
+
+/* Job 0 consumes, and prepares only when it would otherwise wait, so it also does alone. */
+static void work(void *context, size_t job)
+{
+    struct flow *flow = context;
+    size_t count = flow->pipeline->count;
+    pthread_mutex_lock(&flow->lock);
+    while (!flow->error && (job == 0 ? flow->consumed : flow->started) < count) {
+        if (job == 0 && flow->is_prepared[flow->consumed % PIPELINE_WINDOW]) {
+            consume_next(flow);
+        } else if (flow->started < MIN(count, flow->consumed + PIPELINE_WINDOW)) {
+            prepare_next(flow);
+        } else {
+            pthread_cond_wait(&flow->changed, &flow->lock);
+            continue;
+        }
+        pthread_cond_broadcast(&flow->changed);
+    }
+    pthread_mutex_unlock(&flow->lock);
+}
+
+struct error *pipeline_run(const struct pipeline *pipeline)
+{
+    struct flow flow = {pipeline, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    parallel_for(MIN(pipeline->count, PIPELINE_WINDOW), work, &flow);
+    pthread_cond_destroy(&flow.changed);
+    pthread_mutex_destroy(&flow.lock);
+    return flow.error;
+}

@@ -1,0 +1,245 @@
+/* The samples of profile.proto, which are nearly all of a large one. Batches of them are decoded
+ * side by side, and then added to the recording in order. */
+#include <math.h>
+
+#include "base/pipeline.h"
+#include "formats/pprof/document.h"
+
+enum { BATCH_SAMPLES = 2048, LOOK_AHEAD = 8 };
+
+/* How the raw samples behind a value are found. */
+enum counting {
+    COUNT_UNKNOWN,
+    COUNT_IN_FIRST_COLUMN,
+    COUNT_BY_RESAMPLING, /* heap columns come in pairs of objects and bytes, already unsampled */
+};
+
+enum flaw { SOUND, MALFORMED, WRONG_VALUE_COUNT, UNKNOWN_LOCATION };
+
+/* Each *_end is where the sample's share of the batch's vector ends. */
+struct decoded_sample {
+    size_t locations_end;
+    size_t values_end;
+    size_t labels_end;
+    uint32_t stack_hash;
+    enum flaw flaw;
+};
+
+struct batch {
+    _Alignas(CACHE_LINE_BYTES)
+        VECTOR(struct decoded_sample) samples; /* after one that is all zeros */
+    id_vector locations;
+    number_vector values;
+    value_vector counts; /* in step with the values */
+    VECTOR(struct slice) labels;
+    number_vector ids;
+};
+
+struct sample_reader {
+    struct batch batches[PIPELINE_WINDOW];
+    struct document *document;
+    enum counting counting;
+    size_t column_count;
+    VECTOR(struct label) labels;
+};
+
+static enum counting choose_counting(const struct document *document)
+{
+    if (document_type_ends_with(document, 0, "samples") ||
+        document_type_ends_with(document, 0, "contentions"))
+        return COUNT_IN_FIRST_COLUMN;
+    size_t count = document->reading->input->columns.count;
+    for (size_t i = 0; i < count; i++) {
+        if (count % 2 || !document_type_ends_with(document, i, i % 2 ? "space" : "objects"))
+            return COUNT_UNKNOWN;
+    }
+    return (int64_t)document->scalars[PROFILE_PERIOD] > 1 ? COUNT_BY_RESAMPLING : COUNT_UNKNOWN;
+}
+
+static int64_t count_by_resampling(int64_t objects, int64_t bytes, uint64_t rate)
+{
+    if (objects <= 0 || bytes <= 0)
+        return 0;
+    double chance = -expm1(-(double)bytes / (double)objects / (double)rate);
+    return llround(fmin((double)objects * chance, INT32_MAX));
+}
+
+static void add_raw_counts(const struct sample_reader *reader, struct batch *batch)
+{
+    size_t first = batch->counts.count;
+    const int64_t *values = (const int64_t *)batch->values.items + first;
+    int64_t count = 0;
+    for (size_t i = 0; i < reader->column_count; i++) {
+        if (reader->counting == COUNT_IN_FIRST_COLUMN)
+            count = llabs(MAX(values[0], -INT64_MAX));
+        else if (reader->counting == COUNT_BY_RESAMPLING && i % 2 == 0)
+            count = count_by_resampling(values[i], values[i + 1],
+                                        reader->document->scalars[PROFILE_PERIOD]);
+        vector_push(&batch->counts, count);
+    }
+}
+
+static bool add_locations(const struct id_map *map, struct batch *batch)
+{
+    vector_reserve(&batch->locations, batch->locations.count + batch->ids.count + 1);
+    uint32_t *locations = batch->locations.items + batch->locations.count;
+    const struct id_map local = *map; /* so that the compiler can keep it in registers */
+    bool are_known = true;
+    for (size_t i = 0, count = batch->ids.count; i < count; i++) {
+        locations[i] = id_map_get(&local, batch->ids.items[i]);
+        are_known &= locations[i] != NO_ID;
+    }
+    batch->locations.count += batch->ids.count;
+    return are_known;
+}
+
+static enum flaw decode_sample(const struct sample_reader *reader, struct batch *batch,
+                               struct slice message)
+{
+    struct byte_reader fields = byte_reader_of(message, false);
+    bool is_well_formed = true;
+    batch->ids.count = 0;
+    for (struct wire_field field; wire_next_field(&fields, &field);) {
+        if (field.number == SAMPLE_LOCATION || field.number == SAMPLE_VALUE)
+            is_well_formed &= wire_read_packed(
+                field.bytes, field.number == SAMPLE_VALUE ? &batch->values : &batch->ids);
+        else if (field.number == SAMPLE_LABEL)
+            vector_push(&batch->labels, field.bytes);
+    }
+    bool has_locations = add_locations(&reader->document->locations, batch);
+    if (!is_well_formed || fields.failed ||
+        batch->values.count != batch->counts.count + reader->column_count) {
+        batch->values.count = batch->counts.count;
+        return is_well_formed && !fields.failed ? WRONG_VALUE_COUNT : MALFORMED;
+    }
+    add_raw_counts(reader, batch);
+    return has_locations ? SOUND : UNKNOWN_LOCATION;
+}
+
+static struct slice stack_at(const struct batch *batch, size_t start, size_t end)
+{
+    return (struct slice){(const char *)(batch->locations.items + start),
+                          (end - start) * sizeof(uint32_t)};
+}
+
+static void decode_batch(void *context, size_t index)
+{
+    struct sample_reader *reader = context;
+    struct batch *batch = &reader->batches[index % PIPELINE_WINDOW];
+    const struct slice *messages = reader->document->fields[PROFILE_SAMPLE].items;
+    size_t end = MIN((index + 1) * BATCH_SAMPLES, reader->document->fields[PROFILE_SAMPLE].count);
+    batch->samples.count = batch->locations.count = batch->labels.count = 0;
+    batch->values.count = batch->counts.count = 0;
+    vector_extend(&batch->samples, 1);
+    for (size_t i = index * BATCH_SAMPLES; i < end; i++) {
+        size_t start = batch->locations.count;
+        enum flaw flaw = decode_sample(reader, batch, messages[i]);
+        struct slice stack = stack_at(batch, start, batch->locations.count);
+        vector_push(&batch->samples,
+                    (struct decoded_sample){batch->locations.count, batch->values.count,
+                                            batch->labels.count, hash_bytes(stack.data, stack.size),
+                                            flaw});
+    }
+}
+
+static struct error *read_label(struct sample_reader *reader, struct slice message)
+{
+    struct document *document = reader->document;
+    uint64_t fields[LABEL_FIELDS];
+    TRY(document_scalars(document, message, fields, LABEL_FIELDS));
+    struct label label = {.is_numeric = fields[LABEL_TEXT] == 0};
+    TRY(document_string(document, message, fields[LABEL_KEY], &label.key));
+    if (label.is_numeric) {
+        label.number = (int64_t)fields[LABEL_NUMBER];
+        TRY(document_string(document, message, fields[LABEL_UNIT], &label.unit));
+    } else {
+        TRY(document_string(document, message, fields[LABEL_TEXT], &label.text));
+    }
+    if (label.text || label.number || label.unit)
+        vector_push(&reader->labels, label);
+    return NULL;
+}
+
+static struct error *add_sample(struct sample_reader *reader, const struct batch *batch,
+                                const struct decoded_sample *decoded)
+{
+    struct document *document = reader->document;
+    struct recording *recording = document->reading->recording;
+    struct input *input = document->reading->input;
+    const struct decoded_sample *previous = decoded - 1;
+    size_t depth = decoded->locations_end - previous->locations_end;
+    TRY(check_stack_depth(depth));
+    document->deepest = MAX(document->deepest, depth);
+    reader->labels.count = 0;
+    for (size_t i = previous->labels_end; i < decoded->labels_end; i++)
+        TRY(read_label(reader, batch->labels.items[i]));
+
+    struct slice stack = stack_at(batch, previous->locations_end, decoded->locations_end);
+    struct sample sample = {
+        .stack = blob_pool_intern_hashed(&recording->stacks, stack, decoded->stack_hash),
+        .labels = recording_intern_labels(
+            recording, (struct labels){reader->labels.items, reader->labels.count}),
+    };
+    uint32_t index = input_intern_sample(input, sample);
+    for (size_t i = previous->values_end; i < decoded->values_end; i++) {
+        if (batch->values.items[i])
+            TRY(column_add(&input->columns.items[i - previous->values_end], index,
+                           (int64_t)batch->values.items[i], batch->counts.items[i]));
+    }
+    return NULL;
+}
+
+static struct error *add_batch(void *context, size_t index)
+{
+    static const char *const complaints[] = {
+        [MALFORMED] = "malformed protobuf",
+        [WRONG_VALUE_COUNT] = "a sample does not have one value for each sample type",
+        [UNKNOWN_LOCATION] = "a sample refers to a location that is not there",
+    };
+    struct sample_reader *reader = context;
+    struct document *document = reader->document;
+    const struct batch *batch = &reader->batches[index % PIPELINE_WINDOW];
+    const struct slice *messages = document->fields[PROFILE_SAMPLE].items + index * BATCH_SAMPLES;
+    for (size_t i = 1; i < batch->samples.count; i++) {
+        const struct decoded_sample *decoded = &batch->samples.items[i];
+        if (i + LOOK_AHEAD < batch->samples.count)
+            id_table_prefetch_hash(&document->reading->recording->stacks.index,
+                                   decoded[LOOK_AHEAD].stack_hash);
+        if (decoded->flaw == SOUND)
+            TRY(add_sample(reader, batch, decoded));
+        else if (decoded->flaw != UNKNOWN_LOCATION || !document->is_cut)
+            return reading_error_at_byte(document->reading, messages[i - 1].data, "%s",
+                                         complaints[decoded->flaw]);
+    }
+    return reading_checkpoint(document->reading, messages[0].data);
+}
+
+static void sample_reader_deinit(struct sample_reader *reader)
+{
+    for (struct batch *batch = reader->batches; batch < reader->batches + PIPELINE_WINDOW;
+         batch++) {
+        vector_deinit(&batch->samples);
+        vector_deinit(&batch->locations);
+        vector_deinit(&batch->values);
+        vector_deinit(&batch->counts);
+        vector_deinit(&batch->labels);
+        vector_deinit(&batch->ids);
+    }
+    vector_deinit(&reader->labels);
+}
+
+struct error *document_read_samples(struct document *document)
+{
+    struct reading *reading = document->reading;
+    size_t count = document->fields[PROFILE_SAMPLE].count;
+    CLEANUP(sample_reader_deinit)
+    struct sample_reader reader = {
+        .document = document,
+        .counting = choose_counting(document),
+        .column_count = reading->input->columns.count,
+    };
+    id_table_reserve(&reading->input->samples.index, count);
+    id_table_reserve(&reading->recording->stacks.index, count);
+    return pipeline_run(&(struct pipeline){(count + BATCH_SAMPLES - 1) / BATCH_SAMPLES,
+                                           decode_batch, add_batch, &reader});
+}
