@@ -120,7 +120,7 @@ static struct error *note_progress(struct splitter *splitter, size_t offset)
 /* Where a record starts is known only from the one before, which hides the pattern from the CPU. */
 static void prefetch_ahead(struct slice rest, size_t size)
 {
-    enum { DISTANCE = 2048, CACHE_LINE_BYTES = 64 };
+    enum { DISTANCE = 2048 };
     struct slice ahead = slice_head(slice_skip(rest, DISTANCE), size < DISTANCE ? size : 0);
     for (size_t i = 0; i < ahead.size; i += CACHE_LINE_BYTES)
         __builtin_prefetch(ahead.data + i);
