@@ -35,7 +35,7 @@ static struct error *side_init(struct side *side, const struct view *view, bool 
         count_sum += (double)vector_last(&counts);
         side->is_exact &= !is_ours || view->measure.sources.items[sample->source].column->is_exact;
     }
-    side->sample_weight = count_sum ? value_sum / count_sum : (double)view->measure.period;
+    side->sample_weight = count_sum > 0 ? value_sum / count_sum : (double)view->measure.period;
     TRY(tally(view, &values, &side->values));
     return tally(view, &counts, &side->counts);
 }
@@ -48,7 +48,7 @@ static double variance(const struct side *side, int64_t value, int64_t count)
         return 0;
     if (count)
         return size * size / (double)count;
-    return side->sample_weight ? size * side->sample_weight : NAN;
+    return side->sample_weight > 0 ? size * side->sample_weight : (double)NAN;
 }
 
 static struct change judge(int64_t before, int64_t after, double variances)

@@ -26,6 +26,7 @@ struct census {
     const struct view *view;
     bool *tells_of_stacks; /* by source */
     bool *is_lost_frame;   /* by node */
+    bool *is_plain_leaf;   /* by location: named, and no lost frame */
     int64_t *root_values;  /* by node */
 
     size_t index; /* of the sample at hand */
@@ -159,8 +160,9 @@ static void count_sample(struct census *census, const struct view_sample *sample
 {
     struct coverage *coverage = census->coverage;
     uint32_t leaf = sample->depth ? sample->locations[0] : NO_ID;
-    enum leaf_class leaf_class = count_leaf(census, leaf);
-    enum stack_class stack_class = count_stack(census, sample, leaf);
+    bool is_sound = leaf != NO_ID && census->is_plain_leaf[leaf] && sample->fault == FAULT_NONE;
+    enum leaf_class leaf_class = is_sound ? LEAF_NAMED : count_leaf(census, leaf);
+    enum stack_class stack_class = is_sound ? STACK_COMPLETE : count_stack(census, sample, leaf);
     coverage->total += census->value;
     coverage->leaves[leaf_class] += census->value;
     coverage->stacks[stack_class] += census->value;
@@ -187,8 +189,14 @@ static void count_samples(struct coverage *coverage)
                 strings_equal(view->nodes.items[node].name, lost_sample_frames[i]);
     }
     AUTO_FREE int64_t *root_values = NEW_ARRAY(int64_t, view->nodes.count);
-    struct census census = {coverage, view, tells_of_stacks, is_lost_frame, root_values};
+    AUTO_FREE bool *is_plain_leaf = NEW_ARRAY(bool, frames_location_count(view->frames));
+    for (uint32_t i = 0; i < frames_location_count(view->frames); i++)
+        is_plain_leaf[i] = place_of(view->frames->places, i)->leaf_class == LEAF_NAMED &&
+                           !is_lost_frame[view_outermost_node(view, i)];
+    struct census census = {coverage,      view,          tells_of_stacks,
+                            is_lost_frame, is_plain_leaf, root_values};
     for (; census.index < view->samples.count; census.index++) {
+        view_prefetch_ends(view, census.index);
         census.value = llabs(view->values.items[census.index]);
         count_sample(&census, &view->samples.items[census.index]);
     }

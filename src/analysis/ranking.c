@@ -90,12 +90,12 @@ static void add_share(struct shares *shares, int64_t value)
 {
     double share = fabs((double)value);
     shares->sum += share;
-    shares->weighted_logs += share ? share * log2(share) : 0;
+    shares->weighted_logs += share > 0 ? share * log2(share) : 0;
 }
 
 static double entropy(struct shares shares)
 {
-    return shares.sum ? log2(shares.sum) - shares.weighted_logs / shares.sum : 1;
+    return shares.sum > 0 ? log2(shares.sum) - shares.weighted_logs / shares.sum : 1;
 }
 
 /* A link in a chain of calls tells little, and a vertex where paths meet or part tells much. */
@@ -110,7 +110,7 @@ static void sort_by_interest(const struct graph *graph, id_vector *vertices)
     }
     vector_foreach (vertex, vertices) {
         const struct cost *cost = &graph->vertices.items[*vertex].cost;
-        add_share(&out[*vertex], out[*vertex].sum ? cost->flat : 0);
+        add_share(&out[*vertex], out[*vertex].sum > 0 ? cost->flat : 0);
         scores[*vertex] = fabs((double)cost->flat) +
                           fabs((double)cost->cum) * (entropy(in[*vertex]) + entropy(out[*vertex]));
     }

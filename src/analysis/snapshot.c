@@ -150,6 +150,11 @@ static uint32_t copy_labels(struct copier *copier, const struct view_sample *sam
     return *copied - 1;
 }
 
+static uint64_t position_of(const struct view_sample *sample)
+{
+    return (uint64_t)sample->source << 32 | sample->index;
+}
+
 static struct error *copy_samples(struct copier *copier)
 {
     const struct view *view = copier->view;
@@ -166,10 +171,9 @@ static struct error *copy_samples(struct copier *copier)
     column->period = rounder_next(&(struct rounder){rounder.divisor}, measure->period);
     for (size_t i = 0; i < view->samples.count && !interrupt_pending(); i++) {
         const struct view_sample *sample = &view->samples.items[i];
+        if (position_of(sample) > copier->snapshot->last_position)
+            continue;
         struct sample copy = {copy_stack(copier, sample), copy_labels(copier, sample)};
-        if (input->samples.count == copier->snapshot->most_samples &&
-            key_pool_find(&input->samples, &copy) == NO_ID)
-            break;
         TRY(column_add(column, input_intern_sample(input, copy),
                        rounder_next(&rounder, view->values.items[i]), 0));
     }
@@ -224,7 +228,9 @@ static void copy_metadata(struct snapshot *snapshot, const struct view *view)
 struct error *snapshot_init(struct snapshot *snapshot, const struct view *chosen,
                             size_t most_samples)
 {
-    snapshot->most_samples = most_samples;
+    snapshot->last_position = most_samples < chosen->samples.count
+                                  ? position_of(&chosen->samples.items[most_samples - 1])
+                                  : UINT64_MAX;
     snapshot->recording = recording_create();
     snapshot->input = recording_add_input(snapshot->recording, "snapshot");
     copy_metadata(snapshot, chosen);

@@ -7,11 +7,11 @@
 struct snapshot {
     struct recording *recording;
     struct input *input;
-    size_t most_samples;
+    uint64_t last_position; /* of the samples that it takes, among those of all inputs */
 };
 
-/* Takes each sample type that the `chosen` view's inputs share, under its filters, and at most
- * `most_samples` of each. The snapshot must be deinitialised even if this fails. */
+/* Takes each sample type that the `chosen` view's inputs share, under its filters, as far as
+ * the view's first `most_samples` go. The snapshot must be deinitialised even if this fails. */
 MUST_CHECK struct error *snapshot_init(struct snapshot *snapshot, const struct view *chosen,
                                        size_t most_samples);
 void snapshot_deinit(struct snapshot *snapshot);

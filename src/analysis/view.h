@@ -44,6 +44,7 @@ struct view_sample {
     uint32_t depth;
     uint32_t labels;
     uint32_t source;     /* an index into measure.sources */
+    uint32_t index;      /* among the samples of that input */
     uint32_t first_step; /* the steps of the first location that precede it are dropped */
     uint8_t fault;       /* an enum stack_fault */
     bool is_base : 1;

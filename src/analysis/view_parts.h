@@ -35,3 +35,13 @@ static inline struct span view_leaf_span(const struct view *view, const struct v
     uint32_t first = MAX(span.first, sample->first_step);
     return (struct span){first, span.first + span.count - first};
 }
+
+/* For a pass that is at sample `index`, and looks only at the two ends of each stack. */
+static inline void view_prefetch_ends(const struct view *view, size_t index)
+{
+    enum { LOOK_AHEAD = 16 };
+    const struct view_sample *later =
+        &view->samples.items[MIN(index + LOOK_AHEAD, view->samples.count - 1)];
+    __builtin_prefetch(later->locations);
+    __builtin_prefetch(later->locations + later->depth - (later->depth > 0));
+}

@@ -42,6 +42,7 @@ static void gather_source(struct view *view, uint32_t index, const struct traces
             .depth = (uint32_t)stack.count,
             .labels = labels,
             .source = index,
+            .index = (uint32_t)i,
             .fault = traces->by_sample[i].fault,
             .is_base = is_base || (marks_base && marks_base[labels]),
             .is_repaired = traces->by_sample[i].is_repaired,

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/memory.h"
 
 enum { READ_BYTES = 1 << 16 };
 
@@ -65,6 +66,14 @@ struct error *contents_read(int descriptor, struct contents *contents)
     }
     *contents = contents_from_buffer(&buffer);
     return NULL;
+}
+
+struct contents contents_copy(struct slice bytes)
+{
+    char *copy = allocate(bytes.size, 1);
+    if (bytes.size)
+        memcpy(copy, bytes.data, bytes.size);
+    return (struct contents){.bytes = {copy, bytes.size}};
 }
 
 struct contents contents_from_buffer(struct buffer *buffer)

@@ -22,6 +22,9 @@ MUST_CHECK struct error *contents_map(const char *path, struct contents *content
 /* Maps the descriptor's file if it can be mapped, and else reads it to its end. */
 MUST_CHECK struct error *contents_read(int descriptor, struct contents *contents);
 
+/* Of the exact size, so that a sanitizer sees any read past its end. */
+struct contents contents_copy(struct slice bytes);
+
 /* Takes over the buffer's bytes, and leaves it empty. */
 struct contents contents_from_buffer(struct buffer *buffer);
 

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -33,6 +34,22 @@ static void *prefer_huge_pages(void *block, size_t bytes)
         madvise((char *)block - into_page, bytes + into_page, MADV_HUGEPAGE);
     }
     return block;
+}
+
+/* Most data then lies in one heap, where freed memory is used again without new page faults, and
+ * where all but the start, which is all that a small profile needs, is on huge pages. */
+void memory_set_up(void)
+{
+    enum { HEAP_STEP_BYTES = 256 << 20, LARGEST_HEAP_BLOCK = 8 << 20 };
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+    char *start = sbrk(0);
+    void *volatile makes_heap_grow = malloc(HUGE_PAGE_BYTES);
+    free(makes_heap_grow);
+    ptrdiff_t size = (char *)sbrk(0) - start;
+    if (size > HUGE_PAGE_BYTES)
+        prefer_huge_pages(start + HUGE_PAGE_BYTES, (size_t)size - HUGE_PAGE_BYTES);
 }
 
 void *allocate(size_t count, size_t size)

@@ -8,6 +8,9 @@
 
 #include "base/compiler.h"
 
+/* Tunes the C library's allocator for few, large tables. To be called first thing. */
+void memory_set_up(void);
+
 NEVER_NULL void *allocate(size_t count, size_t size);
 NEVER_NULL void *allocate_zeroed(size_t count, size_t size);
 NEVER_NULL void *reallocate(void *block, size_t count, size_t size);

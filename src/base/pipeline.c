@@ -46,13 +46,15 @@ static void work(void *context, size_t job)
     while (!flow->error && (job == 0 ? flow->consumed : flow->started) < count) {
         if (job == 0 && flow->is_prepared[flow->consumed % PIPELINE_WINDOW]) {
             consume_next(flow);
+            /* Waking a thread costs as much as a small item, so let several fall due. */
+            if (flow->error || flow->started - flow->consumed <= PIPELINE_WINDOW / 2)
+                pthread_cond_broadcast(&flow->changed);
         } else if (flow->started < MIN(count, flow->consumed + PIPELINE_WINDOW)) {
             prepare_next(flow);
+            pthread_cond_broadcast(&flow->changed);
         } else {
             pthread_cond_wait(&flow->changed, &flow->lock);
-            continue;
         }
-        pthread_cond_broadcast(&flow->changed);
     }
     pthread_mutex_unlock(&flow->lock);
 }

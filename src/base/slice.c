@@ -7,16 +7,6 @@ const char *slice_find(struct slice text, const char *wanted)
     return text.size ? memmem(text.data, text.size, wanted, strlen(wanted)) : NULL;
 }
 
-bool slice_take_field(struct slice *text, char separator, struct slice *field)
-{
-    if (text->size == 0)
-        return false;
-    const char *end = memchr(text->data, separator, text->size);
-    *field = end ? slice_between(text->data, end) : *text;
-    *text = slice_skip(*text, field->size + 1);
-    return true;
-}
-
 bool slice_take_line(struct slice *text, struct slice *line)
 {
     if (!slice_take_field(text, '\n', line))

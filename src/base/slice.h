@@ -123,7 +123,15 @@ const char *slice_find(struct slice text, const char *wanted);
 
 /* Takes what precedes the next `separator`, and the separator; without one, takes the rest.
  * Fails only on an empty slice. */
-bool slice_take_field(struct slice *text, char separator, struct slice *field);
+static inline bool slice_take_field(struct slice *text, char separator, struct slice *field)
+{
+    if (text->size == 0)
+        return false;
+    const char *end = memchr(text->data, separator, text->size);
+    *field = end ? slice_between(text->data, end) : *text;
+    *text = slice_skip(*text, field->size + 1);
+    return true;
+}
 
 /* Takes one line, and gives it without its LF or CRLF. */
 bool slice_take_line(struct slice *text, struct slice *line);

@@ -10,6 +10,7 @@ struct reading {
     struct input *input;
     struct slice bytes; /* all of it: inflated, and in UTF-8 without a byte-order mark if text */
     bool is_mapped;     /* `bytes` are a whole mapped file */
+    bool wants_detail;  /* else the reader may leave out lines and addresses, and set is_summary */
     struct progress progress;
     size_t next_checkpoint;
 };
@@ -29,9 +30,16 @@ struct format {
 #include "formats/format_list.h"
 #undef FORMAT
 
+MUST_CHECK struct error *reading_pass_checkpoint(struct reading *reading, const char *position);
+
 /* To be called for each record: shows progress now and then, and fails after Ctrl-C.
  * `position` points into reading->bytes. */
-MUST_CHECK struct error *reading_checkpoint(struct reading *reading, const char *position);
+MUST_CHECK static inline struct error *reading_checkpoint(struct reading *reading,
+                                                          const char *position)
+{
+    bool is_due = (size_t)(position - reading->bytes.data) >= reading->next_checkpoint;
+    return UNLIKELY(is_due) ? reading_pass_checkpoint(reading, position) : NULL;
+}
 
 /* An ERROR_INPUT that starts "at byte N" or "line N". `position` points into reading->bytes. */
 MUST_CHECK NEVER_NULL PRINTF_LIKE(3) struct error *reading_error_at_byte(

@@ -20,6 +20,7 @@ struct load {
     struct recording *recording;
     VECTOR(struct source) sources;
     string_vector *passed_over;
+    bool wants_detail;
     struct progress progress;
 };
 
@@ -73,7 +74,7 @@ static const char *display_name(const struct source *source)
 }
 
 static struct error *read_profile(struct recording *recording, struct source *source,
-                                  const struct format *format)
+                                  const struct format *format, bool wants_detail)
 {
     struct input *input = recording_add_input(recording, display_name(source));
     input->format = format->name;
@@ -88,6 +89,7 @@ static struct error *read_profile(struct recording *recording, struct source *so
         .bytes = source->bytes,
         .is_mapped =
             source->contents.is_mapped && source->contents.bytes.data == source->bytes.data,
+        .wants_detail = wants_detail,
         .progress = progress_start("Reading"),
     };
     struct error *error = format->read(&reading);
@@ -99,8 +101,33 @@ static struct error *read_profile(struct recording *recording, struct source *so
     if (input->stack_copies) {
         input->contents = source->contents;
         source->contents = (struct contents){0};
+    } else if (input->is_summary) {
+        /* A copy, as the next run of the profiler may well write to the same file. */
+        input->contents = contents_copy(source->bytes);
     }
     return error;
+}
+
+struct error *load_in_detail(struct recording *recording)
+{
+    vector_foreach (slot, &recording->inputs) {
+        struct input *summary = *slot;
+        if (!summary->is_summary)
+            continue;
+        struct reading reading = {
+            .recording = recording,
+            .input = input_create_twin(summary),
+            .bytes = summary->contents.bytes,
+            .wants_detail = true,
+            .progress = progress_start("Reading lines"),
+        };
+        struct error *error = recognize_format(reading.bytes)->read(&reading);
+        progress_finish(&reading.progress);
+        *slot = error ? summary : reading.input;
+        input_destroy(error ? reading.input : summary);
+        TRY(error);
+    }
+    return NULL;
 }
 
 /* Binaries and perf maps are opened again by name, when they are needed. */
@@ -137,7 +164,7 @@ static struct error *take_source(struct load *load, struct source *source)
 
     const struct format *format = recognize_format(source->bytes);
     if (format)
-        return read_profile(load->recording, source, format);
+        return read_profile(load->recording, source, format, load->wants_detail);
     if (!source->is_in_folder || source->is_cut)
         return unrecognized_error(source);
     vector_push(load->passed_over, string_copy(source->name));
@@ -234,13 +261,9 @@ struct error *load_arguments(struct recording *recording, const string_vector *a
 struct error *load_bytes(struct recording *recording, const char *name, struct slice bytes)
 {
     struct recording_mark mark = recording_mark(recording);
-    /* A copy of the exact size, so that a sanitizer sees any read past its end. */
-    char *copy = allocate(bytes.size, 1);
-    if (bytes.size)
-        memcpy(copy, bytes.data, bytes.size);
     CLEANUP(source_deinit)
-    struct source source = {.name = string_copy(name), .contents.bytes = {copy, bytes.size}};
+    struct source source = {.name = string_copy(name), .contents = contents_copy(bytes)};
     source.error = source_unpack(&source);
-    struct load load = {.recording = recording};
+    struct load load = {.recording = recording, .wants_detail = true};
     return undo_if_failed(recording, mark, error_context(take_source(&load, &source), "%s", name));
 }

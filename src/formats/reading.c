@@ -10,11 +10,9 @@ static size_t offset_of(const struct reading *reading, const char *position)
     return (size_t)(position - reading->bytes.data);
 }
 
-struct error *reading_checkpoint(struct reading *reading, const char *position)
+struct error *reading_pass_checkpoint(struct reading *reading, const char *position)
 {
     size_t offset = offset_of(reading, position);
-    if (LIKELY(offset < reading->next_checkpoint))
-        return NULL;
     reading->next_checkpoint = offset + CHECKPOINT_BYTES;
     progress_update(&reading->progress, (double)offset / (double)reading->bytes.size);
     return interrupt_check();

@@ -4,10 +4,24 @@
 #include "base/memory.h"
 #include "profile/stack_copies.h"
 
-struct input *input_create(const char *name)
+struct input *input_create(const char *name, id_vector *first_sample_of_stack)
 {
     struct input *input = NEW(struct input);
     input->name = string_copy(name);
+    input->first_sample_of_stack = first_sample_of_stack;
+    return input;
+}
+
+struct input *input_create_twin(const struct input *other)
+{
+    struct input *input = input_create(other->name, other->first_sample_of_stack);
+    input->directory = other->directory ? string_copy(other->directory) : NULL;
+    input->device = other->device;
+    input->inode = other->inode;
+    input->modified = other->modified;
+    input->serial = other->serial;
+    input->format = other->format;
+    input->facts.damage = other->facts.damage;
     return input;
 }
 
@@ -20,7 +34,8 @@ void input_destroy(struct input *input)
     }
     vector_deinit(&input->columns);
     vector_deinit(&input->comments);
-    key_pool_deinit(&input->samples);
+    vector_deinit(&input->samples);
+    id_table_deinit(&input->later_samples);
     key_pool_deinit(&input->arcs);
     vector_deinit(&input->arc_calls);
     key_pool_deinit(&input->modules);
@@ -29,6 +44,31 @@ void input_destroy(struct input *input)
     free(input->name);
     free(input->directory);
     free(input);
+}
+
+void input_reserve_samples(struct input *input, size_t count)
+{
+    vector_reserve(&input->samples, count);
+    vector_foreach (column, &input->columns) {
+        vector_reserve(&column->values, count);
+        vector_reserve(&column->counts, count);
+    }
+}
+
+uint32_t input_intern_sample(struct input *input, struct sample sample)
+{
+    vector_extend(input->first_sample_of_stack, (size_t)sample.stack + 1);
+    vector_reserve(&input->samples, input->samples.count + 1);
+    uint32_t *first = &input->first_sample_of_stack->items[sample.stack];
+    struct sample *samples = input->samples.items;
+    if (*first >= input->samples.count || samples[*first].stack != sample.stack) {
+        *first = (uint32_t)input->samples.count++;
+        samples[*first] = sample;
+    }
+    if (memcmp(&samples[*first], &sample, sizeof sample) == 0)
+        return *first;
+    return key_pool_insert(&input->later_samples, samples, &input->samples.count, &sample,
+                           sizeof sample);
 }
 
 struct error *overflow_error(void)
@@ -44,15 +84,6 @@ struct error *input_add_column(struct input *input, uint32_t type, uint32_t unit
     *index = input->columns.count;
     vector_push(&input->columns, (struct column){.type = type, .unit = unit, .scale = 1});
     return NULL;
-}
-
-struct error *value_add_at(value_vector *values, size_t index, int64_t value)
-{
-    if (value == 0)
-        return NULL;
-    vector_extend(values, index + 1);
-    int64_t *sum = &values->items[index];
-    return __builtin_add_overflow(*sum, value, sum) ? overflow_error() : NULL;
 }
 
 struct error *column_add(struct column *column, uint32_t sample, int64_t value, int64_t count)

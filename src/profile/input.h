@@ -60,7 +60,12 @@ struct input {
 
     VECTOR(struct column) columns;
     size_t default_column;
-    KEY_POOL(struct sample) samples;
+    VECTOR(struct sample) samples;
+
+    /* Most stacks have one sample, which is found through the stack's id. Only the others are
+     * hashed. The array is the recording's, which fills one input at a time. */
+    id_vector *first_sample_of_stack;
+    struct id_table later_samples;
 
     KEY_POOL(struct arc) arcs;
     value_vector arc_calls; /* by arc */
@@ -72,21 +77,26 @@ struct input {
     uint32_t main_module; /* 0 if unknown */
 
     struct stack_copies *stack_copies; /* NULL unless facts.stacks is STACKS_COPIED */
-    struct contents contents;          /* the file, kept only while stack copies point into it */
+    /* Its locations stand for whole functions, until load_in_detail is called. */
+    bool is_summary;
+    struct contents contents; /* the file, kept only for stack copies and for a summary */
 };
 
-struct input *input_create(const char *name);
+struct input *input_create(const char *name, id_vector *first_sample_of_stack);
+
+/* An empty input of the same origin, to take the other's place. */
+struct input *input_create_twin(const struct input *other);
 void input_destroy(struct input *input);
 
 /* Appends a column, with a scale of 1, and gives its index. */
 MUST_CHECK struct error *input_add_column(struct input *input, uint32_t type, uint32_t unit,
                                           size_t *index);
 
+/* Makes room in the columns that are there, so that adding that many moves nothing. */
+void input_reserve_samples(struct input *input, size_t count);
+
 /* Equal samples share an index, so that memory follows the distinct stacks. */
-static inline uint32_t input_intern_sample(struct input *input, struct sample sample)
-{
-    return key_pool_intern(&input->samples, &sample);
-}
+uint32_t input_intern_sample(struct input *input, struct sample sample);
 
 /* Adds `value`, which stands for `count` raw samples (0 if unknown). Fails on overflow. */
 MUST_CHECK struct error *column_add(struct column *column, uint32_t sample, int64_t value,
@@ -103,10 +113,18 @@ MUST_CHECK struct error *column_add_to_arc(struct column *column, uint32_t arc, 
 /* The error for any sum or product that does not fit. */
 MUST_CHECK NEVER_NULL struct error *overflow_error(void);
 
-/* Adds to an item, and extends the vector to it if need be. Fails on overflow. */
-MUST_CHECK struct error *value_add_at(value_vector *values, size_t index, int64_t value);
-
 static inline int64_t value_at(const value_vector *values, size_t index)
 {
     return index < values->count ? values->items[index] : 0;
+}
+
+/* Fails on overflow. */
+MUST_CHECK static inline struct error *value_add_at(value_vector *values, size_t index,
+                                                    int64_t value)
+{
+    if (value == 0)
+        return NULL;
+    vector_extend(values, index + 1);
+    int64_t *sum = &values->items[index];
+    return __builtin_add_overflow(*sum, value, sum) ? overflow_error() : NULL;
 }

@@ -27,12 +27,13 @@ void recording_destroy(struct recording *recording)
     key_pool_deinit(&recording->locations);
     blob_pool_deinit(&recording->stacks);
     blob_pool_deinit(&recording->label_sets);
+    vector_deinit(&recording->first_sample_of_stack);
     free(recording);
 }
 
 struct input *recording_add_input(struct recording *recording, const char *name)
 {
-    struct input *input = input_create(name);
+    struct input *input = input_create(name, &recording->first_sample_of_stack);
     input->serial = ++recording->inputs_created;
     vector_push(&recording->inputs, input);
     return input;

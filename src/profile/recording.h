@@ -123,6 +123,7 @@ struct recording {
 
     VECTOR(struct input *) inputs;
     uint32_t inputs_created;
+    id_vector first_sample_of_stack; /* in the input that is being filled */
 
     /* The files that were named beside the profiles. */
     string_vector binaries;

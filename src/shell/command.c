@@ -1,5 +1,6 @@
 #include "shell/command.h"
 
+#include "formats/load.h"
 #include "symbols/source_frames.h"
 
 const struct command *const command_table[] = {
@@ -57,6 +58,15 @@ static void warn_of_debug_problems(struct session *session)
     }
 }
 
+/* A summary serves only what is said of whole functions, straight from its arcs. */
+static bool lacks_detail(const struct view *view)
+{
+    bool has_summary = false;
+    vector_foreach (source, &view->measure.sources)
+        has_summary |= source->input->is_summary;
+    return has_summary && (!view->uses_arcs || (view->needs & VIEW_LINES));
+}
+
 struct error *scene_init_with(struct scene *scene, struct request *request,
                               const struct view_settings *settings, unsigned needs, bool compared)
 {
@@ -67,6 +77,12 @@ struct error *scene_init_with(struct scene *scene, struct request *request,
         selection.base.count = 0;
     struct view *view = &scene->view;
     TRY(view_init(view, session_resolution(session, options), &selection, settings, needs));
+    if (lacks_detail(view)) {
+        view_deinit(view);
+        session_drop_resolution(session);
+        TRY(load_in_detail(session->recording));
+        TRY(view_init(view, session_resolution(session, options), &selection, settings, needs));
+    }
     vector_foreach (text, &view->warnings)
         warning("%s", *text);
     warn_of_debug_problems(session);

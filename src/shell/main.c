@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/memory.h"
 #include "shell/dispatch.h"
 #include "shell/messages.h"
 #include "shell/prompt.h"
@@ -71,6 +72,7 @@ static int finish(struct error *error)
 
 int main(int count, char **arguments)
 {
+    memory_set_up();
     /* Names are UTF-8, and numbers have a point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);

@@ -26,7 +26,7 @@ static const struct architecture *open_engine(const struct binary *binary, csh *
         const struct architecture *architecture = &architectures[i];
         if (architecture->machine != binary_machine(binary))
             continue;
-        unsigned mode = architecture->mode;
+        unsigned mode = (unsigned)architecture->mode;
         if (elf_getident(binary_elf(binary), NULL)[EI_DATA] == ELFDATA2MSB)
             mode |= (unsigned)CS_MODE_BIG_ENDIAN;
         if (architecture->machine == EM_ARM && binary_entry_point(binary) % 2)

@@ -62,7 +62,7 @@ static inline const struct place *place_of(struct places *places, uint32_t locat
 struct name_source places_name_source(struct places *places, uint32_t module);
 
 /* "libc.so.6", "[kernel]", "[anon]"; empty if nothing is known. It lives as long as `places`. */
-const char *places_module_name(struct places *places, uint32_t module);
+const char *places_module_name(struct places *places, uint32_t id);
 
 /* The address to show: the ELF address if there is a binary, and else the recorded one, or 0. */
 uint64_t places_address(struct places *places, uint32_t location);

@@ -6,7 +6,6 @@ enum {
     FILE_BYTES_PER_SLOT = 16,
     MOST_SLOTS = 1 << 24,
     MENTION_STRIDE = 40503, /* odd and large, to scatter functions over the slots */
-    BATCH = 32,
 };
 
 struct costs costs_for_file(size_t file_size)
@@ -57,38 +56,16 @@ static bool has_cost(const struct costs *costs, size_t site)
     return false;
 }
 
-/* Each step is taken for a whole batch, so that the waits for the hash tables overlap. */
-static struct error *store_sites(const struct costs *costs, struct reading *reading, size_t first,
-                                 size_t count, uint32_t *locations)
+static struct error *store_own_costs(const struct costs *costs, struct reading *reading,
+                                     size_t site, uint32_t location)
 {
-    struct recording *recording = reading->recording;
     struct input *input = reading->input;
-    struct location places[BATCH];
-    struct location place = {0};
-    for (size_t i = 0; i < count; i++) {
-        place = locate_site(costs, recording, first + i, i ? &place : NULL);
-        places[i] = place;
-        id_table_prefetch(&recording->locations.index, &place, sizeof place);
-    }
-    for (size_t i = 0; i < count; i++) {
-        locations[i] = recording_intern_location(recording, places[i]);
-        id_table_prefetch(&recording->stacks.index, &locations[i], sizeof *locations);
-    }
-    struct sample samples[BATCH] = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (has_cost(costs, first + i))
-            TRY(reading_intern_stack(reading, (struct id_list){&locations[i], 1},
-                                     &samples[i].stack));
-        id_table_prefetch(&input->samples.index, &samples[i], sizeof *samples);
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (samples[i].stack == 0)
-            continue;
-        uint32_t index = input_intern_sample(input, samples[i]);
-        for (size_t column = 0; column < costs->own.count; column++)
-            TRY(column_add(&input->columns.items[column], index,
-                           value_at(&costs->own.items[column], first + i), 0));
-    }
+    struct sample sample = {0};
+    TRY(reading_intern_stack(reading, (struct id_list){&location, 1}, &sample.stack));
+    uint32_t index = input_intern_sample(input, sample);
+    for (size_t column = 0; column < costs->own.count; column++)
+        TRY(column_add(&input->columns.items[column], index,
+                       value_at(&costs->own.items[column], site), 0));
     return NULL;
 }
 
@@ -114,9 +91,13 @@ struct error *costs_store(struct costs *costs, struct reading *reading, enum off
     size_t count = costs->sites.count;
     id_table_reserve(&recording->locations.index, recording->locations.count + count);
     id_table_reserve(&recording->stacks.index, recording->stacks.blobs.count + count);
-    id_table_reserve(&reading->input->samples.index, count);
-    for (size_t site = 0; site < count; site += BATCH)
-        TRY(store_sites(costs, reading, site, MIN(count - site, BATCH), &locations[site]));
+    struct location location = {0};
+    for (size_t site = 0; site < count; site++) {
+        location = locate_site(costs, recording, site, site ? &location : NULL);
+        locations[site] = recording_intern_location(recording, location);
+        if (has_cost(costs, site))
+            TRY(store_own_costs(costs, reading, site, locations[site]));
+    }
     for (size_t arc = 0; arc < costs->arcs.count; arc++)
         TRY(store_arc(costs, reading->input, arc, locations));
     return NULL;

@@ -31,6 +31,14 @@ struct costs costs_for_file(size_t file_size);
 /* Gives the index of the site, which is added if need be. */
 uint32_t costs_find_site(struct costs *costs, const struct site *site);
 
+/* For a summary, which has one site for each mention. */
+static inline uint32_t costs_function_site(struct costs *costs, uint32_t mention)
+{
+    while (UNLIKELY(costs->sites.count <= mention))
+        vector_push(&costs->sites, (struct site){.mention = (uint32_t)costs->sites.count});
+    return mention;
+}
+
 /* Moves everything into reading->input. */
 MUST_CHECK struct error *costs_store(struct costs *costs, struct reading *reading,
                                      enum offset_kind offsets);

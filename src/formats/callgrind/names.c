@@ -63,20 +63,19 @@ bool alias_table_read(struct alias_table *table, struct recording *recording, st
         *name = intern_name(table, recording, text);
         return true;
     }
-    uint32_t id;
     if (rest.size) {
-        id = key_pool_intern(&table->numbers, &number);
-        vector_extend(&table->names, table->numbers.count);
-        table->names.items[id] = intern_name(table, recording, slice_trim_start(rest));
-    } else if ((id = key_pool_find(&table->numbers, &number)) == NO_ID) {
-        return false;
+        id_map_set(&table->numbers, number, (uint32_t)table->names.count);
+        vector_push(&table->names, intern_name(table, recording, slice_trim_start(rest)));
     }
+    uint32_t id = id_map_get(&table->numbers, number);
+    if (id == NO_ID)
+        return false;
     *name = table->names.items[id];
     return true;
 }
 
 void alias_table_deinit(struct alias_table *table)
 {
-    key_pool_deinit(&table->numbers);
+    id_map_deinit(&table->numbers);
     vector_deinit(&table->names);
 }

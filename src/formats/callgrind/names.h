@@ -1,6 +1,7 @@
 /* The names in a callgrind file: their "(n)" aliases, and the suffixes of a function's contexts. */
 #pragma once
 
+#include "base/id_map.h"
 #include "profile/recording.h"
 
 struct callgrind_name {
@@ -10,7 +11,7 @@ struct callgrind_name {
 
 /* Objects, files and functions have one each. A zeroed one is empty and ready. */
 struct alias_table {
-    KEY_POOL(uint64_t) numbers;
+    struct id_map numbers; /* to indexes into `names` */
     VECTOR(struct callgrind_name) names;
     bool has_suffixes;
 };

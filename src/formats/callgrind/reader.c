@@ -91,6 +91,8 @@ static inline bool take_values(struct slice text, size_t limit, value_vector *va
 static uint32_t find_site(struct parser *parser, uint32_t mention, uint32_t file,
                           const uint64_t position[POSITION_KINDS])
 {
+    if (!parser->reading->wants_detail)
+        return costs_function_site(&parser->costs, mention);
     struct site site = {position[POSITION_INSTRUCTION], mention, file, position[POSITION_LINE]};
     return costs_find_site(&parser->costs, &site);
 }
@@ -272,6 +274,7 @@ static void describe_input(const struct parser *parser)
     input->facts.producer = PRODUCER_CALLGRIND;
     input->facts.stacks = has_arcs ? STACKS_ARCS : STACKS_ABSENT;
     input->arcs_have_values = true;
+    input->is_summary = !parser->reading->wants_detail;
     input->counts_calls = has_arcs && !is_sampled;
     vector_foreach (column, &input->columns)
         column->is_exact = !is_sampled;
@@ -281,7 +284,7 @@ static struct error *read_callgrind(struct reading *reading)
 {
     CLEANUP(parser_deinit)
     struct parser parser = {
-        .costs = costs_for_file(reading->bytes.size),
+        .costs = costs_for_file(reading->wants_detail ? reading->bytes.size : 0),
         .reading = reading,
         .headers = {.reading = reading, .positions = {POSITION_LINE}, .position_count = 1},
         .functions = {.has_suffixes = true},

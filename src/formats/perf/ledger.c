@@ -55,9 +55,6 @@ struct error *ledger_enter(struct ledger *ledger, struct batch *batch)
     TRY(intern_stacks(ledger, batch));
     for (size_t i = 0; i < batch->entries.count; i++) {
         const struct entry *entry = &batch->entries.items[i];
-        if (i + PREFETCH_DISTANCE < batch->entries.count)
-            id_table_prefetch(&ledger->reading->input->samples.index,
-                              &entry[PREFETCH_DISTANCE].sample, sizeof entry->sample);
         struct error *error = add_value(ledger, entry);
         if (error)
             return error_context(error, "at byte %zu", entry->offset);

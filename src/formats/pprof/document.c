@@ -1,25 +1,5 @@
 #include "formats/pprof/document.h"
 
-bool id_map_add(struct id_map *map, uint64_t id, uint32_t value)
-{
-    if (id == 0 || id_map_get(map, id) != NO_ID)
-        return false;
-    if (id == map->dense.count + 1) {
-        vector_push(&map->dense, value);
-    } else {
-        key_pool_intern(&map->sparse, &id);
-        vector_push(&map->sparse_values, value);
-    }
-    return true;
-}
-
-static void id_map_deinit(struct id_map *map)
-{
-    vector_deinit(&map->dense);
-    key_pool_deinit(&map->sparse);
-    vector_deinit(&map->sparse_values);
-}
-
 static bool is_known_wire_type(enum wire_type type)
 {
     return type <= WIRE_BYTES || type == WIRE_FIXED32;

@@ -2,17 +2,11 @@
  * they are first sorted by kind, and then decoded kind by kind. */
 #pragma once
 
+#include "base/id_map.h"
 #include "formats/format.h"
 #include "formats/pprof/schema.h"
 #include "formats/pprof/wire.h"
 #include "profile/address_space.h"
-
-/* From the file's ids, which are nearly always 1, 2, 3..., to ours. */
-struct id_map {
-    id_vector dense;           /* by id - 1, while the ids keep to that order */
-    KEY_POOL(uint64_t) sparse; /* the others */
-    id_vector sparse_values;
-};
 
 struct document {
     struct reading *reading;
@@ -48,14 +42,3 @@ MUST_CHECK struct error *document_read_locations(struct document *document);
 MUST_CHECK struct error *document_read_samples(struct document *document);
 
 bool document_type_ends_with(const struct document *document, size_t column, const char *suffix);
-
-/* Fails on zero, and on an id that is there already. */
-bool id_map_add(struct id_map *map, uint64_t id, uint32_t value);
-
-static inline uint32_t id_map_get(const struct id_map *map, uint64_t id)
-{
-    if (LIKELY(id - 1 < map->dense.count))
-        return map->dense.items[id - 1];
-    uint32_t index = key_pool_find(&map->sparse, &id);
-    return index == NO_ID ? NO_ID : map->sparse_values.items[index];
-}

@@ -6,9 +6,11 @@ typedef VECTOR(struct given_frame) frame_vector;
 static struct error *define_id(struct document *document, struct slice message, struct id_map *map,
                                uint64_t id, uint32_t value)
 {
-    if (id_map_add(map, id, value))
-        return NULL;
-    return reading_error_at_byte(document->reading, message.data, "an id is zero, or used twice");
+    if (id == 0 || id_map_get(map, id) != NO_ID)
+        return reading_error_at_byte(document->reading, message.data,
+                                     "an id is zero, or used twice");
+    id_map_set(map, id, value);
+    return NULL;
 }
 
 static uint32_t intern_module(struct document *document, struct module module)

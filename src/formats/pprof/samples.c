@@ -238,8 +238,9 @@ struct error *document_read_samples(struct document *document)
         .counting = choose_counting(document),
         .column_count = reading->input->columns.count,
     };
-    id_table_reserve(&reading->input->samples.index, count);
     id_table_reserve(&reading->recording->stacks.index, count);
+    vector_reserve(&reading->recording->stacks.blobs, count);
+    input_reserve_samples(reading->input, MIN(count, reading->bytes.size / reader.column_count));
     return pipeline_run(&(struct pipeline){(count + BATCH_SAMPLES - 1) / BATCH_SAMPLES,
                                            decode_batch, add_batch, &reader});
 }

@@ -1,0 +1,24 @@
+#include "base/id_map.h"
+
+/* These keep the array in proportion to what it holds. */
+enum { SLOTS_FOR_FREE = 1 << 16, SLOTS_PER_VALUE = 8 };
+
+void id_map_set(struct id_map *map, uint64_t number, uint32_t value)
+{
+    if (number < SLOTS_FOR_FREE + SLOTS_PER_VALUE * map->count++) {
+        while (map->dense.count <= number)
+            vector_push(&map->dense, NO_ID);
+        map->dense.items[number] = value;
+        return;
+    }
+    uint32_t index = key_pool_intern(&map->sparse, &number);
+    vector_extend(&map->sparse_values, map->sparse.count);
+    map->sparse_values.items[index] = value;
+}
+
+void id_map_deinit(struct id_map *map)
+{
+    vector_deinit(&map->dense);
+    key_pool_deinit(&map->sparse);
+    vector_deinit(&map->sparse_values);
+}
