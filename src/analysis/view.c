@@ -72,6 +72,8 @@ static struct error *choose_inputs(struct view *view, const struct selection *se
     view->uses_arcs = view->counts_calls = selection->base.count == 0;
     vector_foreach (source, &view->measure.sources) {
         const struct input *input = source->input;
+        if (watch_has_changed(input->contents.watch))
+            return error_create(ERROR_INPUT, "%s: it has changed, and its stacks are gone; load it again and `use` the new one", input->name);
         bool has_arcs = input->facts.stacks == STACKS_ARCS;
         view->has_arcs |= has_arcs;
         view->uses_arcs &= has_arcs && input->arcs_have_values ==

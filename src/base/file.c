@@ -44,7 +44,15 @@ struct error *contents_map(const char *path, struct contents *contents)
     CLEANUP(descriptor_close) int descriptor = file_open_regular(path, &status);
     if (descriptor < 0)
         return error_from_errno(ERROR_INPUT, "%s", path);
-    return error_context(map_descriptor(descriptor, (size_t)status.st_size, contents), "%s", path);
+    TRY(error_context(map_descriptor(descriptor, (size_t)status.st_size, contents), "%s", path));
+    contents_watch(contents, path);
+    return NULL;
+}
+
+void contents_watch(struct contents *contents, const char *name)
+{
+    if (contents->is_mapped)
+        contents->watch = watch_begin(name, contents->bytes);
 }
 
 struct error *contents_read(int descriptor, struct contents *contents)
@@ -89,6 +97,7 @@ void mapped_pages_release(struct slice pages)
 
 void contents_deinit(struct contents *contents)
 {
+    watch_end(contents->watch);
     if (contents->is_mapped)
         munmap((void *)contents->bytes.data, contents->bytes.size);
     else

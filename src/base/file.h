@@ -5,11 +5,13 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/watch.h"
 
 /* Owns its bytes, mapped or allocated. A zeroed one is empty. */
 struct contents {
     struct slice bytes;
     bool is_mapped;
+    struct watch *watch; /* on a mapped file; else NULL */
 };
 
 /* Opens a regular file for reading; anything else fails, with errno set, and never blocks.
@@ -24,6 +26,9 @@ MUST_CHECK struct error *contents_read(int descriptor, struct contents *contents
 
 /* Of the exact size, so that a sanitizer sees any read past its end. */
 struct contents contents_copy(struct slice bytes);
+
+/* For what contents_read gave, if its file could change. contents_map does this itself. */
+void contents_watch(struct contents *contents, const char *name);
 
 /* Takes over the buffer's bytes, and leaves it empty. */
 struct contents contents_from_buffer(struct buffer *buffer);

@@ -6,9 +6,14 @@
 
 static atomic_bool interrupted;
 
-static void note_interrupt(UNUSED int signal_number)
+void interrupt_request(void)
 {
     interrupted = true;
+}
+
+static void note_interrupt(UNUSED int signal_number)
+{
+    interrupt_request();
 }
 
 void interrupt_catch(void)

@@ -8,6 +8,9 @@
 /* From now on SIGINT sets the flag, and makes a blocked system call fail with EINTR. */
 void interrupt_catch(void);
 
+/* Sets the flag. Safe in a signal handler. */
+void interrupt_request(void);
+
 bool interrupt_pending(void);
 void interrupt_clear(void);
 

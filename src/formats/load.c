@@ -255,7 +255,7 @@ struct error *load_arguments(struct recording *recording, const string_vector *a
     vector_foreach (source, &load.sources)
         source_deinit(source);
     vector_deinit(&load.sources);
-    return undo_if_failed(recording, mark, error);
+    return undo_if_failed(recording, mark, error_first(watch_take_change(), error));
 }
 
 struct error *load_bytes(struct recording *recording, const char *name, struct slice bytes)

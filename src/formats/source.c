@@ -45,7 +45,9 @@ static struct error *read_file(struct source *source)
         return error_from_errno(ERROR_INPUT, "cannot open");
     if (S_ISCHR(source->status.st_mode) || S_ISBLK(source->status.st_mode))
         return error_create(ERROR_INPUT, "is a device, not a profile");
-    return contents_read(descriptor, &source->contents);
+    TRY(contents_read(descriptor, &source->contents));
+    contents_watch(&source->contents, source->name);
+    return NULL;
 }
 
 static void replace_contents(struct source *source, struct buffer *replacement)

@@ -48,9 +48,11 @@ struct error *execute_statement(struct session *session, const struct statement 
     const char *count = "";
     const struct command *command =
         statement->value ? NULL : command_find_counted(statement->name, &count);
-    if (command)
-        return run_command(session, command, count, statement);
-    return execute_assignment(session, statement);
+    struct error *earlier = session_check_files(session, NULL);
+    if (earlier && !(command && command->works_without_profile))
+        return earlier;
+    error_destroy(earlier);
+    return session_check_files(session, command ? run_command(session, command, count, statement) : execute_assignment(session, statement));
 }
 
 static struct error *execute_line(struct session *session, struct slice text)

@@ -16,6 +16,14 @@ void session_drop_resolution(struct session *session)
     session->resolution = NULL;
 }
 
+struct error *session_check_files(struct session *session, struct error *error)
+{
+    struct error *change = watch_take_change();
+    if (change)
+        session_drop_resolution(session);
+    return error_first(change, error);
+}
+
 void session_deinit(struct session *session)
 {
     session_drop_resolution(session);

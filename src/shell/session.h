@@ -46,6 +46,10 @@ MUST_CHECK struct error *session_find_profile(const struct session *session, con
 struct resolution *session_resolution(struct session *session, const struct options *options);
 void session_drop_resolution(struct session *session);
 
+/* `error`, unless a file has changed under its mapping, which explains more. Whatever binaries
+ * have said is then forgotten. */
+MUST_CHECK struct error *session_check_files(struct session *session, struct error *error);
+
 /* The frames that a report with these options would use. */
 MUST_CHECK struct error *session_frames(struct session *session, const struct options *options,
                                         struct frames **frames);

@@ -56,6 +56,7 @@ static bool read_file(const char *path, struct contents *contents)
     if (descriptor < 0)
         return false;
     struct error *error = contents_read(descriptor, contents);
+    contents_watch(contents, path);
     bool is_read = !error;
     error_destroy(error);
     return is_read;

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/watch.h"
 
 enum { PERF_ID_DIGITS = 40, MD5_ID_DIGITS = 32, FAST_ID_DIGITS = 16 };
 
@@ -62,6 +63,8 @@ static struct elf_file *read_headers(struct elf_file *file, const char *path)
         return NULL;
     }
     file->path = string_copy(path);
+    if (!file->owned_bytes)
+        file->watch = watch_begin(path, file->bytes);
     read_sections(file);
     read_segments(file);
     const void *id = NULL;
@@ -98,6 +101,7 @@ void elf_file_close(struct elf_file *file)
 {
     if (!file)
         return;
+    watch_end(file->watch);
     elf_end(file->elf);
     vector_deinit(&file->sections);
     vector_deinit(&file->segments);

@@ -20,6 +20,7 @@ struct elf_file {
     Elf *elf;
     struct slice bytes;
     char *owned_bytes;
+    struct watch *watch; /* NULL for an image that is no file */
     char *build_id; /* hexadecimal, or "" */
     GElf_Ehdr header;
     VECTOR(struct elf_section) sections; /* by index */
