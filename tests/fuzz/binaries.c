@@ -24,7 +24,8 @@ static void subject_init(struct subject *subject, struct slice bytes, enum stack
     input->format = "made up";
     input->facts.stacks = stacks;
     subject->reading = (struct reading){.recording = recording, .input = input};
-    error_destroy(reading_add_column(&subject->reading, "samples", "count", &input->default_column));
+    error_destroy(
+        reading_add_column(&subject->reading, "samples", "count", &input->default_column));
 
     struct elf_file *elf = elf_file_open(subject->file.path);
     const struct elf_section *code = elf ? elf_section_named(elf, ".text") : NULL;

@@ -127,12 +127,8 @@ static const struct {
     void (*run)(struct slice bytes);
     const struct format *format; /* what it does not recognise is passed over */
 } targets[] = {
-    {"binary", fuzz_binary},
-    {"cache", fuzz_cache},
-    {"encodings", fuzz_encodings},
-    {"grammar", fuzz_grammar},
-    {"names", fuzz_names},
-    {"symbol_lists", fuzz_symbol_lists},
+    {"binary", fuzz_binary},     {"cache", fuzz_cache}, {"encodings", fuzz_encodings},
+    {"grammar", fuzz_grammar},   {"names", fuzz_names}, {"symbol_lists", fuzz_symbol_lists},
     {"unwinder", fuzz_unwinder},
 #define FORMAT(name) {#name, fuzz_profile, &name##_format},
 #include "formats/format_list.h"
