@@ -23,9 +23,11 @@ static struct error *sort_fields(struct document *document)
     }
     if (reader.failed && !is_known_wire_type(field.type))
         return document_malformed(document, (struct slice){start, 0});
-    document->is_cut = reader.failed;
+    bool lacks_last_string =
+        document->scalars[PROFILE_KEEP_FRAMES] == document->fields[PROFILE_STRING].count;
+    document->is_cut = reader.failed || lacks_last_string;
     if (document->is_cut)
-        reading_note_damage(reading, "it ends inside the field at byte %td",
+        reading_note_damage(reading, "it breaks off in the field at byte %td",
                             start - reading->bytes.data);
     return NULL;
 }

@@ -148,8 +148,10 @@ static void write_metadata(struct writer *writer)
 void pprof_write(const struct recording *recording, struct buffer *out)
 {
     struct writer writer = {recording, recording->inputs.items[0]};
-    /* The samples come last, so that a file that is cut short loses only those. */
+    /* The samples come last, so that a file that is cut short loses only those. After them is
+     * one more empty string, which keep_frames refers to, so that a cut between two shows. */
     write_metadata(&writer);
+    wire_write_number(&writer.profile, PROFILE_KEEP_FRAMES, blob_pool_count(&recording->strings));
     for (uint32_t id = 0; id < blob_pool_count(&recording->strings); id++)
         wire_write_bytes(&writer.profile, PROFILE_STRING, blob_pool_get(&recording->strings, id));
     write_mapping(&writer, writer.input->main_module);
@@ -163,6 +165,7 @@ void pprof_write(const struct recording *recording, struct buffer *out)
         write_location(&writer, id);
     for (size_t i = 0; i < writer.input->samples.count; i++)
         write_sample(&writer, i);
+    wire_write_bytes(&writer.profile, PROFILE_STRING, slice_of(""));
     gzip_deflate(buffer_slice(&writer.profile), out);
     buffer_deinit(&writer.profile);
     buffer_deinit(&writer.message);
