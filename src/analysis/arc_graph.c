@@ -8,7 +8,7 @@ struct error *graph_gather_arcs(struct graph *graph)
     const struct view *view = graph->view;
     CLEANUP(edge_set_deinit) struct edge_set found = {0};
     int64_t all_calls = 0;
-    int64_t all_values = llabs(view->measure.total);
+    int64_t all_values = view->measure.magnitude;
     vector_foreach (arc, &view->arcs) {
         if (__builtin_add_overflow(all_calls, arc->calls, &all_calls) ||
             __builtin_add_overflow(all_values, arc->value, &all_values))

@@ -9,7 +9,8 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 
-enum { PARCELS = 20000, DEEPEST_ESTIMATE = 512, TRIES_TO_LEAVE_CYCLE = 8 };
+enum { PARCELS = 20000, FEWEST_PARCELS = 1000 }; /* for all inputs together, and for each */
+enum { DEEPEST_ESTIMATE = 512, TRIES_TO_LEAVE_CYCLE = 8 };
 
 /* Its multiples spread more evenly over [0, 1) than random numbers, and are the same each run. */
 #define GOLDEN_FRACTION 0.6180339887498949
@@ -44,15 +45,22 @@ static uint32_t function_at(const struct view *view, uint32_t location)
     return view->frames->all.items[view_outermost_step(view, location)].function;
 }
 
-static void gather_calls(struct estimate *estimate, uint32_t source)
+/* Where the next source's share of the view starts. Both lists are in the order of the sources. */
+struct cursor {
+    uint32_t source;
+    uint32_t sample;
+    size_t arc;
+};
+
+static void gather_calls(struct estimate *estimate, struct cursor *next)
 {
     const struct view *view = estimate->view;
-    bool has_values = view->measure.sources.items[source].input->arcs_have_values;
-    vector_foreach (arc, &view->arcs) {
+    bool has_values = view->measure.sources.items[next->source].input->arcs_have_values;
+    while (next->arc < view->arcs.count && view->arcs.items[next->arc].source == next->source) {
+        const struct view_arc *arc = &view->arcs.items[next->arc++];
         struct call call = {function_at(view, arc->caller), function_at(view, arc->callee),
                             arc->caller, (double)(has_values ? arc->value : arc->calls)};
-        if (arc->source == source && call.caller != call.callee && !arc->reenters &&
-            call.weight > 0)
+        if (call.caller != call.callee && !arc->reenters && call.weight > 0)
             vector_push(&estimate->calls, call);
     }
     size_t function_count = view->frames->functions.all.count;
@@ -171,24 +179,28 @@ static void spread_sample(struct estimate *estimate, size_t index, int64_t parce
     }
 }
 
-static void estimate_source(struct view *view, uint32_t source)
+static void estimate_source(struct view *view, struct cursor *next, size_t sample_count)
 {
     AUTO_FREE struct climber *functions =
         NEW_ARRAY(struct climber, view->frames->functions.all.count);
     struct estimate estimate = {.view = view, .functions = functions};
-    gather_calls(&estimate, source);
+    gather_calls(&estimate, next);
     find_ways_out(&estimate);
 
     AUTO_VECTOR id_vector leaves = {0};
     int64_t total = 0;
-    for (uint32_t i = 0; i < view->samples.count; i++) {
-        if (view->samples.items[i].source == source && view->samples.items[i].depth == 1) {
-            vector_push(&leaves, i);
-            total += llabs(view->values.items[i]);
+    for (; next->sample < sample_count && view->samples.items[next->sample].source <= next->source;
+         next->sample++) {
+        const struct view_sample *sample = &view->samples.items[next->sample];
+        if (sample->source == next->source && sample->depth == 1) {
+            vector_push(&leaves, next->sample);
+            total += llabs(view->values.items[next->sample]);
         }
     }
     vector_foreach (leaf, &leaves)
-        spread_sample(&estimate, *leaf, total / PARCELS + 1);
+        spread_sample(&estimate, *leaf,
+                      total / (int64_t)MAX(PARCELS / view->measure.sources.count, FEWEST_PARCELS) +
+                          1);
     vector_deinit(&estimate.calls);
     grouping_deinit(&estimate.incoming);
     vector_deinit(&estimate.sites);
@@ -196,9 +208,10 @@ static void estimate_source(struct view *view, uint32_t source)
 
 struct error *view_estimate_stacks(struct view *view)
 {
-    for (uint32_t source = 0; source < view->measure.sources.count; source++) {
-        if (view->measure.sources.items[source].input->arcs.count)
-            estimate_source(view, source);
+    size_t sample_count = view->samples.count;
+    for (struct cursor next = {0}; next.source < view->measure.sources.count; next.source++) {
+        if (view->measure.sources.items[next.source].input->arcs.count)
+            estimate_source(view, &next, sample_count);
         TRY(interrupt_check());
     }
     return NULL;

@@ -47,9 +47,15 @@ static const struct column *counterpart(const struct recording *recording,
                                         const struct input *input, const struct input *first,
                                         const struct column *column)
 {
-    return input == first ? column
-                          : find_column(recording, input, recording_string(recording, column->type),
-                                        recording_string(recording, column->unit));
+    if (input == first)
+        return column;
+    /* Comparing ids first keeps a thousand sample types quick. */
+    vector_foreach (other, &input->columns) {
+        if (other->type == column->type && other->unit == column->unit)
+            return other;
+    }
+    return find_column(recording, input, recording_string(recording, column->type),
+                       recording_string(recording, column->unit));
 }
 
 static bool is_shared(const struct recording *recording, struct id_list inputs,
@@ -184,7 +190,6 @@ static struct error *find_common_unit(struct measure *measure, const struct reco
 
 static struct error *add_up(struct measure *measure)
 {
-    int64_t magnitude = 0;
     bool knows_counts = true;
     vector_foreach (source, &measure->sources) {
         const struct column *column = source->column;
@@ -193,7 +198,7 @@ static struct error *add_up(struct measure *measure)
         int64_t period;
         if (__builtin_mul_overflow(is_count ? column->total_count : column->magnitude,
                                    source->factor, &own) ||
-            __builtin_add_overflow(magnitude, own, &magnitude) ||
+            __builtin_add_overflow(measure->magnitude, own, &measure->magnitude) ||
             __builtin_mul_overflow(is_count ? 1 : column->period, source->factor, &period) ||
             __builtin_add_overflow(measure->count, column->total_count, &measure->count))
             return overflow_error();

@@ -18,7 +18,8 @@ struct measure {
     int64_t scale;  /* values are this many times the true ones */
     int64_t period; /* the value of one raw sample, if that is the same throughout; else 0 */
     int64_t total;
-    int64_t count; /* of raw samples; 0 if any input does not know */
+    int64_t magnitude; /* the sum of absolute values */
+    int64_t count;     /* of raw samples; 0 if any input does not know */
     bool is_exact;
     VECTOR(struct measure_source) sources; /* in the order of the inputs */
 };

@@ -146,8 +146,22 @@ void view_take_total(struct view *view)
     view->total = divisor >= 1 && divisor < (double)INT64_MAX ? total / (int64_t)divisor : total;
 }
 
+/* The measure vouches for the sums of its own column only. */
+static struct error *check_divisors(const struct view *view)
+{
+    int64_t magnitude = 0;
+    vector_foreach (source, &view->measure.sources) {
+        if (__builtin_add_overflow(magnitude, source->input->columns.items[0].magnitude,
+                                   &magnitude))
+            return overflow_error();
+    }
+    return NULL;
+}
+
 struct error *view_gather_samples(struct view *view)
 {
+    if (view->settings.mean)
+        TRY(check_divisors(view));
     AUTO_FREE bool *marks_base = find_base_label_sets(view->recording);
     size_t most = 0;
     vector_foreach (source, &view->measure.sources)
