@@ -73,7 +73,10 @@ static struct error *choose_inputs(struct view *view, const struct selection *se
     vector_foreach (source, &view->measure.sources) {
         const struct input *input = source->input;
         if (watch_has_changed(input->contents.watch))
-            return error_create(ERROR_INPUT, "%s: it has changed, and its stacks are gone; load it again and `use` the new one", input->name);
+            return error_create(
+                ERROR_INPUT,
+                "%s: it has changed, and its stacks are gone; load it again and `use` the new one",
+                input->name);
         bool has_arcs = input->facts.stacks == STACKS_ARCS;
         view->has_arcs |= has_arcs;
         view->uses_arcs &= has_arcs && input->arcs_have_values ==
@@ -99,6 +102,21 @@ static struct error *compile_if_set(const char *expression, struct regex **regex
     return expression[0] ? regex_compile(expression, regex) : NULL;
 }
 
+/* view_shows_label cannot fail, so a pattern that is too costly must do so now. */
+static struct error *try_label_patterns(const struct view *view)
+{
+    const struct recording *recording = view->recording;
+    if (!view->shown_labels && !view->hidden_labels)
+        return NULL;
+    for (uint32_t set = 0; set < blob_pool_count(&recording->label_sets); set++) {
+        struct labels labels = recording_labels(recording, set);
+        for (size_t i = 0; i < labels.count; i++)
+            view_shows_label(view, &labels.items[i]);
+    }
+    TRY(regex_check(view->shown_labels));
+    return regex_check(view->hidden_labels);
+}
+
 struct error *view_init(struct view *view, struct resolution *resolution,
                         const struct selection *selection, const struct view_settings *settings,
                         unsigned needs)
@@ -113,6 +131,7 @@ struct error *view_init(struct view *view, struct resolution *resolution,
     TRY(choose_inputs(view, selection));
     TRY(compile_if_set(settings->filters.tag_show, &view->shown_labels));
     TRY(compile_if_set(settings->filters.tag_hide, &view->hidden_labels));
+    TRY(try_label_patterns(view));
     naming_init(&view->naming, view->frames, view->settings.naming);
     TRY(view_gather_samples(view));
     TRY(view_build_steps(view));

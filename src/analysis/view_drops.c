@@ -1,6 +1,7 @@
 /* The frames that belong to the profiler and not to the program: an allocator's or a lock's inside,
  * and those that a profile.proto asks to have dropped. */
 #include "analysis/view_parts.h"
+#include "base/limits.h"
 #include "base/memory.h"
 
 struct drop_rule {
@@ -34,7 +35,9 @@ static struct error *compile_whole(const char *expression, struct regex **regex)
 {
     AUTO_FREE char *anchored =
         string_format("^\\.?(?:%s)$", expression[0] ? expression : "(*FAIL)");
-    return regex_compile(anchored, regex);
+    TRY(regex_compile(anchored, regex));
+    regex_limit_steps(*regex, LIMIT_PROFILE_PATTERN_STEPS);
+    return NULL;
 }
 
 /* By location: one more than its outermost step that the rule drops, or 0. */

@@ -1,5 +1,6 @@
 /* Expanding a sample's stack into its path of steps. */
 #include "analysis/view_parts.h"
+#include "base/limits.h"
 
 /* Nearly every span is this short. Writing that many steps whatever its length spares a branch that
  * cannot be predicted. */
@@ -20,9 +21,21 @@ static void add_span(id_vector *path, struct span span)
         vector_push(path, span.first + i);
 }
 
+/* A guess is quicker than a count, but for a very deep stack it could ask for gigabytes. */
+static size_t most_steps(const struct view *view, const struct view_sample *sample)
+{
+    size_t guess = (size_t)sample->depth * view->longest_span;
+    if (LIKELY(guess <= LIMIT_STACK_DEPTH))
+        return guess;
+    size_t count = 0;
+    for (size_t i = 0; i < sample->depth; i++)
+        count += view->spans[sample->locations[i]].count;
+    return count;
+}
+
 static void add_stack(const struct view *view, const struct view_sample *sample, id_vector *path)
 {
-    vector_reserve(path, path->count + (size_t)sample->depth * view->longest_span + STEPS_AT_ONCE);
+    vector_reserve(path, path->count + most_steps(view, sample) + STEPS_AT_ONCE);
     const struct span *spans = view->spans;
     const uint32_t *locations = sample->locations;
     uint32_t *out = path->items + path->count;

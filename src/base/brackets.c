@@ -1,6 +1,7 @@
 #include "base/brackets.h"
 
 #include "base/compiler.h"
+#include "base/limits.h"
 #include "base/slice.h"
 
 /* Longest first. */
@@ -39,7 +40,8 @@ static const char *plain_bracket_end(const char *opener)
 {
     const char pair[] = {*opener, (char)(*opener == '(' ? ')' : *opener == '[' ? ']' : '}'), '\0'};
     size_t depth = 0;
-    for (const char *at = opener; at; at = strpbrk(at + 1, pair)) {
+    for (const char *at = opener; at && depth <= LIMIT_BRACKET_NESTING;
+         at = strpbrk(at + 1, pair)) {
         if (*at == *opener)
             depth++;
         else if (--depth == 0)
@@ -61,12 +63,14 @@ static size_t comparison_length(const char *at)
 static const char *angle_bracket_end(const char *text, const char *opener)
 {
     size_t depth = 1;
-    for (const char *at = opener + 1; at && *at;) {
+    size_t passed_over = 0; /* the caller may yet try each of these as an opener */
+    for (const char *at = opener + 1; at && *at && depth + passed_over <= LIMIT_BRACKET_NESTING;) {
         const char *after_operator = operator_end(text, at);
         size_t comparison = comparison_length(at);
         if (after_operator) {
             at = after_operator;
         } else if (comparison) {
+            passed_over += *at == '<';
             at += comparison;
         } else if (*at == '(' || *at == '[' || *at == '{') {
             at = plain_bracket_end(at);

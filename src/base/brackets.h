@@ -10,5 +10,6 @@ bool is_identifier_byte(char byte);
  * one, such as `<<` or `()`. Otherwise NULL. */
 const char *operator_end(const char *text, const char *at);
 
-/* What follows the partner of the (, [, { or < at `opener`, within `text`; NULL if it has none. */
+/* What follows the partner of the (, [, { or < at `opener`, within `text`; NULL if it has none.
+ * It gives up past LIMIT_BRACKET_NESTING, so asking at every opener takes linear time. */
 const char *bracket_end(const char *text, const char *opener);

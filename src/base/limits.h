@@ -4,9 +4,18 @@
 #include <stdint.h>
 
 #define LIMIT_INFLATED_BYTES (UINT64_C(4) << 30)
-#define LIMIT_STACK_DEPTH 1000000U
+/* Beyond its floor, data may inflate only by its ratio. zstd is that of `perf record -z`. */
+#define LIMIT_GZIP_FLOOR_BYTES (256U << 20)
+#define LIMIT_GZIP_RATIO 200U
+#define LIMIT_ZSTD_FLOOR_BYTES (64U << 20)
+#define LIMIT_ZSTD_RATIO 2000U
+
+#define LIMIT_STACK_DEPTH 1000000U       /* with the inlined frames that a profile gives */
+#define LIMIT_INLINE_DEPTH 1024U         /* the frames that a profile gives for one address */
 #define LIMIT_EXPANDED_FRAMES 200000000U /* in all the stacks that a call tree stands for */
 #define LIMIT_NAME_BYTES (1U << 20)
+#define LIMIT_BRACKET_NESTING 256U /* deeper brackets count as not closed */
 #define LIMIT_SAMPLE_TYPES 1024U
 #define LIMIT_PATTERN_STEPS 10000000U
+#define LIMIT_PROFILE_PATTERN_STEPS 100000U /* for drop_frames and keep_frames */
 #define LIMIT_SCRIPT_NESTING 16U

@@ -57,6 +57,12 @@ void *allocate(size_t count, size_t size)
     return reallocate(NULL, count, size);
 }
 
+void *allocate_if_possible(size_t bytes)
+{
+    void *block = malloc(bytes);
+    return block ? prefer_huge_pages(block, bytes) : NULL;
+}
+
 void *allocate_zeroed(size_t count, size_t size)
 {
     size_t bytes = array_bytes(count, size);

@@ -15,8 +15,15 @@ struct regex {
     pcre2_match_data *match;
     pcre2_match_context *limits;
     pcre2_jit_stack *stack;
+    unsigned most_steps;
     bool gave_up;
 };
+
+void regex_limit_steps(struct regex *regex, unsigned steps)
+{
+    regex->most_steps = steps;
+    pcre2_set_match_limit(regex->limits, steps);
+}
 
 struct error *regex_compile(const char *expression, struct regex **regex)
 {
@@ -38,7 +45,7 @@ struct error *regex_compile(const char *expression, struct regex **regex)
         .limits = check_allocation(pcre2_match_context_create(NULL)),
         .stack = pcre2_jit_stack_create(FIRST_STACK_BYTES, MOST_STACK_BYTES, NULL),
     };
-    pcre2_set_match_limit((*regex)->limits, LIMIT_PATTERN_STEPS);
+    regex_limit_steps(*regex, LIMIT_PATTERN_STEPS);
     pcre2_jit_stack_assign((*regex)->limits, NULL, (*regex)->stack);
     return NULL;
 }
@@ -57,7 +64,7 @@ struct error *regex_check(const struct regex *regex)
 {
     if (regex && regex->gave_up)
         return error_create(ERROR_FAILED, "pattern '%s' passes the backtracking limit of %u steps",
-                            regex->expression, LIMIT_PATTERN_STEPS);
+                            regex->expression, regex->most_steps);
     return interrupt_check();
 }
 

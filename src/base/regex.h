@@ -15,6 +15,9 @@ bool regex_matches(struct regex *regex, const char *text);
 /* An error if any match so far has passed the limit. */
 MUST_CHECK struct error *regex_check(const struct regex *regex);
 
+/* In place of LIMIT_PATTERN_STEPS. */
+void regex_limit_steps(struct regex *regex, unsigned steps);
+
 void regex_destroy(struct regex *regex);
 
 #define AUTO_REGEX CLEANUP(regex_destroy_at)

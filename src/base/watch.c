@@ -36,8 +36,8 @@ static bool replace_with_zeros(struct watch *watch, size_t offset)
     struct slice lost = slice_skip(watch->bytes, offset - offset % (size_t)getpagesize());
     watch->has_changed = watches.has_faulted = true;
     interrupt_request();
-    return mmap((void *)lost.data, lost.size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
-                0) != MAP_FAILED;
+    return mmap((void *)lost.data, lost.size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
+                -1, 0) != MAP_FAILED;
 }
 
 static void handle_fault(int signal_number, siginfo_t *fault, UNUSED void *context)
@@ -45,7 +45,8 @@ static void handle_fault(int signal_number, siginfo_t *fault, UNUSED void *conte
     bool is_mended = false;
     if (fault->si_code == BUS_ADRERR) {
         pthread_mutex_lock(&watches.lock);
-        for (struct watch *watch = LIST_FIRST(&watches.all); watch; watch = LIST_NEXT(watch, link)) {
+        for (struct watch *watch = LIST_FIRST(&watches.all); watch;
+             watch = LIST_NEXT(watch, link)) {
             size_t offset = (uintptr_t)fault->si_addr - (uintptr_t)watch->bytes.data;
             is_mended |= offset < watch->bytes.size && replace_with_zeros(watch, offset);
         }

@@ -60,6 +60,9 @@ MUST_CHECK struct error *reading_find_column(struct reading *reading, struct sli
 /* Fails past LIMIT_STACK_DEPTH. */
 MUST_CHECK struct error *check_stack_depth(size_t depth);
 
+/* For when a reader is done: fails if it has interned something that is past a limit. */
+MUST_CHECK struct error *reading_check_limits(const struct reading *reading);
+
 /* Interns a stack of locations, leaf first. Fails past LIMIT_STACK_DEPTH. */
 MUST_CHECK struct error *reading_intern_stack(struct reading *reading, struct id_list locations,
                                               uint32_t *stack);

@@ -92,7 +92,9 @@ static struct error *read_profile(struct recording *recording, struct source *so
         .wants_detail = wants_detail,
         .progress = progress_start("Reading"),
     };
+    recording->longest_string = recording->longest_inline_chain = 0;
     struct error *error = format->read(&reading);
+    error = error ? error : reading_check_limits(&reading);
     progress_finish(&reading.progress);
     if (source->is_cut) {
         reading_note_damage(&reading, "its compressed data ends early");

@@ -1,7 +1,10 @@
 #include "formats/memory_map.h"
 
+#include <limits.h>
+
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "profile/space_history.h"
 
 typedef VECTOR(struct mapping_description) description_vector;
 
@@ -94,7 +97,7 @@ static void parse_line(struct map_parser *parser, struct slice line)
         !slice_take_hex(&rest, &range.end)) {
         if (slice_find(definition, "=")) {
             slice_take_field(&definition, '=', &parser->variable.name);
-            parser->variable.value = definition;
+            parser->variable.value = slice_head(definition, PATH_MAX);
         }
         return;
     }
@@ -172,14 +175,19 @@ void memory_map_read(struct reading *reading, struct slice text, struct address_
 
     const struct mapping_description *ranges = parser.ranges.items;
     size_t count = parser.ranges.count;
+    /* Adding each range to one space would take quadratic time unless they ascend. */
+    CLEANUP(space_history_deinit) struct space_history history;
+    space_history_init(&history);
+    uint32_t latest = 0;
     for (size_t next = 0; next < count;) {
         struct mapping_description range = ranges[next++];
         while (next < count &&
                absorb(&range, &ranges[next], next + 1 < count ? &ranges[next + 1] : NULL))
             next++;
-        address_space_map(space,
-                          mapping_from_description(reading->recording, reading->input, &range));
+        latest = space_history_map(
+            &history, latest, mapping_from_description(reading->recording, reading->input, &range));
     }
+    *space = space_history_flatten(&history, latest);
     if (space->mappings.count == 0)
         map_placeholder(reading, space);
 }

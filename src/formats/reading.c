@@ -80,6 +80,25 @@ struct error *check_stack_depth(size_t depth)
     return NULL;
 }
 
+struct error *reading_check_limits(const struct reading *reading)
+{
+    const struct recording *recording = reading->recording;
+    if (recording->longest_string > LIMIT_NAME_BYTES)
+        return error_create(ERROR_INPUT, "a name is longer than the limit of %u bytes",
+                            LIMIT_NAME_BYTES);
+    if (recording->longest_inline_chain > LIMIT_INLINE_DEPTH)
+        return error_create(ERROR_INPUT, "calls are inlined deeper than the limit of %u frames",
+                            LIMIT_INLINE_DEPTH);
+    if (recording->longest_inline_chain <= 1)
+        return NULL;
+    vector_foreach (sample, &reading->input->samples) {
+        struct id_list stack = recording_stack(recording, sample->stack);
+        if (stack.count * recording->longest_inline_chain > LIMIT_STACK_DEPTH)
+            TRY(check_stack_depth(recording_count_frames(recording, stack)));
+    }
+    return NULL;
+}
+
 struct error *reading_intern_stack(struct reading *reading, struct id_list locations,
                                    uint32_t *stack)
 {

@@ -93,10 +93,11 @@ static void convert_lone_returns(struct source *source)
 struct error *source_unpack(struct source *source)
 {
     source->bytes = source->contents.bytes;
+    size_t stored_size = source->bytes.size;
     for (int layers = 0; layers < MOST_GZIP_LAYERS && gzip_recognize(source->bytes); layers++) {
         AUTO_BUFFER struct buffer inflated = {0};
         bool is_whole;
-        TRY(gzip_inflate(source->bytes, &inflated, &is_whole));
+        TRY(gzip_inflate(source->bytes, stored_size, &inflated, &is_whole));
         source->is_cut |= !is_whole;
         replace_contents(source, &inflated);
     }

@@ -1,5 +1,6 @@
 #include "profile/recording.h"
 
+#include "base/limits.h"
 #include "base/memory.h"
 
 struct recording *recording_create(void)
@@ -126,8 +127,20 @@ uint32_t recording_intern_given_function(struct recording *recording,
 
 uint32_t recording_intern_given_frames(struct recording *recording, struct given_frames frames)
 {
-    struct slice bytes = {(const char *)frames.items, frames.count * sizeof *frames.items};
+    recording->longest_inline_chain = MAX(recording->longest_inline_chain, frames.count);
+    size_t count = MIN(frames.count, LIMIT_INLINE_DEPTH);
+    struct slice bytes = {(const char *)frames.items, count * sizeof *frames.items};
     return blob_pool_intern(&recording->given_frames, bytes);
+}
+
+size_t recording_count_frames(const struct recording *recording, struct id_list stack)
+{
+    size_t frames = 0;
+    for (size_t i = 0; i < stack.count; i++) {
+        uint32_t given = recording_location(recording, stack.items[i])->given_frames;
+        frames += MAX(recording_given_frames(recording, given).count, 1);
+    }
+    return frames;
 }
 
 uint32_t recording_intern_labels(struct recording *recording, struct labels labels)
@@ -152,5 +165,6 @@ uint32_t recording_intern_string(struct recording *recording, struct slice text)
 {
     if (text.size)
         text.size = strnlen(text.data, text.size);
-    return blob_pool_intern(&recording->strings, text);
+    recording->longest_string = MAX(recording->longest_string, text.size);
+    return blob_pool_intern(&recording->strings, slice_head(text, LIMIT_NAME_BYTES));
 }

@@ -125,6 +125,11 @@ struct recording {
     uint32_t inputs_created;
     id_vector first_sample_of_stack; /* in the input that is being filled */
 
+    /* The most that interning was offered since a load last reset them. It keeps no more than
+     * the limits allow, and leaves it to the load to refuse the file. */
+    size_t longest_string;
+    size_t longest_inline_chain;
+
     /* The files that were named beside the profiles. */
     string_vector binaries;
     string_vector perf_maps;
@@ -160,6 +165,9 @@ uint32_t recording_intern_given_function(struct recording *recording,
 uint32_t recording_intern_given_frames(struct recording *recording, struct given_frames frames);
 uint32_t recording_intern_labels(struct recording *recording, struct labels labels);
 
+/* The depth of a stack, with the inlined frames that its file gives. */
+size_t recording_count_frames(const struct recording *recording, struct id_list stack);
+
 /* The location's address where its module was first seen mapped; 0 if it has none. */
 uint64_t recording_address(const struct recording *recording, uint32_t location);
 
@@ -172,7 +180,7 @@ uint32_t recording_intern_string(struct recording *recording, struct slice text)
 
 static inline uint32_t recording_intern_text(struct recording *recording, const char *text)
 {
-    return blob_pool_intern(&recording->strings, slice_of(text));
+    return recording_intern_string(recording, slice_of(text));
 }
 
 static inline const char *recording_string(const struct recording *recording, uint32_t id)

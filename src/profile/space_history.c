@@ -47,6 +47,17 @@ static void consolidate(struct space_history *history, struct space_layer *layer
     }
 }
 
+struct address_space space_history_flatten(const struct space_history *history, uint32_t space)
+{
+    struct address_space all = {0};
+    for (; space; space = history->layers.items[space].below) {
+        struct address_space both = overlay(&history->layers.items[space].own, &all);
+        address_space_deinit(&all);
+        all = both;
+    }
+    return all;
+}
+
 uint32_t space_history_map(struct space_history *history, uint32_t space, struct mapping mapping)
 {
     struct space_layer *layer = &history->layers.items[space];

@@ -27,6 +27,9 @@ static inline void space_history_freeze(struct space_history *history, uint32_t 
 /* Adds a mapping in place of whatever it overlaps, and gives the space that results. */
 uint32_t space_history_map(struct space_history *history, uint32_t space, struct mapping mapping);
 
+/* The same mappings in one layer, which the caller deinitialises. */
+struct address_space space_history_flatten(const struct space_history *history, uint32_t space);
+
 /* Whether the mapping might give another meaning to an address that is mapped already. */
 bool space_history_conflicts(const struct space_history *history, uint32_t space,
                              struct mapping mapping);

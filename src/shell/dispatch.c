@@ -52,7 +52,8 @@ struct error *execute_statement(struct session *session, const struct statement 
     if (earlier && !(command && command->works_without_profile))
         return earlier;
     error_destroy(earlier);
-    return session_check_files(session, command ? run_command(session, command, count, statement) : execute_assignment(session, statement));
+    return session_check_files(session, command ? run_command(session, command, count, statement)
+                                                : execute_assignment(session, statement));
 }
 
 static struct error *execute_line(struct session *session, struct slice text)

@@ -1,8 +1,8 @@
 #include "formats/perf/record_stream.h"
 
-#include <inttypes.h>
 #include <zstd.h>
 
+#include "base/gzip.h"
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/memory.h"
@@ -81,11 +81,8 @@ static struct error *inflate_record(struct splitter *splitter, const struct reco
             return error_create(ERROR_INPUT, "at byte %zu: cannot inflate a record: %s",
                                 record->offset, ZSTD_getErrorName(result));
         splitter->inflated_total += out.pos;
-        if (splitter->inflated_total > LIMIT_INFLATED_BYTES)
-            return error_create(ERROR_INPUT,
-                                "at byte %zu: the inflated size is over the limit of %" PRIu64
-                                " bytes",
-                                record->offset, LIMIT_INFLATED_BYTES);
+        TRY(check_inflated_size(splitter->inflated_total, record->offset + in.pos,
+                                LIMIT_ZSTD_FLOOR_BYTES, LIMIT_ZSTD_RATIO));
         buffer_resize(&splitter->inflated, splitter->inflated.size + out.pos);
         TRY(pass_on_inflated(splitter, record));
         has_more = in.pos < in.size || out.pos == out.size;

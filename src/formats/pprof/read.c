@@ -69,12 +69,8 @@ static size_t most_frames_in_a_stack(const struct reading *reading)
     const struct recording *recording = reading->recording;
     size_t most = 0;
     vector_foreach (sample, &reading->input->samples) {
-        struct id_list stack = recording_stack(recording, sample->stack);
-        size_t frames = 0;
-        for (size_t i = 0; i < stack.count; i++) {
-            uint32_t given = recording_location(recording, stack.items[i])->given_frames;
-            frames += MAX(recording_given_frames(recording, given).count, 1);
-        }
+        size_t frames =
+            recording_count_frames(recording, recording_stack(recording, sample->stack));
         most = MAX(most, frames);
     }
     return most;

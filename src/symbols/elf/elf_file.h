@@ -21,7 +21,7 @@ struct elf_file {
     struct slice bytes;
     char *owned_bytes;
     struct watch *watch; /* NULL for an image that is no file */
-    char *build_id; /* hexadecimal, or "" */
+    char *build_id;      /* hexadecimal, or "" */
     GElf_Ehdr header;
     VECTOR(struct elf_section) sections; /* by index */
     VECTOR(GElf_Phdr) segments;          /* the loaded ones; of an object file, its first code */
