@@ -36,7 +36,7 @@ const struct command list_command = {
         "Inlined functions have listings of their own, and count in the cum of the line that "
         "calls them. Long stretches without cost are folded unless trim=off. If the source "
         "has moved, set source_path.",
-    .examples = {"list evaluate", "list ^parse$ source_path=../src"},
+    .examples = {"list evaluate", "list ^main$ source_path=../src"},
     .arguments = TAKES_PATTERN,
     .run = run,
 };

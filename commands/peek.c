@@ -31,7 +31,7 @@ const struct command peek_command = {
     .details = "Callers stand above each function and callees below it, with the cost of that call "
                "and its share of the function's cum. Where calls were counted, 1+99 means one call "
                "from outside and 99 from the function itself.",
-    .examples = {"peek ^evaluate$", "peek parse(int)"},
+    .examples = {"peek ^evaluate$", "peek Search"},
     .arguments = TAKES_PATTERN,
     .run = run,
 };

@@ -9,6 +9,6 @@ void explain_sample_findings(struct coverage *coverage);
 /* Finds and explains what is missing from the samples altogether. */
 void find_missing_samples(struct coverage *coverage);
 
-/* How to get names for a module's addresses of this class. */
-const char *advice_for_unnamed(const struct recording *recording, uint32_t module,
+/* How to get names for the addresses of this class in module `id`. */
+const char *advice_for_unnamed(const struct recording *recording, uint32_t id,
                                enum leaf_class leaf_class);

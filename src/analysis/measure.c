@@ -96,7 +96,7 @@ static void describe_types(const struct recording *recording, const struct input
         buffer_add_item(text, ", ", recording_string(recording, column->type));
 }
 
-static struct error *nothing_shared_error(const struct recording *recording, struct id_list inputs)
+static NEVER_NULL struct error *nothing_shared_error(const struct recording *recording, struct id_list inputs)
 {
     const struct input *first = recording->inputs.items[inputs.items[0]];
     if (first->columns.count == 0)

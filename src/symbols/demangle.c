@@ -1,9 +1,11 @@
 #include "symbols/demangle.h"
 
 #define HAVE_DECL_BASENAME 1
+#include <inttypes.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
+#include "base/id_table.h"
 #include "base/limits.h"
 #include "base/memory.h"
 
@@ -11,12 +13,11 @@ enum {
     /* libiberty's own limit refuses ordinary symbols of 1 KiB. It works on the stack, which has
      * room for symbols of this length. */
     LONGEST_SYMBOL = 16 << 10,
-    RUST_HASH_DIGITS = 16,
 };
 
 static const char *const numbered_clones[] = {
-    ".cold",     ".part",       ".isra",        ".constprop", ".llvm",
-    ".lto_priv", ".localalias", ".specialized", ".__uniq",    ".__part",
+    ".cold",       ".part",        ".isra",   ".constprop", ".llvm", ".lto_priv",
+    ".localalias", ".specialized", ".__uniq", ".__part",    ".org",
 };
 
 /* The output of a demangler, which a short symbol can make exponentially long. */
@@ -33,9 +34,8 @@ static void add_to_sink(const char *text, size_t size, void *context)
     buffer_add(sink->text, (struct slice){text, size});
 }
 
-static bool run_demanglers(const char *symbol, struct buffer *text)
+static bool run_demanglers(const char *symbol, int options, struct buffer *text)
 {
-    const int options = DMGL_PARAMS | DMGL_ANSI;
     struct sink sink = {.text = text};
     if (setjmp(sink.too_long))
         return false;
@@ -52,9 +52,15 @@ static bool run_demanglers(const char *symbol, struct buffer *text)
     return d_name != NULL;
 }
 
+static void set_variant(struct demangled *result, struct slice digits)
+{
+    snprintf(result->variant, sizeof result->variant, "%.*s", SLICE_PRINTF(digits));
+}
+
 static bool take_clone_suffix(struct slice *symbol, bool may_be_cold, struct demangled *result)
 {
-    if ((may_be_cold && slice_take_suffix(symbol, ".cold")) ||
+    if ((may_be_cold &&
+         (slice_take_suffix(symbol, ".cold") || slice_take_suffix(symbol, ".warm"))) ||
         slice_take_suffix(symbol, ".localalias") || slice_take_suffix(symbol, ".abi0")) {
         result->rank = PIECE_FRAGMENT;
         return true;
@@ -69,7 +75,7 @@ static bool take_clone_suffix(struct slice *symbol, bool may_be_cold, struct dem
         if (!slice_take_suffix(&stem, numbered_clones[i]))
             continue;
         if (strings_equal(numbered_clones[i], ".lto_priv"))
-            result->variant = number;
+            set_variant(result, number);
         else if (!strings_equal(numbered_clones[i], ".llvm"))
             result->rank = PIECE_FRAGMENT;
         *symbol = stem;
@@ -113,16 +119,26 @@ static bool take_rust_hash(struct slice *name, const char *before, const char *a
 {
     struct slice rest = *name;
     uint64_t hash;
-    if (!slice_take_suffix(&rest, after) || rest.size < RUST_HASH_DIGITS)
+    if (!slice_take_suffix(&rest, after) || rest.size < VARIANT_DIGITS)
         return false;
-    struct slice digits = slice_skip(rest, rest.size - RUST_HASH_DIGITS);
-    rest.size -= RUST_HASH_DIGITS;
+    struct slice digits = slice_skip(rest, rest.size - VARIANT_DIGITS);
+    rest.size -= VARIANT_DIGITS;
     if (!slice_take_suffix(&rest, before) || !slice_to_hex(digits, &hash))
         return false;
-    result->variant = digits;
+    set_variant(result, digits);
     result->is_rust_hash = true;
     *name = rest;
     return true;
+}
+
+/* Rust's newer symbols have a hash for each crate, by which two versions of one differ. */
+static void hash_rust_crates(const char *symbol, struct demangled *result)
+{
+    AUTO_BUFFER struct buffer with_hashes = {0};
+    run_demanglers(symbol, DMGL_VERBOSE, &with_hashes);
+    snprintf(result->variant, sizeof result->variant, "%016" PRIx64,
+             XXH3_64bits(buffer_text(&with_hashes), with_hashes.size));
+    result->is_rust_hash = true;
 }
 
 static enum piece_rank rank_of_special_member(const char *symbol)
@@ -146,9 +162,11 @@ static bool demangle_core(struct slice core, struct demangled *result)
     if (!slice_starts_with(core, "_") || core.size > LONGEST_SYMBOL)
         return false;
     AUTO_FREE char *symbol = slice_copy(core);
-    if (!run_demanglers(symbol, &result->name))
+    if (!run_demanglers(symbol, DMGL_PARAMS | DMGL_ANSI, &result->name))
         return false;
-    if (!take_rust_hash(&core, "17h", "E", result) && result->rank == PIECE_WHOLE)
+    if (slice_starts_with(core, "_R"))
+        hash_rust_crates(symbol, result);
+    else if (!take_rust_hash(&core, "17h", "E", result) && result->rank == PIECE_WHOLE)
         result->rank = rank_of_special_member(symbol);
     return true;
 }

@@ -12,11 +12,13 @@ enum piece_rank {
     PIECE_FRAGMENT,    /* f.cold, f.part.0, f.isra.0 and the like */
 };
 
+enum { VARIANT_DIGITS = 16 };
+
 struct demangled {
-    struct buffer name;   /* the full name, without clone suffixes, version or hash */
-    struct slice mangled; /* the symbol without them, within the given text */
-    struct slice variant; /* what else tells functions of this name apart, within the given text */
-    bool is_rust_hash;    /* the variant is one; else it is LTO's number for a static function */
+    struct buffer name;               /* the full name, without clone suffixes, version or hash */
+    struct slice mangled;             /* the symbol without them, within the given text */
+    char variant[VARIANT_DIGITS + 1]; /* what else tells functions of this name apart, or "" */
+    bool is_rust_hash; /* the variant is one; else it is LTO's number for a static function */
     enum piece_rank rank;
 };
 

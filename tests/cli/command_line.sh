@@ -29,7 +29,7 @@ test_a_profile_comes_from_standard_input() {
   write_stacks
   px --json -top < <(gzip <stacks)
   expect_json .total 100
-  px --json -top - stacks <stacks
+  px --json -top - stacks < <(cat stacks)
   expect_json .total 200
   px_exits 2 - <stacks
   expect_match err 'give commands with -c'
@@ -94,8 +94,8 @@ test_batch_use_stops_at_the_first_failure() {
 
 test_the_init_file_is_not_for_batch_use() {
   write_stacks
-  mkdir -p "$HOME/.config/pexplore"
-  echo 'focus=parse' >"$HOME/.config/pexplore/init"
+  mkdir -p home/.config/pexplore
+  echo 'focus=parse' >home/.config/pexplore/init
   px --json -top1 stacks
   expect_rows 'render=60/60'
 }

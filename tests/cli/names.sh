@@ -100,6 +100,13 @@ int main(void) { run_a(); run_b(); self_profile_write(); }' >main.c
   expect_equal "$(figures helper)" 'helper [b/util.c]=4/5 helper=6/8'
 }
 
+test_rust_functions_of_one_path_differ_by_their_hashes() {
+  printf '%s\n' '_ZN3app3map17h1111abcdef012345E 1' '_ZN3app3map17h2222abcdef012345E 2' \
+    '_ZN3app4main17h3333abcdef012345E 4' '_RNvCs1_4rand4next 8' '_RNvCs2_4rand4next 16' >stacks
+  [[ $(names_of_leaves names=auto) == 'app::map [#1111]|app::map [#2222]|app::main|rand::next [#'????']|rand::next [#'????']' ]]
+  expect_equal "$(names_of_leaves templates=off)" 'app::map|app::main|rand::next'
+}
+
 test_bare_names_are_matched_where_one_side_has_no_parameters() {
   echo 'main;parse(int) 3' >full
   echo 'main;parse 5' >bare

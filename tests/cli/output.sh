@@ -73,7 +73,7 @@ test_an_input_is_never_written_to() {
     px_exits 1 -c "top $target" stacks binary
     expect_match err 'one of the inputs'
   done
-  px_exits 1 -top -output stacks <link
+  px_exits 1 -top -output stacks <./link
   expect_equal "$(cat stacks)" 'main;work 1'
   cmp binary "$PEXPLORE"
 }

@@ -89,7 +89,7 @@ test_history_is_kept_and_searched() {
 }
 
 test_long_output_is_paged() {
-  start 'PAGER=sed -n "\$s/.*/paged/p"'
+  start 'PAGER=echo paged'
   enter top3
   await 'Showing 3'
   expect_no_match screen paged
@@ -134,8 +134,8 @@ test_colour_is_for_terminals_and_no_color_turns_it_off() {
 }
 
 test_the_init_file_runs_first() {
-  mkdir -p "$HOME/.config/pexplore"
-  echo 'ignore=filler' >"$HOME/.config/pexplore/init"
+  mkdir -p home/.config/pexplore
+  echo 'ignore=filler' >home/.config/pexplore/init
   start
   await '^\(pexplore ignore=filler\)$'
 }

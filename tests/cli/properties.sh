@@ -51,7 +51,7 @@ test_the_roots_of_a_tree_add_up_to_the_total() {
 
 test_merging_is_commutative_and_associative() {
   local seed
-  for seed in 1 2 3; do "$TOOLS/random_profile" $seed 200 >$seed; done
+  for seed in 1 2 3; do "$TOOLS/random_profile" $seed 200 >"./$seed"; done
   px -c 'proto > 12' 1 2
   px -c 'proto > 23' 2 3
   local whole

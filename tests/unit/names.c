@@ -22,7 +22,7 @@ static void assert_demangles(const char *symbol, const char *name, enum piece_ra
     struct demangled result = demangle(symbol, true);
     assert_string_equal(buffer_text(&result.name), name);
     assert_int_equal(result.rank, rank);
-    assert_true(slice_equals(result.variant, variant));
+    assert_string_equal(result.variant, variant);
     buffer_deinit(&result.name);
 }
 

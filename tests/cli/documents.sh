@@ -1,0 +1,123 @@
+#!/usr/bin/env bash
+# The documents say what the program does.
+source "$(dirname "$0")/../harness.sh"
+
+readonly GENERATED=(doc/reference.md man/pexplore.1 completions/{pexplore,_pexplore,pexplore.fish})
+
+# Follows the tutorial once for the whole file, and copies what it made here.
+have_tutorial_files() {
+  require_programs cc
+  [[ $(cc -print-file-name=libprofiler.so.0) == /* ]] || skip "needs gperftools"
+  local folder=$FILE_FOLDER/tutorial
+  if [[ ! -d $folder ]]; then
+    mkdir -p "$folder/runs"
+    cp "$SOURCE/share/examples/chess.c" "$folder"
+    sed -n 's/^    \$ \(cc \|LD_PRELOAD\)/\1/p' "$SOURCE/share/doc/tutorial.md" | env -C "$folder" bash -e
+    cp "$folder/cpu.prof" "$folder/runs/1.prof"
+  fi
+  cp -a "$folder"/* .
+  PATH=$BUILD:$PATH
+}
+
+# "$ " starts a shell command. Lines after "(pexplore) " go to the last pexplore that was started.
+run_examples() {
+  local line started='pexplore cpu.prof' typed=
+  while IFS= read -r line; do
+    if [[ $line == '(pexplore) '* ]]; then
+      typed+=${line#* }$'\n'
+      bash -c "$started" <<<"$typed" >out || fail "$1: $line"
+    elif [[ $line == '$ '*pexplore* || $line == '$ mkdir'* ]]; then
+      started=${line#* } typed=
+      bash -e -o pipefail -c "$started" </dev/null >out || fail "$1: $line"
+    fi
+  done < <(sed -n 's/^    //p' "$1")
+}
+
+test_the_examples_of_the_manual_run() {
+  have_tutorial_files
+  require_programs parallel
+  local page
+  for page in "$SOURCE/README" "$SOURCE"/share/doc/*.md; do
+    run_examples "$page"
+  done
+  [[ -s graph.dot && -s fleet.pb.gz ]]
+}
+
+test_the_tutorial_finds_its_hot_spot() {
+  have_tutorial_files
+  px --json -c 'top1; load cpu.prof; base 1; diff 1' before.prof
+  expect_json '.rows[0] | [.name, .significant]' '["evaluate",null] ["evaluate",true]'
+}
+
+test_the_examples_of_help_run() {
+  have_tutorial_files
+  require_programs dot
+  cp cpu.prof second.prof
+  cp chess unstripped-binary
+  echo top >checks.txt
+  local name example count=0
+  for name in $(names_in COMMAND commands/command_list.h); do
+    px -c "help $name"
+    while read -r example; do
+      TMPDIR=$PWD BROWSER=true px -c "$([[ $name != diff ]] || echo base 1); $example" cpu.prof
+      count=$((count + 1))
+    done < <(sed -n '/^Examples/,$ s/^  //p' out)
+  done
+  ((count > 50))
+}
+
+# Usage: names_in MACRO LIST
+names_in() {
+  sed -n "s/^$1(\([a-z_]*\).*/\1/p" "$SOURCE/$2"
+}
+
+test_every_command_and_option_is_in_help_the_manual_and_completion() {
+  px -c help
+  local name file
+  for name in $(names_in COMMAND commands/command_list.h) $(names_in OPTION src/shell/option_list.h); do
+    for file in out "${GENERATED[@]/#/$SOURCE/share/}"; do
+      grep -qE "(^|[^a-z_]|\\fB)$name([^a-z_]|$)" "$file" || fail "$name is not in $file"
+    done
+  done
+}
+
+test_the_generated_files_are_current() {
+  mkdir doc man completions
+  make -s -C "$BUILD" -o objects/tests/tools/write_reference reference REFERENCE_FOLDER="$PWD"
+  local file
+  for file in "${GENERATED[@]}"; do
+    diff "$SOURCE/share/$file" "$file" || fail "run \`make reference\`"
+  done
+}
+
+test_the_man_page_has_no_warnings() {
+  require_programs man
+  MANWIDTH=80 man --warnings -l "$SOURCE/share/man/pexplore.1" >out 2>err
+  expect_empty err
+  expect_match out 'EXIT STATUS'
+}
+
+# Prints what bash would offer for the last of the words.
+bash_offers() {
+  # shellcheck source=../../share/completions/pexplore
+  source "$SOURCE/share/completions/pexplore"
+  COMP_WORDS=(pexplore "$@") COMP_CWORD=$#
+  _pexplore pexplore "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+  printf '%s\n' "${COMPREPLY[@]}" | sort | paste -sd ' '
+}
+
+test_bash_completes_flags_values_and_commands() {
+  expect_equal "$(bash_offers --tagr)" --tagroot
+  expect_equal "$(bash_offers -sort = c)" cum
+  expect_equal "$(bash_offers -names '')" 'auto full mangled'
+  expect_equal "$(bash_offers -c loa)" load
+}
+
+test_fish_completes_and_zsh_parses() {
+  require_programs fish zsh
+  fish -c "source $SOURCE/share/completions/pexplore.fish; complete -C 'pexplore -tagr'" >out
+  expect_match out '^-tagroot'
+  zsh -n "$SOURCE/share/completions/_pexplore"
+}
+
+run_tests
