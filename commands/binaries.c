@@ -1,5 +1,5 @@
-#include "analysis/coverage.h"
-#include "analysis/findings.h"
+#include "analysis/coverage/coverage.h"
+#include "analysis/coverage/findings.h"
 #include "shell/command.h"
 #include "symbols/source_frames.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/coverage.h"
+#include "analysis/coverage/coverage.h"
 
 #include "render/coverage_report.h"
 #include "shell/command.h"

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "analysis/call_tree.h"
+#include "analysis/graph/call_tree.h"
 #include "base/output_file.h"
 #include "base/path.h"
 #include "base/subprocess.h"

@@ -1,4 +1,4 @@
-#include "analysis/matching.h"
+#include "analysis/graph/matching.h"
 #include "render/callers.h"
 #include "shell/command.h"
 

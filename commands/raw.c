@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
-#include "analysis/labels.h"
 #include "analysis/snapshot.h"
+#include "analysis/view/labels.h"
 #include "shell/command.h"
 
 enum { SAMPLES_AT_PROMPT = 20 };

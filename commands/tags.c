@@ -1,4 +1,4 @@
-#include "analysis/labels.h"
+#include "analysis/view/labels.h"
 #include "shell/command.h"
 
 enum { VALUES_AT_PROMPT = 10 };

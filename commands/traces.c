@@ -1,5 +1,5 @@
-#include "analysis/labels.h"
 #include "analysis/stack_sums.h"
+#include "analysis/view/labels.h"
 #include "shell/command.h"
 
 enum { STACKS_AT_PROMPT = 20 };

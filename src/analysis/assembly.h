@@ -1,8 +1,8 @@
 /* The instructions of some functions, with what each costs and where it comes from. */
 #pragma once
 
-#include "analysis/graph.h"
-#include "symbols/disassembler.h"
+#include "analysis/graph/graph.h"
+#include "symbols/code/disassembler.h"
 #include "symbols/source_frames.h"
 
 /* The code of one symbol. */

@@ -1,7 +1,7 @@
 /* A view's inputs against its base, node by node. */
 #pragma once
 
-#include "analysis/ranking.h"
+#include "analysis/graph/ranking.h"
 
 enum significance { CHANGE_IS_NOISE, CHANGE_IS_SIGNIFICANT, CHANGE_CANNOT_BE_JUDGED };
 

@@ -1,6 +1,6 @@
 #include "analysis/line_costs.h"
 
-#include "analysis/arc_graph.h"
+#include "analysis/graph/arc_graph.h"
 #include "base/memory.h"
 
 struct line_key {

@@ -1,7 +1,7 @@
 /* What each source line of some functions costs. */
 #pragma once
 
-#include "analysis/graph.h"
+#include "analysis/graph/graph.h"
 
 struct line_cost {
     uint32_t vertex;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/labels.h"
+#include "analysis/view/labels.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 

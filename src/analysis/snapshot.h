@@ -2,7 +2,7 @@
  * it needs no binary. This is what `proto` writes and `raw` prints. */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 
 struct snapshot {
     struct recording *recording;

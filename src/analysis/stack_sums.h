@@ -1,7 +1,7 @@
 /* The distinct stacks of a view, as sequences of nodes. */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 
 struct stack_sum {
     uint32_t stack;  /* in `stacks` */

@@ -1,7 +1,7 @@
 /* Values and percentages as people read them. */
 #pragma once
 
-#include "analysis/measure.h"
+#include "analysis/view/measure.h"
 #include "profile/units.h"
 #include "render/table.h"
 

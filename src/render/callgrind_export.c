@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/arc_graph.h"
+#include "analysis/graph/arc_graph.h"
 #include "analysis/snapshot.h"
 #include "base/brackets.h"
 #include "base/interrupt.h"

@@ -1,7 +1,7 @@
 /* A view in callgrind's format, for KCachegrind and callgrind_annotate. */
 #pragma once
 
-#include "analysis/graph.h"
+#include "analysis/graph/graph.h"
 #include "render/output.h"
 
 /* The graph's granularity is functions, and its view's lines are resolved. */

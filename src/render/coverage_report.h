@@ -1,7 +1,7 @@
 /* Coverage, on one screen or as JSON. */
 #pragma once
 
-#include "analysis/coverage.h"
+#include "analysis/coverage/coverage.h"
 #include "render/summary.h"
 
 void write_coverage(struct output *output, const struct coverage *coverage,

@@ -1,8 +1,8 @@
 /* A call graph in Graphviz's language. */
 #pragma once
 
-#include "analysis/cycles.h"
-#include "analysis/ranking.h"
+#include "analysis/graph/cycles.h"
+#include "analysis/graph/ranking.h"
 #include "render/summary.h"
 
 struct drawing {

@@ -1,7 +1,7 @@
 /* Flame graphs: each branch of a call tree is a bar as wide as its samples. */
 #pragma once
 
-#include "analysis/call_tree.h"
+#include "analysis/graph/call_tree.h"
 #include "render/summary.h"
 
 #define FLAME_COMPARISON_NOTE "Widths are of the new profile; red grew and green shrank"

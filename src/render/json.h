@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "analysis/graph.h"
+#include "analysis/graph/graph.h"
 #include "render/amounts.h"
 
 /* A string, whatever bytes the text holds. */

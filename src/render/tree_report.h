@@ -1,7 +1,7 @@
 /* A call tree as indented text, or as JSON. */
 #pragma once
 
-#include "analysis/call_tree.h"
+#include "analysis/graph/call_tree.h"
 #include "render/summary.h"
 
 void write_call_tree(struct output *output, const struct view *view, const struct call_tree *tree,

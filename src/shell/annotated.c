@@ -1,6 +1,6 @@
 #include "shell/annotated.h"
 
-#include "analysis/matching.h"
+#include "analysis/graph/matching.h"
 
 struct error *annotated_init(struct annotated *annotated, struct request *request)
 {

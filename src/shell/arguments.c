@@ -2,7 +2,7 @@
 
 #include <glob.h>
 
-#include "analysis/pattern.h"
+#include "analysis/view/pattern.h"
 
 enum { MOST_WORDS_IN_NAME = 16 };
 

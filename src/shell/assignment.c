@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "analysis/labels.h"
-#include "analysis/pattern.h"
+#include "analysis/view/labels.h"
+#include "analysis/view/pattern.h"
 #include "shell/arguments.h"
 
 struct error *assign_by_name(struct session *session, struct options *options, const char *name,

@@ -1,6 +1,6 @@
 #include "shell/health.h"
 
-#include "analysis/coverage.h"
+#include "analysis/coverage/coverage.h"
 #include "base/memory.h"
 #include "render/summary.h"
 #include "shell/messages.h"

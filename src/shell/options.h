@@ -1,8 +1,8 @@
 /* The options: a typed struct and its table, both made from option_list.h. */
 #pragma once
 
-#include "analysis/ranking.h"
-#include "analysis/view_settings.h"
+#include "analysis/graph/ranking.h"
+#include "analysis/view/view_settings.h"
 #include "base/nearest.h"
 
 typedef bool option_boolean;

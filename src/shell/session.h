@@ -1,7 +1,7 @@
 /* The state behind a prompt or a batch run: what is loaded, what is in use, and the options. */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 #include "shell/options.h"
 
 struct session {

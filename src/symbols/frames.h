@@ -1,7 +1,7 @@
 /* The last stage of resolution: the functions at each location. */
 #pragma once
 
-#include "symbols/functions.h"
+#include "symbols/names/functions.h"
 #include "symbols/traces.h"
 
 enum frame_depth {

@@ -1,8 +1,8 @@
 /* Which candidates for functions meet in which input. */
 #pragma once
 
-#include "symbols/clashes.h"
 #include "symbols/frames.h"
+#include "symbols/names/clashes.h"
 
 /* Lists where the candidates with namesakes occur, and sets frames->longest_forms.
  * The frames still hold candidates in place of functions. */

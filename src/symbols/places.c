@@ -2,10 +2,10 @@
 
 #include "base/memory.h"
 #include "base/path.h"
-#include "symbols/call_site.h"
-#include "symbols/kernel_symbols.h"
-#include "symbols/perf_map.h"
+#include "symbols/code/call_site.h"
 #include "symbols/preload.h"
+#include "symbols/runtime/kernel_symbols.h"
+#include "symbols/runtime/perf_map.h"
 #include "symbols/traces.h"
 
 struct places *places_create(struct recording *recording, const struct symbol_settings *settings)

@@ -9,10 +9,10 @@
 #include "formats/load.h"
 #include "shell/dispatch.h"
 #include "symbols/cache/answers.h"
-#include "symbols/demangle.h"
-#include "symbols/kallsyms.h"
-#include "symbols/name_forms.h"
-#include "symbols/perf_map.h"
+#include "symbols/names/demangle.h"
+#include "symbols/names/name_forms.h"
+#include "symbols/runtime/kallsyms.h"
+#include "symbols/runtime/perf_map.h"
 
 /* An input gets one of these, by its size, so that more inputs are tried. */
 static const char *const reports[] = {

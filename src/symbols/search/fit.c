@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "symbols/binary_parts.h"
-#include "symbols/call_site.h"
+#include "symbols/code/call_site.h"
 #include "symbols/search/layout.h"
 
 /* Unwinders leave some garbage, so a few wrong addresses prove nothing. They convict a file when

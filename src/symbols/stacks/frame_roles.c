@@ -1,7 +1,7 @@
 #include "symbols/stacks/frame_roles.h"
 
 #include "base/path.h"
-#include "symbols/call_site.h"
+#include "symbols/code/call_site.h"
 
 static bool is_trampoline(const struct place *place)
 {

@@ -1,7 +1,7 @@
 #include "symbols/stacks/repair.h"
 
 #include "symbols/binary_parts.h"
-#include "symbols/call_site.h"
+#include "symbols/code/call_site.h"
 
 enum { X86_CALL_OPCODE = 0xe8, X86_CALL_BYTES = 5, ARM64_INSTRUCTION_BYTES = 4 };
 

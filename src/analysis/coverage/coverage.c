@@ -1,0 +1,246 @@
+#include "analysis/coverage/coverage.h"
+
+#include "analysis/coverage/findings.h"
+#include "analysis/view/view_parts.h"
+#include "base/memory.h"
+
+/* What Go records in place of the samples that it had no room for. */
+static const char *const lost_sample_frames[] = {
+    "runtime/pprof.lostProfileEvent",
+    "runtime._LostSIGPROFDuringAtomic64",
+    "runtime._LostExternalCode",
+};
+
+static const char *const finding_names[FINDING_KIND_COUNT] = {
+    [FINDING_DAMAGED_FILE] = "damaged_file",     [FINDING_MISSING_TIME] = "missing_time",
+    [FINDING_SUSPECT_RATE] = "suspect_rate",     [FINDING_OUTSIDE_HISTOGRAM] = "outside_histogram",
+    [FINDING_LOST_SAMPLES] = "lost_samples",     [FINDING_THROTTLED] = "throttled",
+    [FINDING_TRUNCATED] = "truncated",           [FINDING_BROKEN] = "broken",
+    [FINDING_SKIPPED_CALLER] = "skipped_caller", [FINDING_WRONG_BINARY] = "wrong_binary",
+    [FINDING_MISSING_BINARY] = "missing_binary", [FINDING_NO_SYMBOL] = "no_symbol",
+    [FINDING_GENERATED] = "generated",           [FINDING_UNMAPPED] = "unmapped",
+};
+
+struct census {
+    struct coverage *coverage;
+    const struct view *view;
+    bool *tells_of_stacks; /* by source */
+    bool *is_lost_frame;   /* by node */
+    bool *is_plain_leaf;   /* by location: named, and no lost frame */
+    int64_t *root_values;  /* by node */
+
+    size_t index; /* of the sample at hand */
+    int64_t value;
+};
+
+const char *finding_kind_name(enum finding_kind kind)
+{
+    return finding_names[kind];
+}
+
+static void named_sums_add(struct named_sums *sums, const char *name, int64_t value)
+{
+    uint32_t id = key_pool_intern(&sums->names, &name);
+    if (id == sums->sums.count)
+        vector_push(&sums->sums, (struct named_value){.name = name});
+    sums->sums.items[id].value += value;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct named_value *)a)->name, ((const struct named_value *)b)->name);
+}
+
+static int compare_heaviest_first(const void *a, const void *b)
+{
+    int by_value =
+        COMPARE(((const struct named_value *)b)->value, ((const struct named_value *)a)->value);
+    return by_value ? by_value : compare_names(a, b);
+}
+
+static void named_sums_sort(struct named_sums *sums)
+{
+    vector_sort(&sums->sums, compare_names);
+    size_t kept = 0;
+    vector_foreach (sum, &sums->sums) {
+        if (kept && strings_equal(sums->sums.items[kept - 1].name, sum->name))
+            sums->sums.items[kept - 1].value += sum->value;
+        else
+            sums->sums.items[kept++] = *sum;
+    }
+    sums->sums.count = kept;
+    vector_sort(&sums->sums, compare_heaviest_first);
+}
+
+static void named_sums_deinit(struct named_sums *sums)
+{
+    key_pool_deinit(&sums->names);
+    vector_deinit(&sums->sums);
+}
+
+static void add_to_finding(struct census *census, enum finding_kind kind, const char *culprit,
+                           uint32_t location)
+{
+    struct finding *finding = &census->coverage->findings[kind];
+    finding->is_found = true;
+    finding->value += census->value;
+    finding->samples += census->view->counts.items[census->index];
+    named_sums_add(&finding->culprits, culprit, census->value);
+    if (census->value > finding->example_value) {
+        finding->example = &census->view->samples.items[census->index];
+        finding->example_location = location;
+        finding->example_value = census->value;
+    }
+}
+
+static const char *function_name_at(const struct view *view, uint32_t location)
+{
+    return view_node_of_step(view, view_outermost_step(view, location))->name;
+}
+
+static enum leaf_class count_leaf(struct census *census, uint32_t location)
+{
+    static const enum finding_kind kinds[LEAF_CLASS_COUNT] = {
+        [LEAF_NO_SYMBOL] = FINDING_NO_SYMBOL,
+        [LEAF_MISSING_BINARY] = FINDING_MISSING_BINARY,
+        [LEAF_GENERATED] = FINDING_GENERATED,
+        [LEAF_UNMAPPED] = FINDING_UNMAPPED,
+    };
+    if (location == NO_ID) {
+        add_to_finding(census, FINDING_UNMAPPED, "[no stack]", location);
+        return LEAF_UNMAPPED;
+    }
+    struct places *places = census->view->frames->places;
+    enum leaf_class leaf_class = place_of(places, location)->leaf_class;
+    if (leaf_class == LEAF_NAMED)
+        return leaf_class;
+    uint32_t module = recording_location(places->recording, location)->module;
+    bool is_refused =
+        leaf_class == LEAF_MISSING_BINARY && places_name_source(places, module).refusal;
+    const char *name = places_module_name(places, module);
+    add_to_finding(
+        census, is_refused ? FINDING_WRONG_BINARY : kinds[leaf_class],
+        name[0] && leaf_class != LEAF_GENERATED ? name : function_name_at(census->view, location),
+        location);
+    return leaf_class;
+}
+
+static enum stack_class count_stack(struct census *census, const struct view_sample *sample,
+                                    uint32_t leaf)
+{
+    const struct view *view = census->view;
+    enum stack_class stack_class = stack_class_of(sample->fault);
+    if (leaf == NO_ID)
+        return stack_class;
+    if (census->is_lost_frame[view_outermost_node(view, leaf)]) {
+        add_to_finding(census, FINDING_LOST_SAMPLES, function_name_at(view, leaf), leaf);
+        return STACK_UNKNOWN;
+    }
+    if (stack_class == STACK_SKIPPED) {
+        add_to_finding(census, FINDING_SKIPPED_CALLER, function_name_at(view, leaf), leaf);
+    } else if (stack_class == STACK_TRUNCATED || stack_class == STACK_BROKEN) {
+        uint32_t last = sample->locations[sample->depth - 1];
+        add_to_finding(census, stack_class == STACK_BROKEN ? FINDING_BROKEN : FINDING_TRUNCATED,
+                       function_name_at(view, last), last);
+    }
+    return stack_class;
+}
+
+static uint32_t root_node(const struct view *view, const struct view_sample *sample)
+{
+    bool has_no_chain =
+        sample->fault == FAULT_NO_CALL_CHAIN || sample->fault == FAULT_CANNOT_UNWIND;
+    uint32_t made_up =
+        has_no_chain ? view->first_root + ROOT_NO_STACK : view_made_up_root(view, sample);
+    return made_up == NO_ID ? view_outermost_node(view, sample->locations[sample->depth - 1])
+                            : view->steps.items[made_up].node;
+}
+
+static void count_sample(struct census *census, const struct view_sample *sample)
+{
+    struct coverage *coverage = census->coverage;
+    uint32_t leaf = sample->depth ? sample->locations[0] : NO_ID;
+    bool is_sound = leaf != NO_ID && census->is_plain_leaf[leaf] && sample->fault == FAULT_NONE;
+    enum leaf_class leaf_class = is_sound ? LEAF_NAMED : count_leaf(census, leaf);
+    enum stack_class stack_class = is_sound ? STACK_COMPLETE : count_stack(census, sample, leaf);
+    coverage->total += census->value;
+    coverage->leaves[leaf_class] += census->value;
+    coverage->stacks[stack_class] += census->value;
+    census->root_values[root_node(census->view, sample)] += census->value;
+
+    bool leaf_counts_alone = !census->tells_of_stacks[sample->source];
+    coverage->counts_leaves_only |= leaf_counts_alone;
+    if (leaf_class == LEAF_NAMED && (stack_class == STACK_COMPLETE || leaf_counts_alone))
+        coverage->trusted += census->value;
+    else if (leaf_class != LEAF_NAMED || stack_class != STACK_UNKNOWN)
+        coverage->affected += census->value;
+}
+
+static void count_samples(struct coverage *coverage)
+{
+    const struct view *view = coverage->view;
+    AUTO_FREE bool *tells_of_stacks = NEW_ARRAY(bool, view->measure.sources.count);
+    AUTO_FREE bool *is_lost_frame = NEW_ARRAY(bool, view->nodes.count);
+    vector_foreach (sample, &view->samples)
+        tells_of_stacks[sample->source] |= stack_class_of(sample->fault) != STACK_UNKNOWN;
+    for (size_t node = 0; node < view->nodes.count; node++) {
+        for (size_t i = 0; i < ARRAY_LENGTH(lost_sample_frames); i++)
+            is_lost_frame[node] |=
+                strings_equal(view->nodes.items[node].name, lost_sample_frames[i]);
+    }
+    AUTO_FREE int64_t *root_values = NEW_ARRAY(int64_t, view->nodes.count);
+    AUTO_FREE bool *is_plain_leaf = NEW_ARRAY(bool, frames_location_count(view->frames));
+    for (uint32_t i = 0; i < frames_location_count(view->frames); i++)
+        is_plain_leaf[i] = place_of(view->frames->places, i)->leaf_class == LEAF_NAMED &&
+                           !is_lost_frame[view_outermost_node(view, i)];
+    struct census census = {coverage,      view,          tells_of_stacks,
+                            is_lost_frame, is_plain_leaf, root_values};
+    for (; census.index < view->samples.count; census.index++) {
+        view_prefetch_ends(view, census.index);
+        census.value = llabs(view->values.items[census.index]);
+        count_sample(&census, &view->samples.items[census.index]);
+    }
+    for (size_t node = 0; node < view->nodes.count; node++) {
+        if (root_values[node])
+            named_sums_add(&coverage->roots, view->nodes.items[node].name, root_values[node]);
+    }
+}
+
+void coverage_init(struct coverage *coverage, const struct view *view, int64_t expected_time)
+{
+    *coverage = (struct coverage){.view = view, .expected_time = expected_time};
+    count_samples(coverage);
+    named_sums_sort(&coverage->roots);
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        struct finding *finding = &coverage->findings[kind];
+        named_sums_sort(&finding->culprits);
+        finding->share = finding->value ? (double)finding->value / (double)coverage->total : 0;
+    }
+    explain_sample_findings(coverage);
+    find_missing_samples(coverage);
+}
+
+void coverage_deinit(struct coverage *coverage)
+{
+    named_sums_deinit(&coverage->roots);
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
+        named_sums_deinit(&coverage->findings[kind].culprits);
+    arena_deinit(&coverage->text);
+}
+
+double coverage_share(const struct coverage *coverage)
+{
+    if (coverage->total == 0)
+        return 0;
+    return (double)coverage->trusted / (double)coverage->total * coverage->recorded_share;
+}
+
+struct view_settings coverage_view_settings(const struct view_settings *current)
+{
+    return (struct view_settings){
+        .filters = no_filters,
+        .naming = current->naming,
+        .sample_index = current->sample_index,
+        .no_inlines = true,
+    };
+}

@@ -1,0 +1,183 @@
+#include "analysis/coverage/findings.h"
+
+#include "base/path.h"
+
+#define DEEPER_PERF                                                                                \
+    "`sysctl kernel.perf_event_max_stack=2048`, then `perf record --call-graph fp,2048` on a "     \
+    "build with -fno-omit-frame-pointer"
+
+static const struct facts *facts_of(const struct coverage *coverage, const struct finding *finding)
+{
+    return &coverage->view->measure.sources.items[finding->example->source].input->facts;
+}
+
+static const char *advice_for_depth(const struct facts *facts)
+{
+    enum { FIRST_DEEP_GPERFTOOLS_LIMIT = 253 };
+    switch (facts->producer) {
+    case PRODUCER_GPERFTOOLS:
+        return facts->depth_limit < FIRST_DEEP_GPERFTOOLS_LIMIT
+                   ? "gperftools 2.8.1 and later keep 254 frames. For more: " DEEPER_PERF "."
+                   : "gperftools' limit is compiled in. Use perf: " DEEPER_PERF ".";
+    case PRODUCER_TCMALLOC:
+        return "tcmalloc's limit is compiled in. jemalloc keeps 128 frames: link with -ljemalloc "
+               "and run with MALLOC_CONF=prof:true,prof_final:true.";
+    case PRODUCER_JEMALLOC:
+        return "Add prof_bt_max:1024 to MALLOC_CONF, where jemalloc is newer than 5.3.0.";
+    case PRODUCER_GO:
+        return facts->timer_period
+                   ? "The limit of Go's CPU profiler is fixed. Go keeps frame pointers, so use "
+                     "perf: "
+                     "`sysctl kernel.perf_event_max_stack=2048`, then `perf record --call-graph "
+                     "fp,2048`."
+                   : "Run with GODEBUG=profstackdepth=1024 (Go 1.23 and later).";
+    default:
+        return "Raise the profiler's depth limit. For perf: " DEEPER_PERF ".";
+    }
+}
+
+static const struct traces *traces_of(const struct view *view, uint32_t source)
+{
+    return &view->resolution->traces.items[view->measure.sources.items[source].index];
+}
+
+static void explain_truncated(struct coverage *coverage, struct finding *finding)
+{
+    if (finding->example->fault == FAULT_COPY_TOO_SHORT) {
+        finding->evidence = "Unwinding ran off the end of the stack bytes that perf copied.";
+        finding->advice = "Copy more with `perf record --call-graph dwarf,65528`, or build with "
+                          "-fno-omit-frame-pointer and use `perf record -g`.";
+        return;
+    }
+    const struct facts *facts = facts_of(coverage, finding);
+    const struct traces *traces = traces_of(coverage->view, finding->example->source);
+    coverage->depth_limit = traces->depth_limit;
+    finding->certainty = traces->limit_is_inferred ? LIKELY : CERTAIN;
+    finding->evidence = arena_format(
+        &coverage->text,
+        traces->limit_is_inferred
+            ? "Stacks pile up at %u %s, the greatest depth, and end in no entry point."
+            : "These stacks have %u %s, the profiler's limit, and end in no entry point.",
+        traces->depth_limit,
+        facts->depth_counts_inlined || traces->limit_is_inferred ? "frames" : "addresses");
+    finding->advice = advice_for_depth(facts);
+}
+
+static void explain_broken(struct coverage *coverage, struct finding *finding)
+{
+    enum stack_source source = facts_of(coverage, finding)->stacks;
+    finding->advice =
+        source == STACKS_UNWOUND || source == STACKS_COPIED
+            ? "Build the code where they stop with -fasynchronous-unwind-tables, and "
+              "give assembly code .cfi directives."
+            : "Build the code where they stop with -fno-omit-frame-pointer, or record "
+              "with `perf record --call-graph dwarf`.";
+    switch (finding->example->fault) {
+    case FAULT_GARBAGE:
+        finding->evidence = "A return address lies in no executable mapping: the unwinder took "
+                            "data for a frame.";
+        break;
+    case FAULT_UNMAPPED_CALLER:
+        finding->evidence = "A return address lies in no mapping, as when a library is closed "
+                            "before the profile is written.";
+        finding->advice = "Keep libraries loaded: dlopen them with RTLD_NODELETE.";
+        break;
+    case FAULT_STOPS_IN_JIT:
+        finding->evidence = "Unwinding stops in generated code, which has no unwind tables.";
+        finding->advice = "Record with `perf record -g`, and have the runtime keep frame pointers "
+                          "(Java: -XX:+PreserveFramePointer).";
+        break;
+    default:
+        finding->certainty = LIKELY;
+        finding->evidence = "Unwinding stops in a function that is no entry point.";
+    }
+}
+
+const char *advice_for_unnamed(const struct recording *recording, uint32_t id,
+                               enum leaf_class leaf_class)
+{
+    const struct module *module = recording_module(recording, id);
+    const char *name = path_base_name(recording_string(recording, module->path));
+    if (leaf_class == LEAF_UNMAPPED)
+        return "If libraries are closed before the profile is written, dlopen them with "
+               "RTLD_NODELETE.";
+    if (leaf_class == LEAF_GENERATED)
+        return "Have the runtime write a perf map (java -XX:+UnlockDiagnosticVMOptions "
+               "-XX:+DumpPerfMapAtExit, node --perf-basic-prof, python -X perf), and name "
+               "/tmp/perf-PID.map along with the profile.";
+    if (module->offsets == OFFSETS_MEANINGLESS)
+        return "The tool that wrote this file had no name either. Open the original recording.";
+    if (module->kind == MODULE_KERNEL)
+        return "On the machine that was profiled, before it reboots: `sudo cat /proc/kallsyms > "
+               "kallsyms`. Then set kallsyms=kallsyms.";
+    if (module->kind == MODULE_VDSO)
+        return "The vDSO's inner functions have no symbols; its callers tell what it was asked.";
+    if (leaf_class == LEAF_MISSING_BINARY)
+        return "Name the very build that was profiled along with the profile, or say where it is "
+               "with binary_path=FOLDER or sysroot=FOLDER.";
+    if (string_starts_with(name, "libc.so") || string_starts_with(name, "libm.so") ||
+        string_starts_with(name, "ld-linux"))
+        return "Install glibc's debug symbols (libc6-dbg on Debian), or set debuginfod=on.";
+    return "Name an unstripped copy or the debug file along with the profile, install the -dbgsym "
+           "package, or set debuginfod=on.";
+}
+
+static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, const char *evidence)
+{
+    struct finding *finding = &coverage->findings[kind];
+    struct places *places = coverage->view->frames->places;
+    if (!finding->is_found)
+        return;
+    if (finding->example_location == NO_ID) {
+        finding->evidence = "These samples have no address at all.";
+        finding->advice = "Record with `perf record -g`, which always keeps the sampled address.";
+        return;
+    }
+    uint32_t module = recording_location(places->recording, finding->example_location)->module;
+    const char *refusal = places_name_source(places, module).refusal;
+    finding->evidence =
+        kind == FINDING_WRONG_BINARY ? arena_format(&coverage->text, "%s.", refusal) : evidence;
+    finding->advice = advice_for_unnamed(places->recording, module,
+                                         place_of(places, finding->example_location)->leaf_class);
+}
+
+/* A binary that the user named, and that was refused in favour of another. */
+static void find_refused_binary(struct coverage *coverage)
+{
+    struct finding *finding = &coverage->findings[FINDING_WRONG_BINARY];
+    struct places *places = coverage->view->frames->places;
+    vector_foreach (source, &coverage->view->measure.sources) {
+        uint32_t module = source->input->main_module;
+        const char *refusal = module && places->recording->binaries.count && !finding->is_found
+                                  ? places_name_source(places, module).refusal
+                                  : NULL;
+        if (refusal) {
+            finding->is_found = true;
+            finding->evidence = arena_format(&coverage->text, "%s.", refusal);
+            finding->advice = advice_for_unnamed(places->recording, module, LEAF_MISSING_BINARY);
+        }
+    }
+}
+
+void explain_sample_findings(struct coverage *coverage)
+{
+    struct finding *findings = coverage->findings;
+    coverage->depth_limit = traces_of(coverage->view, 0)->depth_limit;
+    if (findings[FINDING_TRUNCATED].is_found)
+        explain_truncated(coverage, &findings[FINDING_TRUNCATED]);
+    if (findings[FINDING_BROKEN].is_found)
+        explain_broken(coverage, &findings[FINDING_BROKEN]);
+    findings[FINDING_SKIPPED_CALLER].evidence =
+        "The leaf had no frame of its own, so the walk along frame pointers missed its caller.";
+    findings[FINDING_SKIPPED_CALLER].advice = "Record with `perf record --call-graph dwarf`.";
+
+    explain_unnamed(coverage, FINDING_WRONG_BINARY, NULL);
+    explain_unnamed(coverage, FINDING_MISSING_BINARY, "No file was found to name these addresses.");
+    explain_unnamed(coverage, FINDING_NO_SYMBOL,
+                    "The file is there, but no symbol covers these addresses: it is stripped.");
+    explain_unnamed(
+        coverage, FINDING_GENERATED,
+        "These addresses lie in anonymous executable memory, and no perf map names them.");
+    explain_unnamed(coverage, FINDING_UNMAPPED, "These addresses lie in no recorded mapping.");
+    find_refused_binary(coverage);
+}

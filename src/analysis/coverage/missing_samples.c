@@ -1,0 +1,169 @@
+/* What a profile lacks altogether: samples that were lost, never taken, or cut off with the file.
+ */
+#include <inttypes.h>
+#include <math.h>
+
+#include "analysis/coverage/findings.h"
+#include "profile/units.h"
+
+/* Most kernels are built with CONFIG_HZ=250. */
+#define USUAL_TICK_NANOSECONDS 4000000
+#define HEALTHY_TIME_SHARE 0.9
+
+static int64_t saturated(long double number)
+{
+    return number < (long double)INT64_MAX ? (int64_t)llroundl(number) : INT64_MAX;
+}
+
+static void measure_time(struct coverage *coverage)
+{
+    const struct view *view = coverage->view;
+    AUTO_VECTOR id_vector inputs = {0};
+    vector_foreach (source, &view->measure.sources)
+        vector_push(&inputs, source->index);
+    CLEANUP(measure_deinit) struct measure time = {0};
+    struct error *error = measure_init(&time, view->recording, id_list_of(&inputs), "cpu");
+    const struct unit *unit = unit_find(error ? view->measure.unit : time.unit);
+    const struct measure *measure = error ? &view->measure : &time;
+    error_destroy(error);
+    coverage->knows_time = unit && unit->dimension == DIMENSION_TIME;
+    if (coverage->knows_time)
+        coverage->sampled_time =
+            saturated((long double)llabs(measure->total) * unit->size / measure->scale);
+}
+
+/* The file holds `held` of something of which `missing` more is lacking. */
+static void note_shortfall(struct coverage *coverage, struct finding *finding, int64_t held,
+                           int64_t missing)
+{
+    double share = (double)missing / ((double)held + (double)missing);
+    int64_t value = held ? saturated((long double)coverage->total * missing / held) : missing;
+    finding->is_found = true;
+    finding->value = saturated((long double)finding->value + value);
+    finding->share += share;
+    coverage->recorded_share = fmin(coverage->recorded_share, 1 - share);
+}
+
+static void check_against_expected(struct coverage *coverage, const struct facts *all)
+{
+    int64_t missing = coverage->expected_time - coverage->sampled_time;
+    double share = (double)coverage->sampled_time / (double)coverage->expected_time;
+    /* The true time outranks what lost and throttled samples only suggest. */
+    coverage->recorded_share = fmin(share, 1);
+    if (share >= HEALTHY_TIME_SHARE)
+        return;
+    struct finding *finding = &coverage->findings[FINDING_MISSING_TIME];
+    note_shortfall(coverage, finding, coverage->sampled_time, missing);
+    AUTO_BUFFER struct buffer amounts = {0};
+    amount_write((double)coverage->sampled_time, DIMENSION_TIME, &amounts);
+    buffer_add_text(&amounts, " of the ");
+    amount_write((double)coverage->expected_time, DIMENSION_TIME, &amounts);
+    finding->evidence = arena_format(&coverage->text, "The samples cover %s that the run took.",
+                                     buffer_text(&amounts));
+    finding->advice =
+        all->producer == PRODUCER_GPERFTOOLS
+            ? "gperftools misses child processes, threads that block SIGPROF, and signals that "
+              "several busy threads raise at once. Try CPUPROFILE_PER_THREAD_TIMERS=1, or use "
+              "`perf record -g`."
+            : "Record the whole run, with all its threads and child processes: `perf record -g -- "
+              "COMMAND`.";
+}
+
+static void check_timer_rate(struct coverage *coverage, int64_t period, enum producer producer)
+{
+    bool is_checked = coverage->expected_time && coverage->knows_time;
+    if (!period || period >= USUAL_TICK_NANOSECONDS ||
+        (is_checked && !coverage->findings[FINDING_MISSING_TIME].is_found))
+        return;
+    struct finding *finding = &coverage->findings[FINDING_SUSPECT_RATE];
+    finding->is_found = true;
+    finding->value = coverage->total;
+    finding->share = 1;
+    finding->certainty = is_checked ? LIKELY : POSSIBLE;
+    finding->evidence = arena_format(
+        &coverage->text,
+        "The timer was set to %.0f Hz, but CPU timers fire on the kernel's tick, usually 250 Hz. "
+        "Shares hold, but all times may be too small by a factor of %.3g.",
+        1e9 / (double)period, (double)USUAL_TICK_NANOSECONDS / (double)period);
+    finding->advice = producer == PRODUCER_GO
+                          ? "Leave Go's rate at 100 Hz, or check this profile with cputime=."
+                          : "Record with CPUPROFILE_FREQUENCY=100, or check this profile with "
+                            "cputime=.";
+}
+
+static void check_histogram(struct coverage *coverage)
+{
+    const struct finding *missing = &coverage->findings[FINDING_MISSING_TIME];
+    if (coverage->expected_time && !missing->is_found)
+        return;
+    coverage->findings[FINDING_OUTSIDE_HISTOGRAM] = (struct finding){
+        .is_found = true,
+        .value = missing->value,
+        .share = missing->share,
+        .certainty = missing->is_found ? LIKELY : POSSIBLE,
+        .evidence = "gmon.out counts ticks only in the main program: time in shared libraries and "
+                    "in the kernel leaves no trace.",
+        .advice = "Link with -static, or record with `perf record -g` or gperftools.",
+    };
+}
+
+static void check_losses(struct coverage *coverage, const struct facts *all)
+{
+    struct finding *lost = &coverage->findings[FINDING_LOST_SAMPLES];
+    int64_t unrecorded = (int64_t)MIN(all->lost_samples, (uint64_t)(INT64_MAX - lost->samples));
+    coverage->lost_samples = lost->samples += unrecorded;
+    if (unrecorded)
+        note_shortfall(coverage, lost, coverage->view->measure.count, unrecorded);
+    lost->evidence = arena_format(&coverage->text,
+                                  "The profiler's buffer overflowed, and it lost %" PRId64
+                                  " samples. Their weight is an estimate.",
+                                  lost->samples);
+    lost->advice = unrecorded ? "Give perf a larger buffer, `perf record -m 1024`, or a lower -F."
+                              : "Lower the sampling rate, or use `perf record -g`.";
+
+    struct finding *throttled = &coverage->findings[FINDING_THROTTLED];
+    throttled->is_found = all->throttlings > 0;
+    if (all->throttled_time > 0 && coverage->knows_time)
+        note_shortfall(coverage, throttled, coverage->sampled_time, all->throttled_time);
+    throttled->evidence = arena_format(
+        &coverage->text, "The kernel suspended sampling %" PRIu64 " times, as it came too fast.",
+        all->throttlings);
+    throttled->advice = "Lower perf's -F, or raise the sysctl kernel.perf_event_max_sample_rate.";
+}
+
+static void check_damage(struct coverage *coverage, const struct input *input)
+{
+    struct finding *finding = &coverage->findings[FINDING_DAMAGED_FILE];
+    if (!input->facts.damage || finding->is_found)
+        return;
+    finding->is_found = true;
+    finding->evidence =
+        arena_format(&coverage->text, "%s is cut short: %s. How much is missing is not known.",
+                     input->name, recording_string(coverage->view->recording, input->facts.damage));
+    finding->advice = "Copy the file again, or record again and let the profiler finish.";
+}
+
+void find_missing_samples(struct coverage *coverage)
+{
+    struct facts all = {0};
+    vector_foreach (source, &coverage->view->measure.sources) {
+        const struct facts *facts = &source->input->facts;
+        check_damage(coverage, source->input);
+        all.lost_samples += MIN(facts->lost_samples, UINT64_MAX - all.lost_samples);
+        all.throttlings += facts->throttlings;
+        all.throttled_time = saturated((long double)all.throttled_time + facts->throttled_time);
+        all.samples_main_only |= facts->samples_main_only;
+        if (!all.timer_period || (facts->timer_period && facts->timer_period < all.timer_period)) {
+            all.timer_period = facts->timer_period;
+            all.producer = facts->producer;
+        }
+    }
+    coverage->recorded_share = 1;
+    measure_time(coverage);
+    check_losses(coverage, &all);
+    if (coverage->expected_time && coverage->knows_time)
+        check_against_expected(coverage, &all);
+    check_timer_rate(coverage, all.timer_period, all.producer);
+    if (all.samples_main_only)
+        check_histogram(coverage);
+}

@@ -1,0 +1,49 @@
+#include "analysis/graph/matching.h"
+
+#include "analysis/view/pattern.h"
+#include "base/memory.h"
+
+static bool *match_nodes(const struct view *view, struct pattern *pattern)
+{
+    bool *matches = NEW_ARRAY(bool, view->nodes.count);
+    for (uint32_t i = 0; i < view->frames->all.count; i++) {
+        if (view_node_of_step(view, i)->group != NO_ID)
+            matches[view->steps.items[i].node] |=
+                pattern->selects[view->frames->all.items[i].function];
+    }
+    uint32_t first_root = view->steps.items[view->first_root].node;
+    for (uint32_t i = 0; i < view->nodes.count; i++) {
+        const struct node *node = &view->nodes.items[i];
+        if (i >= first_root && i < first_root + MADE_UP_ROOT_COUNT)
+            matches[i] = pattern_names_root(pattern, node->name);
+        else if (node->group == NO_ID)
+            matches[i] = strings_equal(node->name, pattern->text) ||
+                         pattern_matches_text(pattern, node->name);
+    }
+    return matches;
+}
+
+struct error *find_matching_vertices(const struct graph *graph, const char *text,
+                                     enum sort_order order, id_vector *vertices)
+{
+    const struct view *view = graph->view;
+    CLEANUP(pattern_deinit) struct pattern pattern = {0};
+    TRY(pattern_init(&pattern, text, view->frames));
+    AUTO_FREE bool *matches = match_nodes(view, &pattern);
+    TRY(regex_check(pattern.regex));
+
+    AUTO_VECTOR id_vector ranked = {0};
+    graph_rank(graph, order, false, &ranked);
+    vector_foreach (vertex, &ranked) {
+        if (matches[*vertex])
+            vector_push(vertices, *vertex);
+    }
+    if (vertices->count)
+        return NULL;
+    if (pattern.has_matched)
+        return error_create(ERROR_FAILED, "'%s' has no %s%s", text, view->measure.type,
+                            filters_are_active(&view->settings.filters) ? " under these filters"
+                                                                        : " to show");
+    AUTO_FREE char *miss = pattern_describe_miss(&pattern);
+    return error_create(ERROR_FAILED, "%s", miss);
+}

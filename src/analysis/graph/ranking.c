@@ -1,0 +1,204 @@
+#include "analysis/graph/ranking.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+struct ordering {
+    const struct graph *graph;
+    enum sort_order order;
+    const double *scores; /* by vertex, or NULL */
+};
+
+static int compare_names(const struct graph *graph, uint32_t a, uint32_t b)
+{
+    return strcmp(graph_node(graph, a)->name, graph_node(graph, b)->name);
+}
+
+static int compare_vertices(const void *first, const void *second, void *context)
+{
+    const struct ordering *ordering = context;
+    uint32_t a = *(const uint32_t *)first;
+    uint32_t b = *(const uint32_t *)second;
+    const struct cost *cost_a = &ordering->graph->vertices.items[a].cost;
+    const struct cost *cost_b = &ordering->graph->vertices.items[b].cost;
+    int by_flat = COMPARE(llabs(cost_b->flat), llabs(cost_a->flat));
+    int by_cum = COMPARE(llabs(cost_b->cum), llabs(cost_a->cum));
+    int result = ordering->scores ? COMPARE(ordering->scores[b], ordering->scores[a]) : 0;
+    if (!result)
+        result = ordering->order == SORT_FLAT ? by_flat : by_cum;
+    if (!result)
+        result = compare_names(ordering->graph, a, b);
+    if (!result)
+        result = ordering->order == SORT_FLAT ? by_cum : by_flat;
+    return result ? result : COMPARE(a, b);
+}
+
+void graph_rank(const struct graph *graph, enum sort_order order, bool drop_negative,
+                id_vector *ranked)
+{
+    for (uint32_t i = 0; i < graph->vertices.count; i++) {
+        const struct cost *cost = &graph->vertices.items[i].cost;
+        bool is_negative = cost->flat < 0 || (cost->flat == 0 && cost->cum < 0);
+        if (graph_has_vertex(graph, i) && !(drop_negative && is_negative))
+            vector_push(ranked, i);
+    }
+    struct ordering ordering = {graph, order, NULL};
+    vector_sort_with(ranked, compare_vertices, &ordering);
+}
+
+static int compare_edges(const void *first, const void *second, void *graph)
+{
+    const struct edge *a = first;
+    const struct edge *b = second;
+    int result = COMPARE(llabs(b->value), llabs(a->value));
+    if (!result)
+        result = compare_names(graph, a->caller, b->caller);
+    return result ? result : compare_names(graph, a->callee, b->callee);
+}
+
+void graph_sort_edges(struct graph *graph)
+{
+    vector_sort_with(&graph->edges, compare_edges, graph);
+}
+
+int64_t view_cutoff(const struct view *view, double fraction)
+{
+    int64_t sum = 0;
+    vector_foreach (value, &view->values)
+        sum += *value;
+    if (view->settings.mean)
+        sum = view->total;
+    return (int64_t)((long double)llabs(sum) * fmin(fraction, 1));
+}
+
+static struct error *find_edges_between(struct graph *graph, const id_vector *vertices)
+{
+    AUTO_FREE bool *kept = NEW_ARRAY(bool, graph->vertices.count);
+    vector_foreach (vertex, vertices)
+        kept[*vertex] = true;
+    return graph_find_edges(graph, (struct edge_choice){.kept = kept});
+}
+
+/* The entropy of shares w, whose sum is S, is log S - (sum of w log w) / S. */
+struct shares {
+    double sum;
+    double weighted_logs;
+};
+
+static void add_share(struct shares *shares, int64_t value)
+{
+    double share = fabs((double)value);
+    shares->sum += share;
+    shares->weighted_logs += share > 0 ? share * log2(share) : 0;
+}
+
+static double entropy(struct shares shares)
+{
+    return shares.sum > 0 ? log2(shares.sum) - shares.weighted_logs / shares.sum : 1;
+}
+
+/* A link in a chain of calls tells little, and a vertex where paths meet or part tells much. */
+static void sort_by_interest(const struct graph *graph, id_vector *vertices)
+{
+    AUTO_FREE struct shares *in = NEW_ARRAY(struct shares, graph->vertices.count);
+    AUTO_FREE struct shares *out = NEW_ARRAY(struct shares, graph->vertices.count);
+    AUTO_FREE double *scores = NEW_ARRAY(double, graph->vertices.count);
+    vector_foreach (edge, &graph->edges) {
+        add_share(&in[edge->callee], edge->caller == edge->callee ? 0 : edge->value);
+        add_share(&out[edge->caller], edge->caller == edge->callee ? 0 : edge->value);
+    }
+    vector_foreach (vertex, vertices) {
+        const struct cost *cost = &graph->vertices.items[*vertex].cost;
+        add_share(&out[*vertex], out[*vertex].sum > 0 ? cost->flat : 0);
+        scores[*vertex] = fabs((double)cost->flat) +
+                          fabs((double)cost->cum) * (entropy(in[*vertex]) + entropy(out[*vertex]));
+    }
+    struct ordering ordering = {graph, SORT_CUM, scores};
+    vector_sort_with(vertices, compare_vertices, &ordering);
+}
+
+/* Whether the edge's caller reaches its callee by other edges that are not `removed`. */
+static bool has_detour(const struct graph *graph, const struct grouping *outgoing,
+                       const bool *removed, const struct edge *edge)
+{
+    AUTO_KEY_POOL KEY_POOL(uint32_t) reached = {0};
+    key_pool_intern(&reached, &edge->caller);
+    for (size_t next = 0; next < reached.count; next++) {
+        struct id_list edges = grouping_items(outgoing, reached.items[next]);
+        for (size_t i = 0; i < edges.count; i++) {
+            const struct edge *other = &graph->edges.items[edges.items[i]];
+            if (other == edge || removed[edges.items[i]])
+                continue;
+            if (other->callee == edge->callee)
+                return true;
+            key_pool_intern(&reached, &other->callee);
+        }
+    }
+    return false;
+}
+
+/* For each callee, from its lightest edge up to the first direct one. The edges are sorted. */
+static void mark_redundant_edges(const struct graph *graph, bool *removed)
+{
+    CLEANUP(grouping_deinit) struct grouping outgoing;
+    grouping_init_by(&outgoing, graph->vertices.count, &graph->edges, caller);
+    AUTO_FREE bool *has_direct_edge = NEW_ARRAY(bool, graph->vertices.count);
+    for (size_t i = graph->edges.count; i-- > 0;) {
+        const struct edge *edge = &graph->edges.items[i];
+        if (removed[i] || edge->caller == edge->callee)
+            continue;
+        has_direct_edge[edge->callee] |= !edge->is_indirect;
+        removed[i] = !has_direct_edge[edge->callee] && has_detour(graph, &outgoing, removed, edge);
+    }
+}
+
+static void trim_edges(struct graph *graph, int64_t cutoff, bool drops_redundant)
+{
+    graph_sort_edges(graph);
+    AUTO_FREE bool *removed = NEW_ARRAY(bool, graph->edges.count);
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        const struct edge *edge = &graph->edges.items[i];
+        /* gprof's arcs within a cycle carry calls and no time. */
+        removed[i] = llabs(edge->value) < cutoff && !(edge->calls && edge->value == 0);
+    }
+    if (drops_redundant)
+        mark_redundant_edges(graph, removed);
+    size_t kept = 0;
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        if (!removed[i])
+            graph->edges.items[kept++] = graph->edges.items[i];
+    }
+    graph->edges.count = kept;
+}
+
+struct error *graph_trim(struct graph *graph, const struct trim_settings *settings,
+                         struct trimming *trimming)
+{
+    AUTO_VECTOR id_vector ranked = {0};
+    graph_rank(graph, settings->order, settings->drop_negative, &ranked);
+    *trimming = (struct trimming){
+        .vertex_count = ranked.count,
+        .node_cutoff = view_cutoff(graph->view, settings->node_fraction),
+        .edge_cutoff = view_cutoff(graph->view, settings->edge_fraction),
+    };
+    id_vector *kept = &trimming->kept;
+    vector_foreach (vertex, &ranked) {
+        if (llabs(graph->vertices.items[*vertex].cost.cum) >= trimming->node_cutoff)
+            vector_push(kept, *vertex);
+    }
+    if (settings->is_for_drawing && kept->count > settings->node_count) {
+        TRY(find_edges_between(graph, kept));
+        sort_by_interest(graph, kept);
+    }
+    kept->count = MIN(kept->count, settings->node_count);
+    TRY(find_edges_between(graph, kept));
+    trimming->is_cut = kept->count < ranked.count;
+    trim_edges(graph, trimming->edge_cutoff, settings->is_for_drawing && trimming->is_cut);
+    return NULL;
+}
+
+void trimming_deinit(struct trimming *trimming)
+{
+    vector_deinit(&trimming->kept);
+}

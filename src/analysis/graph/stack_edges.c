@@ -1,0 +1,112 @@
+#include "analysis/graph/stack_edges.h"
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+
+struct pass {
+    const struct view *view;
+    const value_vector *weights;
+    struct edge_choice choice;
+    struct edge_set *parts;
+    size_t part_count;
+};
+
+struct walker {
+    const struct pass *pass;
+    struct edge_set found;
+    id_vector last_samples; /* by edge, plus one */
+    id_vector path;
+};
+
+struct edge *edge_set_intern(struct edge_set *set, uint32_t caller, uint32_t callee)
+{
+    struct link link = {caller, callee};
+    uint32_t id = key_pool_intern(&set->links, &link);
+    if (UNLIKELY(id == set->edges.count))
+        vector_push(&set->edges, (struct edge){.caller = caller, .callee = callee});
+    return &set->edges.items[id];
+}
+
+struct edge *edge_set_find(const struct edge_set *set, uint32_t caller, uint32_t callee)
+{
+    struct link link = {caller, callee};
+    uint32_t id = key_pool_find(&set->links, &link);
+    return id == NO_ID ? NULL : &set->edges.items[id];
+}
+
+void edge_set_deinit(struct edge_set *set)
+{
+    key_pool_deinit(&set->links);
+    vector_deinit(&set->edges);
+}
+
+static void add_call(struct walker *walker, size_t sample, uint32_t caller, uint32_t callee,
+                     bool bridges)
+{
+    const struct view *view = walker->pass->view;
+    const bool *touching = walker->pass->choice.touching;
+    struct step outer = view->steps.items[caller];
+    struct step inner = view->steps.items[callee];
+    if ((touching && !touching[outer.node] && !touching[inner.node]) ||
+        (outer.node == inner.node && (bridges || !steps_recurse(view, caller, callee))))
+        return;
+
+    struct edge *edge = edge_set_intern(&walker->found, outer.node, inner.node);
+    size_t id = (size_t)(edge - walker->found.edges.items);
+    vector_extend(&walker->last_samples, id + 1);
+    if (walker->last_samples.items[id] != sample + 1)
+        edge->value += walker->pass->weights->items[sample];
+    walker->last_samples.items[id] = (uint32_t)sample + 1;
+    edge->is_ever_called |= !(inner.flags & STEP_INLINED);
+    edge->is_indirect |= bridges || (outer.flags & STEP_MAY_SKIP_CALLEES);
+}
+
+static void walk_sample(struct walker *walker, size_t sample)
+{
+    const struct view *view = walker->pass->view;
+    const bool *kept = walker->pass->choice.kept;
+    view_path(view, &view->samples.items[sample], &walker->path);
+    const uint32_t *path = walker->path.items;
+    size_t callee = SIZE_MAX;
+    for (size_t i = 0; i < walker->path.count; i++) {
+        if (kept && !kept[view->steps.items[path[i]].node])
+            continue;
+        if (callee != SIZE_MAX)
+            add_call(walker, sample, path[i], path[callee], i != callee + 1);
+        callee = i;
+    }
+}
+
+static void walk_part(void *context, size_t index)
+{
+    const struct pass *pass = context;
+    struct walker walker = {.pass = pass};
+    size_t end = view_part_start(pass->view, index + 1, pass->part_count);
+    for (size_t i = view_part_start(pass->view, index, pass->part_count);
+         i < end && !interrupt_pending(); i++) {
+        if (pass->weights->items[i])
+            walk_sample(&walker, i);
+    }
+    pass->parts[index] = walker.found;
+    vector_deinit(&walker.last_samples);
+    vector_deinit(&walker.path);
+}
+
+struct error *find_stack_edges(const struct view *view, const value_vector *weights,
+                               struct edge_choice choice, struct edge_set *found)
+{
+    size_t part_count = view_part_count(view);
+    AUTO_FREE struct edge_set *parts = NEW_ARRAY(struct edge_set, part_count);
+    parallel_for(part_count, walk_part, &(struct pass){view, weights, choice, parts, part_count});
+    for (struct edge_set *part = parts; part < parts + part_count; part++) {
+        vector_foreach (edge, &part->edges) {
+            struct edge *sum = edge_set_intern(found, edge->caller, edge->callee);
+            sum->value += edge->value;
+            sum->is_ever_called |= edge->is_ever_called;
+            sum->is_indirect |= edge->is_indirect;
+        }
+        edge_set_deinit(part);
+    }
+    return interrupt_check();
+}

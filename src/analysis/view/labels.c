@@ -1,0 +1,151 @@
+#include "analysis/view/labels.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+const struct unit *label_unit(const struct recording *recording, const struct label *label)
+{
+    if (label->unit)
+        return unit_find(recording_string(recording, label->unit));
+    const char *key = recording_string(recording, label->key);
+    bool is_size = strings_equal(key, "request") || strings_equal(key, "alignment");
+    return unit_find(is_size ? "bytes" : key);
+}
+
+void label_write_value(const struct recording *recording, const struct label *label,
+                       struct buffer *text)
+{
+    const struct unit *unit = label->is_numeric ? label_unit(recording, label) : NULL;
+    if (unit)
+        amount_write((double)label->number * (double)unit->size, unit->dimension, text);
+    else if (label->is_numeric)
+        buffer_format(text, "%" PRId64, label->number);
+    else
+        buffer_add_text(text, recording_string(recording, label->text));
+}
+
+void label_write_pair(const struct recording *recording, const struct label *label,
+                      struct buffer *text)
+{
+    buffer_format(text, "  %s=", recording_string(recording, label->key));
+    label_write_value(recording, label, text);
+}
+
+bool label_marks_base(const struct recording *recording, const struct label *label)
+{
+    return strings_equal(recording_string(recording, label->key), BASE_LABEL_KEY);
+}
+
+static bool parse_bound(struct slice text, struct label_bound *bound)
+{
+    *bound = (struct label_bound){.is_set = text.size > 0};
+    bool is_negative = slice_take_prefix(&text, "-");
+    uint64_t number = 0;
+    if (bound->is_set && !slice_take_decimal(&text, &number))
+        return false;
+    AUTO_FREE char *suffix = slice_copy(text);
+    bound->unit = unit_find(suffix);
+    bound->amount = (is_negative ? -1 : 1) * (double)number;
+    bound->amount *= bound->unit ? (double)bound->unit->size : 1;
+    return bound->unit || !suffix[0];
+}
+
+static bool parse_range(struct slice text, struct label_filter *filter)
+{
+    const char *colon = slice_find(text, ":");
+    struct slice low = colon ? slice_between(text.data, colon) : text;
+    struct slice high = colon ? slice_between(colon + 1, slice_end(text)) : text;
+    return (low.size || high.size) && parse_bound(low, &filter->low) &&
+           parse_bound(high, &filter->high);
+}
+
+struct error *label_filter_init(struct label_filter *filter, const char *text,
+                                const struct recording *recording)
+{
+    *filter = (struct label_filter){.recording = recording};
+    const char *equals = strchr(text, '=');
+    if (equals)
+        filter->key = slice_copy(slice_between(text, equals));
+    struct slice value = slice_of(equals ? equals + 1 : text);
+    if (!parse_range(value, filter))
+        filter->low.is_set = filter->high.is_set = false;
+    for (struct slice part; slice_take_field(&value, ',', &part);) {
+        AUTO_FREE char *expression = slice_copy(part);
+        struct regex *regex;
+        TRY(regex_compile(expression, &regex));
+        vector_push(&filter->expressions, regex);
+    }
+    return NULL;
+}
+
+/* `side` is 1 for a lower bound and -1 for an upper one. */
+static bool is_within(const struct label_bound *bound, int side, const struct unit *unit,
+                      int64_t number)
+{
+    if (!bound->is_set)
+        return true;
+    if (unit && bound->unit ? unit->dimension != bound->unit->dimension : unit != bound->unit)
+        return false;
+    return side * ((double)number * (unit ? (double)unit->size : 1) - bound->amount) >= 0;
+}
+
+static bool has_key(const struct label_filter *filter, const struct label *label)
+{
+    return !filter->key ||
+           strings_equal(filter->key, recording_string(filter->recording, label->key));
+}
+
+static bool any_in_range(const struct label_filter *filter, struct labels labels)
+{
+    for (const struct label *label = labels.items; label < labels.items + labels.count; label++) {
+        const struct unit *unit = label_unit(filter->recording, label);
+        if (label->is_numeric && has_key(filter, label) &&
+            is_within(&filter->low, 1, unit, label->number) &&
+            is_within(&filter->high, -1, unit, label->number))
+            return true;
+    }
+    return false;
+}
+
+static bool any_matches(const struct label_filter *filter, struct regex *regex,
+                        struct labels labels)
+{
+    for (const struct label *label = labels.items; label < labels.items + labels.count; label++) {
+        if (label->is_numeric || !has_key(filter, label))
+            continue;
+        const char *value = recording_string(filter->recording, label->text);
+        AUTO_FREE char *pair =
+            string_format("%s:%s", recording_string(filter->recording, label->key), value);
+        if (regex_matches(regex, filter->key ? value : pair))
+            return true;
+    }
+    return false;
+}
+
+bool label_filter_matches(const struct label_filter *filter, struct labels labels)
+{
+    /* With a key, a number may also be the text of a label, as in "status=404". */
+    bool is_range = filter->low.is_set || filter->high.is_set;
+    if (is_range && any_in_range(filter, labels))
+        return true;
+    size_t matched = 0;
+    vector_foreach (regex, &filter->expressions)
+        matched += any_matches(filter, *regex, labels);
+    return filter->key ? matched > 0 : !is_range && matched == filter->expressions.count;
+}
+
+struct error *label_filter_check(const struct label_filter *filter)
+{
+    vector_foreach (regex, &filter->expressions)
+        TRY(regex_check(*regex));
+    return NULL;
+}
+
+void label_filter_deinit(struct label_filter *filter)
+{
+    vector_foreach (regex, &filter->expressions)
+        regex_destroy(*regex);
+    vector_deinit(&filter->expressions);
+    free(filter->key);
+}

@@ -1,0 +1,242 @@
+#include "analysis/view/measure.h"
+
+#include "base/buffer.h"
+#include "profile/units.h"
+
+/* Formats have different names for one thing. */
+static const char *canonical_type(const char *type, const char *unit)
+{
+    struct slice event = slice_head(slice_of(type), strcspn(type, ":/"));
+    bool is_clock = slice_equals(event, "cpu-clock") || slice_equals(event, "task-clock");
+    if (is_clock && (!unit || unit_find(unit)))
+        return "cpu";
+    if (strings_equal(type, "inuse_space") || strings_equal(type, "inuse_objects"))
+        return type + strlen("inuse_");
+    return strings_equal(type, "count") ? "samples" : type;
+}
+
+static bool units_convert(const char *a, const char *b)
+{
+    if (strings_equal(a, b))
+        return true;
+    const struct unit *first = unit_find(a);
+    const struct unit *second = unit_find(b);
+    return first && second && first->dimension == second->dimension;
+}
+
+/* `unit` may be NULL, for any. The very name wins over another name for the same thing. */
+static const struct column *find_column(const struct recording *recording,
+                                        const struct input *input, const char *type,
+                                        const char *unit)
+{
+    const struct column *alike = NULL;
+    vector_foreach (column, &input->columns) {
+        const char *own_type = recording_string(recording, column->type);
+        const char *own_unit = recording_string(recording, column->unit);
+        if (unit && !units_convert(unit, own_unit))
+            continue;
+        if (strings_equal(own_type, type))
+            return column;
+        if (!alike && strings_equal(canonical_type(own_type, own_unit), canonical_type(type, unit)))
+            alike = column;
+    }
+    return alike;
+}
+
+static const struct column *counterpart(const struct recording *recording,
+                                        const struct input *input, const struct input *first,
+                                        const struct column *column)
+{
+    if (input == first)
+        return column;
+    /* Comparing ids first keeps a thousand sample types quick. */
+    vector_foreach (other, &input->columns) {
+        if (other->type == column->type && other->unit == column->unit)
+            return other;
+    }
+    return find_column(recording, input, recording_string(recording, column->type),
+                       recording_string(recording, column->unit));
+}
+
+static bool is_shared(const struct recording *recording, struct id_list inputs,
+                      const struct column *column)
+{
+    const struct input *first = recording->inputs.items[inputs.items[0]];
+    for (size_t i = 1; i < inputs.count; i++) {
+        if (!counterpart(recording, recording->inputs.items[inputs.items[i]], first, column))
+            return false;
+    }
+    return true;
+}
+
+typedef VECTOR(const struct column *) column_vector;
+
+static void find_shared_columns(const struct recording *recording, struct id_list inputs,
+                                column_vector *shared)
+{
+    vector_foreach (column, &recording->inputs.items[inputs.items[0]]->columns) {
+        if (is_shared(recording, inputs, column))
+            vector_push(shared, column);
+    }
+}
+
+void shared_sample_types(const struct recording *recording, struct id_list inputs,
+                         name_vector *types)
+{
+    AUTO_VECTOR column_vector shared = {0};
+    find_shared_columns(recording, inputs, &shared);
+    vector_foreach (column, &shared)
+        vector_push(types, recording_string(recording, (*column)->type));
+}
+
+static void describe_types(const struct recording *recording, const struct input *input,
+                           struct buffer *text)
+{
+    vector_foreach (column, &input->columns)
+        buffer_add_item(text, ", ", recording_string(recording, column->type));
+}
+
+static NEVER_NULL struct error *nothing_shared_error(const struct recording *recording,
+                                                     struct id_list inputs)
+{
+    const struct input *first = recording->inputs.items[inputs.items[0]];
+    if (first->columns.count == 0)
+        return error_create(ERROR_INPUT, "%s measures nothing", first->name);
+    const struct input *other = first;
+    for (size_t i = 1; i < inputs.count && other == first; i++) {
+        const struct input *input = recording->inputs.items[inputs.items[i]];
+        if (!counterpart(recording, input, first, &first->columns.items[first->default_column]))
+            other = input;
+    }
+    AUTO_BUFFER struct buffer first_types = {0};
+    AUTO_BUFFER struct buffer other_types = {0};
+    describe_types(recording, first, &first_types);
+    describe_types(recording, other, &other_types);
+    return error_create(ERROR_INPUT, "the profiles share no sample type: %s has %s, and %s has %s",
+                        first->name, buffer_text(&first_types), other->name,
+                        buffer_text(&other_types));
+}
+
+/* `*counts_samples` asks for the raw samples behind the column, where they have none of their own.
+ */
+static struct error *choose_column(const struct recording *recording, struct id_list inputs,
+                                   const char *wanted, const struct column **chosen,
+                                   bool *counts_samples)
+{
+    const struct input *first = recording->inputs.items[inputs.items[0]];
+    AUTO_VECTOR column_vector shared = {0};
+    find_shared_columns(recording, inputs, &shared);
+    if (shared.count == 0)
+        return nothing_shared_error(recording, inputs);
+    const struct column *usual = &first->columns.items[first->default_column];
+    *chosen = is_shared(recording, inputs, usual) ? usual : vector_last(&shared);
+
+    uint64_t index;
+    const struct column *named = find_column(recording, first, wanted, NULL);
+    if (!wanted[0])
+        return NULL;
+    if (slice_to_decimal(slice_of(wanted), &index) && index < shared.count) {
+        *chosen = shared.items[index];
+    } else if (named && is_shared(recording, inputs, named)) {
+        *chosen = named;
+    } else if (strings_equal(wanted, "samples") && (*chosen)->total_count) {
+        *counts_samples = true;
+    } else {
+        AUTO_BUFFER struct buffer types = {0};
+        vector_foreach (column, &shared)
+            buffer_add_item(&types, ", ", recording_string(recording, (*column)->type));
+        return error_create(ERROR_FAILED, "no sample type '%s'; there is %s", wanted,
+                            buffer_text(&types));
+    }
+    return NULL;
+}
+
+static int64_t size_of_unit(const char *name)
+{
+    const struct unit *unit = unit_find(name);
+    return unit ? unit->size : 1;
+}
+
+static int64_t greatest_common_divisor(int64_t a, int64_t b)
+{
+    while (b) {
+        int64_t remainder = a % b;
+        a = b;
+        b = remainder;
+    }
+    return a;
+}
+
+/* Takes the finest unit and a scale that all others divide. */
+static struct error *find_common_unit(struct measure *measure, const struct recording *recording)
+{
+    vector_foreach (source, &measure->sources) {
+        const char *unit = recording_string(recording, source->column->unit);
+        int64_t scale = source->column->scale;
+        if (size_of_unit(unit) < size_of_unit(measure->unit))
+            measure->unit = unit;
+        if (__builtin_mul_overflow(measure->scale,
+                                   scale / greatest_common_divisor(scale, measure->scale),
+                                   &measure->scale))
+            return overflow_error();
+    }
+    vector_foreach (source, &measure->sources) {
+        int64_t unit_size = size_of_unit(recording_string(recording, source->column->unit));
+        if (__builtin_mul_overflow(unit_size / size_of_unit(measure->unit),
+                                   measure->scale / source->column->scale, &source->factor))
+            return overflow_error();
+    }
+    return NULL;
+}
+
+static struct error *add_up(struct measure *measure)
+{
+    bool knows_counts = true;
+    vector_foreach (source, &measure->sources) {
+        const struct column *column = source->column;
+        bool is_count = source->values == &column->counts;
+        int64_t own;
+        int64_t period;
+        if (__builtin_mul_overflow(is_count ? column->total_count : column->magnitude,
+                                   source->factor, &own) ||
+            __builtin_add_overflow(measure->magnitude, own, &measure->magnitude) ||
+            __builtin_mul_overflow(is_count ? 1 : column->period, source->factor, &period) ||
+            __builtin_add_overflow(measure->count, column->total_count, &measure->count))
+            return overflow_error();
+        measure->total += is_count ? own : column->total * source->factor;
+        measure->period =
+            source == measure->sources.items || measure->period == period ? period : 0;
+        measure->is_exact &= column->is_exact;
+        knows_counts &= column->total_count || !column->magnitude;
+    }
+    measure->count = knows_counts ? measure->count : 0;
+    return NULL;
+}
+
+struct error *measure_init(struct measure *measure, const struct recording *recording,
+                           struct id_list inputs, const char *wanted)
+{
+    *measure = (struct measure){.type = "samples", .unit = "count", .scale = 1, .is_exact = true};
+    const struct input *first = recording->inputs.items[inputs.items[0]];
+    const struct column *chosen = NULL;
+    bool counts_samples = false;
+    TRY(choose_column(recording, inputs, wanted, &chosen, &counts_samples));
+    for (size_t i = 0; i < inputs.count; i++) {
+        const struct input *input = recording->inputs.items[inputs.items[i]];
+        const struct column *column = counterpart(recording, input, first, chosen);
+        const value_vector *values = counts_samples ? &column->counts : &column->values;
+        vector_push(&measure->sources,
+                    (struct measure_source){input, column, values, 1, inputs.items[i]});
+    }
+    if (!counts_samples) {
+        measure->type = recording_string(recording, chosen->type);
+        measure->unit = recording_string(recording, chosen->unit);
+        TRY(find_common_unit(measure, recording));
+    }
+    return add_up(measure);
+}
+
+void measure_deinit(struct measure *measure)
+{
+    vector_deinit(&measure->sources);
+}

@@ -1,0 +1,103 @@
+#include "analysis/view/naming.h"
+
+#include "base/memory.h"
+
+/* A group is all that the settings leave of a function's identity. */
+struct group_key {
+    uint32_t name;
+    uint32_t qualifier;
+};
+
+struct member {
+    const struct function *function;
+    enum name_form longest;
+    uint32_t qualifier;
+};
+
+static bool is_instance(const struct function *function)
+{
+    return function->is_rust_instance ||
+           function->names[NAME_GENERIC] != function->names[NAME_TEMPLATED];
+}
+
+static struct member member_of(const struct function *function, struct naming_settings settings)
+{
+    if (!settings.templates && is_instance(function))
+        return (struct member){function, NAME_GENERIC};
+    if (!settings.overloads)
+        return (struct member){function, NAME_TEMPLATED};
+    return (struct member){function, NAME_FULL, function->qualifier};
+}
+
+static uint32_t name_in_form(const struct member *member, enum name_form form)
+{
+    return member->function->names[MIN(form, member->longest)];
+}
+
+typedef VECTOR(struct member) member_vector;
+
+/* By group: the shortest name that no other group has, or else its longest. */
+static void choose_short_names(const struct frames *frames, const member_vector *members,
+                               uint32_t *names)
+{
+    size_t string_count = blob_pool_count(&frames->functions.strings);
+    for (enum name_form form = NAME_BARE; form <= NAME_FULL; form++) {
+        AUTO_FREE uint32_t *bearers = NEW_ARRAY(uint32_t, string_count);
+        vector_foreach (member, members)
+            bearers[name_in_form(member, form)]++;
+        for (size_t i = 0; i < members->count; i++) {
+            uint32_t name = name_in_form(&members->items[i], form);
+            if (names[i] == NO_ID && (bearers[name] == 1 || form == NAME_FULL))
+                names[i] = name;
+        }
+    }
+}
+
+static void name_groups(struct naming *naming, const struct frames *frames,
+                        const member_vector *members, enum name_style style)
+{
+    AUTO_FREE uint32_t *names = NEW_ARRAY(uint32_t, members->count);
+    for (size_t i = 0; i < members->count; i++) {
+        const struct member *member = &members->items[i];
+        bool is_mangled = style == NAMES_MANGLED && member->longest == NAME_FULL;
+        names[i] = is_mangled            ? member->function->mangled
+                   : style == NAMES_AUTO ? NO_ID
+                                         : name_in_form(member, NAME_FULL);
+    }
+    choose_short_names(frames, members, names);
+    for (size_t i = 0; i < members->count; i++) {
+        const struct member *member = &members->items[i];
+        struct function_group *group = &naming->groups.items[i];
+        group->full_name = frames_string(frames, name_in_form(member, NAME_FULL));
+        group->name = frames_string(frames, names[i]);
+        if (member->qualifier)
+            group->name = arena_format(&naming->text, "%s [%s]", group->name,
+                                       frames_string(frames, member->qualifier));
+    }
+}
+
+void naming_init(struct naming *naming, const struct frames *frames,
+                 struct naming_settings settings)
+{
+    size_t count = frames->functions.all.count;
+    *naming = (struct naming){.group_of = NEW_ARRAY(uint32_t, count)};
+    AUTO_KEY_POOL KEY_POOL(struct group_key) keys = {0};
+    AUTO_VECTOR member_vector members = {0};
+    for (uint32_t id = 0; id < count; id++) {
+        struct member member = member_of(frames_function(frames, id), settings);
+        struct group_key key = {name_in_form(&member, NAME_FULL), member.qualifier};
+        naming->group_of[id] = key_pool_intern(&keys, &key);
+        if (naming->group_of[id] == members.count) {
+            vector_push(&members, member);
+            vector_push(&naming->groups, (struct function_group){.function = id});
+        }
+    }
+    name_groups(naming, frames, &members, settings.style);
+}
+
+void naming_deinit(struct naming *naming)
+{
+    free(naming->group_of);
+    vector_deinit(&naming->groups);
+    arena_deinit(&naming->text);
+}

@@ -1,0 +1,104 @@
+#include "analysis/view/tally.h"
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+
+enum { FEWEST_SAMPLES_IN_PART = 4096, SAMPLES_BETWEEN_CHECKS = 4096 };
+enum { SEEN_CALLED = 1, SEEN_INLINED = 2 };
+
+struct counter {
+    int64_t cum;
+    uint32_t last_sample; /* plus one */
+    uint32_t seen;
+};
+
+struct part {
+    struct counter *counters;
+    int64_t *flats;
+};
+
+struct pass {
+    const struct view *view;
+    const value_vector *weights;
+    const struct step *steps;
+    size_t key_count;
+    struct part *parts;
+    size_t part_count;
+};
+
+size_t view_part_count(const struct view *view)
+{
+    size_t worthwhile = view->samples.count / FEWEST_SAMPLES_IN_PART;
+    size_t available = worthwhile > 1 ? parallel_thread_count() : 1;
+    return MAX(MIN(worthwhile, available), 1);
+}
+
+static void count_path(const struct step *steps, struct id_list path, uint32_t stamp,
+                       int64_t weight, struct counter *counters)
+{
+    for (size_t i = 0; i < path.count; i++) {
+        struct step step = steps[path.items[i]];
+        struct counter *counter = &counters[step.node];
+        /* Without a branch: recursion makes it unpredictable. */
+        counter->cum += weight & -(int64_t)(counter->last_sample != stamp);
+        counter->last_sample = stamp;
+        counter->seen |= step.flags & STEP_INLINED ? SEEN_INLINED : SEEN_CALLED;
+    }
+}
+
+static void count_part(void *context, size_t index)
+{
+    const struct pass *pass = context;
+    const struct view *view = pass->view;
+    struct part part = {
+        .counters = NEW_ARRAY(struct counter, pass->key_count),
+        .flats = NEW_ARRAY(int64_t, pass->key_count),
+    };
+    pass->parts[index] = part;
+    AUTO_VECTOR id_vector path = {0};
+    size_t end = view_part_start(view, index + 1, pass->part_count);
+    for (size_t i = view_part_start(view, index, pass->part_count); i < end; i++) {
+        if (i % SAMPLES_BETWEEN_CHECKS == 0 && interrupt_pending())
+            return;
+        int64_t weight = pass->weights->items[i];
+        if (weight == 0)
+            continue;
+        view_path(view, &view->samples.items[i], &path);
+        if (path.count)
+            part.flats[pass->steps[path.items[0]].node] += weight;
+        count_path(pass->steps, id_list_of(&path), (uint32_t)i + 1, weight, part.counters);
+    }
+}
+
+static struct error *run_pass(struct pass pass, struct cost **costs)
+{
+    pass.part_count = view_part_count(pass.view);
+    AUTO_FREE struct part *parts = pass.parts = NEW_ARRAY(struct part, pass.part_count);
+    parallel_for(pass.part_count, count_part, &pass);
+
+    *costs = NEW_ARRAY(struct cost, pass.key_count);
+    for (const struct part *part = parts; part < parts + pass.part_count; part++) {
+        for (size_t key = 0; key < pass.key_count; key++) {
+            struct cost *cost = &(*costs)[key];
+            cost->flat += part->flats[key];
+            cost->cum += part->counters[key].cum;
+            cost->is_ever_called |= (part->counters[key].seen & SEEN_CALLED) != 0;
+            cost->is_ever_inlined |= (part->counters[key].seen & SEEN_INLINED) != 0;
+        }
+        free(part->counters);
+        free(part->flats);
+    }
+    return interrupt_check();
+}
+
+struct error *tally(const struct view *view, const value_vector *weights, struct cost **costs)
+{
+    return run_pass((struct pass){view, weights, view->steps.items, view->nodes.count}, costs);
+}
+
+struct error *tally_by_key(const struct view *view, const struct step *steps, size_t key_count,
+                           struct cost **costs)
+{
+    return run_pass((struct pass){view, &view->values, steps, key_count}, costs);
+}

@@ -1,0 +1,184 @@
+/* Which samples a view has, and what they weigh. */
+#include <math.h>
+
+#include "analysis/view/labels.h"
+#include "analysis/view/view_parts.h"
+#include "base/memory.h"
+
+/* By label set; NULL if the recording has no such label. */
+static bool *find_base_label_sets(const struct recording *recording)
+{
+    if (blob_pool_find(&recording->strings, slice_of(BASE_LABEL_KEY)) == NO_ID)
+        return NULL;
+    size_t count = blob_pool_count(&recording->label_sets);
+    bool *marks_base = NEW_ARRAY(bool, count);
+    for (uint32_t set = 0; set < count; set++) {
+        struct labels labels = recording_labels(recording, set);
+        for (size_t i = 0; i < labels.count; i++)
+            marks_base[set] |= label_marks_base(recording, &labels.items[i]);
+    }
+    return marks_base;
+}
+
+static void gather_source(struct view *view, uint32_t index, const struct traces *traces,
+                          const bool *marks_base)
+{
+    const struct measure_source *source = &view->measure.sources.items[index];
+    const struct input *input = source->input;
+    bool is_base = index >= view->first_base_source;
+    int64_t sign = is_base ? -1 : 1;
+    /* A mean counts the samples of no value too. */
+    size_t count = view->settings.mean ? input->samples.count : source->values->count;
+    for (size_t i = 0; i < count; i++) {
+        int64_t value = value_at(source->values, i);
+        if (view->settings.mean)
+            vector_push(&view->divisors, sign * value_at(&input->columns.items[0].values, i));
+        else if (value == 0)
+            continue;
+        struct id_list stack = recording_stack(view->recording, traces->by_sample[i].stack);
+        uint32_t labels = input->samples.items[i].labels;
+        struct view_sample sample = {
+            .locations = stack.items,
+            .depth = (uint32_t)stack.count,
+            .labels = labels,
+            .source = index,
+            .index = (uint32_t)i,
+            .fault = traces->by_sample[i].fault,
+            .is_base = is_base || (marks_base && marks_base[labels]),
+            .is_repaired = traces->by_sample[i].is_repaired,
+        };
+        view->has_base |= sample.is_base;
+        vector_push(&view->samples, sample);
+        vector_push(&view->values, sign * value * source->factor);
+        vector_push(&view->counts, value_at(&source->column->counts, i));
+    }
+}
+
+static struct error *gather_arcs(struct view *view, uint32_t index)
+{
+    const struct measure_source *source = &view->measure.sources.items[index];
+    const struct input *input = source->input;
+    for (size_t i = 0; i < input->arcs.count; i++) {
+        const struct arc *arc = &input->arcs.items[i];
+        struct view_arc gathered = {
+            .caller = arc->caller,
+            .callee = arc->callee,
+            .calls = MAX(value_at(&input->arc_calls, i), 0),
+            .source = index,
+            .reenters = arc->flags & ARC_REENTERS,
+        };
+        int64_t value = MAX(value_at(&source->column->arc_values, i), 0);
+        if (__builtin_mul_overflow(value, source->factor, &gathered.value))
+            return overflow_error();
+        vector_push(&view->arcs, gathered);
+    }
+    return NULL;
+}
+
+static struct error *normalize(struct view *view)
+{
+    double sums[2] = {0};
+    for (size_t i = 0; i < view->samples.count; i++)
+        sums[view->samples.items[i].is_base] += (double)view->values.items[i];
+    view->normalizing_factor = sums[false] != 0 ? -sums[true] / sums[false] : 0;
+    double magnitude = 0;
+    for (size_t i = 0; i < view->samples.count; i++) {
+        double factor = view->samples.items[i].is_base ? 1 : view->normalizing_factor;
+        double value = (double)view->values.items[i] * factor;
+        magnitude += fabs(value);
+        if (magnitude >= (double)INT64_MAX / 2)
+            return overflow_error();
+        view->values.items[i] = llround(value);
+    }
+    return NULL;
+}
+
+/* Equal for the same place in the same program, whichever input its module belongs to. */
+static uint64_t *hash_locations(const struct recording *recording)
+{
+    uint64_t *hashes = NEW_ARRAY(uint64_t, recording->locations.count);
+    for (uint32_t id = 0; id < recording->locations.count; id++) {
+        struct location location = *recording_location(recording, id);
+        location.module = recording_module(recording, location.module)->path;
+        hashes[id] = XXH3_64bits(&location, sizeof location);
+    }
+    return hashes;
+}
+
+/* What is left once equal stacks of the inputs and the base have cancelled. */
+static int64_t total_after_cancelling(const struct view *view)
+{
+    AUTO_FREE uint64_t *location_hashes = hash_locations(view->recording);
+    AUTO_KEY_POOL KEY_POOL(uint64_t) stacks = {0};
+    AUTO_VECTOR VECTOR(uint64_t) hashes = {0};
+    AUTO_VECTOR value_vector sums = {0};
+    for (size_t i = 0; i < view->samples.count; i++) {
+        const struct view_sample *sample = &view->samples.items[i];
+        hashes.count = 0;
+        vector_push(&hashes, sample->labels);
+        for (size_t depth = 0; depth < sample->depth; depth++)
+            vector_push(&hashes, location_hashes[sample->locations[depth]]);
+        uint64_t hash = XXH3_64bits(hashes.items, hashes.count * sizeof hash);
+        uint32_t id = key_pool_intern(&stacks, &hash);
+        vector_extend(&sums, (size_t)id + 1);
+        sums.items[id] += view->values.items[i];
+    }
+    int64_t total = 0;
+    vector_foreach (sum, &sums)
+        total += llabs(*sum);
+    return total;
+}
+
+void view_take_total(struct view *view)
+{
+    int64_t *totals = memset(view->side_totals, 0, sizeof view->side_totals);
+    double divisors[2] = {0};
+    for (size_t i = 0; i < view->samples.count; i++) {
+        bool is_base = view->samples.items[i].is_base;
+        totals[is_base] += llabs(view->values.items[i]);
+        divisors[is_base] += (double)value_at(&view->divisors, i);
+    }
+    bool subtracts =
+        !view->selection.base_sets_total && view->first_base_source < view->measure.sources.count;
+    bool is_base_total = !subtracts && totals[true] > 0;
+    int64_t total = subtracts ? total_after_cancelling(view) : totals[is_base_total];
+    double divisor = fabs(subtracts ? divisors[false] + divisors[true] : divisors[is_base_total]);
+    view->total = divisor >= 1 && divisor < (double)INT64_MAX ? total / (int64_t)divisor : total;
+}
+
+/* The measure vouches for the sums of its own column only. */
+static struct error *check_divisors(const struct view *view)
+{
+    int64_t magnitude = 0;
+    vector_foreach (source, &view->measure.sources) {
+        if (__builtin_add_overflow(magnitude, source->input->columns.items[0].magnitude,
+                                   &magnitude))
+            return overflow_error();
+    }
+    return NULL;
+}
+
+struct error *view_gather_samples(struct view *view)
+{
+    if (view->settings.mean)
+        TRY(check_divisors(view));
+    AUTO_FREE bool *marks_base = find_base_label_sets(view->recording);
+    size_t most = 0;
+    vector_foreach (source, &view->measure.sources)
+        most += source->values->count;
+    vector_reserve(&view->samples, most);
+    vector_reserve(&view->values, most);
+    vector_reserve(&view->counts, most);
+
+    for (uint32_t i = 0; i < view->measure.sources.count; i++) {
+        uint32_t input = view->measure.sources.items[i].index;
+        gather_source(view, i, &view->resolution->traces.items[input], marks_base);
+        TRY(gather_arcs(view, i));
+    }
+    view->has_base |= view->first_base_source < view->measure.sources.count;
+    view->normalizing_factor = 1;
+    if (view->settings.normalize && view->has_base)
+        TRY(normalize(view));
+    view_take_total(view);
+    return NULL;
+}

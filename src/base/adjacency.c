@@ -1,0 +1,108 @@
+#include "base/adjacency.h"
+
+#include "base/memory.h"
+
+static uint32_t key_at(const uint32_t *keys, size_t stride, size_t index)
+{
+    return keys[index * (stride / sizeof *keys)];
+}
+
+void grouping_init(struct grouping *grouping, size_t key_count, const uint32_t *keys, size_t stride,
+                   size_t item_count)
+{
+    grouping->first = NEW_ARRAY(uint32_t, key_count + 1);
+    grouping->items = NEW_ARRAY(uint32_t, item_count);
+    if (!keys)
+        return;
+    for (size_t i = 0; i < item_count; i++)
+        grouping->first[key_at(keys, stride, i)]++;
+    for (size_t key = 1; key <= key_count; key++)
+        grouping->first[key] += grouping->first[key - 1];
+    for (size_t i = item_count; i-- > 0;)
+        grouping->items[--grouping->first[key_at(keys, stride, i)]] = (uint32_t)i;
+}
+
+void grouping_deinit(struct grouping *grouping)
+{
+    free(grouping->first);
+    free(grouping->items);
+}
+
+/* Tarjan's algorithm, with a stack of its own so that no graph is too deep. */
+struct search {
+    const link_vector *links;
+    struct grouping outgoing;
+    struct components *components;
+    uint32_t *order;   /* by vertex: when it was reached, from 1 */
+    uint32_t *lowest;  /* by vertex: the earliest order that it leads back to */
+    uint32_t *visited; /* by vertex: how many of its links were followed */
+    uint32_t reached;
+    id_vector trail;
+    id_vector unassigned;
+};
+
+static void enter(struct search *search, uint32_t vertex)
+{
+    search->order[vertex] = search->lowest[vertex] = ++search->reached;
+    search->components->of_vertex[vertex] = NO_ID;
+    vector_push(&search->trail, vertex);
+    vector_push(&search->unassigned, vertex);
+}
+
+static void leave(struct search *search, uint32_t vertex)
+{
+    if (--search->trail.count) {
+        uint32_t *parent_lowest = &search->lowest[vector_last(&search->trail)];
+        *parent_lowest = MIN(*parent_lowest, search->lowest[vertex]);
+    }
+    if (search->lowest[vertex] != search->order[vertex])
+        return;
+    for (uint32_t member = NO_ID; member != vertex;) {
+        member = search->unassigned.items[--search->unassigned.count];
+        search->components->of_vertex[member] = (uint32_t)search->components->count;
+    }
+    search->components->count++;
+}
+
+static void search_from(struct search *search, uint32_t start)
+{
+    enter(search, start);
+    while (search->trail.count) {
+        uint32_t vertex = vector_last(&search->trail);
+        struct id_list links = grouping_items(&search->outgoing, vertex);
+        if (search->visited[vertex] == links.count) {
+            leave(search, vertex);
+            continue;
+        }
+        uint32_t next = search->links->items[links.items[search->visited[vertex]++]].to;
+        if (!search->order[next])
+            enter(search, next);
+        else if (search->components->of_vertex[next] == NO_ID)
+            search->lowest[vertex] = MIN(search->lowest[vertex], search->order[next]);
+    }
+}
+
+void components_init(struct components *components, size_t vertex_count, const link_vector *links)
+{
+    *components = (struct components){.of_vertex = NEW_ARRAY(uint32_t, vertex_count)};
+    AUTO_FREE uint32_t *order = NEW_ARRAY(uint32_t, vertex_count);
+    AUTO_FREE uint32_t *lowest = NEW_ARRAY(uint32_t, vertex_count);
+    AUTO_FREE uint32_t *visited = NEW_ARRAY(uint32_t, vertex_count);
+    struct search search = {links, {0}, components, order, lowest, visited};
+    grouping_init_by(&search.outgoing, vertex_count, links, from);
+    for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
+        if (!order[vertex])
+            search_from(&search, vertex);
+    }
+    grouping_init(&components->members, components->count, components->of_vertex, sizeof(uint32_t),
+                  vertex_count);
+    grouping_deinit(&search.outgoing);
+    vector_deinit(&search.trail);
+    vector_deinit(&search.unassigned);
+}
+
+void components_deinit(struct components *components)
+{
+    free(components->of_vertex);
+    grouping_deinit(&components->members);
+}
