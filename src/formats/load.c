@@ -266,6 +266,6 @@ struct error *load_bytes(struct recording *recording, const char *name, struct s
     CLEANUP(source_deinit)
     struct source source = {.name = string_copy(name), .contents = contents_copy(bytes)};
     source.error = source_unpack(&source);
-    struct load load = {.recording = recording, .wants_detail = true};
+    struct load load = {.recording = recording};
     return undo_if_failed(recording, mark, error_context(take_source(&load, &source), "%s", name));
 }

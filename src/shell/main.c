@@ -1,8 +1,6 @@
 /* pexplore: a text-mode profile explorer. */
 #include <locale.h>
-#include <malloc.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/interrupt.h"
@@ -72,16 +70,6 @@ static int finish(struct error *error)
     return kind == ERROR_CLOSED_PIPE ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-/* glibc reserves 64 MiB of addresses for each thread's heap, which `ulimit -v` counts as used. */
-static void share_heap_if_addresses_are_limited(void)
-{
-#ifdef M_ARENA_MAX
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        mallopt(M_ARENA_MAX, 2);
-#endif
-}
-
 int main(int count, char **arguments)
 {
     memory_set_up();
@@ -91,7 +79,6 @@ int main(int count, char **arguments)
     signal(SIGXFSZ, SIG_IGN);
     interrupt_catch();
     watch_catch_faults();
-    share_heap_if_addresses_are_limited();
 
     struct session session;
     struct command_line line = {0};

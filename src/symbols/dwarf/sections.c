@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "base/gzip.h"
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/memory.h"
@@ -92,12 +93,16 @@ static void release_pages(struct slice bytes)
 }
 
 /* Mapped pages cost nothing until they are written, so a size that lies is harmless. */
-static struct contents reserve_pages(uint64_t size)
+static struct contents reserve_pages(const struct packed_section *packed)
 {
-    void *start = size > LIMIT_INFLATED_BYTES
-                      ? MAP_FAILED
-                      : mmap(NULL, size, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    uint64_t size = packed->size;
+    struct error *excess =
+        check_inflated_size(size, packed->stream.size, LIMIT_GZIP_FLOOR_BYTES, LIMIT_GZIP_RATIO);
+    bool is_refused = excess != NULL;
+    error_destroy(excess);
+    void *start = is_refused ? MAP_FAILED
+                             : mmap(NULL, size, PROT_READ | PROT_WRITE,
+                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED)
         return (struct contents){0};
     madvise(start, size, MADV_HUGEPAGE);
@@ -146,7 +151,7 @@ bool debug_sections_read(struct debug_sections *sections)
             sections->bytes[kind] = section->bytes;
     }
     for (size_t i = 0; i < count; i++)
-        packed[i].inflated = reserve_pages(packed[i].size);
+        packed[i].inflated = reserve_pages(&packed[i]);
     parallel_for(count ? count + 1 : 0, run_inflation_job, packed);
     bool is_whole = true;
     for (size_t i = 0; i < count; i++) {

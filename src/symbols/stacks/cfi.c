@@ -2,7 +2,6 @@
 
 #include <dwarf.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "symbols/binary_parts.h"
 
@@ -14,7 +13,7 @@ struct cfi_source {
 
     /* libdw inflates all of a file's DWARF to get at .debug_frame, so this waits for a need. */
     bool has_tried_debug_frame;
-    int descriptor;
+    struct elf_file *file;
     Dwarf *dwarf;
     Dwarf_CFI *debug_frame;
 };
@@ -42,9 +41,8 @@ static void open_debug_frame(struct cfi_source *source, const struct binary *bin
     if (!has_debug_frame(binary->file))
         path = has_debug_frame(binary->debug_file) ? binary->debug_file->path : NULL;
     /* A handle of its own, since inflating would change the binary's under its other users. */
-    struct stat status;
-    source->descriptor = path ? file_open_regular(path, &status) : -1;
-    source->dwarf = source->descriptor < 0 ? NULL : dwarf_begin(source->descriptor, DWARF_C_READ);
+    source->file = path ? elf_file_open(path) : NULL;
+    source->dwarf = source->file ? dwarf_begin_elf(source->file->elf, DWARF_C_READ, NULL) : NULL;
     source->debug_frame = dwarf_getcfi(source->dwarf);
 }
 
@@ -57,7 +55,6 @@ static struct found_frame find_frame(struct cfi_cache *cache, struct binary *bin
             .eh_frame = dwarf_getcfi_elf(binary_elf(binary)),
             .is_go = elf_section_named(binary->file, ".go.buildinfo") ||
                      elf_section_named(binary->file, ".gopclntab"),
-            .descriptor = -1,
         };
         vector_push(&cache->sources, source);
     }
@@ -189,7 +186,7 @@ void cfi_cache_deinit(struct cfi_cache *cache)
     vector_foreach (source, &cache->sources) {
         dwarf_cfi_end(source->eh_frame);
         dwarf_end(source->dwarf);
-        descriptor_close(&source->descriptor);
+        elf_file_close(source->file);
     }
     vector_deinit(&cache->sources);
     key_pool_deinit(&cache->binaries);
