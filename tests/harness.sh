@@ -41,6 +41,10 @@ require_programs() {
   done
 }
 
+is_sanitized() {
+  grep -q '^CFLAGS.*-fsanitize' "$BUILD/Makefile"
+}
+
 # Runs pexplore into the files `out` and `err`, and fails unless it exits with the given status.
 px_exits() {
   local expected=$1 status=0

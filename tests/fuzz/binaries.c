@@ -21,6 +21,7 @@ static void subject_init(struct subject *subject, struct slice bytes, enum stack
     session_init(&subject->session);
     struct recording *recording = subject->session.recording;
     struct input *input = recording_add_input(recording, "input");
+    vector_push(&recording->binaries, string_copy(subject->file.path)); /* also its split DWARF */
     input->format = "made up";
     input->facts.stacks = stacks;
     subject->reading = (struct reading){.recording = recording, .input = input};
