@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "base/brackets.h"
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "profile/space_history.h"
@@ -81,11 +82,13 @@ static void parse_short_fields(struct slice rest, struct mapping_description *ra
 static struct slice expand_variable(struct map_parser *parser, struct slice path)
 {
     struct slice name = parser->variable.name;
+    struct slice rest = slice_skip(path, 1 + name.size);
     if (!name.size || !slice_starts_with(path, "$") ||
-        !slices_equal(slice_head(slice_skip(path, 1), name.size), name))
+        !slices_equal(slice_head(slice_skip(path, 1), name.size), name) ||
+        (rest.size && is_identifier_byte(*rest.data)))
         return path;
     return slice_of(arena_format(&parser->paths, "%.*s%.*s", SLICE_PRINTF(parser->variable.value),
-                                 SLICE_PRINTF(slice_skip(path, 1 + name.size))));
+                                 SLICE_PRINTF(rest)));
 }
 
 static void parse_line(struct map_parser *parser, struct slice line)

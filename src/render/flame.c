@@ -48,12 +48,13 @@ static void add_label(struct buffer *out, const char *name, const char *share, s
     text_add_printable(&printable, slice_of(name));
     struct slice label = buffer_slice(&printable);
     const char *arguments = label.data + strcspn(label.data, "<([");
-    for (const char *at = label.data; at < arguments; at++) {
-        bool ends_scope = (*at == '.' || *at == '/' || *at == ':') && at[1] != ':' && at[1];
-        if (ends_scope && text_head(label, width).size < label.size)
-            label = slice_between(at + 1, slice_end(label));
-    }
     size_t used = text_width(label);
+    for (const char *at = label.data; used > width && at < arguments; at++) {
+        if ((*at == '.' || *at == '/' || *at == ':') && at[1] != ':' && at[1]) {
+            used -= text_width(slice_between(label.data, at + 1));
+            label = slice_between(at + 1, slice_end(label));
+        }
+    }
     if (used <= width) {
         buffer_add(out, label);
         if (used + 1 + strlen(share) <= width)

@@ -70,6 +70,28 @@ static void discard_typed_line(void)
     rl_callback_handler_remove();
 }
 
+static void wake_up(UNUSED int signal_number)
+{
+}
+
+/* With a callback, readline sees no signal while it waits, so these two must end the wait. */
+static void wake_on_resize_and_resume(void)
+{
+    struct sigaction action = {.sa_handler = wake_up, .sa_flags = SA_RESTART};
+    sigaction(SIGWINCH, &action, NULL);
+    sigaction(SIGCONT, &action, NULL);
+}
+
+/* The window has another size, or a shell had the terminal after Ctrl-Z. */
+static void take_terminal_anew(void)
+{
+    rl_deprep_terminal();
+    rl_prep_terminal(true);
+    rl_clear_visible_line();
+    rl_reset_screen_size();
+    rl_forced_update_display();
+}
+
 /* NULL at the end of input. readline's own loop would swallow Ctrl-C, so this one feeds it. */
 static char *read_line(const char *prompt)
 {
@@ -79,6 +101,7 @@ static char *read_line(const char *prompt)
     sigaddset(&interrupts, SIGINT);
     editor.line = NULL;
     editor.has_line = false;
+    rl_reset_screen_size();
     rl_callback_handler_install(prompt, take_line);
     while (!editor.has_line) {
         struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
@@ -93,6 +116,8 @@ static char *read_line(const char *prompt)
             take_line(NULL);
         } else if (ready > 0) {
             rl_callback_read_char();
+        } else {
+            take_terminal_anew();
         }
     }
     return editor.line;
@@ -166,6 +191,8 @@ struct error *prompt_run(struct session *session)
     rl_change_environment = 0;
     rl_attempted_completion_function = complete;
     rl_completer_word_break_characters = COMPLETION_WORD_BREAKS;
+    rl_initialize();
+    wake_on_resize_and_resume();
     AUTO_FREE char *history_path = open_history();
 
     run_init_file(session);

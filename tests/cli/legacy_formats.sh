@@ -84,6 +84,17 @@ test_java_frames_are_named_by_the_last_lines() {
   expect_row App.main '0 4000000'
 }
 
+test_a_cpu_profile_may_have_a_longer_header_and_name_its_build() {
+  {
+    words 8 0 4 0 1000 0 7 2 1 0x1010 1 1 0x2010 0 1 0
+    # shellcheck disable=SC2016
+    printf '%s\n' build=/absent/program '1000-2000 r-xp 0 0:0 1 $build' '2000-3000 r-xp 0 0:0 2 $builder'
+  } >profile
+  top_of profile
+  # shellcheck disable=SC2016
+  expect_rows '[program]=2000000/2000000 [$builder]=1000000/1000000'
+}
+
 test_symbolized_profiles_need_no_binary() {
   local names=('--- symbol' binary=program '0x0010 outer<0000000000000008>--inner[inline]' '0x001f main' ---)
   { printf '%s\n' "${names[@]}" '--- profile' && words 8 0 3 0 1 0 4 2 0x10 0x1f; } >cpu

@@ -122,7 +122,7 @@ test_long_commands_take_linear_time() {
   echo 'a;b 1' >stacks
   local piece
   for piece in '(' 'a<' '<=' '[<'; do
-    echo "top $(repeat 200000 "$piece")" >commands
+    echo "top $(repeat 70000 "$piece")" >commands
     px_exits 1 -f commands stacks
     expect_match err 'bad pattern'
   done

@@ -133,6 +133,22 @@ test_colour_is_for_terminals_and_no_color_turns_it_off() {
   await -e '^\[main 100%'
 }
 
+test_editing_goes_on_after_ctrl_z_and_in_a_new_width() {
+  start
+  terminal respawn-pane -k 'PS1="shell$ " bash --norc'
+  enter "'$PEXPLORE' stacks"
+  await '^\(pexplore\)$'
+  press C-z
+  await Stopped
+  enter "printf '\\ec'; echo resuming; fg"
+  await '^resuming'
+  await '^\(pexplore\)$'
+  terminal resize-window -x 120 -y 24
+  press -l "# $(printf '%090d' 0); cov"
+  press C-a C-d C-e
+  await '^\(pexplore\)  0{90}; cov$'
+}
+
 test_the_init_file_runs_first() {
   mkdir -p home/.config/pexplore
   echo 'ignore=filler' >home/.config/pexplore/init

@@ -5,7 +5,7 @@
 #include "formats/memory_map.h"
 
 enum {
-    HEADER_WORDS_AFTER_COUNT = 3,
+    HEADER_WORDS_AFTER_COUNT = 3, /* or more, which nothing writes yet */
     JAVA_VERSION = 1,
     NANOSECONDS_PER_MICROSECOND = 1000,
     /* The limits are 254 and, before gperftools 2.8.1, 64, of which one may repeat the leaf. */
@@ -32,10 +32,11 @@ static bool read_header(struct slice bytes, struct layout *layout)
     uint64_t words[5];
     for (size_t i = 0; i < ARRAY_LENGTH(words); i++)
         words[i] = read_word(&reader, layout->word_size);
+    read_array(&reader, words[1] - HEADER_WORDS_AFTER_COUNT, layout->word_size);
     layout->is_java = words[2] == JAVA_VERSION;
     layout->period = words[3];
     layout->body = bytes_left(&reader);
-    return !reader.failed && words[0] == 0 && words[1] == HEADER_WORDS_AFTER_COUNT &&
+    return !reader.failed && words[0] == 0 && words[1] >= HEADER_WORDS_AFTER_COUNT &&
            words[2] <= JAVA_VERSION && words[3] > 0 && words[4] == 0;
 }
 
