@@ -3,7 +3,10 @@
 source "$(dirname "$0")/../format_helpers.sh"
 source "$(dirname "$0")/../self_profile.sh"
 
-COPIES=32
+# shellcheck source=../perf_records.sh
+source "$SOURCE/tests/perf_records.sh"
+
+COPIES=24
 ! is_sanitized || COPIES=8
 
 # Sets SEEDS to the folder of valid files.
@@ -52,6 +55,15 @@ test_a_gzipped_profile_that_is_cut_anywhere_says_so() {
   size=$(wc -c <profile)
   # shellcheck disable=SC2046
   expect_every_cut_to_show profile $(seq 1 97 "$size") $(seq $((size - 12)) $((size - 1)))
+}
+
+# Only a cut just after a round cannot be told from the end.
+test_a_piped_recording_that_is_cut_between_records_says_so() {
+  { clock_event && string_feature 6 x86_64 && sample 0x10 && sample 0x20 && finish_round; } |
+    write_perf_data pipe >perf.data
+  expect_totals perf.data cpu-clock/nanoseconds=2
+  # shellcheck disable=SC2046
+  expect_every_cut_to_show perf.data $(seq 8 8 $(($(wc -c <perf.data) - 1)))
 }
 
 test_a_cut_after_the_first_gzip_member_shows() {

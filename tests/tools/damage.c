@@ -4,6 +4,7 @@
  *
  * The copy, in the folder `damaged`, is the command's last argument. The command must print a JSON
  * report. A copy that it fails on is kept and named, and the last line counts the outcomes. */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -68,10 +69,10 @@ static void injure(struct trial *trial, enum injury injury, struct buffer *copy)
 /* A sanitizer reserves terabytes of addresses, and needs several times as long. */
 static void set_limits(void)
 {
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-    setrlimit(RLIMIT_AS, &(struct rlimit){ADDRESS_SPACE_BYTES, ADDRESS_SPACE_BYTES});
-    setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS + 1});
-#endif
+if (!dlsym(RTLD_DEFAULT, "__sanitizer_set_death_callback")) {
+        setrlimit(RLIMIT_AS, &(struct rlimit){ADDRESS_SPACE_BYTES, ADDRESS_SPACE_BYTES});
+        setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS + 1});
+    }
     alarm(PATIENCE_SECONDS);
 }
 

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "formats/callgrind/headers.h"
+
 static bool ends_in_reference_qualifier(struct slice name)
 {
     if (!slice_take_suffix(&name, " &") && !slice_take_suffix(&name, " &&"))
@@ -58,7 +60,7 @@ bool alias_table_read(struct alias_table *table, struct recording *recording, st
     text = slice_trim_start(text);
     struct slice rest = text;
     uint64_t number;
-    if (!slice_take_prefix(&rest, "(") || !slice_take_decimal(&rest, &number) ||
+    if (!slice_take_prefix(&rest, "(") || !callgrind_take_number(&rest, &number) ||
         !slice_take_prefix(&rest, ")")) {
         *name = intern_name(table, recording, text);
         return true;

@@ -31,9 +31,11 @@ static struct error *pass_on(struct splitter *splitter, const struct record *rec
 {
     if (record->type == PERF_RECORD_SAMPLE) {
         splitter->stream->ends_in_round = splitter->has_rounds;
-    } else if (record->type == RECORD_FINISHED_ROUND || record->type == RECORD_FINISHED_INIT) {
+    } else if (record->type == RECORD_FINISHED_ROUND) {
         splitter->has_rounds = true;
         splitter->stream->ends_in_round = false;
+    } else if (record->type == RECORD_FINISHED_INIT || record->type == RECORD_FEATURE) {
+        splitter->has_rounds = true; /* both are younger than rounds */
     }
     return perf_session_add(splitter->session, record);
 }
@@ -127,6 +129,7 @@ struct error *record_stream_read(struct record_stream *stream, struct perf_sessi
 {
     CLEANUP(splitter_deinit) struct splitter splitter = {.stream = stream, .session = session};
     struct record record = {.is_transient = !stream->is_input};
+    stream->ends_in_round = true; /* whole streams have a sample or a round */
     for (struct byte_reader rest = stream->data; bytes_remain(&rest); stream->data = rest) {
         record.offset = (size_t)(rest.next - stream->file.data);
         TRY(note_progress(&splitter, record.offset));

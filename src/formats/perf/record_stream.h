@@ -10,7 +10,7 @@ struct record_stream {
 
     /* Results. */
     bool ends_in_record; /* the last record is not whole */
-    bool ends_in_round;  /* samples follow the last FINISHED_ROUND, where perf writes those */
+    bool ends_in_round;  /* its last FINISHED_ROUND is missing, where perf writes those */
 };
 
 /* Gives each record to the session, and stops at the first that is not whole. */
