@@ -1,24 +1,36 @@
 #include "shell/command.h"
 #include "shell/health.h"
 
+static struct error *find_base(struct session *session, const string_vector *words, id_vector *base)
+{
+    if (words->count == 1 && strings_equal(words->items[0], "none"))
+        return NULL;
+    uint64_t number;
+    if (slice_to_decimal(slice_of(words->items[0]), &number))
+        TRY(session_find_profiles(session, words, base));
+    else
+        TRY(session_load_checked(session, words, base));
+    if (base->count == 0)
+        return error_create(ERROR_INPUT, "%s is no profile, and so no base", words->items[0]);
+
+    AUTO_VECTOR id_vector both = {0};
+    id_vector_append(&both, id_list_of(&session->in_use));
+    id_vector_append(&both, id_list_of(base));
+    return session_check_comparable(session, &both);
+}
+
 static struct error *run(struct request *request)
 {
     struct session *session = request->session;
-    const string_vector *words = &request->words;
+    struct recording_mark mark = recording_mark(session->recording);
     AUTO_VECTOR id_vector base = {0};
-    uint64_t number;
-    if (slice_to_decimal(slice_of(words->items[0]), &number)) {
-        vector_extend(&base, words->count);
-        for (size_t i = 0; i < words->count; i++)
-            TRY(session_find_profile(session, words->items[i], &base.items[i]));
-    } else if (words->count > 1 || !strings_equal(words->items[0], "none")) {
-        TRY(session_load_checked(session, words, &base));
-        if (base.count == 0)
-            return error_create(ERROR_INPUT, "%s is no profile, and so no base", words->items[0]);
+    struct error *error = find_base(session, &request->words, &base);
+    if (error) {
+        session_roll_back(session, mark);
+        return error;
     }
     session->base.count = 0;
-    vector_foreach (index, &base)
-        vector_push(&session->base, *index);
+    id_vector_append(&session->base, id_list_of(&base));
     session->base_sets_total = true;
     announce_profiles(session);
     return NULL;

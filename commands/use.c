@@ -4,19 +4,11 @@
 static struct error *run(struct request *request)
 {
     struct session *session = request->session;
-    AUTO_KEY_POOL KEY_POOL(uint32_t) chosen = {0};
-    vector_foreach (word, &request->words) {
-        bool is_all = strings_equal(*word, "all");
-        uint32_t index = 0;
-        if (!is_all)
-            TRY(session_find_profile(session, *word, &index));
-        for (uint32_t end = is_all ? (uint32_t)session->recording->inputs.count : index + 1;
-             index < end; index++)
-            key_pool_intern(&chosen, &index);
-    }
+    AUTO_VECTOR id_vector chosen = {0};
+    TRY(session_find_profiles(session, &request->words, &chosen));
+    TRY(session_check_comparable(session, &chosen));
     session->in_use.count = 0;
-    vector_foreach (index, &chosen)
-        vector_push(&session->in_use, *index);
+    id_vector_append(&session->in_use, id_list_of(&chosen));
     announce_profiles(session);
     return NULL;
 }

@@ -80,10 +80,8 @@ struct error *session_load_checked(struct session *session, const string_vector 
     struct recording_mark mark = recording_mark(session->recording);
     TRY(session_load(session, arguments, loaded));
     struct error *error = check_health(session, loaded->count ? loaded : &session->in_use);
-    if (error) {
-        session_drop_resolution(session);
-        recording_roll_back(session->recording, mark);
-    }
+    if (error)
+        session_roll_back(session, mark);
     return error;
 }
 

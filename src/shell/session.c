@@ -66,6 +66,12 @@ struct error *session_load(struct session *session, const string_vector *argumen
     return NULL;
 }
 
+void session_roll_back(struct session *session, struct recording_mark mark)
+{
+    session_drop_resolution(session);
+    recording_roll_back(session->recording, mark);
+}
+
 struct error *session_require_profile(const struct session *session)
 {
     if (session->in_use.count)
@@ -93,16 +99,32 @@ struct selection session_selection(const struct session *session)
     return selection;
 }
 
-struct error *session_find_profile(const struct session *session, const char *number,
-                                   uint32_t *index)
+struct error *session_find_profiles(const struct session *session, const string_vector *words,
+                                    id_vector *indexes)
 {
-    size_t count = session->recording->inputs.count;
-    uint64_t value = 0;
-    if (!slice_to_decimal(slice_of(number), &value) || value < 1 || value > count)
-        return error_create(ERROR_FAILED, "no profile has the number '%s': %zu %s loaded", number,
-                            count, count == 1 ? "is" : "are");
-    *index = (uint32_t)value - 1;
+    uint32_t count = (uint32_t)session->recording->inputs.count;
+    AUTO_KEY_POOL KEY_POOL(uint32_t) found = {0};
+    vector_foreach (word, words) {
+        uint64_t number = 0;
+        if (strings_equal(*word, "all")) {
+            for (uint32_t index = 0; index < count; index++)
+                key_pool_intern(&found, &index);
+        } else if (slice_to_decimal(slice_of(*word), &number) && number >= 1 && number <= count) {
+            key_pool_intern(&found, &(uint32_t){(uint32_t)number - 1});
+        } else {
+            return error_create(ERROR_FAILED, "no profile has the number '%s': %u %s loaded", *word,
+                                count, count == 1 ? "is" : "are");
+        }
+    }
+    id_vector_append(indexes, id_list_of(&found));
     return NULL;
+}
+
+struct error *session_check_comparable(const struct session *session, const id_vector *inputs)
+{
+    CLEANUP(measure_deinit) struct measure measure = {0};
+    return inputs->count ? measure_init(&measure, session->recording, id_list_of(inputs), "")
+                         : NULL;
 }
 
 struct resolution *session_resolution(struct session *session, const struct options *options)

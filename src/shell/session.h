@@ -32,15 +32,23 @@ void session_deinit(struct session *session);
 MUST_CHECK struct error *session_load(struct session *session, const string_vector *arguments,
                                       id_vector *loaded);
 
+/* Forgets what was loaded since the mark, none of which may be in use. */
+void session_roll_back(struct session *session, struct recording_mark mark);
+
 /* Fails, with the reason, if no profile is in use. */
 MUST_CHECK struct error *session_require_profile(const struct session *session);
 
 /* The profiles in use less the base, unless that leaves none. */
 struct selection session_selection(const struct session *session);
 
-/* The index of the profile that has this number in `profiles`. */
-MUST_CHECK struct error *session_find_profile(const struct session *session, const char *number,
-                                              uint32_t *index);
+/* Adds the indexes of the profiles that have these numbers in `profiles`, or of "all", each once.
+ */
+MUST_CHECK struct error *session_find_profiles(const struct session *session,
+                                               const string_vector *words, id_vector *indexes);
+
+/* Fails unless these profiles have a sample type in common. */
+MUST_CHECK struct error *session_check_comparable(const struct session *session,
+                                                  const id_vector *inputs);
 
 /* The current resolution, made anew if these options call for another. */
 struct resolution *session_resolution(struct session *session, const struct options *options);

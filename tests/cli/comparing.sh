@@ -79,4 +79,19 @@ test_growth_is_red_and_a_saved_comparison_stays_one() {
   expect_json '[.base_total, .total, .rows[0].before]' '[500,860,200]'
 }
 
+test_a_profile_that_is_named_twice_counts_once() {
+  write_pair
+  px --json -c 'use 2 2; base 1 1; diff' before after
+  expect_json '[.base_total, .total]' '[500,860]'
+}
+
+test_profiles_that_measure_different_things_are_refused_when_they_are_chosen() {
+  write_pair
+  printf '%s\n' 'events: Ir' 'fn=main' '1 5' >counted
+  px_exits 2 -c 'base counted' before
+  expect_match err 'share no sample type'
+  px_exits 2 -c 'load counted; use all' before
+  expect_match err 'share no sample type'
+}
+
 run_tests
