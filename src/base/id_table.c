@@ -36,6 +36,17 @@ void id_table_add(struct id_table *table, uint32_t hash, uint32_t id)
     table->count++;
 }
 
+void id_table_truncate(struct id_table *table, size_t first_removed)
+{
+    struct id_table old = *table;
+    *table = (struct id_table){0};
+    for (size_t i = 0; i < old.capacity; i++) {
+        if (old.slots[i].id_plus_one && old.slots[i].id_plus_one <= first_removed)
+            id_table_add(table, old.slots[i].hash, old.slots[i].id_plus_one - 1);
+    }
+    free(old.slots);
+}
+
 void id_table_deinit(struct id_table *table)
 {
     free(table->slots);

@@ -64,4 +64,7 @@ void id_table_add(struct id_table *table, uint32_t hash, uint32_t id);
 /* Makes room for `count` ids in all, so that adding them moves nothing. */
 void id_table_reserve(struct id_table *table, size_t count);
 
+/* Removes the ids from `first_removed` on. */
+void id_table_truncate(struct id_table *table, size_t first_removed);
+
 void id_table_deinit(struct id_table *table);

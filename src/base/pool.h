@@ -31,6 +31,10 @@
      key_pool_insert(&(pool)->index, (pool)->items, &(pool)->count, KEY_OF(pool, key),             \
                      sizeof *(pool)->items))
 
+/* Forgets all keys but the first `kept`. */
+#define key_pool_truncate(pool, kept)                                                              \
+    (id_table_truncate(&(pool)->index, kept), (void)((pool)->count = (kept)))
+
 void key_pool_deinit(void *pool);
 
 /* Distinct byte strings of any length, which never move and are followed by a NUL.

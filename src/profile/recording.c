@@ -16,6 +16,7 @@ void recording_destroy(struct recording *recording)
 {
     if (!recording)
         return;
+    key_pool_deinit(&recording->locations);
     recording_roll_back(recording, (struct recording_mark){0});
     vector_deinit(&recording->inputs);
     vector_deinit(&recording->binaries);
@@ -25,7 +26,7 @@ void recording_destroy(struct recording *recording)
     vector_deinit(&recording->modules);
     key_pool_deinit(&recording->given_functions);
     blob_pool_deinit(&recording->given_frames);
-    key_pool_deinit(&recording->locations);
+
     blob_pool_deinit(&recording->stacks);
     blob_pool_deinit(&recording->label_sets);
     vector_deinit(&recording->first_sample_of_stack);
@@ -44,6 +45,7 @@ struct recording_mark recording_mark(const struct recording *recording)
 {
     return (struct recording_mark){
         .inputs = recording->inputs.count,
+        .locations = recording->locations.count,
         .binaries = recording->binaries.count,
         .perf_maps = recording->perf_maps.count,
     };
@@ -59,6 +61,9 @@ void recording_roll_back(struct recording *recording, struct recording_mark mark
 {
     while (recording->inputs.count > mark.inputs)
         input_destroy(recording->inputs.items[--recording->inputs.count]);
+    /* Other leftovers are harmless, but the function at a location is one that names must differ
+     * from. */
+    key_pool_truncate(&recording->locations, mark.locations);
     drop_strings_after(&recording->binaries, mark.binaries);
     drop_strings_after(&recording->perf_maps, mark.perf_maps);
 }

@@ -1,8 +1,8 @@
 /* The recording: what the files said, before any binary is consulted.
  *
  * All inputs share one dictionary of strings, modules, locations, stacks and labels, each named by
- * a 32-bit id. The dictionary only grows, so an id stays good for the recording's life; entries
- * that no input refers to are harmless. Interning is not thread-safe. */
+ * a 32-bit id. An id stays good for the recording's life, unless the load that made it is rolled
+ * back. Interning is not thread-safe. */
 #pragma once
 
 #include "base/pool.h"
@@ -138,6 +138,7 @@ struct recording {
 /* How much of a recording there was at some moment. */
 struct recording_mark {
     size_t inputs;
+    size_t locations;
     size_t binaries;
     size_t perf_maps;
 };

@@ -162,4 +162,13 @@ test_the_prompt_needs_no_home() {
   await '30.00% .* lex$'
 }
 
+test_the_functions_of_a_failed_load_do_not_lengthen_names() {
+  echo 'main;geo::Box::grow(long) 1' >other
+  start
+  enter 'load other missing'
+  await 'missing: .*No such file'
+  enter 'top grow'
+  await '^ +10 +10.00% .* geo::Box::grow$'
+}
+
 run_tests
