@@ -3,8 +3,7 @@
 
 static struct error *run(struct request *request)
 {
-    if (request->output.path)
-        return error_create(ERROR_FAILED, "redirect the commands in the script, not `source`");
+
     vector_foreach (path, &request->words)
         TRY(execute_file(request->session, *path));
     return NULL;

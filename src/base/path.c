@@ -28,6 +28,12 @@ char *path_join(const char *directory, const char *path)
     return string_format("%s%s%s", directory, has_slash ? "" : "/", path + strspn(path, "/"));
 }
 
+char *path_expand_home(const char *path)
+{
+    const char *home = getenv("HOME");
+    return home && string_starts_with(path, "~/") ? path_join(home, path + 1) : string_copy(path);
+}
+
 char *path_user_directory(const char *variable, const char *under_home)
 {
     const char *base = getenv(variable);

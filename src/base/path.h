@@ -20,6 +20,9 @@ char *path_directory(const char *path);
 /* `directory`/`path`, even if `path` is absolute; `path` alone if `directory` is empty. */
 char *path_join(const char *directory, const char *path);
 
+/* With the home folder in place of a leading "~/". */
+char *path_expand_home(const char *path);
+
 /* pexplore's folder under an XDG base directory, such as ("XDG_CACHE_HOME", ".cache").
  * NULL when neither the variable nor HOME is set. */
 char *path_user_directory(const char *variable, const char *under_home);

@@ -3,6 +3,7 @@
 #include <glob.h>
 
 #include "analysis/view/pattern.h"
+#include "base/path.h"
 
 enum { MOST_WORDS_IN_NAME = 16 };
 
@@ -13,13 +14,6 @@ struct word_reader {
     struct buffer focus;
     struct buffer ignore;
 };
-
-char *expand_home(const char *path)
-{
-    const char *home = getenv("HOME");
-    return home && string_starts_with(path, "~/") ? string_format("%s%s", home, path + 1)
-                                                  : string_copy(path);
-}
 
 static struct error *usage_error(const struct command *command, const char *problem)
 {
@@ -106,6 +100,8 @@ static struct error *take_filters(struct request *request, const struct word *wo
         return NULL;
     CLEANUP(word_reader_deinit) struct word_reader reader = {request, words, words + count};
     if (request->command->arguments == TAKES_PATTERN) {
+        /* As in pprof, all that matches is shown, unless a count follows. */
+        option_reset(&request->options, &option_table[OPTION_nodecount]);
         AUTO_BUFFER struct buffer pattern = {0};
         TRY(take_name(&reader, reader.next++->text, &pattern));
         request->pattern = buffer_release(&pattern);
@@ -127,7 +123,7 @@ static void add_files(struct request *request, const struct word *word)
 {
     glob_t found = {0};
     if (word->is_quoted || glob(word->text, GLOB_TILDE, NULL, &found) != 0)
-        vector_push(&request->words, expand_home(word->text));
+        vector_push(&request->words, path_expand_home(word->text));
     for (size_t i = 0; i < found.gl_pathc; i++)
         vector_push(&request->words, string_copy(found.gl_pathv[i]));
     globfree(&found);

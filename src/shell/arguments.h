@@ -6,6 +6,3 @@
 
 MUST_CHECK struct error *request_take_words(struct request *request, const struct word *words,
                                             size_t count);
-
-/* With the home folder in place of a leading "~/". The caller frees it. */
-char *expand_home(const char *path);

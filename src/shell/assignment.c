@@ -4,7 +4,8 @@
 
 #include "analysis/view/labels.h"
 #include "analysis/view/pattern.h"
-#include "shell/arguments.h"
+#include "base/memory.h"
+#include "shell/command.h"
 
 struct error *assign_by_name(struct session *session, struct options *options, const char *name,
                              const char *value, bool *is_known)
@@ -12,10 +13,7 @@ struct error *assign_by_name(struct session *session, struct options *options, c
     const struct option *option = option_find(name);
     const struct option *chosen_for = option ? NULL : option_with_bare_choice(name);
     *is_known = option || chosen_for;
-    if (option && option->group == GROUP_SETUP && value) {
-        AUTO_FREE char *expanded = expand_home(value);
-        return option_set(options, &session->strings, option, expanded);
-    }
+
     if (option && !value && option->type != OPTION_TYPE_boolean) {
         AUTO_FREE char *usage = option_usage(option);
         return error_create(ERROR_FAILED, "%s needs a value: %s=%s (it is now '%s')", name, name,

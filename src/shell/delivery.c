@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/subprocess.h"
-#include "shell/arguments.h"
 #include "shell/terminal.h"
 
 static bool is_same_file(const char *path, const struct stat *status)
@@ -65,7 +65,7 @@ struct error *delivery_open(struct delivery *delivery, struct request *request,
         return NULL;
     }
     if (statement->redirection) {
-        delivery->path = expand_home(statement->target);
+        delivery->path = path_expand_home(statement->target);
         return open_file(delivery, request, statement->redirection == REDIRECT_APPEND);
     }
     if (session->output_path && !command->works_without_profile) {

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "profile/units.h"
 
 const struct option option_table[OPTION_COUNT] = {
@@ -124,8 +125,10 @@ char *option_usage(const struct option *option)
 struct error *option_set(struct options *options, struct blob_pool *strings,
                          const struct option *option, const char *value)
 {
+    AUTO_FREE char *expanded =
+        option->group == GROUP_SETUP ? path_expand_home(value) : string_copy(value);
     const char *text = value[0]
-                           ? blob_pool_text(strings, blob_pool_intern(strings, slice_of(value)))
+                           ? blob_pool_text(strings, blob_pool_intern(strings, slice_of(expanded)))
                            : option->default_value;
     struct options changed = *options;
     void *field = (char *)&changed + option->offset;

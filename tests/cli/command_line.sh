@@ -142,4 +142,11 @@ test_help_fits_a_screen_and_version_needs_no_profile() {
   expect_match out '^pexplore [0-9]'
 }
 
+test_a_script_cannot_be_piped_as_a_whole() {
+  echo 'main 1' >stacks
+  echo top >script
+  px_exits 1 -c 'source script | cat' stacks
+  expect_match err 'redirect the commands in the script'
+}
+
 run_tests

@@ -128,4 +128,17 @@ test_without_a_binary_there_is_no_code_and_no_line() {
   expect_match out 'no line is known'
 }
 
+test_nodecount_leaves_out_no_matching_function() {
+  build_fib
+  px --json -c 'nodecount=1; list ^(fib|main)$; list ^(fib|main)$ 1' cpu.prof
+  expect_json '[.functions[].name]' '["fib","main"] ["fib"]'
+}
+
+test_a_path_for_one_command_may_start_at_home() {
+  build_fib
+  mv tree "$HOME/moved"
+  px --json -c 'list fib source_path=~/moved' cpu.prof
+  expect_json '.functions[0].source' "$HOME/moved/a/util.c"
+}
+
 run_tests
