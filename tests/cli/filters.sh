@@ -105,4 +105,11 @@ test_a_runaway_pattern_is_refused_by_its_limit() {
   expect_match err 'backtracking limit'
 }
 
+test_noinlines_hides_nothing_from_a_filter() {
+  printf '%s\n' '--- symbol' '0x10 make--malloc' '0x20 main--helper' '---' '--- heap' \
+    'heap profile: 1: 8 [1: 8] @ heapprofile' '1: 8 [1: 8] @ 0x11 0x21' >heap
+  px --json -c 'top helper noinlines=on' heap
+  expect_rows 'make=8/8 main=0/8'
+}
+
 run_tests

@@ -163,18 +163,9 @@ static void remove_samples(struct view *view, const bool *label_set_passes)
     vector_deinit(&sieve.path);
 }
 
-struct error *view_apply_filters(struct view *view)
+static struct error *filter_samples(struct view *view)
 {
     const struct filters *filters = &view->settings.filters;
-    TRY(mark_all_steps(view));
-    /* Where nothing is cut, inlined frames can be left out once and for all. */
-    for (uint32_t i = 0;
-         view->settings.no_inlines && !view->cuts_paths && i < frames_location_count(view->frames);
-         i++)
-        view->spans[i] = (struct span){view_outermost_step(view, i), 1};
-    if (!filters_are_active(filters))
-        return NULL;
-
     size_t set_count = blob_pool_count(&view->recording->label_sets);
     AUTO_FREE bool *label_set_passes = NEW_ARRAY(bool, set_count);
     memset(label_set_passes, true, set_count);
@@ -182,4 +173,17 @@ struct error *view_apply_filters(struct view *view)
     TRY(filter_label_sets(view, filters->tag_ignore, false, label_set_passes));
     remove_samples(view, label_set_passes);
     return interrupt_check();
+}
+
+struct error *view_apply_filters(struct view *view)
+{
+    TRY(mark_all_steps(view));
+    if (filters_are_active(&view->settings.filters))
+        TRY(filter_samples(view));
+    /* Where nothing is cut, inlined frames can now be left out once and for all. */
+    if (view->settings.no_inlines && !view->cuts_paths) {
+        for (uint32_t i = 0; i < frames_location_count(view->frames); i++)
+            view->spans[i] = (struct span){view_outermost_step(view, i), 1};
+    }
+    return NULL;
 }
