@@ -139,9 +139,9 @@ static struct error *run(struct request *request)
     struct view_settings settings = coverage_view_settings(&current);
     AUTO_SCENE struct scene scene = {0};
     AUTO_VECTOR row_vector rows = {0};
-    TRY(scene_init_with(&scene, request, &settings, 0, false));
+    TRY(scene_init_with(&scene, request, &settings, VIEW_STACKS, false));
     TRY(gather_rows(&scene.view, &rows));
-    json_t *report = scene_begin_report(&scene, request, CUM_OF_STACKS);
+    json_t *report = scene_begin_report(&scene, request, view_cum_source(&scene.view));
     json_t *list = report ? put_array(report, "binaries") : NULL;
     vector_foreach (row, &rows)
         show_row(&request->output, list, &scene, row);

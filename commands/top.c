@@ -6,8 +6,9 @@ enum { ROWS_AT_PROMPT = 10 };
 
 static void add_calls(struct table *table, const struct scene *scene, const struct vertex *vertex)
 {
-    /* A filter keeps a part of the time, but all of the calls. */
-    bool has_averages = vertex->calls && !filters_are_active(&scene->view.settings.filters);
+    /* A filter keeps a part of the time, but all of the calls; and a mean is no sum to divide. */
+    const struct view_settings *settings = &scene->view.settings;
+    bool has_averages = vertex->calls && !filters_are_active(&settings->filters) && !settings->mean;
     const struct amounts *amounts = &scene->amounts;
     if (vertex->calls)
         table_format(table, STYLE_PLAIN, "%" PRId64, vertex->calls);

@@ -1,10 +1,9 @@
 #include "analysis/snapshot.h"
 
-#include <math.h>
-
 #include "analysis/view/labels.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/rounding.h"
 
 /* The copy of the location whose steps start at some step, and end at `last_step`. */
 struct copied_location {
@@ -20,17 +19,6 @@ struct copier {
     id_vector path;
     id_vector stack;
 };
-
-int64_t rounder_next(struct rounder *rounder, int64_t value)
-{
-    if (rounder->divisor == 1)
-        return value;
-    long double exact = (long double)value / rounder->divisor + rounder->carried;
-    long double rounded =
-        fmaxl(fminl(roundl(exact), (long double)INT64_MAX), (long double)-INT64_MAX);
-    rounder->carried = exact - rounded;
-    return (int64_t)rounded;
-}
 
 static uint32_t copy_text(const struct copier *copier, const char *text)
 {

@@ -15,12 +15,3 @@ struct snapshot {
 MUST_CHECK struct error *snapshot_init(struct snapshot *snapshot, const struct view *chosen,
                                        size_t most_samples);
 void snapshot_deinit(struct snapshot *snapshot);
-
-/* For formats that hold only integers: divides by a scale, and carries what is left over to the
- * next value, so that the sum stays right. Set `divisor`, and zero the rest. */
-struct rounder {
-    long double divisor;
-    long double carried;
-};
-
-int64_t rounder_next(struct rounder *rounder, int64_t value);

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 
 #include "analysis/graph/arc_graph.h"
-#include "analysis/snapshot.h"
 #include "base/brackets.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/rounding.h"
 #include "render/text.h"
 
 /* As in callgrind, a function that is already on the stack is another one, f'2, so that the costs

@@ -112,4 +112,21 @@ test_corpus_figures() {
   expect_json '.rows[0] | [.name, .flat, .calls]' '["translate",500000700,100]'
 }
 
+write_program_and_library() {
+  printf '%s\n' 'events: Ir Dr' 'ob=program' 'fn=main' '1 10 30' 'cob=library' 'cfn=work' 'calls=1 1' \
+    '1 30000 90000' 'ob=library' 'fn=work' '1 30000 90000' >two_modules
+}
+
+test_a_mean_stays_a_mean_along_arcs() {
+  write_program_and_library
+  px --json -c 'mean_Dr; top' two_modules
+  expect_rows 'main=3/3 work=3/3'
+}
+
+test_a_modules_cum_includes_what_it_calls() {
+  write_program_and_library
+  px --json -binaries two_modules
+  expect_json '.binaries[] | "\(.name)=\(.flat)/\(.cum)"' 'library=30000/30000 program=10/30010'
+}
+
 run_tests

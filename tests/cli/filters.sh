@@ -112,4 +112,11 @@ test_noinlines_hides_nothing_from_a_filter() {
   expect_rows 'make=8/8 main=0/8'
 }
 
+test_a_mean_divides_by_fractions_too() {
+  printf '%s\n' 'main;a 0.5 10' 'main;b 2 10' >stacks
+  px --json -mean -top stacks
+  expect_rows 'a=20/20 b=5/5 main=0/8'
+  expect_json .total 8
+}
+
 run_tests

@@ -4,16 +4,12 @@
 #include <math.h>
 
 #include "analysis/coverage/findings.h"
+#include "base/rounding.h"
 #include "profile/units.h"
 
 /* Most kernels are built with CONFIG_HZ=250. */
 #define USUAL_TICK_NANOSECONDS 4000000
 #define HEALTHY_TIME_SHARE 0.9
-
-static int64_t saturated(long double number)
-{
-    return number < (long double)INT64_MAX ? (int64_t)llroundl(number) : INT64_MAX;
-}
 
 static void measure_time(struct coverage *coverage)
 {
@@ -29,7 +25,7 @@ static void measure_time(struct coverage *coverage)
     coverage->knows_time = unit && unit->dimension == DIMENSION_TIME;
     if (coverage->knows_time)
         coverage->sampled_time =
-            saturated((long double)llabs(measure->total) * unit->size / measure->scale);
+            round_saturated((long double)llabs(measure->total) * unit->size / measure->scale);
 }
 
 /* The file holds `held` of something of which `missing` more is lacking. */
@@ -37,9 +33,9 @@ static void note_shortfall(struct coverage *coverage, struct finding *finding, i
                            int64_t missing)
 {
     double share = (double)missing / ((double)held + (double)missing);
-    int64_t value = held ? saturated((long double)coverage->total * missing / held) : missing;
+    int64_t value = held ? round_saturated((long double)coverage->total * missing / held) : missing;
     finding->is_found = true;
-    finding->value = saturated((long double)finding->value + value);
+    finding->value = round_saturated((long double)finding->value + value);
     finding->share += share;
     coverage->recorded_share = fmin(coverage->recorded_share, 1 - share);
 }
@@ -151,7 +147,8 @@ void find_missing_samples(struct coverage *coverage)
         check_damage(coverage, source->input);
         all.lost_samples += MIN(facts->lost_samples, UINT64_MAX - all.lost_samples);
         all.throttlings += facts->throttlings;
-        all.throttled_time = saturated((long double)all.throttled_time + facts->throttled_time);
+        all.throttled_time =
+            round_saturated((long double)all.throttled_time + facts->throttled_time);
         all.samples_main_only |= facts->samples_main_only;
         if (!all.timer_period || (facts->timer_period && facts->timer_period < all.timer_period)) {
             all.timer_period = facts->timer_period;

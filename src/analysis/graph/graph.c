@@ -4,18 +4,13 @@
 #include "analysis/graph/stack_edges.h"
 #include "base/memory.h"
 
-static int64_t mean_of(int64_t value, int64_t divisor)
-{
-    return divisor ? value / divisor : value;
-}
-
 static struct error *divide_vertices(struct graph *graph)
 {
     AUTO_FREE struct cost *divisors = NULL;
     TRY(tally(graph->view, &graph->view->divisors, &divisors));
     vector_foreach (vertex, &graph->vertices) {
-        vertex->cost.flat = mean_of(vertex->cost.flat, divisors[vertex->node].flat);
-        vertex->cost.cum = mean_of(vertex->cost.cum, divisors[vertex->node].cum);
+        vertex->cost.flat = view_mean(graph->view, vertex->cost.flat, divisors[vertex->node].flat);
+        vertex->cost.cum = view_mean(graph->view, vertex->cost.cum, divisors[vertex->node].cum);
     }
     return NULL;
 }
@@ -58,7 +53,7 @@ static struct error *divide_edges(struct graph *graph, struct edge_choice choice
     vector_foreach (divisor, &divisors.edges) {
         struct edge *edge = edge_set_find(found, divisor->caller, divisor->callee);
         if (edge)
-            edge->value = mean_of(edge->value, divisor->value);
+            edge->value = view_mean(graph->view, edge->value, divisor->value);
     }
     return NULL;
 }

@@ -159,12 +159,14 @@ static void spread_sample(struct estimate *estimate, size_t index, int64_t parce
     uint32_t function = function_at(view, view->samples.items[index].locations[0]);
     struct climber *leaf = &estimate->functions[function];
     int64_t sign = view->values.items[index] < 0 ? -1 : 1;
-    for (int64_t left = llabs(view->values.items[index]); left > 0;) {
-        if (leaf->room == 0) {
+    int64_t left = llabs(view->values.items[index]);
+    do {
+        if (leaf->room <= 0) {
             leaf->sites = climb(estimate, function);
             leaf->room = parcel;
         }
-        int64_t taken = MIN(left, leaf->room);
+        /* Under `mean` a value must stay with its divisor. */
+        int64_t taken = view->settings.mean ? left : MIN(left, leaf->room);
         leaf->room -= taken;
         left -= taken;
         set_stack(view, index, leaf->sites);
@@ -173,10 +175,9 @@ static void spread_sample(struct estimate *estimate, size_t index, int64_t parce
             vector_push(&view->samples, view->samples.items[index]);
             vector_push(&view->values, 0);
             vector_push(&view->counts, 0);
-            vector_extend(&view->divisors, view->settings.mean ? view->samples.count : 0);
             index = view->samples.count - 1;
         }
-    }
+    } while (left);
 }
 
 static void estimate_source(struct view *view, struct cursor *next, size_t sample_count)

@@ -69,6 +69,9 @@ static struct error *choose_inputs(struct view *view, const struct selection *se
     TRY(measure_init(&view->measure, view->recording, id_list_of(&inputs),
                      view->settings.sample_index));
 
+    if (view->settings.mean)
+        TRY(measure_init(&view->divisor, view->recording, id_list_of(&inputs), "0"));
+
     view->uses_arcs = view->counts_calls = selection->base.count == 0;
     vector_foreach (source, &view->measure.sources) {
         const struct input *input = source->input;
@@ -149,6 +152,7 @@ void view_deinit(struct view *view)
     selection_deinit(&view->selection);
     naming_deinit(&view->naming);
     measure_deinit(&view->measure);
+    measure_deinit(&view->divisor);
     vector_deinit(&view->nodes);
     vector_deinit(&view->steps);
     free(view->spans);

@@ -93,6 +93,8 @@ struct view {
     value_vector counts;   /* the raw samples behind each value; 0 if unknown */
     value_vector divisors; /* under `mean` only */
 
+    struct measure divisor; /* under `mean`: the first sample type */
+
     VECTOR(struct view_arc) arcs; /* of the inputs that have arcs in place of stacks */
     bool has_arcs;
     bool uses_arcs;    /* the samples are bare leaves, and graphs must be built from the arcs */
@@ -115,6 +117,9 @@ void view_deinit(struct view *view);
 
 /* Overwrites `path` with the sample's steps, leaf first. It may be empty. */
 void view_path(const struct view *view, const struct view_sample *sample, id_vector *path);
+
+/* A sum of values over the sum of their divisors; the sum itself if that is 0. */
+int64_t view_mean(const struct view *view, int64_t value, int64_t divisor);
 
 /* Whether tagshow and taghide let the label be seen. */
 bool view_shows_label(const struct view *view, const struct label *label);

@@ -4,6 +4,7 @@
 #include "analysis/view/labels.h"
 #include "analysis/view/view_parts.h"
 #include "base/memory.h"
+#include "base/rounding.h"
 
 /* By label set; NULL if the recording has no such label. */
 static bool *find_base_label_sets(const struct recording *recording)
@@ -27,12 +28,14 @@ static void gather_source(struct view *view, uint32_t index, const struct traces
     const struct input *input = source->input;
     bool is_base = index >= view->first_base_source;
     int64_t sign = is_base ? -1 : 1;
+    const struct measure_source *divisor =
+        view->settings.mean ? &view->divisor.sources.items[index] : NULL;
     /* A mean counts the samples of no value too. */
-    size_t count = view->settings.mean ? input->samples.count : source->values->count;
+    size_t count = divisor ? input->samples.count : source->values->count;
     for (size_t i = 0; i < count; i++) {
         int64_t value = value_at(source->values, i);
-        if (view->settings.mean)
-            vector_push(&view->divisors, sign * value_at(&input->columns.items[0].values, i));
+        if (divisor)
+            vector_push(&view->divisors, sign * value_at(divisor->values, i) * divisor->factor);
         else if (value == 0)
             continue;
         struct id_list stack = recording_stack(view->recording, traces->by_sample[i].stack);
@@ -129,39 +132,35 @@ static int64_t total_after_cancelling(const struct view *view)
     return total;
 }
 
+int64_t view_mean(const struct view *view, int64_t value, int64_t divisor)
+{
+    if (divisor == 0)
+        return value;
+    if (view->divisor.scale == 1)
+        return value / divisor;
+    return round_saturated((long double)value * view->divisor.scale / divisor);
+}
+
 void view_take_total(struct view *view)
 {
     int64_t *totals = memset(view->side_totals, 0, sizeof view->side_totals);
-    double divisors[2] = {0};
+    int64_t divisors[2] = {0};
     for (size_t i = 0; i < view->samples.count; i++) {
         bool is_base = view->samples.items[i].is_base;
         totals[is_base] += llabs(view->values.items[i]);
-        divisors[is_base] += (double)value_at(&view->divisors, i);
+        divisors[is_base] += value_at(&view->divisors, i);
     }
     bool subtracts =
         !view->selection.base_sets_total && view->first_base_source < view->measure.sources.count;
     bool is_base_total = !subtracts && totals[true] > 0;
     int64_t total = subtracts ? total_after_cancelling(view) : totals[is_base_total];
-    double divisor = fabs(subtracts ? divisors[false] + divisors[true] : divisors[is_base_total]);
-    view->total = divisor >= 1 && divisor < (double)INT64_MAX ? total / (int64_t)divisor : total;
-}
-
-/* The measure vouches for the sums of its own column only. */
-static struct error *check_divisors(const struct view *view)
-{
-    int64_t magnitude = 0;
-    vector_foreach (source, &view->measure.sources) {
-        if (__builtin_add_overflow(magnitude, source->input->columns.items[0].magnitude,
-                                   &magnitude))
-            return overflow_error();
-    }
-    return NULL;
+    int64_t divisor = subtracts ? divisors[false] + divisors[true] : divisors[is_base_total];
+    view->total = view_mean(view, total, llabs(divisor));
 }
 
 struct error *view_gather_samples(struct view *view)
 {
-    if (view->settings.mean)
-        TRY(check_divisors(view));
+
     AUTO_FREE bool *marks_base = find_base_label_sets(view->recording);
     size_t most = 0;
     vector_foreach (source, &view->measure.sources)
