@@ -1,6 +1,7 @@
 #include "analysis/assembly.h"
 
 #include "analysis/line_costs.h"
+#include "base/bisect.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 
@@ -110,19 +111,18 @@ static struct error *decode_ranges(struct assembly *assembly, bool intel_syntax)
     return interrupt_check();
 }
 
+static bool starts_by(const void *instruction, const void *address)
+{
+    return ((const struct instruction *)instruction)->address <= *(const uint64_t *)address;
+}
+
 /* The last that starts at or before the address. */
 static uint32_t instruction_at(const struct assembly *assembly, struct site site)
 {
     const struct code_range *range = &assembly->ranges.items[site.range - 1];
-    uint32_t low = range->first;
-    for (uint32_t high = range->first + range->count - 1; low < high;) {
-        uint32_t middle = high - (high - low) / 2;
-        if (assembly->instructions.items[middle].address <= site.address)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return low;
+    const struct instruction *second = assembly->instructions.items + range->first + 1;
+    return range->first + (uint32_t)count_preceding(second, range->count - 1, sizeof *second,
+                                                    starts_by, &site.address);
 }
 
 struct error *assembly_init(struct assembly *assembly, const struct graph *graph,

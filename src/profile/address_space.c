@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/bisect.h"
 #include "base/memory.h"
 #include "base/path.h"
 
@@ -68,19 +69,15 @@ struct mapping mapping_from_description(struct recording *recording, struct inpu
     };
 }
 
+static bool ends_by(const void *mapping, const void *address)
+{
+    return ((const struct mapping *)mapping)->end <= *(const uint64_t *)address;
+}
+
 /* The index of the first mapping that ends after `address`. */
 static size_t first_ending_after(const struct address_space *space, uint64_t address)
 {
-    size_t low = 0;
-    size_t high = space->mappings.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (space->mappings.items[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return vector_count_preceding(&space->mappings, ends_by, &address);
 }
 
 void address_space_map(struct address_space *space, struct mapping mapping)

@@ -6,6 +6,7 @@
 
 #include "analysis/view/view_parts.h"
 #include "base/adjacency.h"
+#include "base/bisect.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 
@@ -20,7 +21,6 @@ struct call {
     uint32_t callee;
     uint32_t site; /* a location */
     double weight;
-    double weight_so_far; /* of the calls to this callee, up to and with this one */
 };
 
 struct climber {
@@ -35,6 +35,8 @@ struct estimate {
     struct view *view;
     VECTOR(struct call) calls;
     struct grouping incoming;
+    /* In step with incoming.items: the weight of a callee's calls, up to and with each. */
+    VECTOR(double) weights_so_far;
     struct climber *functions;
     uint32_t climbs;
     id_vector sites;
@@ -67,9 +69,9 @@ static void gather_calls(struct estimate *estimate, struct cursor *next)
     grouping_init_by(&estimate->incoming, function_count, &estimate->calls, callee);
     double sum = 0;
     for (size_t i = 0; i < estimate->calls.count; i++) {
-        struct call *call = &estimate->calls.items[estimate->incoming.items[i]];
+        const struct call *call = &estimate->calls.items[estimate->incoming.items[i]];
         sum = call->weight + (i == estimate->incoming.first[call->callee] ? 0 : sum);
-        call->weight_so_far = sum;
+        vector_push(&estimate->weights_so_far, sum);
     }
 }
 
@@ -96,24 +98,25 @@ static void find_ways_out(struct estimate *estimate)
     }
 }
 
+static bool is_at_most(const void *weight, const void *limit)
+{
+    return *(const double *)weight <= *(const double *)limit;
+}
+
 /* A call to the function from one that this climb has not passed; NULL if none turns up. */
 static const struct call *choose_call(struct estimate *estimate, uint32_t function)
 {
-    const struct call *calls = estimate->calls.items;
     struct id_list choices = grouping_items(&estimate->incoming, function);
+    if (choices.count == 0)
+        return NULL;
+    const double *weights = &estimate->weights_so_far.items[estimate->incoming.first[function]];
     double *phase = &estimate->functions[function].phase;
-    for (size_t try = 0; choices.count && try < TRIES_TO_LEAVE_CYCLE; try++) {
+    for (size_t try = 0; try < TRIES_TO_LEAVE_CYCLE; try++) {
         *phase += *phase + GOLDEN_FRACTION < 1 ? GOLDEN_FRACTION : GOLDEN_FRACTION - 1;
-        double point = *phase * calls[choices.items[choices.count - 1]].weight_so_far;
-        size_t low = 0;
-        for (size_t high = choices.count - 1; low < high;) {
-            size_t middle = low + (high - low) / 2;
-            if (calls[choices.items[middle]].weight_so_far <= point)
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        const struct call *call = &calls[choices.items[low]];
+        double point = *phase * weights[choices.count - 1];
+        size_t choice =
+            count_preceding(weights, choices.count - 1, sizeof *weights, is_at_most, &point);
+        const struct call *call = &estimate->calls.items[choices.items[choice]];
         if (estimate->functions[call->caller].last_climb != estimate->climbs)
             return call;
     }
@@ -203,6 +206,7 @@ static void estimate_source(struct view *view, struct cursor *next, size_t sampl
                       total / (int64_t)MAX(PARCELS / view->measure.sources.count, FEWEST_PARCELS) +
                           1);
     vector_deinit(&estimate.calls);
+    vector_deinit(&estimate.weights_so_far);
     grouping_deinit(&estimate.incoming);
     vector_deinit(&estimate.sites);
 }

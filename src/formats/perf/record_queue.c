@@ -1,5 +1,6 @@
 #include "formats/perf/record_queue.h"
 
+#include "base/bisect.h"
 #include "base/memory.h"
 
 void record_queue_add(struct record_queue *queue, const struct record *record, uint64_t time)
@@ -29,18 +30,14 @@ static int compare_entries(const void *left, const void *right)
     return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->arrival, b->arrival);
 }
 
+static bool is_earlier(const void *change, const void *entry)
+{
+    return compare_entries(change, entry) < 0;
+}
+
 static size_t changes_before(const struct record_queue *queue, const struct timed_record *entry)
 {
-    size_t low = 0;
-    size_t high = queue->changes.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_entries(&queue->changes.items[middle], entry) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return vector_count_preceding(&queue->changes, is_earlier, entry);
 }
 
 /* Moves what is due to `places[n]` in the due list, where n changes precede it. */

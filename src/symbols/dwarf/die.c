@@ -1,5 +1,7 @@
 #include "symbols/dwarf/die.h"
 
+#include "base/bisect.h"
+
 /* Real chains have three or four links; a damaged one may be a loop. */
 enum { MOST_LINKS = 16 };
 
@@ -131,19 +133,17 @@ static const struct die_list *children_of(struct die_parents *parents, Dwarf_Die
     return &parents->children.items[id];
 }
 
+static bool starts_by(const void *child, const void *die)
+{
+    return (const char *)((const Dwarf_Die *)child)->addr <=
+           (const char *)((const Dwarf_Die *)die)->addr;
+}
+
 /* The child that is the entry or holds it, or NULL. */
 static const Dwarf_Die *child_around(const struct die_list *list, const Dwarf_Die *die)
 {
-    size_t low = 0;
-    size_t high = list->dies.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if ((const char *)list->dies.items[middle].addr <= (const char *)die->addr)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &list->dies.items[low - 1] : NULL;
+    size_t earlier = vector_count_preceding(&list->dies, starts_by, die);
+    return earlier ? &list->dies.items[earlier - 1] : NULL;
 }
 
 bool die_parent(struct die_parents *parents, Dwarf_Die *die, Dwarf_Die *parent)

@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "base/bisect.h"
+
 enum { EXTENDED_OPCODE = 0, VARINT_PAYLOAD_BITS = 7 };
 
 struct machine {
@@ -112,6 +114,11 @@ static void run(struct line_program *program, uint64_t lowest_code)
     address_ranges_flatten(&program->ranges);
 }
 
+static bool starts_by(const void *row, const void *address)
+{
+    return ((const struct line_row *)row)->address <= *(const uint64_t *)address;
+}
+
 const struct line_row *line_program_find(struct line_program *program, uint64_t address,
                                          uint64_t lowest_code)
 {
@@ -121,12 +128,9 @@ const struct line_row *line_program_find(struct line_program *program, uint64_t 
     if (owner == NO_ID)
         return NULL;
     struct line_sequence sequence = program->sequences.items[owner];
-    const struct line_row *row = &program->rows.items[sequence.first];
-    for (size_t count = sequence.count; count > 1; count -= count / 2) {
-        if (row[count / 2].address <= address)
-            row += count / 2;
-    }
-    return row;
+    const struct line_row *first = &program->rows.items[sequence.first];
+    return first +
+           count_preceding(first + 1, sequence.count - 1, sizeof *first, starts_by, &address);
 }
 
 void line_program_deinit(struct line_program *program)
