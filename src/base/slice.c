@@ -2,6 +2,20 @@
 
 #include "base/memory.h"
 
+bool slice_is_any_of(struct slice text, const char *const *words)
+{
+    while (*words && !slice_equals(text, *words))
+        words++;
+    return *words != NULL;
+}
+
+bool slice_starts_with_any(struct slice text, const char *const *prefixes)
+{
+    while (*prefixes && !slice_starts_with(text, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
 const char *slice_find(struct slice text, const char *wanted)
 {
     return text.size ? memmem(text.data, text.size, wanted, strlen(wanted)) : NULL;

@@ -11,6 +11,8 @@ struct slice {
     size_t size;
 };
 
+#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* The arguments for "%.*s". */
 #define SLICE_PRINTF(slice) (int)(slice).size, (slice).data
 
@@ -118,6 +120,10 @@ static inline bool string_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* These two take a list that ends with NULL. */
+bool slice_is_any_of(struct slice text, const char *const *words);
+bool slice_starts_with_any(struct slice text, const char *const *prefixes);
+
 /* Where `wanted` first occurs, or NULL. */
 const char *slice_find(struct slice text, const char *wanted);
 
@@ -138,6 +144,17 @@ bool slice_take_line(struct slice *text, struct slice *line);
 
 /* Skips blanks, then takes what precedes the next one. */
 bool slice_take_word(struct slice *text, struct slice *word);
+
+/* Skips blanks at the end, then takes what follows the last one. That is empty if there is no word.
+ */
+static inline struct slice slice_take_last_word(struct slice *text)
+{
+    *text = slice_trim_end(*text);
+    const char *end = slice_end(*text);
+    while (text->size && !is_blank(slice_end(*text)[-1]))
+        text->size--;
+    return slice_between(slice_end(*text), end);
+}
 
 /* These take digits from the very start, and fail on a number beyond 64 bits.
  * Hexadecimal digits may follow "0x". */

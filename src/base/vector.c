@@ -27,6 +27,15 @@ void vector_deinit(void *vector)
     memset(vector, 0, sizeof(any_vector));
 }
 
+bool string_vector_has(const string_vector *strings, const char *wanted)
+{
+    vector_foreach (string, strings) {
+        if (strcmp(*string, wanted) == 0)
+            return true;
+    }
+    return false;
+}
+
 void string_vector_deinit(string_vector *strings)
 {
     vector_foreach (string, strings)

@@ -2,6 +2,7 @@
  * The macros evaluate the vector more than once. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -58,6 +59,8 @@ typedef VECTOR(char *) string_vector;
 
 /* Frees the items of any vector and leaves it empty. */
 void vector_deinit(void *vector);
+
+bool string_vector_has(const string_vector *strings, const char *wanted);
 
 /* Also frees each string. */
 void string_vector_deinit(string_vector *strings);

@@ -64,11 +64,9 @@ static bool parse_count(struct slice text, long double *count)
 /* Takes the count off the end of a line. The stack before it may be empty, but not the blank. */
 static bool take_count(struct slice *line, long double *count)
 {
-    struct slice stack = slice_trim_end(*line);
-    const char *end = slice_end(stack);
-    while (stack.size && !is_blank(slice_end(stack)[-1]))
-        stack.size--;
-    if (stack.size == 0 || !parse_count(slice_between(slice_end(stack), end), count))
+    struct slice stack = *line;
+    struct slice word = slice_take_last_word(&stack);
+    if (stack.size == 0 || !parse_count(word, count))
         return false;
     *line = stack;
     return true;

@@ -104,7 +104,7 @@ struct error *source_unpack(struct source *source)
     if (slice_starts_with(source->bytes, "\xff\xfe") ||
         slice_starts_with(source->bytes, "\xfe\xff"))
         TRY(decode_utf16(source));
-    slice_take_prefix(&source->bytes, "\xef\xbb\xbf");
+    slice_take_prefix(&source->bytes, UTF8_BYTE_ORDER_MARK);
     convert_lone_returns(source);
     return NULL;
 }

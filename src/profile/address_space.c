@@ -9,17 +9,14 @@
 static enum module_kind kind_of_path(struct slice path)
 {
     static const char *const anonymous[] = {"[",       "//anon", "/anon_hugepage", "/dev/zero",
-                                            "/memfd:", "/SYSV",  "anon_inode:"};
+                                            "/memfd:", "/SYSV",  "anon_inode:",    NULL};
     if (slice_equals(path, "[vdso]") || slice_equals(path, "[vsyscall]") ||
         slice_starts_with(path, "linux-vdso.so"))
         return MODULE_VDSO;
     if (slice_starts_with(path, KERNEL_MODULE_PATH))
         return MODULE_KERNEL;
-    for (size_t i = 0; i < ARRAY_LENGTH(anonymous); i++) {
-        if (slice_starts_with(path, anonymous[i]))
-            return MODULE_ANONYMOUS;
-    }
-    return path.size ? MODULE_FILE : MODULE_ANONYMOUS;
+    return path.size == 0 || slice_starts_with_any(path, anonymous) ? MODULE_ANONYMOUS
+                                                                    : MODULE_FILE;
 }
 
 bool module_is_program(const struct recording *recording, uint32_t id)

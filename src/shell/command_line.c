@@ -31,7 +31,7 @@ const struct flag flag_table[FLAG_COUNT + 1] = {
 /* pprof's flags that select a sample type. */
 static const char *const sample_type_flags[] = {
     "inuse_space", "inuse_objects", "alloc_space", "alloc_objects",
-    "contentions", "total_delay",   "mean_delay",
+    "contentions", "total_delay",   "mean_delay",  NULL,
 };
 
 struct flag_reader {
@@ -123,11 +123,9 @@ static struct error *take_flag(struct flag_reader *reader)
         if (strings_equal(name, flag_table[id].name))
             return take_own_flag(reader, id);
     }
-    for (size_t i = 0; i < ARRAY_LENGTH(sample_type_flags); i++) {
-        if (strings_equal(name, sample_type_flags[i])) {
-            reader->line->sample_type = name;
-            return NULL;
-        }
+    if (slice_is_any_of(slice_of(name), sample_type_flags)) {
+        reader->line->sample_type = name;
+        return NULL;
     }
     const char *count;
     const struct command *command = command_find_counted(name, &count);

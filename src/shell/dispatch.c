@@ -60,7 +60,7 @@ struct error *execute_statement(struct session *session, const struct statement 
 
 static struct error *execute_line(struct session *session, struct slice text)
 {
-    slice_take_prefix(&text, "\xef\xbb\xbf");
+    slice_take_prefix(&text, UTF8_BYTE_ORDER_MARK);
     if (text.size && memchr(text.data, '\0', text.size))
         return error_create(ERROR_USAGE, "this is binary data, and no command. To read a profile "
                                          "from standard input, give commands with -c");

@@ -12,18 +12,9 @@
 
 static const char *const usual_names[] = {"cpu.prof", "perf.data", "gmon.out"};
 
-static bool holds_dash(const string_vector *files)
-{
-    vector_foreach (file, files) {
-        if (strings_equal(*file, "-"))
-            return true;
-    }
-    return false;
-}
-
 bool names_standard_input(const struct command_line *line)
 {
-    return holds_dash(&line->files) || holds_dash(&line->base_files);
+    return string_vector_has(&line->files, "-") || string_vector_has(&line->base_files, "-");
 }
 
 /* Waits for a pipe to bring something or to end. */

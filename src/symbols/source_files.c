@@ -29,11 +29,8 @@ static size_t shared_components(const char *a, const char *b)
 
 static void add_folder(string_vector *folders, const char *folder)
 {
-    vector_foreach (known, folders) {
-        if (strings_equal(*known, folder))
-            return;
-    }
-    vector_push(folders, string_copy(folder));
+    if (!string_vector_has(folders, folder))
+        vector_push(folders, string_copy(folder));
 }
 
 /* A build folder often lies inside the source tree, so the parents of each are worth a look. */
@@ -124,7 +121,7 @@ void source_file_open(struct source_file *file, const char *recorded,
     file->modified = status.st_mtime;
     error_destroy(error);
     struct slice rest = file->contents.bytes;
-    slice_take_prefix(&rest, "\xef\xbb\xbf");
+    slice_take_prefix(&rest, UTF8_BYTE_ORDER_MARK);
     for (struct slice line; slice_take_line(&rest, &line);)
         vector_push(&file->lines, line);
 }

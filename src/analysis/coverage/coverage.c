@@ -9,6 +9,7 @@ static const char *const lost_sample_frames[] = {
     "runtime/pprof.lostProfileEvent",
     "runtime._LostSIGPROFDuringAtomic64",
     "runtime._LostExternalCode",
+    NULL,
 };
 
 static const char *const finding_names[FINDING_KIND_COUNT] = {
@@ -183,11 +184,9 @@ static void count_samples(struct coverage *coverage)
     AUTO_FREE bool *is_lost_frame = NEW_ARRAY(bool, view->nodes.count);
     vector_foreach (sample, &view->samples)
         tells_of_stacks[sample->source] |= stack_class_of(sample->fault) != STACK_UNKNOWN;
-    for (size_t node = 0; node < view->nodes.count; node++) {
-        for (size_t i = 0; i < ARRAY_LENGTH(lost_sample_frames); i++)
-            is_lost_frame[node] |=
-                strings_equal(view->nodes.items[node].name, lost_sample_frames[i]);
-    }
+    for (size_t node = 0; node < view->nodes.count; node++)
+        is_lost_frame[node] =
+            slice_is_any_of(slice_of(view->nodes.items[node].name), lost_sample_frames);
     AUTO_FREE int64_t *root_values = NEW_ARRAY(int64_t, view->nodes.count);
     AUTO_FREE bool *is_plain_leaf = NEW_ARRAY(bool, frames_location_count(view->frames));
     for (uint32_t i = 0; i < frames_location_count(view->frames); i++)

@@ -309,7 +309,7 @@ static struct error *read_callgrind(struct reading *reading)
 static bool recognize_callgrind(struct slice bytes)
 {
     static const char *const keys[] = {"version", "creator", "cmd",   "pid",       "thread", "part",
-                                       "desc",    "summary", "event", "positions", "totals"};
+                                       "desc",    "summary", "event", "positions", "totals", NULL};
     if (slice_starts_with(slice_trim_start(bytes), "# callgrind format"))
         return true;
     struct slice line;
@@ -318,10 +318,7 @@ static bool recognize_callgrind(struct slice bytes)
     while (lines_take_content(&bytes, &line) && callgrind_split_header(line, &key, &value)) {
         if (slice_equals(key, "events"))
             return value.size > 0;
-        size_t known = 0;
-        while (known < ARRAY_LENGTH(keys) && !slice_equals(key, keys[known]))
-            known++;
-        if (known == ARRAY_LENGTH(keys))
+        if (!slice_is_any_of(key, keys))
             return false;
     }
     return false;

@@ -3,16 +3,6 @@
 /* perf pads these fields to so many bytes, and the number of a thread to fewer. */
 enum { PERIOD_WIDTH = 10, ADDRESS_WIDTH = 16 };
 
-/* Takes the last word off `text`. */
-static struct slice take_last_word(struct slice *text)
-{
-    *text = slice_trim_end(*text);
-    const char *end = slice_end(*text);
-    while (text->size && !is_blank(slice_end(*text)[-1]))
-        text->size--;
-    return slice_between(slice_end(*text), end);
-}
-
 static bool parse_number(struct slice word, int64_t *number)
 {
     uint64_t digits;
@@ -69,12 +59,12 @@ static bool parse_task_pair(struct slice word, struct sample_header *header)
 static void parse_thread(struct slice text, struct sample_header *header)
 {
     struct slice rest = text;
-    struct slice word = take_last_word(&rest);
+    struct slice word = slice_take_last_word(&rest);
     if (is_mode(word) && slice_trim(rest).size)
-        word = take_last_word(&rest);
+        word = slice_take_last_word(&rest);
     if (is_cpu(word)) {
         text = rest;
-        word = take_last_word(&rest);
+        word = slice_take_last_word(&rest);
     }
     header->thread = slice_trim(parse_task_pair(word, header) ? rest : text);
 }
@@ -83,10 +73,10 @@ static void parse_thread(struct slice text, struct sample_header *header)
 static void take_period(struct slice *text, struct sample_header *header)
 {
     struct slice rest = *text;
-    struct slice word = take_last_word(&rest);
+    struct slice word = slice_take_last_word(&rest);
     struct slice before = slice_trim_end(rest);
     size_t width = slice_between(slice_end(before), slice_end(word)).size;
-    struct slice neighbour = take_last_word(&before);
+    struct slice neighbour = slice_take_last_word(&before);
     struct sample_header other = {.pid = -1};
     bool follows_thread =
         is_cpu(neighbour) || (parse_task_pair(neighbour, &other) && other.pid >= 0);

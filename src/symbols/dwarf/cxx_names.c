@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/brackets.h"
+
 /* Types hold types, so this recurses; these bound it, whatever the input. */
 enum { MOST_DEPTH = 48, MOST_STEPS = 4096, MOST_QUALIFIERS = 32 };
 
@@ -66,11 +68,6 @@ static struct type type_of(Dwarf_Die *owner)
     return type;
 }
 
-static bool is_word_byte(char byte)
-{
-    return is_digit(byte) || byte == '_' || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z');
-}
-
 /* Adds a name that GCC wrote, with the built-in types in it respelled. */
 static void add_respelled(struct speller *speller, struct slice name)
 {
@@ -86,7 +83,7 @@ static void add_respelled(struct speller *speller, struct slice name)
                 add(speller, spellings[i][1]);
         }
         size_t size = 0;
-        while (size < name.size && is_word_byte(name.data[size++]))
+        while (size < name.size && is_identifier_byte(name.data[size++]))
             continue;
         buffer_add(speller->out, slice_head(name, size));
         name = slice_skip(name, size);

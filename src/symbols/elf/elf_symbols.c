@@ -37,13 +37,10 @@ static bool holds_code(const struct elf_file *file, const GElf_Sym *symbol)
 /* ARM's and RISC-V's mapping symbols, the assembler's labels, and the marks of linkers. */
 static bool is_marker(const char *name, const GElf_Sym *symbol)
 {
-    static const char *const prefixes[] = {"$",       ".L",        "__start_",
-                                           "__stop_", ".annobin_", "runtime.etext"};
-    for (size_t i = 0; symbol->st_size == 0 && i < ARRAY_LENGTH(prefixes); i++) {
-        if (string_starts_with(name, prefixes[i]))
-            return true;
-    }
-    return name[0] == '\0';
+    static const char *const prefixes[] = {
+        "$", ".L", "__start_", "__stop_", ".annobin_", "runtime.etext", NULL};
+    return name[0] == '\0' ||
+           (symbol->st_size == 0 && slice_starts_with_any(slice_of(name), prefixes));
 }
 
 static struct candidate candidate_of(const struct elf_file *file, const GElf_Sym *symbol,

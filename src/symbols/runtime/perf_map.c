@@ -146,7 +146,7 @@ void perf_map_read(const char *path, struct symbol_table *table)
     CLEANUP(contents_deinit) struct contents contents = {0};
     error_destroy(contents_map(path, &contents));
     struct slice text = contents.bytes;
-    slice_take_prefix(&text, "\xef\xbb\xbf");
+    slice_take_prefix(&text, UTF8_BYTE_ORDER_MARK);
 
     AUTO_VECTOR symbol_vector lines = {0};
     for (struct slice line; slice_take_line(&text, &line);) {

@@ -82,7 +82,8 @@ static void tally_locations(const struct evidence *evidence, struct binary *bina
 static bool may_be_trampoline(const struct evidence *evidence, const struct binary *binary,
                               const struct location *location)
 {
-    static const char *const libraries[] = {"libc.so", "libc-", "libpthread", "ld-musl", "[vdso]"};
+    static const char *const libraries[] = {"libc.so", "libc-",  "libpthread",
+                                            "ld-musl", "[vdso]", NULL};
     if (!(location->flags & LOCATION_RETURN))
         return false;
     const struct module *module = recording_module(evidence->recording, location->module);
@@ -91,11 +92,7 @@ static bool may_be_trampoline(const struct evidence *evidence, const struct bina
         return module_address(module, binary, location->offset, &address) &&
                is_signal_trampoline(binary, address + 1);
     const char *name = path_base_name(recording_string(evidence->recording, module->path));
-    for (size_t i = 0; i < ARRAY_LENGTH(libraries); i++) {
-        if (string_starts_with(name, libraries[i]))
-            return true;
-    }
-    return false;
+    return slice_starts_with_any(slice_of(name), libraries);
 }
 
 /* Adds the suspects of a stack that nothing excuses to `wrong`. Returns whether there are any. */

@@ -32,13 +32,6 @@ static const char *const system_library_prefixes[] = {
     "libc.so", "libc-",   "libc.musl",    "libpthread", "ld-linux",   "ld-musl",
     "ld-2.",   "ld64.so", "libstdc++.so", "libc++.so",  "libgomp.so", NULL};
 
-static bool is_among(struct slice name, const char *const *names)
-{
-    while (*names && !slice_equals(name, *names))
-        names++;
-    return *names;
-}
-
 static enum root_kind kind_of_name(const char *symbol)
 {
     struct slice rest = slice_of(symbol);
@@ -48,9 +41,9 @@ static enum root_kind kind_of_name(const char *symbol)
         return ROOT_ORDINARY;
     slice_take_suffix(&name, ".abi0");
     slice_take_suffix(&name, "_[k]");
-    if (is_among(name, entry_names))
+    if (slice_is_any_of(name, entry_names))
         return ROOT_ENTRY;
-    if (is_among(name, start_up_names))
+    if (slice_is_any_of(name, start_up_names))
         return ROOT_START_UP;
     return slice_equals(name, "main") || slice_equals(name, "runtime.main") ? ROOT_MAIN
                                                                             : ROOT_ORDINARY;
@@ -58,11 +51,7 @@ static enum root_kind kind_of_name(const char *symbol)
 
 static bool is_system_library(const char *path)
 {
-    for (const char *const *prefix = system_library_prefixes; *prefix; prefix++) {
-        if (string_starts_with(path_base_name(path), *prefix))
-            return true;
-    }
-    return false;
+    return slice_starts_with_any(slice_of(path_base_name(path)), system_library_prefixes);
 }
 
 static bool is_in_entry_function(const struct place *place)
