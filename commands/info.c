@@ -27,7 +27,7 @@ static void add_origin(struct info *info, const struct input *input)
     const struct facts *facts = &input->facts;
     const struct module *program = recording_module(recording, input->main_module);
     char started[sizeof "-2147483648-01-01 00:00:00 UTC"] = "";
-    time_t seconds = facts->start_time / 1000000000;
+    time_t seconds = facts->start_time / NANOSECONDS_PER_SECOND;
     struct tm calendar;
     if (facts->start_time && gmtime_r(&seconds, &calendar))
         strftime(started, sizeof started, "%F %T UTC", &calendar);

@@ -89,19 +89,36 @@ static inline uint64_t read_u64(struct byte_reader *reader)
     return read_word(reader, sizeof(uint64_t));
 }
 
+/* Widens a number in two's complement from 1 to 64 bits. */
+static inline uint64_t extend_sign(uint64_t value, size_t bits)
+{
+    uint64_t sign = UINT64_C(1) << (bits - 1);
+    return (value ^ sign) - sign;
+}
+
+enum { VARINT_PAYLOAD_BITS = 7, VARINT_MORE = 1 << VARINT_PAYLOAD_BITS };
+
 /* Protobuf's varint, which is DWARF's unsigned LEB128. */
 static inline uint64_t read_varint(struct byte_reader *reader)
 {
-    enum { PAYLOAD_BITS = 7, MORE = 1 << PAYLOAD_BITS };
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && bytes_remain(reader); shift += PAYLOAD_BITS) {
+    for (unsigned shift = 0; shift < 64 && bytes_remain(reader); shift += VARINT_PAYLOAD_BITS) {
         uint8_t byte = (uint8_t)*reader->next++;
-        value |= (uint64_t)(byte & (MORE - 1)) << shift;
-        if (byte < MORE)
+        value |= (uint64_t)(byte & (VARINT_MORE - 1)) << shift;
+        if (byte < VARINT_MORE)
             return value;
     }
     byte_reader_fail(reader);
     return 0;
+}
+
+/* DWARF's signed LEB128, in two's complement. */
+static inline uint64_t read_signed_varint(struct byte_reader *reader)
+{
+    const char *start = reader->next;
+    uint64_t value = read_varint(reader);
+    size_t bits = (size_t)(reader->next - start) * VARINT_PAYLOAD_BITS;
+    return bits && bits < 64 ? extend_sign(value, bits) : value;
 }
 
 /* Text up to a NUL, which is consumed, or up to the end. */

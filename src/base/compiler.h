@@ -20,5 +20,8 @@
 /* Data that different threads write should lie at least this far apart. */
 #define CACHE_LINE_BYTES 64
 
+/* Of x86-64, and of arm64 with 4 KiB pages. */
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
 /* -1, 0 or 1, for sort comparators. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20, EXIT_OUT_OF_MEMORY = 2 };
+enum { EXIT_OUT_OF_MEMORY = 2 };
 
 void *check_allocation(void *block)
 {

@@ -4,6 +4,7 @@
 
 #include "base/byte_reader.h"
 #include "formats/format.h"
+#include "profile/units.h"
 
 enum {
     VERSION = 1,
@@ -11,7 +12,6 @@ enum {
     DIMENSION_BYTES = 16,
     UNIT_BYTES = 2,      /* gprof divides the program's text into units of this size */
     PIECES_PER_BIN = 16, /* a wider bin is spread over only this many of its units */
-    NANOSECONDS_PER_SECOND = 1000000000,
 };
 
 enum record_tag { TAG_HISTOGRAM, TAG_ARC, TAG_BASIC_BLOCKS };

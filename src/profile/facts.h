@@ -27,6 +27,9 @@ enum stack_source {
     STACKS_RUNTIME,        /* by a language runtime: whole unless they reach the depth limit */
 };
 
+/* Go's runtime keeps this many frames; before Go 1.23, fewer in all but its CPU profiles. */
+enum { GO_CPU_DEPTH_LIMIT = 64, GO_DEPTH_LIMIT = 128, OLD_GO_DEPTH_LIMIT = 32 };
+
 struct facts {
     enum producer producer;
     enum stack_source stacks;

@@ -7,7 +7,7 @@
 #include "base/compiler.h"
 #include "base/memory.h"
 
-#define SECOND INT64_C(1000000000)
+#define SECOND ((int64_t)NANOSECONDS_PER_SECOND)
 
 /* Ascending within a dimension. */
 static const struct unit units[] = {

@@ -5,6 +5,12 @@
 
 #include "base/buffer.h"
 
+enum {
+    NANOSECONDS_PER_MICROSECOND = 1000,
+    NANOSECONDS_PER_MILLISECOND = 1000000,
+    NANOSECONDS_PER_SECOND = 1000000000,
+};
+
 enum dimension { DIMENSION_TIME, DIMENSION_MEMORY };
 
 struct unit {

@@ -80,7 +80,7 @@ static void check_timer_rate(struct coverage *coverage, int64_t period, enum pro
         &coverage->text,
         "The timer was set to %.0f Hz, but CPU timers fire on the kernel's tick, usually 250 Hz. "
         "Shares hold, but all times may be too small by a factor of %.3g.",
-        1e9 / (double)period, (double)USUAL_TICK_NANOSECONDS / (double)period);
+        NANOSECONDS_PER_SECOND / (double)period, (double)USUAL_TICK_NANOSECONDS / (double)period);
     finding->advice = producer == PRODUCER_GO
                           ? "Leave Go's rate at 100 Hz, or check this profile with cputime=."
                           : "Record with CPUPROFILE_FREQUENCY=100, or check this profile with "

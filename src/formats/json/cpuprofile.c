@@ -4,8 +4,9 @@
 
 #include "formats/json/document.h"
 #include "formats/json/frame_tree.h"
+#include "profile/units.h"
 
-enum { V8_DEPTH_LIMIT = 255, NANOSECONDS_PER_MICROSECOND = 1000 };
+enum { V8_DEPTH_LIMIT = 255 };
 enum { SAMPLES_COLUMN, TIME_COLUMN };
 
 struct parser {

@@ -2,9 +2,9 @@
  * "delay count @ addresses" for each stack. */
 #include "formats/legacy/embedded.h"
 #include "formats/lines.h"
+#include "profile/units.h"
 
 enum { CONTENTIONS_COLUMN, DELAY_COLUMN };
-enum { NANOSECONDS_PER_MILLISECOND = 1000000 };
 
 struct parser {
     struct stack_builder *builder;
@@ -47,7 +47,8 @@ static struct error *add_row(struct parser *parser, uint64_t delay, uint64_t cou
         __builtin_mul_overflow(delay, period, &total_delay))
         return overflow_error();
     if (parser->cycles_per_second) {
-        double nanoseconds = (double)total_delay / ((double)parser->cycles_per_second / 1e9);
+        double nanoseconds =
+            (double)total_delay / ((double)parser->cycles_per_second / NANOSECONDS_PER_SECOND);
         if (nanoseconds >= (double)INT64_MAX)
             return overflow_error();
         total_delay = (int64_t)nanoseconds;

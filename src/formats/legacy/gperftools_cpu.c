@@ -3,11 +3,11 @@
 #include "base/byte_reader.h"
 #include "formats/legacy/embedded.h"
 #include "formats/memory_map.h"
+#include "profile/units.h"
 
 enum {
     HEADER_WORDS_AFTER_COUNT = 3, /* or more, which nothing writes yet */
     JAVA_VERSION = 1,
-    NANOSECONDS_PER_MICROSECOND = 1000,
     /* The limits are 254 and, before gperftools 2.8.1, 64, of which one may repeat the leaf. */
     DEPTH_LIMIT = 253,
     OLD_DEPTH_LIMIT = 63,

@@ -3,8 +3,6 @@
 #include "formats/lines.h"
 #include "formats/memory_map.h"
 
-enum { GO_DEPTH_LIMIT = 128, OLD_GO_DEPTH_LIMIT = 32 };
-
 struct slice stack_builder_take_map(struct stack_builder *builder, struct slice text)
 {
     const char *start = slice_find(text, "MAPPED_LIBRARIES:");

@@ -2,7 +2,7 @@
 
 #include "formats/perf/sample_fields.h"
 
-enum { HUGE_PAGE_BYTES = 2 << 20, MMAP_BUILD_ID_BYTES = 20, MISC_MMAP_HAS_BUILD_ID = 1 << 14 };
+enum { MMAP_BUILD_ID_BYTES = 20, MISC_MMAP_HAS_BUILD_ID = 1 << 14 };
 
 static struct process empty_process(struct machine *machine)
 {

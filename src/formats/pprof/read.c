@@ -1,8 +1,6 @@
 /* pprof's profile.proto: its sample types and metadata. */
 #include "formats/pprof/document.h"
 
-enum { GO_CPU_DEPTH_LIMIT = 64, GO_DEPTH_LIMIT = 128, OLD_GO_DEPTH_LIMIT = 32 };
-
 /* Bare protobuf has no magic number, so the first fields must be ones that a profile could have. */
 static bool recognize(struct slice bytes)
 {

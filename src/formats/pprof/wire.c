@@ -1,6 +1,6 @@
 #include "formats/pprof/wire.h"
 
-enum { VARINT_PAYLOAD_BITS = 7, VARINT_MORE = 1 << VARINT_PAYLOAD_BITS, LONGEST_VARINT = 10 };
+enum { LONGEST_VARINT = 10 };
 
 bool wire_read_scalars(struct slice message, uint64_t *fields, size_t count)
 {

@@ -3,8 +3,6 @@
 #include "base/byte_reader.h"
 
 enum {
-    X86_CALL_RELATIVE = 0xe8,
-    X86_CALL_RELATIVE_BYTES = 5,
     X86_GROUP_5 = 0xff, /* a call if the ModRM byte's middle field says so */
     X86_GROUP_5_CALL = 2,
     X86_SHORTEST_CALL = 2,
@@ -12,7 +10,6 @@ enum {
     X86_MODE_REGISTER = 3,
     X86_HAS_INDEX_BYTE = 4,
     X86_NO_BASE = 5,
-    ARM64_INSTRUCTION_BYTES = 4,
 };
 
 static const uint32_t ARM64_BL = 0x94000000;

@@ -3,6 +3,8 @@
 
 #include "symbols/binary.h"
 
+enum { X86_CALL_RELATIVE = 0xe8, X86_CALL_RELATIVE_BYTES = 5, ARM64_INSTRUCTION_BYTES = 4 };
+
 enum call_kind {
     CALL_UNKNOWN, /* another architecture, or the bytes are not in the file */
     CALL_NONE,    /* no call ends here */

@@ -4,7 +4,7 @@
 
 #include "base/bisect.h"
 
-enum { EXTENDED_OPCODE = 0, VARINT_PAYLOAD_BITS = 7 };
+enum { EXTENDED_OPCODE = 0 };
 
 struct machine {
     struct line_program *program;
@@ -14,15 +14,6 @@ struct machine {
 };
 
 static const struct line_row INITIAL_ROW = {.file = 1, .line = 1};
-
-static uint64_t read_signed_varint(struct byte_reader *reader)
-{
-    const char *start = reader->next;
-    uint64_t value = read_varint(reader);
-    size_t bits = (size_t)(reader->next - start) * VARINT_PAYLOAD_BITS;
-    uint64_t sign = bits && bits < 64 ? UINT64_C(1) << (bits - 1) : 0;
-    return (value ^ sign) - sign;
-}
 
 static void end_sequence(struct machine *machine)
 {

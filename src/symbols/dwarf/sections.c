@@ -14,7 +14,6 @@
 enum {
     COMPRESSED_WITH_ZSTD = 2,  /* ELFCOMPRESS_ZSTD, which older headers lack */
     POPULATE_FOR_WRITING = 23, /* likewise MADV_POPULATE_WRITE */
-    HUGE_PAGE = 1 << 21,
     PLAUSIBLE_RATIO = 8,
 };
 
@@ -115,8 +114,8 @@ static void populate_pages(const struct packed_section *packed)
 {
     struct slice rest = slice_head(packed->inflated.bytes, packed->stream.size * PLAUSIBLE_RATIO);
     while (rest.size &&
-           madvise((void *)rest.data, MIN(rest.size, HUGE_PAGE), POPULATE_FOR_WRITING) == 0)
-        rest = slice_skip(rest, HUGE_PAGE);
+           madvise((void *)rest.data, MIN(rest.size, HUGE_PAGE_BYTES), POPULATE_FOR_WRITING) == 0)
+        rest = slice_skip(rest, HUGE_PAGE_BYTES);
 }
 
 /* Job 0 inflates the largest section, job 1 helps it, and the others take a section each. */

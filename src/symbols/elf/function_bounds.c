@@ -2,7 +2,6 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <limits.h>
 
 #include "symbols/address_ranges.h"
 
@@ -21,12 +20,6 @@ static int next_entry(struct frame_section *frames, Dwarf_Off offset, Dwarf_Off 
     return dwarf_next_cfi(frames->file->header.e_ident, &frames->data, true, offset, next, entry);
 }
 
-static uint64_t read_signed(struct byte_reader *reader, size_t size)
-{
-    uint64_t sign = UINT64_C(1) << (size * CHAR_BIT - 1);
-    return (read_word(reader, size) ^ sign) - sign;
-}
-
 static uint64_t read_encoded(const struct elf_file *file, struct byte_reader *reader,
                              unsigned encoding)
 {
@@ -40,9 +33,9 @@ static uint64_t read_encoded(const struct elf_file *file, struct byte_reader *re
     case DW_EH_PE_udata4:
         return read_u32(reader);
     case DW_EH_PE_sdata2:
-        return read_signed(reader, sizeof(int16_t));
+        return extend_sign(read_u16(reader), 16);
     case DW_EH_PE_sdata4:
-        return read_signed(reader, sizeof(int32_t));
+        return extend_sign(read_u32(reader), 32);
     case DW_EH_PE_udata8:
     case DW_EH_PE_sdata8:
         return read_u64(reader);

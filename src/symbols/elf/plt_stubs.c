@@ -1,9 +1,10 @@
 #include "symbols/elf/plt_stubs.h"
 
+#include "symbols/code/call_site.h"
+
 enum {
     X86_STUB_ALIGNMENT = 8,
     X86_STUB_BYTES = 16,
-    ARM64_INSTRUCTION_BYTES = 4,
     ARM64_PAGE_BITS = 12,
     ARM64_MOST_TRAILING_INSTRUCTIONS = 3,
 };

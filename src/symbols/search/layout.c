@@ -7,7 +7,6 @@
 enum {
     SMALLEST_PAGE = 1 << 12,
     LARGEST_PAGE = 1 << 16,
-    HUGE_PAGE = 1 << 21,
     HISTOGRAM_ROUNDING = 4,
 };
 
@@ -40,7 +39,7 @@ static bool could_map(const GElf_Phdr *segment, struct extent mapped, uint64_t p
     bool is_whole_file = mapped.start == 0 && mapped.end >= segment->p_offset + segment->p_filesz;
     bool is_inside = mapped.start >= code.start && mapped.end <= code.end;
     bool is_equal = mapped.start == code.start && mapped.end == code.end;
-    return is_whole_file || is_equal || (is_inside && segment->p_filesz >= HUGE_PAGE);
+    return is_whole_file || is_equal || (is_inside && segment->p_filesz >= HUGE_PAGE_BYTES);
 }
 
 char *layout_check_mapping(const struct elf_file *file, const struct module *module)

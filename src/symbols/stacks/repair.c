@@ -3,8 +3,6 @@
 #include "symbols/binary_parts.h"
 #include "symbols/code/call_site.h"
 
-enum { X86_CALL_OPCODE = 0xe8, X86_CALL_BYTES = 5, ARM64_INSTRUCTION_BYTES = 4 };
-
 /* The name without what marks a stub or a cold part; empty for an unnamed function. */
 static struct slice plain_name(const struct symbol *symbol)
 {
@@ -43,9 +41,9 @@ static void scan_calls(struct repairs *repairs, struct code_function caller)
     struct slice code =
         slice_head(binary_code_at(caller.binary, start), (size_t)(caller.symbol->end - start));
     bool is_arm64 = binary_machine(caller.binary) == EM_AARCH64;
-    size_t call_size = is_arm64 ? ARM64_INSTRUCTION_BYTES : X86_CALL_BYTES;
+    size_t call_size = is_arm64 ? ARM64_INSTRUCTION_BYTES : X86_CALL_RELATIVE_BYTES;
     for (size_t at = 0; at + call_size <= code.size; at += is_arm64 ? call_size : 1) {
-        if (!is_arm64 && (uint8_t)code.data[at] != X86_CALL_OPCODE)
+        if (!is_arm64 && (uint8_t)code.data[at] != X86_CALL_RELATIVE)
             continue;
         const struct symbol *callee = callee_before(caller.binary, start + at + call_size);
         if (callee)
