@@ -61,13 +61,16 @@ char *path_normalize(const char *path)
     struct slice rest = slice_of(path);
     for (struct slice part; slice_take_field(&rest, '/', &part);) {
         bool is_parent = slice_equals(part, "..");
+        struct slice so_far = buffer_slice(&tidy);
+        bool is_root = part.size == 0 && (so_far.size == 0 || slice_ends_with(so_far, ":/") ||
+                                          slice_ends_with(so_far, "://"));
         if (is_parent && tidy.size > fixed) {
             const char *slash = memrchr(tidy.data, '/', tidy.size - 1);
             buffer_resize(&tidy, slash ? (size_t)(slash + 1 - tidy.data) : 0);
-        } else if (!slice_equals(part, ".")) {
+        } else if (is_root || (part.size && !slice_equals(part, "."))) {
             buffer_add(&tidy, part);
             buffer_add_byte(&tidy, '/');
-            fixed = is_parent || part.size == 0 ? tidy.size : fixed;
+            fixed = is_parent || is_root ? tidy.size : fixed;
         }
     }
     if (tidy.size > 1)

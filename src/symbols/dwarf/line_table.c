@@ -1,5 +1,7 @@
 #include "symbols/dwarf/line_table.h"
 
+#include "base/memory.h"
+#include "base/path.h"
 #include "symbols/dwarf/die.h"
 
 enum { MD5_BYTES = 16 };
@@ -134,24 +136,12 @@ void line_table_read(struct line_table *table, const struct debug_sections *sect
     }
 }
 
-/* Units reach one header by different routes, and must agree on its path. */
 static void descend(struct buffer *path, struct slice route)
 {
-    if (slice_starts_with(route, "/")) {
+    if (slice_starts_with(route, "/"))
         buffer_clear(path);
-        buffer_add_byte(path, '/');
-    }
-    for (struct slice step; slice_take_field(&route, '/', &step);) {
-        const char *slash = path->size ? memrchr(path->data, '/', path->size) : NULL;
-        const char *last = slash ? slash + 1 : buffer_text(path);
-        if (slice_equals(step, "..") && last[0] && !strings_equal(last, "..")) {
-            buffer_resize(path, slash ? MAX((size_t)(slash - path->data), 1) : 0);
-        } else if (step.size && !slice_equals(step, ".")) {
-            if (last[0])
-                buffer_add_byte(path, '/');
-            buffer_add(path, step);
-        }
-    }
+    buffer_add_item(path, "/", "");
+    buffer_add(path, route);
 }
 
 const char *line_table_path(struct line_table *table, uint64_t number, struct arena *strings)
@@ -166,7 +156,9 @@ const char *line_table_path(struct line_table *table, uint64_t number, struct ar
         if (file->directory && file->directory < table->directories.count)
             descend(&path, table->directories.items[file->directory].name);
         descend(&path, file->name);
-        file->path = arena_copy(strings, buffer_slice(&path));
+        /* Units reach one header by different routes, and must agree on its path. */
+        AUTO_FREE char *tidy = path_normalize(buffer_text(&path));
+        file->path = arena_copy(strings, slice_of(tidy));
     }
     return file->path;
 }
