@@ -70,11 +70,6 @@ Elf *binary_elf(const struct binary *binary)
     return binary->file->elf;
 }
 
-Elf *binary_debug_elf(const struct binary *binary)
-{
-    return binary->debug_file ? binary->debug_file->elf : NULL;
-}
-
 bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint64_t *address)
 {
     if (binary->file->header.e_type == ET_REL) {

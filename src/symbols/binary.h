@@ -18,7 +18,6 @@ uint64_t binary_entry_point(const struct binary *binary);
 const char *binary_debug_path(const struct binary *binary);
 
 Elf *binary_elf(const struct binary *binary);
-Elf *binary_debug_elf(const struct binary *binary); /* NULL without a separate debug file */
 
 /* Fails if no loaded segment holds the offset. */
 bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint64_t *address);

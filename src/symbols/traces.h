@@ -26,7 +26,6 @@ enum stack_fault {
     FAULT_NO_CALL_CHAIN,    /* unknown: none was recorded */
     FAULT_CANNOT_UNWIND,    /* unknown: a stack copy of another architecture */
     FAULT_ROOT_UNCHECKABLE, /* unknown: nothing says whether the outermost frame is a root */
-    STACK_FAULT_COUNT,
 };
 
 struct trace {

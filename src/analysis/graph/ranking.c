@@ -62,7 +62,8 @@ void graph_sort_edges(struct graph *graph)
     vector_sort_with(&graph->edges, compare_edges, graph);
 }
 
-int64_t view_cutoff(const struct view *view, double fraction)
+/* `fraction` of all the flat values of a view. */
+static int64_t view_cutoff(const struct view *view, double fraction)
 {
     int64_t sum = 0;
     vector_foreach (value, &view->values)

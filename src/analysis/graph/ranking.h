@@ -33,6 +33,3 @@ struct trimming {
 MUST_CHECK struct error *graph_trim(struct graph *graph, const struct trim_settings *settings,
                                     struct trimming *trimming);
 void trimming_deinit(struct trimming *trimming);
-
-/* `fraction` of all the flat values of a view. */
-int64_t view_cutoff(const struct view *view, double fraction);

@@ -4,7 +4,8 @@
 
 #include "base/memory.h"
 
-const struct unit *label_unit(const struct recording *recording, const struct label *label)
+/* The unit of a numeric label; NULL if it is a plain number. */
+static const struct unit *label_unit(const struct recording *recording, const struct label *label)
 {
     if (label->unit)
         return unit_find(recording_string(recording, label->unit));

@@ -6,9 +6,6 @@
 #include "profile/recording.h"
 #include "profile/units.h"
 
-/* The unit of a numeric label; NULL if it is a plain number. */
-const struct unit *label_unit(const struct recording *recording, const struct label *label);
-
 /* Appends the value as people read it: "alpha", "16kB", "4711". */
 void label_write_value(const struct recording *recording, const struct label *label,
                        struct buffer *text);

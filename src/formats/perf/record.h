@@ -9,7 +9,6 @@
 /* The perf tool's own records, and those of kernels newer than the header. */
 enum {
     RECORD_CALLCHAIN_DEFERRED = 22,
-    RECORD_FIRST_OF_TOOL = 64,
     RECORD_ATTR = 64,
     RECORD_TRACING_DATA = 66,
     RECORD_BUILD_ID = 67,
