@@ -12,9 +12,7 @@ static struct error *run(struct request *request)
     TRY(find_matching_vertices(&graph, request->pattern, (enum sort_order)request->options.sort,
                                &matching));
 
-    AUTO_FREE bool *is_matching = NEW_ARRAY(bool, graph.vertices.count);
-    vector_foreach (vertex, &matching)
-        is_matching[*vertex] = true;
+    AUTO_FREE bool *is_matching = graph_mark_vertices(&graph, &matching);
     TRY(graph_find_edges(&graph, (struct edge_choice){.touching = is_matching}));
     graph_sort_edges(&graph);
     if (scene_begin_report(&scene, request, graph.cum_source))

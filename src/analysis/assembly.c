@@ -39,8 +39,7 @@ static void add_fragments(struct assembly *assembly, const struct graph *graph,
                           struct code_piece piece)
 {
     const struct view *view = graph->view;
-    const struct function_group *group = &view->naming.groups.items[piece.vertex];
-    const struct function *function = frames_function(view->frames, group->function);
+    const struct function *function = view_function_of_group(view, piece.vertex);
     struct slice stem = blob_pool_get(&view->frames->functions.strings, function->mangled);
     struct code_range range = assembly->ranges.items[piece.range];
     /* With a qualifier, the name alone does not say which function a symbol belongs to. */
@@ -62,9 +61,7 @@ static struct error *find_pieces(struct assembly *assembly, const struct graph *
                                  const id_vector *vertices, struct site *sites)
 {
     const struct view *view = graph->view;
-    AUTO_FREE bool *is_listed = NEW_ARRAY(bool, view->nodes.count);
-    vector_foreach (vertex, vertices)
-        is_listed[*vertex] = true;
+    AUTO_FREE bool *is_listed = graph_mark_vertices(graph, vertices);
     AUTO_FREE struct step *steps = NEW_ARRAY(struct step, view->steps.count);
     for (uint32_t i = 0; i < view->steps.count; i++)
         steps[i].node = i;
@@ -177,15 +174,14 @@ bool assembly_piece_has(const struct assembly *assembly, const struct graph *gra
     const struct view *view = graph->view;
     const struct function_group *group = &view->naming.groups.items[piece->vertex];
     const char *mangled =
-        frames_string(view->frames, frames_function(view->frames, group->function)->mangled);
-    bool is_merged = view->naming.groups.count < view->frames->functions.all.count;
+        frames_string(view->frames, view_function_of_group(view, piece->vertex)->mangled);
+    enum name_form shortest = view->naming.merges ? NAME_GENERIC : NAME_FULL;
     for (size_t i = 0; i + 1 < chain.count; i++) {
         const char *name = chain.frames[i].name;
         if (string_starts_with(name, mangled) && strchr(".", name[strlen(mangled)]))
             return true;
         /* Constructors have several symbols, and a merged function has many. */
-        for (enum name_form form = is_merged ? NAME_GENERIC : NAME_FULL;
-             name[0] == '_' && form <= NAME_FULL; form++) {
+        for (enum name_form form = shortest; name[0] == '_' && form <= NAME_FULL; form++) {
             AUTO_FREE char *spelling = name_in_form(name, form);
             if (strings_equal(spelling, group->full_name))
                 return true;

@@ -49,9 +49,7 @@ struct error *find_line_costs(const struct graph *graph, const id_vector *vertic
                               line_cost_vector *lines)
 {
     const struct view *view = graph->view;
-    AUTO_FREE bool *is_listed = NEW_ARRAY(bool, view->nodes.count);
-    vector_foreach (vertex, vertices)
-        is_listed[*vertex] = true;
+    AUTO_FREE bool *is_listed = graph_mark_vertices(graph, vertices);
     TRY(resolve_lines(view, is_listed));
 
     /* Key 0 takes all that is not listed. */

@@ -123,7 +123,7 @@ static uint32_t copy_labels(struct copier *copier, const struct view_sample *sam
         return *copied - 1;
     AUTO_VECTOR VECTOR(struct label) copies = {0};
     struct labels labels = recording_labels(view->recording, sample->labels);
-    for (const struct label *label = labels.items; label < labels.items + labels.count; label++) {
+    vector_foreach (label, &labels) {
         if (view_shows_label(view, label))
             vector_push(&copies,
                         (struct label){label->number, copy_string(copier, label->key),
@@ -223,11 +223,8 @@ struct error *snapshot_init(struct snapshot *snapshot, const struct view *chosen
     snapshot->input = recording_add_input(snapshot->recording, "snapshot");
     copy_metadata(snapshot, chosen);
 
-    AUTO_VECTOR id_vector inputs = {0};
-    vector_foreach (source, &chosen->measure.sources)
-        vector_push(&inputs, source->index);
     AUTO_VECTOR name_vector types = {0};
-    shared_sample_types(chosen->recording, id_list_of(&inputs), &types);
+    shared_sample_types(chosen->recording, id_list_of(&chosen->inputs), &types);
     /* perf keeps its counts of samples in no column, and readers look for them in the first. */
     const struct measure_source *first = chosen->measure.sources.items;
     if (types.count == 1 && chosen->measure.count && !chosen->measure.is_exact &&

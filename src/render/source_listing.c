@@ -20,8 +20,7 @@ struct section {
 
 static const struct function *function_of(const struct source_listing *listing)
 {
-    const struct view *view = listing->graph->view;
-    return frames_function(view->frames, view->naming.groups.items[listing->vertex].function);
+    return view_function_of_group(listing->graph->view, listing->vertex);
 }
 
 static size_t indentation(struct slice line)

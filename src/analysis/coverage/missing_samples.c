@@ -14,11 +14,9 @@
 static void measure_time(struct coverage *coverage)
 {
     const struct view *view = coverage->view;
-    AUTO_VECTOR id_vector inputs = {0};
-    vector_foreach (source, &view->measure.sources)
-        vector_push(&inputs, source->index);
+
     CLEANUP(measure_deinit) struct measure time = {0};
-    struct error *error = measure_init(&time, view->recording, id_list_of(&inputs), "cpu");
+    struct error *error = measure_init(&time, view->recording, id_list_of(&view->inputs), "cpu");
     const struct unit *unit = unit_find(error ? view->measure.unit : time.unit);
     const struct measure *measure = error ? &view->measure : &time;
     error_destroy(error);

@@ -65,7 +65,7 @@ static void share_out_by_calls(struct graph *graph, const struct components *com
 
 static bool knows_levels(const struct view *view)
 {
-    bool knows = view->naming.groups.count == view->frames->functions.all.count;
+    bool knows = !view->naming.merges;
     vector_foreach (source, &view->measure.sources)
         knows &= source->input->arcs_have_levels;
     return knows;

@@ -89,6 +89,14 @@ void graph_deinit(struct graph *graph)
     vector_deinit(&graph->arcs);
 }
 
+bool *graph_mark_vertices(const struct graph *graph, const id_vector *vertices)
+{
+    bool *marks = NEW_ARRAY(bool, graph->vertices.count);
+    vector_foreach (vertex, vertices)
+        marks[*vertex] = true;
+    return marks;
+}
+
 void graph_components(const struct graph *graph, const edge_vector *edges,
                       struct components *components)
 {

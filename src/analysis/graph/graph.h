@@ -53,6 +53,9 @@ MUST_CHECK struct error *graph_find_edges(struct graph *graph, struct edge_choic
 
 void graph_deinit(struct graph *graph);
 
+/* By vertex: whether it is among these. The caller frees it. */
+bool *graph_mark_vertices(const struct graph *graph, const id_vector *vertices);
+
 /* Of the edges, by vertex. */
 void graph_components(const struct graph *graph, const edge_vector *edges,
                       struct components *components);

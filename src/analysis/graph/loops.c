@@ -181,7 +181,7 @@ struct error *loops_init(struct loops *loops, const struct graph *graph)
     struct inquiry inquiry = {
         .loops = loops,
         .view = view,
-        .merges = view->naming.groups.count < view->frames->functions.all.count,
+        .merges = view->naming.merges,
         .seen = NEW_ARRAY(struct sighting_in_path, view->frames->functions.all.count),
     };
     bool has_cycle = false;

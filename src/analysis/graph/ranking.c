@@ -75,9 +75,7 @@ static int64_t view_cutoff(const struct view *view, double fraction)
 
 static struct error *find_edges_between(struct graph *graph, const id_vector *vertices)
 {
-    AUTO_FREE bool *kept = NEW_ARRAY(bool, graph->vertices.count);
-    vector_foreach (vertex, vertices)
-        kept[*vertex] = true;
+    AUTO_FREE bool *kept = graph_mark_vertices(graph, vertices);
     return graph_find_edges(graph, (struct edge_choice){.kept = kept});
 }
 

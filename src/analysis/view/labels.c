@@ -99,7 +99,7 @@ static bool has_key(const struct label_filter *filter, const struct label *label
 
 static bool any_in_range(const struct label_filter *filter, struct labels labels)
 {
-    for (const struct label *label = labels.items; label < labels.items + labels.count; label++) {
+    vector_foreach (label, &labels) {
         const struct unit *unit = label_unit(filter->recording, label);
         if (label->is_numeric && has_key(filter, label) &&
             is_within(&filter->low, 1, unit, label->number) &&
@@ -112,7 +112,7 @@ static bool any_in_range(const struct label_filter *filter, struct labels labels
 static bool any_matches(const struct label_filter *filter, struct regex *regex,
                         struct labels labels)
 {
-    for (const struct label *label = labels.items; label < labels.items + labels.count; label++) {
+    vector_foreach (label, &labels) {
         if (label->is_numeric || !has_key(filter, label))
             continue;
         const char *value = recording_string(filter->recording, label->text);

@@ -92,6 +92,7 @@ void naming_init(struct naming *naming, const struct frames *frames,
             vector_push(&naming->groups, (struct function_group){.function = id});
         }
     }
+    naming->merges = naming->groups.count < count;
     name_groups(naming, frames, &members, settings.style);
 }
 

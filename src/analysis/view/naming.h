@@ -21,6 +21,7 @@ struct function_group {
 struct naming {
     uint32_t *group_of; /* by function */
     VECTOR(struct function_group) groups;
+    bool merges; /* some group has several members */
     struct arena text;
 };
 

@@ -36,12 +36,12 @@ struct error *view_frames(struct resolution *resolution, const struct view_setti
 }
 
 /* Where one input's names lack parameters, the others' have to do without them too. */
-static void level_names(struct view *view, struct id_list inputs)
+static void level_names(struct view *view)
 {
     enum name_form shortest = NAME_FULL;
     bool has_full_names = false;
-    for (size_t i = 0; i < inputs.count; i++) {
-        enum name_form longest = view->frames->longest_forms[inputs.items[i]];
+    vector_foreach (input, &view->inputs) {
+        enum name_form longest = view->frames->longest_forms[*input];
         shortest = MIN(shortest, longest);
         has_full_names |= longest == NAME_FULL;
     }
@@ -56,23 +56,16 @@ static void level_names(struct view *view, struct id_list inputs)
 
 static struct error *choose_inputs(struct view *view, const struct selection *selection)
 {
-    AUTO_VECTOR id_vector inputs = {0};
-    vector_foreach (index, &selection->inputs) {
-        vector_push(&view->selection.inputs, *index);
-        vector_push(&inputs, *index);
-    }
-    view->first_base_source = inputs.count;
-    vector_foreach (index, &selection->base) {
-        vector_push(&view->selection.base, *index);
-        vector_push(&inputs, *index);
-    }
-    TRY(measure_init(&view->measure, view->recording, id_list_of(&inputs),
-                     view->settings.sample_index));
+    id_vector_append(&view->selection.inputs, id_list_of(&selection->inputs));
+    id_vector_append(&view->selection.base, id_list_of(&selection->base));
+    id_vector_append(&view->inputs, id_list_of(&selection->inputs));
+    view->first_base_source = view->inputs.count;
+    id_vector_append(&view->inputs, id_list_of(&selection->base));
 
+    struct id_list inputs = id_list_of(&view->inputs);
+    TRY(measure_init(&view->measure, view->recording, inputs, view->settings.sample_index));
     if (view->settings.mean)
-        TRY(measure_init(&view->divisor, view->recording, id_list_of(&inputs), "0"));
-
-    view->uses_arcs = view->counts_calls = selection->base.count == 0;
+        TRY(measure_init(&view->divisor, view->recording, inputs, "0"));
     vector_foreach (source, &view->measure.sources) {
         const struct input *input = source->input;
         if (watch_has_changed(input->contents.watch))
@@ -80,6 +73,16 @@ static struct error *choose_inputs(struct view *view, const struct selection *se
                 ERROR_INPUT,
                 "%s: it has changed, and its stacks are gone; load it again and `use` the new one",
                 input->name);
+    }
+    return NULL;
+}
+
+/* Arcs serve as they are only for unfiltered sums by function. All else needs estimated stacks. */
+static void choose_use_of_arcs(struct view *view)
+{
+    view->uses_arcs = view->counts_calls = view->selection.base.count == 0;
+    vector_foreach (source, &view->measure.sources) {
+        const struct input *input = source->input;
         bool has_arcs = input->facts.stacks == STACKS_ARCS;
         view->has_arcs |= has_arcs;
         view->uses_arcs &= has_arcs && input->arcs_have_values ==
@@ -91,12 +94,15 @@ static struct error *choose_inputs(struct view *view, const struct selection *se
     view->uses_arcs &= !(view->needs & VIEW_STACKS) && !view->settings.mean &&
                        view->settings.granularity == GRANULARITY_FUNCTIONS &&
                        !filters_are_active(&view->settings.filters);
+}
 
+static struct error *choose_frames(struct view *view)
+{
     if (view->needs & VIEW_LINES)
         TRY(resolution_frames(view->resolution, FRAMES_WITH_INLINES, &view->frames));
     else
         TRY(view_frames(view->resolution, &view->settings, &view->frames));
-    level_names(view, id_list_of(&inputs));
+    level_names(view);
     return NULL;
 }
 
@@ -132,6 +138,8 @@ struct error *view_init(struct view *view, struct resolution *resolution,
         .selection.base_sets_total = selection->base_sets_total || selection->base.count == 0,
     };
     TRY(choose_inputs(view, selection));
+    choose_use_of_arcs(view);
+    TRY(choose_frames(view));
     TRY(compile_if_set(settings->filters.tag_show, &view->shown_labels));
     TRY(compile_if_set(settings->filters.tag_hide, &view->hidden_labels));
     TRY(try_label_patterns(view));
@@ -150,6 +158,7 @@ struct error *view_init(struct view *view, struct resolution *resolution,
 void view_deinit(struct view *view)
 {
     selection_deinit(&view->selection);
+    vector_deinit(&view->inputs);
     naming_deinit(&view->naming);
     measure_deinit(&view->measure);
     measure_deinit(&view->divisor);

@@ -75,7 +75,8 @@ struct view {
     struct view_settings settings;
     unsigned needs;
     struct naming naming;
-    struct measure measure; /* its sources are the inputs, and then the base */
+    id_vector inputs;       /* those of the selection, and then its base */
+    struct measure measure; /* its sources are in step with `inputs` */
     size_t first_base_source;
 
     VECTOR(struct node) nodes;
@@ -134,6 +135,13 @@ bool filters_are_active(const struct filters *filters);
 static inline const struct node *view_node_of_step(const struct view *view, uint32_t step)
 {
     return &view->nodes.items[view->steps.items[step].node];
+}
+
+/* The first member of a group. Where the granularity is functions, a function's node is its group.
+ */
+static inline const struct function *view_function_of_group(const struct view *view, uint32_t group)
+{
+    return frames_function(view->frames, view->naming.groups.items[group].function);
 }
 
 /* NULL for a made-up step. */
