@@ -6,7 +6,6 @@
 #include "symbols/preload.h"
 #include "symbols/runtime/kernel_symbols.h"
 #include "symbols/runtime/perf_map.h"
-#include "symbols/traces.h"
 
 struct places *places_create(struct recording *recording, const struct symbol_settings *settings)
 {
@@ -28,13 +27,13 @@ void places_destroy(struct places *places)
     vector_deinit(&places->runtime_tables);
     key_pool_deinit(&places->runtime_keys);
     vector_deinit(&places->by_location);
-    trace_cache_destroy(places->trace_cache);
+
     module_files_destroy(places->files);
     free(places);
 }
 
 static void read_perf_map(const struct places *places, const struct input *input, uint32_t pid,
-                          struct kernel_symbols *symbols)
+                          struct runtime_symbols *symbols)
 {
     AUTO_FREE char *path = perf_map_find(places->recording, input, pid);
     if (path) {
@@ -45,7 +44,7 @@ static void read_perf_map(const struct places *places, const struct input *input
 
 /* The recordings of one boot share a table, which is large and slow to get. */
 static void read_kernel_symbols(const struct places *places, const struct input *input,
-                                struct kernel_symbols *symbols)
+                                struct runtime_symbols *symbols)
 {
     symbols->identity = kernel_identity(places->recording, input);
     for (size_t i = 0; i < places->runtime_tables.count && !symbols->twin; i++) {
@@ -57,7 +56,7 @@ static void read_kernel_symbols(const struct places *places, const struct input 
 }
 
 /* NULL unless the module is the kernel or generated code. */
-static const struct kernel_symbols *runtime_symbols_of(struct places *places, uint32_t id)
+static const struct runtime_symbols *runtime_symbols_of(struct places *places, uint32_t id)
 {
     const struct module *module = recording_module(places->recording, id);
     const struct input *input = recording_owner_of_module(places->recording, id);
@@ -69,14 +68,14 @@ static const struct kernel_symbols *runtime_symbols_of(struct places *places, ui
     struct runtime_key key = {input->serial, module->kind == MODULE_KERNEL ? NO_ID : module->pid};
     uint32_t index = key_pool_intern(&places->runtime_keys, &key);
     if (index == places->runtime_tables.count) {
-        struct kernel_symbols *symbols = NEW(struct kernel_symbols);
+        struct runtime_symbols *symbols = NEW(struct runtime_symbols);
         if (module->kind == MODULE_KERNEL)
             read_kernel_symbols(places, input, symbols);
         else
             read_perf_map(places, input, module->pid, symbols);
         vector_push(&places->runtime_tables, symbols);
     }
-    const struct kernel_symbols *symbols = places->runtime_tables.items[index];
+    const struct runtime_symbols *symbols = places->runtime_tables.items[index];
     return symbols->twin ? symbols->twin : symbols;
 }
 
@@ -123,7 +122,7 @@ static uint64_t call_near(struct binary *binary, uint64_t rounded)
 static struct place look_up(struct places *places, const struct location *location)
 {
     struct place place = {0};
-    const struct kernel_symbols *runtime = runtime_symbols_of(places, location->module);
+    const struct runtime_symbols *runtime = runtime_symbols_of(places, location->module);
     if (runtime)
         place.symbol = symbol_table_find(&runtime->table, location->offset);
     else
@@ -168,7 +167,7 @@ void places_update(struct places *places)
 
 struct name_source places_name_source(struct places *places, uint32_t module)
 {
-    const struct kernel_symbols *runtime = runtime_symbols_of(places, module);
+    const struct runtime_symbols *runtime = runtime_symbols_of(places, module);
     if (runtime)
         return (struct name_source){.path = runtime->path, .refusal = runtime->refusal};
     struct module_file file = module_files_get(places->files, module);

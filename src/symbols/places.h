@@ -40,8 +40,7 @@ struct places {
     struct module_files *files;
     VECTOR(struct place) by_location;
     KEY_POOL(struct runtime_key) runtime_keys;
-    VECTOR(struct kernel_symbols *) runtime_tables;
-    struct trace_cache *trace_cache; /* made by traces_init; for trace_cache_destroy */
+    VECTOR(struct runtime_symbols *) runtime_tables;
 };
 
 /* Borrows both, which must outlive it. */

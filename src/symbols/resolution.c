@@ -12,6 +12,7 @@ struct resolution *resolution_create(struct recording *recording,
     resolution->settings.sysroot = string_copy(settings->sysroot);
     resolution->settings.kallsyms = string_copy(settings->kallsyms);
     resolution->places = places_create(recording, &resolution->settings);
+    resolution->trace_cache = trace_cache_create();
     return resolution;
 }
 
@@ -24,6 +25,7 @@ void resolution_destroy(struct resolution *resolution)
     vector_foreach (traces, &resolution->traces)
         traces_deinit(traces);
     vector_deinit(&resolution->traces);
+    trace_cache_destroy(resolution->trace_cache);
     places_destroy(resolution->places);
     free((char *)resolution->settings.binary_path);
     free((char *)resolution->settings.sysroot);
@@ -47,7 +49,7 @@ static struct error *complete_traces(struct resolution *resolution)
     const struct recording *recording = resolution->recording;
     while (resolution->traces.count < recording->inputs.count) {
         struct traces traces = {0};
-        TRY(traces_init(&traces, resolution->places,
+        TRY(traces_init(&traces, resolution->places, resolution->trace_cache,
                         recording->inputs.items[resolution->traces.count]));
         vector_push(&resolution->traces, traces);
     }

@@ -8,6 +8,7 @@ struct resolution {
     struct recording *recording;
     struct symbol_settings settings; /* with strings of its own */
     struct places *places;
+    struct trace_cache *trace_cache;
     VECTOR(struct traces) traces; /* by input */
     struct frames *frames[FRAME_DEPTH_COUNT];
 };

@@ -204,14 +204,13 @@ static void mark_bare_leaves(struct traces *traces, const struct input *input)
     }
 }
 
-struct error *traces_init(struct traces *traces, struct places *places, struct input *input)
+struct error *traces_init(struct traces *traces, struct places *places, struct trace_cache *cache,
+                          struct input *input)
 {
-    if (!places->trace_cache)
-        places->trace_cache = NEW(struct trace_cache);
     struct tracer tracer = {
         .places = places,
         .recording = places->recording,
-        .cache = places->trace_cache,
+        .cache = cache,
         .input = input,
         .depth_limit = input->facts.depth_limit,
     };
@@ -242,10 +241,13 @@ void traces_deinit(struct traces *traces)
     *traces = (struct traces){0};
 }
 
+struct trace_cache *trace_cache_create(void)
+{
+    return NEW(struct trace_cache);
+}
+
 void trace_cache_destroy(struct trace_cache *cache)
 {
-    if (!cache)
-        return;
     vector_deinit(&cache->sites);
     vector_deinit(&cache->roles);
     vector_deinit(&cache->rules);

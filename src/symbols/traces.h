@@ -40,14 +40,18 @@ struct traces {
     bool limit_is_inferred;
 };
 
+/* What tracing has learnt about locations. It serves all inputs, and must not outlive the places.
+ */
+struct trace_cache;
+
+struct trace_cache *trace_cache_create(void);
+void trace_cache_destroy(struct trace_cache *cache);
+
 /* Adds to the recording's dictionary whatever locations and stacks it needs.
  * Fails only when interrupted, and then leaves `traces` zeroed. */
 MUST_CHECK struct error *traces_init(struct traces *traces, struct places *places,
-                                     struct input *input);
+                                     struct trace_cache *cache, struct input *input);
 void traces_deinit(struct traces *traces);
-
-/* Frees what traces_init keeps in the places. Takes NULL too. */
-void trace_cache_destroy(struct trace_cache *cache);
 
 static inline enum stack_class stack_class_of(enum stack_fault fault)
 {

@@ -138,7 +138,7 @@ static const char *fill_table(const char *path, const struct profiled_kernel *ke
 }
 
 static void use_file(const char *path, const struct profiled_kernel *kernel, enum boot_rule rule,
-                     bool with_modules, struct kernel_symbols *symbols)
+                     bool with_modules, struct runtime_symbols *symbols)
 {
     const char *cause = fill_table(path, kernel, rule, with_modules, &symbols->table);
     if (cause)
@@ -147,7 +147,8 @@ static void use_file(const char *path, const struct profiled_kernel *kernel, enu
         symbols->path = arena_copy(&symbols->table.names, slice_of(path));
 }
 
-static void use_build_id_cache(const struct profiled_kernel *kernel, struct kernel_symbols *symbols)
+static void use_build_id_cache(const struct profiled_kernel *kernel,
+                               struct runtime_symbols *symbols)
 {
     const char *home = getenv("HOME");
     const char *id = kernel->build_id;
@@ -174,7 +175,7 @@ uint64_t kernel_identity(const struct recording *recording, const struct input *
 }
 
 void kernel_symbols_read(const struct recording *recording, const struct input *input,
-                         const struct symbol_settings *settings, struct kernel_symbols *symbols)
+                         const struct symbol_settings *settings, struct runtime_symbols *symbols)
 {
     struct profiled_kernel kernel = profiled_kernel_of(recording, input);
     if (*settings->kallsyms) {
