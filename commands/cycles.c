@@ -2,7 +2,7 @@
 
 #include "shell/command.h"
 
-enum { MOST_MEMBERS_SHOWN = 12 };
+enum { MOST_MEMBERS_SHOWN = 12, INDENT = 2 };
 
 static const char *explain(const struct cycle *cycle)
 {
@@ -34,10 +34,8 @@ static void write_cycle(struct output *output, const struct graph *graph,
     output_format(output, ": %s (%s), %zu function%s\n", amount_text(amounts, cycle->value).text,
                   percent_text(amounts, cycle->value).text, cycle->members.count,
                   plural(cycle->members.count));
-    if (cycle->kind != CYCLE_RECURSION) {
-        output_format(output, "  ");
-        output_paragraph(output, 2, 2, explain(cycle));
-    }
+    if (cycle->kind != CYCLE_RECURSION)
+        output_indented(output, INDENT, explain(cycle));
     AUTO_TABLE struct table table = {.layout = "RRL"};
     for (size_t i = 0; i < MIN(cycle->members.count, most_members); i++) {
         uint32_t member = cycle->members.items[i];

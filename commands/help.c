@@ -5,12 +5,6 @@
 
 enum { INDENT = 2, GROUP_COLUMN = 10 };
 
-static void write_indented(struct output *output, const char *text)
-{
-    output_format(output, "%*s", INDENT, "");
-    output_paragraph(output, INDENT, INDENT, text);
-}
-
 /* Reports get a line each; the rest are only named, so that all fits on a screen. */
 static void write_overview(struct output *output)
 {
@@ -57,7 +51,7 @@ static void write_command(struct output *output, const struct command *command)
     text.data[0] = (char)toupper((unsigned char)text.data[0]);
     for (size_t i = 0; i < ARRAY_LENGTH(command->aliases) && command->aliases[i]; i++)
         buffer_format(&text, " Also `%s`.", command->aliases[i]);
-    write_indented(output, buffer_text(&text));
+    output_indented(output, INDENT, buffer_text(&text));
     output_format(output, "Examples:\n");
     for (size_t i = 0; i < ARRAY_LENGTH(command->examples) && command->examples[i]; i++)
         output_format(output, "%*s%s\n", INDENT, "", command->examples[i]);
@@ -71,10 +65,11 @@ static void write_option(struct output *output, const struct option *option, con
                       option->help + 1, option->default_value[0] ? option->default_value : "unset",
                       value[0] ? value : "unset");
     output_line(output, STYLE_HEADING, "%s=%s", option->name, usage);
-    write_indented(output, text);
+    output_indented(output, INDENT, text);
     if (option->type == OPTION_TYPE_pattern)
-        write_indented(output, "A pattern is a regular expression, or a name pasted from a report. "
-                               "Filters also try source files and the paths of binaries.");
+        output_indented(output, INDENT,
+                        "A pattern is a regular expression, or a name pasted from a report. "
+                        "Filters also try source files and the paths of binaries.");
     output_format(output, "Examples:\n%*s%s=%s\n%*s%s=\n", INDENT, "", option->name,
                   option->example, INDENT, "", option->name);
 }

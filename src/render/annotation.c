@@ -81,12 +81,16 @@ enum style table_add_costs(struct table *table, const struct amounts *amounts, i
     return style;
 }
 
-void fold_cold_stretches(const bool *is_hot, size_t count, size_t context, bool *is_shown)
+bool *choose_shown_rows(const bool *is_hot, size_t count, size_t longest_unfolded, size_t context)
 {
+    bool *is_shown = memset(NEW_ARRAY(bool, count), true, count);
+    if (count <= longest_unfolded)
+        return is_shown;
     for (size_t start = 0, end = 0; start < count; start = ++end) {
         while (end < count && !is_hot[end])
             end++;
         if (end - start >= 2 * context + SHORTEST_FOLD)
             memset(is_shown + start + context, false, end - start - 2 * context);
     }
+    return is_shown;
 }

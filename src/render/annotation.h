@@ -29,5 +29,6 @@ void write_function_heading(struct output *output, const struct graph *graph, ui
 enum style table_add_costs(struct table *table, const struct amounts *amounts, int64_t flat,
                            int64_t cum, int64_t function_cum);
 
-/* Of rows that are hot or cold: clears `is_shown` in long cold stretches, away from their ends. */
-void fold_cold_stretches(const bool *is_hot, size_t count, size_t context, bool *is_shown);
+/* By row: whether to show it, which the caller frees. Where there are more than `longest_unfolded`,
+ * long cold stretches keep only `context` rows at each end. */
+bool *choose_shown_rows(const bool *is_hot, size_t count, size_t longest_unfolded, size_t context);

@@ -69,15 +69,12 @@ static void add_origin_row(struct table *table, const struct assembly_listing *l
 static bool *choose_shown(const struct assembly_listing *listing, const id_vector *instructions)
 {
     AUTO_FREE bool *is_hot = NEW_ARRAY(bool, instructions->count);
-    bool *is_shown = NEW_ARRAY(bool, instructions->count);
     for (size_t i = 0; i < instructions->count; i++) {
         const struct cost *cost = &listing->assembly->costs[instructions->items[i]];
         is_hot[i] = cost->flat || cost->cum;
-        is_shown[i] = true;
     }
-    if (listing->folds && instructions->count > LONGEST_UNFOLDED)
-        fold_cold_stretches(is_hot, instructions->count, CONTEXT_INSTRUCTIONS, is_shown);
-    return is_shown;
+    return choose_shown_rows(is_hot, instructions->count,
+                             listing->folds ? LONGEST_UNFOLDED : SIZE_MAX, CONTEXT_INSTRUCTIONS);
 }
 
 static void write_piece(struct output *output, const struct assembly_listing *listing,

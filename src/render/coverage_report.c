@@ -47,18 +47,11 @@ static void order_findings(const struct coverage *coverage, id_vector *kinds)
     vector_sort_with(kinds, compare_findings, coverage->findings);
 }
 
-static void add_short_name(struct buffer *text, const char *name)
-{
-    AUTO_BUFFER struct buffer printable = {0};
-    text_add_printable(&printable, slice_of(name));
-    text_add_shortened(text, buffer_slice(&printable), WIDEST_NAME);
-}
-
 static void add_row(struct sections *sections, const char *name, const struct amounts *amounts,
                     int64_t value, enum style style)
 {
     AUTO_BUFFER struct buffer text = {0};
-    add_short_name(&text, name);
+    text_add_shortened(&text, slice_of(name), WIDEST_NAME);
     table_add(&sections->table, STYLE_HEADING, sections->heading);
     table_add(&sections->table, STYLE_PLAIN, buffer_text(&text));
     table_add_amount(&sections->table, amounts, STYLE_PLAIN, value);
@@ -146,11 +139,10 @@ static void write_culprits(struct output *output, const struct finding *finding,
     for (size_t i = 0; i < MIN(finding->culprits.sums.count, MOST_CULPRITS); i++) {
         const struct named_value *culprit = &finding->culprits.sums.items[i];
         buffer_add_text(&text, i ? ", " : " Most in: ");
-        add_short_name(&text, culprit->name);
+        text_add_shortened(&text, slice_of(culprit->name), WIDEST_NAME);
         buffer_format(&text, " (%s)", percent_text(amounts, culprit->value).text);
     }
-    output_format(output, "%*s", INDENT, "");
-    output_paragraph(output, INDENT, INDENT, buffer_text(&text));
+    output_indented(output, INDENT, buffer_text(&text));
 }
 
 static void write_finding(struct output *output, const struct coverage *coverage,

@@ -38,10 +38,8 @@ static void add_escaped(struct buffer *out, struct slice text)
 static char *printable_within(const char *text, size_t width)
 {
     enum { MOST_BYTES_PER_COLUMN = 4 };
-    AUTO_BUFFER struct buffer printable = {0};
     struct buffer shortened = {0};
-    text_add_printable(&printable, slice_of(text));
-    text_add_shortened(&shortened, buffer_slice(&printable), width);
+    text_add_shortened(&shortened, slice_of(text), width);
     /* Combining characters take no columns. */
     size_t size = MIN(shortened.size, width * MOST_BYTES_PER_COLUMN);
     while (size < shortened.size && (shortened.data[size] & 0xc0) == 0x80)

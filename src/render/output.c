@@ -66,6 +66,12 @@ void output_paragraph(struct output *output, size_t column, size_t indent, const
     buffer_add_byte(&output->text, '\n');
 }
 
+void output_indented(struct output *output, size_t indent, const char *text)
+{
+    buffer_repeat(&output->text, " ", indent);
+    output_paragraph(output, indent, indent, text);
+}
+
 struct error *output_flush(struct output *output)
 {
     if (output->descriptor >= 0 && output->text.size >= FLUSH_BYTES) {

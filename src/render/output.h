@@ -33,8 +33,11 @@ void output_styled(struct output *output, enum style style, const char *text);
 /* A whole line of such text. */
 PRINTF_LIKE(3) void output_line(struct output *output, enum style style, const char *format, ...);
 
-/* The same, broken at spaces to fit the width, with each line after the first indented. */
+/* The same from `column` on, broken at spaces to fit the width, with later lines indented. */
 void output_paragraph(struct output *output, size_t column, size_t indent, const char *text);
+
+/* A paragraph whose first line is indented too. */
+void output_indented(struct output *output, size_t indent, const char *text);
 
 /* For a long report to call now and then. Fails after Ctrl-C, and when nobody reads any more. */
 MUST_CHECK struct error *output_flush(struct output *output);

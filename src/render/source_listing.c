@@ -116,13 +116,10 @@ static void write_rows(struct output *output, const struct source_listing *listi
 {
     size_t count = section->rows.count;
     AUTO_FREE bool *is_hot = NEW_ARRAY(bool, count);
-    AUTO_FREE bool *is_shown = NEW_ARRAY(bool, count);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         is_hot[i] = section->rows.items[i].flat || section->rows.items[i].cum;
-        is_shown[i] = true;
-    }
-    if (listing->folds && count > LONGEST_UNFOLDED)
-        fold_cold_stretches(is_hot, count, CONTEXT_LINES, is_shown);
+    AUTO_FREE bool *is_shown = choose_shown_rows(
+        is_hot, count, listing->folds ? LONGEST_UNFOLDED : SIZE_MAX, CONTEXT_LINES);
 
     AUTO_TABLE struct table table = {.layout = "RRRL"};
     table_add_headings(&table, "flat|cum|line");

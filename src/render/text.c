@@ -33,9 +33,12 @@ static bool is_printable(wchar_t code)
 static void spell_out(struct buffer *out, struct slice bytes)
 {
     for (size_t i = 0; i < bytes.size; i++) {
-        const char *known = bytes.data[i] ? strchr("\nn\tt\rr", bytes.data[i]) : NULL;
-        if (known)
-            buffer_format(out, "\\%c", known[1]);
+        if (bytes.data[i] == '\n')
+            buffer_add_text(out, "\\n");
+        else if (bytes.data[i] == '\t')
+            buffer_add_text(out, "\\t");
+        else if (bytes.data[i] == '\r')
+            buffer_add_text(out, "\\r");
         else
             buffer_format(out, "\\x%02x", (unsigned char)bytes.data[i]);
     }
@@ -118,6 +121,9 @@ struct slice text_head(struct slice text, size_t width)
 void text_add_shortened(struct buffer *out, struct slice text, size_t width)
 {
     static const char gap[] = "..";
+    AUTO_BUFFER struct buffer printable = {0};
+    text_add_printable(&printable, text);
+    text = buffer_slice(&printable);
     size_t whole = text_width(text);
     if (whole <= width || width <= 2 * strlen(gap)) {
         buffer_add(out, text_head(text, width));

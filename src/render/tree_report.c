@@ -5,14 +5,18 @@
 
 enum { FIGURES_WIDTH = 28, INDENT_WIDTH = 2, SHORTEST_NAME = 24 };
 
-struct lines {
-    const char *fork;
-    const char *last_fork;
-    const char *bar;
+/* What a branch puts before its own name, and before the names below it. */
+struct joint {
+    const char *own;
+    const char *below;
 };
 
-static const struct lines unicode_lines = {"├ ", "└ ", "│ "};
-static const struct lines ascii_lines = {"+ ", "` ", "| "};
+static struct joint joint_of(const struct branch *branch, bool has_unicode)
+{
+    if (branch->is_last)
+        return (struct joint){has_unicode ? "└ " : "` ", "  "};
+    return has_unicode ? (struct joint){"├ ", "│ "} : (struct joint){"+ ", "| "};
+}
 
 /* The indentation that a branch's children start with. */
 struct level {
@@ -23,7 +27,6 @@ struct level {
 void write_call_tree(struct output *output, const struct view *view, const struct call_tree *tree,
                      const struct amounts *amounts)
 {
-    const struct lines *lines = output->has_unicode ? &unicode_lines : &ascii_lines;
     size_t room = output->width - MIN(output->width, FIGURES_WIDTH);
     bool aligns_chains = (size_t)tree->height * INDENT_WIDTH + SHORTEST_NAME > room;
     if (aligns_chains)
@@ -40,19 +43,16 @@ void write_call_tree(struct output *output, const struct view *view, const struc
         if (branch->depth == 0 && branch != tree->branches.items)
             table_end_row(&table);
         buffer_resize(&indent, level.bytes);
-        AUTO_BUFFER struct buffer name = {0};
+        struct joint joint = forks ? joint_of(branch, output->has_unicode) : (struct joint){"", ""};
+        AUTO_FREE char *name =
+            string_format("%s%s%s", view->nodes.items[branch->node].name,
+                          inline_mark(&branch->cost), branch->is_folded ? " (recursive)" : "");
         AUTO_BUFFER struct buffer row = {0};
-        text_add_printable(&name, slice_of(view->nodes.items[branch->node].name));
-        buffer_format(&name, "%s%s", inline_mark(&branch->cost),
-                      branch->is_folded ? " (recursive)" : "");
-        buffer_format(&row, "%s%s", buffer_text(&indent),
-                      !forks            ? ""
-                      : branch->is_last ? lines->last_fork
-                                        : lines->fork);
+        buffer_format(&row, "%s%s", buffer_text(&indent), joint.own);
         level.columns += forks ? INDENT_WIDTH : 0;
         size_t name_room = MAX(room - MIN(room, level.columns), SHORTEST_NAME);
-        text_add_shortened(&row, buffer_slice(&name), output->is_terminal ? name_room : SIZE_MAX);
-        buffer_add_text(&indent, !forks ? "" : branch->is_last ? "  " : lines->bar);
+        text_add_shortened(&row, slice_of(name), output->is_terminal ? name_room : SIZE_MAX);
+        buffer_add_text(&indent, joint.below);
         levels[branch->depth + 1] = (struct level){indent.size, level.columns};
 
         table_add_amount(&table, amounts, STYLE_PLAIN, branch->cost.cum);

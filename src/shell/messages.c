@@ -10,10 +10,8 @@ enum { LONGEST_MESSAGE = 2000 };
 static VPRINTF_LIKE(2) void print_message(const char *prefix, const char *format, va_list arguments)
 {
     AUTO_FREE char *message = string_vformat(format, arguments);
-    AUTO_BUFFER struct buffer printable = {0};
     AUTO_BUFFER struct buffer line = {0};
-    text_add_printable(&printable, slice_of(message));
-    text_add_shortened(&line, buffer_slice(&printable), LONGEST_MESSAGE);
+    text_add_shortened(&line, slice_of(message), LONGEST_MESSAGE);
     fprintf(stderr, "%s%s\n", prefix, buffer_text(&line));
 }
 
