@@ -1,6 +1,6 @@
 #include "analysis/coverage/coverage.h"
 #include "analysis/coverage/findings.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 #include "symbols/source_frames.h"
 
 /* Modules of several inputs that look the same share a row. */

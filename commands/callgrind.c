@@ -1,5 +1,5 @@
 #include "render/callgrind_export.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 static struct error *run(struct request *request)
 {

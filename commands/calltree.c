@@ -1,5 +1,5 @@
 #include "render/tree_report.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 static struct error *run(struct request *request)
 {

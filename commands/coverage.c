@@ -1,7 +1,7 @@
 #include "analysis/coverage/coverage.h"
 
 #include "render/coverage_report.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 static struct error *check_threshold(const struct coverage *coverage, double least_percent)
 {

@@ -1,6 +1,6 @@
 #include "analysis/graph/cycles.h"
 
-#include "shell/command.h"
+#include "shell/scene.h"
 
 enum { MOST_MEMBERS_SHOWN = 12, INDENT = 2 };
 

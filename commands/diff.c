@@ -1,7 +1,5 @@
 #include "analysis/comparison.h"
-#include "shell/command.h"
-
-enum { ROWS_AT_PROMPT = 10 };
+#include "shell/scene.h"
 
 static void put_change(json_t *row, const char *const keys[3], const struct amounts *amounts,
                        struct change change)
@@ -79,8 +77,7 @@ static struct error *check_threshold(const struct scene *scene, const comparison
 
 static struct error *run(struct request *request)
 {
-    struct trim_settings trim = options_for_trimming(
-        &request->options, request->session->is_interactive ? ROWS_AT_PROMPT : SIZE_MAX);
+    struct trim_settings trim = request_table_trimming(request);
     if (request->options.mean)
         return error_create(ERROR_FAILED, "diff compares sums; set mean=off");
     AUTO_SCENE struct scene scene = {0};

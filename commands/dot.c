@@ -7,7 +7,7 @@
 #include "base/output_file.h"
 #include "base/path.h"
 #include "base/subprocess.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 enum { USUAL_BOXES = 80 };
 

@@ -1,7 +1,7 @@
 #include "render/flame.h"
 
 #include "render/tree_report.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 static struct error *run(struct request *request)
 {

@@ -2,7 +2,7 @@
 
 #include "analysis/stack_sums.h"
 #include "render/text.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 /* The format has no escapes, so whatever it would take for its own is spelt out. */
 static struct slice spell_frame(struct arena *storage, const char *name)

@@ -1,6 +1,6 @@
 #include "analysis/graph/matching.h"
 #include "render/callers.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 static struct error *run(struct request *request)
 {

@@ -1,6 +1,6 @@
 #include "analysis/snapshot.h"
 #include "formats/pprof/write.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 static struct error *run(struct request *request)
 {

@@ -2,7 +2,7 @@
 
 #include "analysis/snapshot.h"
 #include "analysis/view/labels.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 enum { SAMPLES_AT_PROMPT = 20 };
 

@@ -1,5 +1,5 @@
 #include "analysis/view/labels.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 enum { VALUES_AT_PROMPT = 10 };
 

@@ -1,8 +1,6 @@
 #include <inttypes.h>
 
-#include "shell/command.h"
-
-enum { ROWS_AT_PROMPT = 10 };
+#include "shell/scene.h"
 
 static void add_calls(struct table *table, const struct scene *scene, const struct vertex *vertex)
 {
@@ -54,8 +52,7 @@ static struct error *run(struct request *request)
     TRY(scene_init(&scene, request, 0));
     TRY(graph_init(&graph, &scene.view));
 
-    struct trim_settings trim = options_for_trimming(
-        &request->options, request->session->is_interactive ? ROWS_AT_PROMPT : SIZE_MAX);
+    struct trim_settings trim = request_table_trimming(request);
     AUTO_VECTOR id_vector rows = {0};
     graph_rank(&graph, trim.order, trim.drop_negative, &rows);
     size_t all_rows = rows.count;

@@ -1,6 +1,6 @@
 #include "analysis/stack_sums.h"
 #include "analysis/view/labels.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 enum { STACKS_AT_PROMPT = 20 };
 

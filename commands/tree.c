@@ -1,5 +1,5 @@
 #include "render/callers.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 enum { USUAL_FUNCTIONS = 80 };
 

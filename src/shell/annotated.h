@@ -2,7 +2,7 @@
 #pragma once
 
 #include "render/annotation.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 struct annotated {
     struct scene scene;

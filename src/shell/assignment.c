@@ -5,7 +5,7 @@
 #include "analysis/view/labels.h"
 #include "analysis/view/pattern.h"
 #include "base/memory.h"
-#include "shell/command.h"
+#include "shell/scene.h"
 
 struct error *assign_by_name(struct session *session, struct options *options, const char *name,
                              const char *value, bool *is_known)

@@ -1,4 +1,4 @@
-/* All that a command sees of the shell: its descriptor, its request, and the session. */
+/* What a command is to the shell: its descriptor, and the request that it runs on. */
 #pragma once
 
 #include "base/memory.h"
@@ -71,33 +71,11 @@ struct request {
     struct error *verdict; /* set to fail the command, and still deliver its output */
 };
 
-/* A view, and how to print its values. */
-struct scene {
-    struct view view;
-    struct amounts amounts;
-};
-
-#define AUTO_SCENE CLEANUP(scene_deinit)
-
-/* Of the profiles in use, under the request's options; `needs` is a set of view_needs. Prints the
- * view's warnings. The scene must start zeroed, and be deinitialised even if this fails. */
-MUST_CHECK struct error *scene_init(struct scene *scene, struct request *request, unsigned needs);
-
-/* The same for other settings, and without the base unless it is `compared`. */
-MUST_CHECK struct error *scene_init_with(struct scene *scene, struct request *request,
-                                         const struct view_settings *settings, unsigned needs,
-                                         bool compared);
-void scene_deinit(struct scene *scene);
-
-/* Under the settings that exports share: full names, sums, and stacks even for arcs. */
-MUST_CHECK struct error *scene_init_for_export(struct scene *scene, struct request *request);
-
 /* With format=json, starts request->report and returns it; else NULL. */
 json_t *request_begin_json(struct request *request);
 
-/* The same, with what every report says about its view: as members, or else as lines of text. */
-json_t *scene_begin_report(const struct scene *scene, struct request *request,
-                           enum cum_source cum_source);
+/* How to trim a table of functions, which has ten rows at the prompt and all in batch use. */
+struct trim_settings request_table_trimming(const struct request *request);
 
 /* How many items to show of a list that may be endless: `usual` on the screen at the prompt. */
 size_t request_screenful(const struct request *request, size_t usual);
