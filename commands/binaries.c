@@ -77,14 +77,13 @@ static struct facts_of_row facts_of(const struct recording *recording, const str
     const char *build_id = module->build_id || !binary
                                ? recording_string(recording, module->build_id)
                                : binary_build_id(binary);
+    const char *debug_problem = binary ? binary_debug_problem(binary) : NULL;
     return (struct facts_of_row){
         .path = module->path ? recording_string(recording, module->path) : NULL,
         .build_id = build_id[0] ? build_id : NULL,
         .file = row->source.path,
         .debug_file = binary ? binary_debug_path(binary) : NULL,
-        .problem = row->source.refusal ? row->source.refusal
-                   : binary            ? binary_debug_problem(binary)
-                                       : NULL,
+        .problem = row->source.refusal ? row->source.refusal : debug_problem,
         .advice = row->worst ? advice_for_unnamed(recording, row->module, row->worst) : NULL,
     };
 }
@@ -122,10 +121,8 @@ static void show_row(struct output *output, json_t *list, const struct scene *sc
                   percent_text(&scene->amounts, row->cost.cum).text);
     bool is_where_recorded = facts.path && facts.file && strings_equal(facts.path, facts.file);
     write_fact(output, "recorded", is_where_recorded ? NULL : facts.path);
-    write_fact(output, "file",
-               facts.file           ? facts.file
-               : row->has_own_names ? "none; the profile has names"
-                                    : "none");
+    const char *no_file = row->has_own_names ? "none; the profile has names" : "none";
+    write_fact(output, "file", facts.file ? facts.file : no_file);
     write_fact(output, "build id", facts.build_id);
     write_fact(output, "debug",
                facts.debug_file || !row->source.binary ? facts.debug_file : "none");

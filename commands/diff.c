@@ -44,11 +44,8 @@ static void write_rows(struct output *output, const struct scene *scene, const c
         table_add(&table, STYLE_PLAIN, amount_text(amounts, change.before).text);
         table_add(&table, STYLE_PLAIN, amount_text(amounts, change.after).text);
         table_add(&table, style, change_text(amounts, amount).text);
-        table_format(&table, style, "%s%s",
-                     amount > 0 ? "+"
-                     : amount   ? "-"
-                                : "",
-                     percent_text(amounts, amount).text);
+        const char *sign = amount > 0 ? "+" : "-";
+        table_format(&table, style, "%s%s", amount ? sign : "", percent_text(amounts, amount).text);
         table_add(&table, STYLE_FAINT, amount ? verdicts[change.significance] : "");
         table_add(&table, STYLE_PLAIN, scene->view.nodes.items[row->node].name);
         table_end_row(&table);

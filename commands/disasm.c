@@ -17,8 +17,13 @@ static struct error *run(struct request *request)
     grouping_init_by(&by_vertex, annotated.graph.vertices.count, &assembly.pieces, vertex);
 
     const struct scene *scene = &annotated.scene;
-    struct assembly_listing listing = {&annotated.graph, &scene->amounts, &assembly,
-                                       &annotated.shelf, request->options.trim};
+    struct assembly_listing listing = {
+        .graph = &annotated.graph,
+        .amounts = &scene->amounts,
+        .assembly = &assembly,
+        .shelf = &annotated.shelf,
+        .folds = request->options.trim,
+    };
     json_t *report = scene_begin_report(scene, request, annotated.graph.cum_source);
     json_t *functions = report ? put_array(report, "functions") : NULL;
     vector_foreach (vertex, &annotated.vertices) {

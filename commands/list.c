@@ -11,8 +11,12 @@ static struct error *run(struct request *request)
     grouping_init_by(&by_vertex, annotated.graph.vertices.count, &lines, vertex);
 
     const struct scene *scene = &annotated.scene;
-    struct source_listing listing = {&annotated.graph, &scene->amounts, &annotated.shelf,
-                                     request->options.trim};
+    struct source_listing listing = {
+        .graph = &annotated.graph,
+        .amounts = &scene->amounts,
+        .shelf = &annotated.shelf,
+        .folds = request->options.trim,
+    };
     json_t *report = scene_begin_report(scene, request, annotated.graph.cum_source);
     json_t *functions = report ? put_array(report, "functions") : NULL;
     vector_foreach (vertex, &annotated.vertices) {

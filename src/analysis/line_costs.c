@@ -71,8 +71,12 @@ struct error *find_line_costs(const struct graph *graph, const id_vector *vertic
     for (size_t i = 1; i < locations.count; i++) {
         const struct line_key *key = &keys.items[i];
         if (costs[i].flat || costs[i].cum)
-            vector_push(lines, (struct line_cost){key->vertex, key->file, key->line,
-                                                  locations.items[i], costs[i].flat, costs[i].cum});
+            vector_push(lines, (struct line_cost){.vertex = key->vertex,
+                                                  .file = key->file,
+                                                  .line = key->line,
+                                                  .location = locations.items[i],
+                                                  .flat = costs[i].flat,
+                                                  .cum = costs[i].cum});
     }
     vector_sort(lines, compare_lines);
     return NULL;

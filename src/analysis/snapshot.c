@@ -15,7 +15,7 @@ struct copier {
     struct snapshot *snapshot;
     const struct view *view;
     struct copied_location *locations; /* by first step */
-    uint32_t *label_sets;              /* by twice the set, plus one for the base; plus one */
+    uint32_t (*label_sets)[2]; /* by set, then by whether it marks the base: its copy plus one */
     id_vector path;
     id_vector stack;
 };
@@ -118,17 +118,19 @@ static uint32_t copy_labels(struct copier *copier, const struct view_sample *sam
 {
     const struct view *view = copier->view;
     bool marks_base = sample->is_base && view->selection.base_sets_total;
-    uint32_t *copied = &copier->label_sets[2 * (size_t)sample->labels + marks_base];
+    uint32_t *copied = &copier->label_sets[sample->labels][marks_base];
     if (*copied)
         return *copied - 1;
     AUTO_VECTOR VECTOR(struct label) copies = {0};
     struct labels labels = recording_labels(view->recording, sample->labels);
     vector_foreach (label, &labels) {
-        if (view_shows_label(view, label))
-            vector_push(&copies,
-                        (struct label){label->number, copy_string(copier, label->key),
-                                       copy_string(copier, label->text),
-                                       copy_string(copier, label->unit), label->is_numeric});
+        if (!view_shows_label(view, label))
+            continue;
+        struct label copy = *label;
+        copy.key = copy_string(copier, label->key);
+        copy.text = copy_string(copier, label->text);
+        copy.unit = copy_string(copier, label->unit);
+        vector_push(&copies, copy);
     }
     if (marks_base)
         vector_push(&copies, (struct label){.key = copy_text(copier, BASE_LABEL_KEY),
@@ -182,8 +184,8 @@ static struct error *add_column(struct snapshot *snapshot, const struct view *ch
 
     AUTO_FREE struct copied_location *locations =
         NEW_ARRAY(struct copied_location, view.steps.count);
-    AUTO_FREE uint32_t *label_sets =
-        NEW_ARRAY(uint32_t, 2 * blob_pool_count(&view.recording->label_sets));
+    AUTO_FREE uint32_t(*label_sets)[2] =
+        allocate_zeroed(blob_pool_count(&view.recording->label_sets), sizeof *label_sets);
     struct copier copier = {snapshot, &view, locations, label_sets};
     struct error *error = copy_samples(&copier);
     vector_deinit(&copier.path);

@@ -88,7 +88,13 @@ void components_init(struct components *components, size_t vertex_count, const l
     AUTO_FREE uint32_t *order = NEW_ARRAY(uint32_t, vertex_count);
     AUTO_FREE uint32_t *lowest = NEW_ARRAY(uint32_t, vertex_count);
     AUTO_FREE uint32_t *visited = NEW_ARRAY(uint32_t, vertex_count);
-    struct search search = {links, {0}, components, order, lowest, visited};
+    struct search search = {
+        .links = links,
+        .components = components,
+        .order = order,
+        .lowest = lowest,
+        .visited = visited,
+    };
     grouping_init_by(&search.outgoing, vertex_count, links, from);
     for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
         if (!order[vertex])

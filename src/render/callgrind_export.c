@@ -36,9 +36,13 @@ static struct error *add_entry(struct exporter *exporter, uint32_t step, bool is
                                uint32_t callee, struct entry amount)
 {
     const struct frame *frame = view_frame_of_step(exporter->view, step);
-    struct entry_key key = {2 * exporter->view->steps.items[step].node + is_deeper,
-                            frame && frame->line ? frame->file : 0, frame ? frame->line : 0,
-                            callee};
+    uint32_t line = frame ? frame->line : 0;
+    struct entry_key key = {
+        .function = 2 * exporter->view->steps.items[step].node + is_deeper,
+        .file = line ? frame->file : 0,
+        .line = line,
+        .callee = callee,
+    };
     uint32_t id = key_pool_intern(&exporter->keys, &key);
     vector_extend(&exporter->entries, (size_t)id + 1);
     struct entry *entry = &exporter->entries.items[id];

@@ -74,8 +74,9 @@ void table_write(const struct table *table, struct output *output)
         unsigned char letter = (unsigned char)table->layout[column];
         size_t padding = cell->spans_row ? 0 : widths[column] - text_width(slice_of(cell->text));
         bool is_right = tolower(letter) == 'r';
+        size_t gap = isupper(letter) ? 2 : column > 0;
         if (!cell->spans_row)
-            owed += (isupper(letter) ? 2U : column > 0) + (is_right ? padding : 0);
+            owed += gap + (is_right ? padding : 0);
         if (cell->text[0]) {
             buffer_repeat(&output->text, " ", owed);
             output_styled(output, cell->style, cell->text);

@@ -85,6 +85,13 @@ static struct error *take_own_flag(struct flag_reader *reader, enum flag_id id)
     return id == FLAG_JSON ? set_option(reader, OPTION_format, is_on ? "json" : "text") : NULL;
 }
 
+static const char *names_for_demangling(struct slice mode)
+{
+    if (slice_equals(mode, "full"))
+        return "full";
+    return slice_equals(mode, "none") ? "mangled" : "auto";
+}
+
 /* pprof's -symbolize is a list, which also says how to demangle. */
 static struct error *take_symbolize(struct flag_reader *reader)
 {
@@ -93,10 +100,7 @@ static struct error *take_symbolize(struct flag_reader *reader)
     for (struct slice part; slice_take_field(&rest, ':', &part);) {
         AUTO_FREE char *choice = slice_copy(part);
         if (slice_take_prefix(&part, "demangle="))
-            TRY(set_option(reader, OPTION_names,
-                           slice_equals(part, "full")   ? "full"
-                           : slice_equals(part, "none") ? "mangled"
-                                                        : "auto"));
+            TRY(set_option(reader, OPTION_names, names_for_demangling(part)));
         else if (!slice_ends_with(part, "local") && !slice_equals(part, "remote"))
             TRY(set_option(reader, OPTION_symbolize, slice_equals(part, "no") ? "none" : choice));
     }

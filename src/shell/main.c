@@ -58,7 +58,9 @@ static struct error *run(struct session *session, struct command_line *line)
 
 static int finish(struct error *error)
 {
-    enum error_kind kind = error ? error->kind : ERROR_CLOSED_PIPE;
+    if (!error)
+        return EXIT_SUCCESS;
+    enum error_kind kind = error->kind;
     error_report(error);
     if (kind == ERROR_INTERRUPTED) {
         /* Only dying of the signal tells a calling script to stop too. */

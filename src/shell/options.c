@@ -8,15 +8,15 @@
 #include "profile/units.h"
 
 const struct option option_table[OPTION_COUNT] = {
-#define OPTION(name, type, default_value, example, choices, group, help)                           \
-    {#name,                                                                                        \
-     default_value,                                                                                \
-     example,                                                                                      \
-     choices,                                                                                      \
-     help,                                                                                         \
-     offsetof(struct options, name),                                                               \
-     OPTION_TYPE_##type,                                                                           \
-     GROUP_##group},
+#define OPTION(key, kind, usual, sample, words, section, text)                                     \
+    {.name = #key,                                                                                 \
+     .default_value = usual,                                                                       \
+     .example = sample,                                                                            \
+     .choices = words,                                                                             \
+     .help = text,                                                                                 \
+     .offset = offsetof(struct options, key),                                                      \
+     .type = OPTION_TYPE_##kind,                                                                   \
+     .group = GROUP_##section},
 #include "shell/option_list.h"
 #undef OPTION
 };

@@ -84,10 +84,9 @@ static void add_source_frames(struct frames *frames, uint32_t location, struct s
         const struct source_frame *source = &chain.frames[i];
         bool is_inlined = i + 1 < chain.count;
         bool is_symbol = !is_inlined && place->name;
+        const char *name = source->name[0] ? source->name : "[inlined]";
         struct sighting sighting = {
-            .symbol = is_symbol         ? place->name
-                      : source->name[0] ? source->name
-                                        : "[inlined]",
+            .symbol = is_symbol ? place->name : name,
             .file = source->declared_file,
             .line = source->declared_line,
             .flags = SIGHTING_DECLARED | (source->is_local ? SIGHTING_LOCAL : 0) |

@@ -87,8 +87,14 @@ void find_meetings(struct frames *frames, const struct traces *traces,
     AUTO_FREE enum name_form *shortened_to = find_shortened_names(functions, &is_in_doubt);
     AUTO_FREE uint32_t *location_stamps = NEW_ARRAY(uint32_t, frames_location_count(frames));
     AUTO_FREE uint32_t *candidate_stamps = NEW_ARRAY(uint32_t, candidate_count);
-    struct survey survey = {frames,          has_namesake,     shortened_to,
-                            location_stamps, candidate_stamps, occurrences};
+    struct survey survey = {
+        .frames = frames,
+        .has_namesake = has_namesake,
+        .shortened_to = shortened_to,
+        .location_stamps = location_stamps,
+        .candidate_stamps = candidate_stamps,
+        .occurrences = occurrences,
+    };
 
     frames->longest_forms = NEW_ARRAY(enum name_form, input_count);
     for (uint32_t i = 0; i < input_count; i++) {

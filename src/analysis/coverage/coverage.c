@@ -192,8 +192,14 @@ static void count_samples(struct coverage *coverage)
     for (uint32_t i = 0; i < frames_location_count(view->frames); i++)
         is_plain_leaf[i] = place_of(view->frames->places, i)->leaf_class == LEAF_NAMED &&
                            !is_lost_frame[view_outermost_node(view, i)];
-    struct census census = {coverage,      view,          tells_of_stacks,
-                            is_lost_frame, is_plain_leaf, root_values};
+    struct census census = {
+        .coverage = coverage,
+        .view = view,
+        .tells_of_stacks = tells_of_stacks,
+        .is_lost_frame = is_lost_frame,
+        .is_plain_leaf = is_plain_leaf,
+        .root_values = root_values,
+    };
     for (; census.index < view->samples.count; census.index++) {
         view_prefetch_ends(view, census.index);
         census.value = llabs(view->values.items[census.index]);

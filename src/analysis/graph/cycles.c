@@ -70,9 +70,10 @@ static void index_members(struct cycles *cycles, size_t vertex_count)
         cycles->true_cycle_of[i] = cycles->false_cycle_of[i] = NO_ID;
     for (uint32_t i = 0; i < cycles->all.count; i++) {
         const struct cycle *cycle = &cycles->all.items[i];
+        uint32_t *cycle_of =
+            cycle->kind == CYCLE_RECURSION ? cycles->true_cycle_of : cycles->false_cycle_of;
         vector_foreach (member, &cycle->members)
-            (cycle->kind == CYCLE_RECURSION ? cycles->true_cycle_of
-                                            : cycles->false_cycle_of)[*member] = i;
+            cycle_of[*member] = i;
     }
 }
 

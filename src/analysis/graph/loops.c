@@ -175,7 +175,9 @@ struct error *loops_init(struct loops *loops, const struct graph *graph)
     size_t count = graph->vertices.count;
     graph_components(graph, &graph->edges, &loops->components);
     loops->is_in_cycle = NEW_ARRAY(bool, count);
-    loops->recursion_of = memset(allocate(count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
+    loops->recursion_of = NEW_ARRAY(uint32_t, count);
+    for (size_t vertex = 0; vertex < count; vertex++)
+        loops->recursion_of[vertex] = NO_ID;
     loops->survives_splitting = NEW_ARRAY(bool, loops->components.count);
     CLEANUP(inquiry_deinit)
     struct inquiry inquiry = {

@@ -59,10 +59,10 @@ static void name_groups(struct naming *naming, const struct frames *frames,
     AUTO_FREE uint32_t *names = NEW_ARRAY(uint32_t, members->count);
     for (size_t i = 0; i < members->count; i++) {
         const struct member *member = &members->items[i];
-        bool is_mangled = style == NAMES_MANGLED && member->longest == NAME_FULL;
-        names[i] = is_mangled            ? member->function->mangled
-                   : style == NAMES_AUTO ? NO_ID
-                                         : name_in_form(member, NAME_FULL);
+        if (style == NAMES_MANGLED && member->longest == NAME_FULL)
+            names[i] = member->function->mangled;
+        else
+            names[i] = style == NAMES_AUTO ? NO_ID : name_in_form(member, NAME_FULL);
     }
     choose_short_names(frames, members, names);
     for (size_t i = 0; i < members->count; i++) {

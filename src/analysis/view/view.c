@@ -2,7 +2,15 @@
 #include "analysis/view/view_parts.h"
 #include "base/memory.h"
 
-const struct filters no_filters = {{"", "", "", "", "", ""}, "", "", "", "", "", ""};
+const struct filters no_filters = {
+    .frames = {"", "", "", "", "", ""},
+    .tag_focus = "",
+    .tag_ignore = "",
+    .tag_show = "",
+    .tag_hide = "",
+    .tag_root = "",
+    .tag_leaf = "",
+};
 
 void selection_deinit(struct selection *selection)
 {

@@ -86,11 +86,12 @@ static void add_frame_steps(struct builder *builder)
 {
     struct view *view = builder->view;
     const struct frames *frames = view->frames;
-    for (uint32_t group = 0;
-         view->settings.granularity == GRANULARITY_FUNCTIONS && group < view->naming.groups.count;
-         group++)
-        vector_push(&view->nodes,
-                    (struct node){view->naming.groups.items[group].name, group, .frame = NO_ID});
+    if (view->settings.granularity == GRANULARITY_FUNCTIONS) {
+        const struct function_group *groups = view->naming.groups.items;
+        for (uint32_t id = 0; id < view->naming.groups.count; id++)
+            vector_push(&view->nodes,
+                        (struct node){.name = groups[id].name, .group = id, .frame = NO_ID});
+    }
 
     vector_reserve(&view->steps, frames->all.count + MADE_UP_ROOT_COUNT);
     for (uint32_t i = 0; i < frames->all.count; i++) {
