@@ -14,6 +14,9 @@
 /* What a look-up returns when it finds nothing. */
 #define NO_ID UINT32_MAX
 
+/* 2^64 over the golden ratio: a product with it has well-mixed upper bits. */
+#define FIBONACCI_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
 struct id_slot {
     uint32_t hash;
     uint32_t id_plus_one; /* 0 marks a free slot */

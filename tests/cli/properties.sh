@@ -49,6 +49,16 @@ test_the_roots_of_a_tree_add_up_to_the_total() {
   expect_json '([.rows[] | select(.depth == 0).cum] | add) == .total' 'true true'
 }
 
+test_a_huge_tree_is_cut_to_the_same_branches_as_a_whole_one() {
+  "$TOOLS/random_profile" 1 50000 >profile
+  px --json -c 'calltree -up nodefraction=0.002' profile
+  local count
+  count=$(json '.rows | length')
+  mv out cut
+  px --json -c "calltree -up nodefraction=0 $count" profile
+  cmp cut out
+}
+
 test_merging_is_commutative_and_associative() {
   local seed
   for seed in 1 2 3; do "$TOOLS/random_profile" $seed 200 >"./$seed"; done

@@ -3,7 +3,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 
-enum { LONGEST_FOLDED_CYCLE = 8 };
+enum { LONGEST_FOLDED_CYCLE = 8, TWIGS_BEFORE_SIFTING = 1 << 18, SIEVE_CELLS = 1 << 21 };
 
 /* A branch while the tree grows. Twig 0 is above the roots. */
 struct twig {
@@ -27,6 +27,9 @@ struct grower {
     const struct view *view;
     const struct tree_settings *settings;
     struct cost *node_sizes;
+    /* By a hash of the nodes from a root to a branch: no less than that branch's size.
+     * NULL until the tree turns out to have very many light branches. */
+    int64_t *sieve;
     int64_t cutoff;
     bool is_cut;
     KEY_POOL(struct fork) forks;
@@ -71,6 +74,28 @@ static bool list_entries(struct grower *grower)
     return true;
 }
 
+static int64_t *next_cell(const struct grower *grower, uint64_t *hash, uint32_t node)
+{
+    *hash = (*hash + node + 1) * FIBONACCI_MULTIPLIER;
+    *hash ^= *hash >> 32;
+    return &grower->sieve[*hash % SIEVE_CELLS];
+}
+
+static void fill_sieve(struct grower *grower)
+{
+    const struct view *view = grower->view;
+    grower->sieve = NEW_ARRAY(int64_t, SIEVE_CELLS);
+    for (size_t i = 0; i < view->samples.count && !interrupt_pending(); i++) {
+        view_path(view, &view->samples.items[i], &grower->path);
+        list_entries(grower);
+        uint64_t hash = 0;
+        vector_foreach (entry, &grower->entries) {
+            int64_t *cell = next_cell(grower, &hash, entry->node);
+            *cell += MIN(llabs(view->values.items[i]), grower->cutoff - *cell);
+        }
+    }
+}
+
 static uint32_t child_of(struct grower *grower, uint32_t parent, uint32_t node)
 {
     uint32_t child = grower->twigs.items[parent].last_child;
@@ -91,7 +116,12 @@ static void add_sample(struct grower *grower, const struct view_sample *sample, 
     int64_t width = sample->is_base ? 0 : llabs(value);
     grower->twigs.items[0].branch.width += width;
     uint32_t current = 0;
+    uint64_t hash = 0;
     vector_foreach (entry, &grower->entries) {
+        if (grower->sieve && *next_cell(grower, &hash, entry->node) < grower->cutoff) {
+            grower->is_cut = true;
+            return;
+        }
         bool is_leaf = grower->settings->from_leaves
                            ? current == 0
                            : is_whole && entry == &vector_last(&grower->entries);
@@ -119,8 +149,11 @@ static struct error *grow(struct grower *grower)
     grower->cutoff = (int64_t)((long double)all * MIN(grower->settings->least_fraction, 1));
     TRY(tally(view, &sizes, &grower->node_sizes));
     vector_push(&grower->twigs, (struct twig){.branch.node = NO_ID});
-    for (size_t i = 0; i < view->samples.count && !interrupt_pending(); i++)
+    for (size_t i = 0; i < view->samples.count && !interrupt_pending(); i++) {
+        if (grower->twigs.count > TWIGS_BEFORE_SIFTING && grower->cutoff && !grower->sieve)
+            fill_sieve(grower);
         add_sample(grower, &view->samples.items[i], view->values.items[i]);
+    }
     return interrupt_check();
 }
 
@@ -186,6 +219,7 @@ static void harvest(struct call_tree *tree, const struct grower *grower)
 static void grower_deinit(struct grower *grower)
 {
     free(grower->node_sizes);
+    free(grower->sieve);
     key_pool_deinit(&grower->forks);
     vector_deinit(&grower->twigs);
     vector_deinit(&grower->path);

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
-#define FIBONACCI_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
 enum { FEWEST_MEMO_BITS = 10, MOST_MEMO_BITS = 18, FILE_BYTES_PER_SLOT = 256 };
 
