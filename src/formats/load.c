@@ -266,6 +266,7 @@ struct error *load_bytes(struct recording *recording, const char *name, struct s
     CLEANUP(source_deinit)
     struct source source = {.name = string_copy(name), .contents = contents_copy(bytes)};
     source.error = source_unpack(&source);
-    struct load load = {.recording = recording};
+    CLEANUP(string_vector_deinit) string_vector passed_over = {0};
+    struct load load = {.recording = recording, .passed_over = &passed_over};
     return undo_if_failed(recording, mark, error_context(take_source(&load, &source), "%s", name));
 }

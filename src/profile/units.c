@@ -11,18 +11,18 @@
 
 /* Ascending within a dimension. */
 static const struct unit units[] = {
-    {DIMENSION_TIME, 1, "ns", "nanosecond", {NULL}, true},
-    {DIMENSION_TIME, 1000, "us", "microsecond", {"μs", "µs"}, true},
-    {DIMENSION_TIME, 1000000, "ms", "millisecond", {NULL}, true},
-    {DIMENSION_TIME, SECOND, "s", "second", {"sec"}, true},
-    {DIMENSION_TIME, 60 * SECOND, "min", "minute", {"m"}, false},
-    {DIMENSION_TIME, 3600 * SECOND, "hrs", "hour", {"h", "hr"}, true},
-    {DIMENSION_MEMORY, 1, "B", "byte", {NULL}, true},
-    {DIMENSION_MEMORY, INT64_C(1) << 10, "kB", "kilobyte", {"kbyte", "KiB"}, true},
-    {DIMENSION_MEMORY, INT64_C(1) << 20, "MB", "megabyte", {"mbyte", "MiB"}, true},
-    {DIMENSION_MEMORY, INT64_C(1) << 30, "GB", "gigabyte", {"gbyte", "GiB"}, true},
-    {DIMENSION_MEMORY, INT64_C(1) << 40, "TB", "terabyte", {"tbyte", "TiB"}, true},
-    {DIMENSION_MEMORY, INT64_C(1) << 50, "PB", "petabyte", {"pbyte", "PiB"}, true},
+    {DIMENSION_TIME, true, 1, "ns", "nanosecond", {NULL}},
+    {DIMENSION_TIME, true, 1000, "us", "microsecond", {"μs", "µs"}},
+    {DIMENSION_TIME, true, 1000000, "ms", "millisecond", {NULL}},
+    {DIMENSION_TIME, true, SECOND, "s", "second", {"sec"}},
+    {DIMENSION_TIME, false, 60 * SECOND, "min", "minute", {"m"}},
+    {DIMENSION_TIME, true, 3600 * SECOND, "hrs", "hour", {"h", "hr"}},
+    {DIMENSION_MEMORY, true, 1, "B", "byte", {NULL}},
+    {DIMENSION_MEMORY, true, INT64_C(1) << 10, "kB", "kilobyte", {"kbyte", "KiB"}},
+    {DIMENSION_MEMORY, true, INT64_C(1) << 20, "MB", "megabyte", {"mbyte", "MiB"}},
+    {DIMENSION_MEMORY, true, INT64_C(1) << 30, "GB", "gigabyte", {"gbyte", "GiB"}},
+    {DIMENSION_MEMORY, true, INT64_C(1) << 40, "TB", "terabyte", {"tbyte", "TiB"}},
+    {DIMENSION_MEMORY, true, INT64_C(1) << 50, "PB", "petabyte", {"pbyte", "PiB"}},
 };
 
 static bool is_word_or_plural(const char *text, const char *word)

@@ -15,11 +15,11 @@ enum dimension { DIMENSION_TIME, DIMENSION_MEMORY };
 
 struct unit {
     enum dimension dimension;
-    int64_t size; /* in nanoseconds or bytes */
+    bool is_automatic; /* may be chosen for display */
+    int64_t size;      /* in nanoseconds or bytes */
     const char *symbol;
     const char *name;
     const char *aliases[2];
-    bool is_automatic; /* may be chosen for display */
 };
 
 /* By symbol, name or plural, in any case. NULL for any other, such as "count". */

@@ -35,7 +35,7 @@ void put_label(json_t *object, const struct recording *recording, const struct l
 void put_address(json_t *object, const char *key, uint64_t address);
 
 /* put_node, and flat, cum and calls. */
-void put_vertex(json_t *object, const struct graph *graph, uint32_t vertex,
+void put_vertex(json_t *object, const struct graph *graph, uint32_t index,
                 const struct amounts *amounts);
 
 /* An object with the member "command". */

@@ -49,7 +49,7 @@ OPTION(nodecount, count, "auto", "30", "", LAYOUT, "the most rows or boxes; 0 fo
 OPTION(nodefraction, number, "0.005", "0.02", "", LAYOUT,
        "in graphs and trees, drop functions below this share")
 OPTION(edgefraction, number, "0.001", "0.01", "", LAYOUT, "in graphs, drop calls below this share")
-OPTION(trim, boolean, "on", "off", "", LAYOUT, "honour the three options above, and fold cold code")
+OPTION(trim, boolean, "on", "off", "", LAYOUT, "trim graphs, trees and lists, and fold cold code")
 OPTION(call_tree, boolean, "off", "on", "", LAYOUT, "draw a box for each path to a function")
 OPTION(intel_syntax, boolean, "off", "on", "", LAYOUT,
        "disassemble x86 in Intel's syntax, not AT&T's")

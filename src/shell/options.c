@@ -187,10 +187,11 @@ struct view_settings options_for_export(const struct options *options)
 
 struct trim_settings options_for_trimming(const struct options *options, size_t usual_count)
 {
-    size_t count = options->nodecount < 0 ? usual_count : (size_t)options->nodecount;
+    size_t automatic_count = options->trim ? usual_count : 0;
+    size_t count = options->nodecount < 0 ? automatic_count : (size_t)options->nodecount;
     return (struct trim_settings){
         .order = (enum sort_order)options->sort,
-        .node_count = count && options->trim ? count : SIZE_MAX,
+        .node_count = count ? count : SIZE_MAX,
         .node_fraction = options->trim ? options->nodefraction : 0,
         .edge_fraction = options->trim ? options->edgefraction : 0,
         .drop_negative = options->drop_negative,

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "formats/source.h"
 #include "shell/assignment.h"
+#include "shell/command.h"
 #include "shell/health.h"
 #include "shell/messages.h"
 
@@ -27,18 +28,29 @@ static bool standard_input_has_data(void)
            ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting != 0;
 }
 
-/* A script that starts by loading a profile brings its own. */
-static bool starts_with_load(const struct command_line *line)
+/* Commands that only ask for help, or that load a profile first, wait for no other. */
+static bool needs_unnamed_profile(const struct command_line *line)
 {
-    const struct action *first = line->actions.items;
-    return line->actions.count && first->kind == ACTION_COMMANDS &&
-           slice_starts_with(slice_trim(slice_of(first->text)), "load ");
+    vector_foreach (action, &line->actions) {
+        if (action->kind != ACTION_COMMANDS)
+            return true;
+        for (const char *rest = action->text; *rest;) {
+            CLEANUP(statement_deinit) struct statement statement = {0};
+            struct error *error = statement_parse(&rest, &statement);
+            const struct command *command =
+                statement.name && !error ? command_find(statement.name) : NULL;
+            error_destroy(error);
+            if (command != &help_command)
+                return command != &load_command;
+        }
+    }
+    return line->actions.count == 0;
 }
 
 static void find_unnamed_profile(struct session *session, const struct command_line *line,
                                  string_vector *files)
 {
-    if (starts_with_load(line))
+    if (!needs_unnamed_profile(line))
         return;
     if (line->actions.count && !names_standard_input(line) && standard_input_has_data()) {
         vector_push(files, string_copy("-"));
@@ -57,6 +69,9 @@ static void find_unnamed_profile(struct session *session, const struct command_l
         vector_push(files, buffer_release(&found));
     } else if (count > 1) {
         session->why_no_profile = string_format("%s are all here; name one", buffer_text(&found));
+    } else if (line->files.count) {
+        session->why_no_profile =
+            string_format("%s holds only names; name its profile too", line->files.items[0]);
     }
 }
 

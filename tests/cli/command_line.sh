@@ -47,6 +47,17 @@ test_the_one_usual_profile_is_opened_and_several_are_listed() {
   expect_match err 'cpu.prof, gmon.out'
 }
 
+test_help_and_load_wait_for_no_profile_on_standard_input() {
+  write_stacks
+  mkfifo silent
+  exec 3<>silent
+  px -c 'help; help top' <&3
+  px --json -c 'load stacks; top' <&3
+  expect_json .total 100
+  px_exits 2 -top "$PEXPLORE"
+  expect_match err 'pexplore holds only names'
+}
+
 test_a_folder_stands_for_its_profiles() {
   mkdir runs empty
   write_stacks runs/a

@@ -83,6 +83,12 @@ test_where_no_stack_can_be_checked_leaves_count_alone() {
   expect_match out 'only leaves count'
 }
 
+test_what_go_records_for_lost_samples_is_not_trusted() {
+  printf '%s\n' 'runtime.main;main.main 90' 'runtime/pprof.lostProfileEvent 10' >stacks
+  px --json -coverage stacks
+  expect_json '[.trusted, .time.lost_samples, .findings[].kind]' '[90,10,"lost_samples"]'
+}
+
 test_a_cut_file_is_a_warning_and_a_finding() {
   printf '%s\n' '2 1000' '3 2000' | "$TOOLS/write_cpu_profile" 10000 | head -c 80 >cpu.prof
   px --json -coverage cpu.prof

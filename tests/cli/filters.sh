@@ -69,6 +69,8 @@ test_trimming_bridges_what_it_drops() {
   expect_json 'select(.functions) | .functions[] | select(.name == "leaf") | .callers' \
     '[{"name":"main","value":20,"calls":null,"inlined":false,"indirect":true}]'
   expect_json 'select(.rows) | .rows | length' 5
+  px --json -c 'trim=off; top 2' stacks
+  expect_json '.rows | length' 2
 }
 
 test_labels_filter_and_become_frames() {

@@ -240,7 +240,8 @@ struct error *document_read_samples(struct document *document)
     };
     id_table_reserve(&reading->recording->stacks.index, count);
     vector_reserve(&reading->recording->stacks.blobs, count);
-    input_reserve_samples(reading->input, MIN(count, reading->bytes.size / reader.column_count));
+    input_reserve_samples(reading->input,
+                          MIN(count, reading->bytes.size / MAX(reader.column_count, 1)));
     return pipeline_run(&(struct pipeline){(count + BATCH_SAMPLES - 1) / BATCH_SAMPLES,
                                            decode_batch, add_batch, &reader});
 }
