@@ -71,7 +71,7 @@ test_a_zstd_bomb_is_refused() {
     clock_event
     echo 'record 81 0 hex:28b52ffd0038'
     repeat 4 "record 81 0 hex:$blocks\n"
-  } | write_perf_data >perf.data
+  } | write_perf_data file >perf.data
   expect_refused perf.data 'inflated size is over the limit'
 }
 

@@ -31,8 +31,7 @@ test_a_thousand_commands_leak_nothing() {
   "$TOOLS/random_profile" 1 100 >random
   head -c 20 random >cut-short
   echo top >commands
-  local round
-  for round in {1..22}; do
+  for _ in {1..22}; do
     printf '%s\n' "${ROUND[@]}" "$MEASURE"
   done | type_at_prompt cpu.prof random
   expect_equal "$(wc -l <sizes)" 22
@@ -78,7 +77,7 @@ test_stack_copies_that_are_gone_fail_until_they_are_loaded_again() {
     string_feature 6 x86_64
     map 0x1000 0x4000 0 /absent/program
     seq -f "$(raw_sample 2 0x1010 0 2 0x7008 0x7000 0x1010 8 %g 8)" 200
-  } | write_perf_data >perf.data
+  } | write_perf_data file >perf.data
   cp perf.data whole
   type_at_prompt perf.data <<'END'
 top | truncate -s 0 perf.data

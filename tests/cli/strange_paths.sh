@@ -37,8 +37,8 @@ test_debug_files_may_be_fifos() {
 
 test_a_shared_debug_file_may_be_a_fifo() {
   build_matrix gcc
-  printf '%s\0%s' "$PWD/shared" 0123456789abcdefghij >link
-  objcopy --add-section .gnu_debugaltlink=link program
+  printf '%s\0%s' "$PWD/shared" 0123456789abcdefghij >section
+  objcopy --add-section .gnu_debugaltlink=section program
   make_fifos shared
   px_unblocked -c "$REPORTS" cpu.prof
   expect_match err 'shared \(the dwz file\) is missing'
@@ -61,7 +61,7 @@ test_perf_maps_and_kernel_symbols_may_be_fifos() {
     map 0x8000 0x1000 0 //anon
     sample 0x8010
     kernel_sample 0xffff0010
-  } | write_perf_data >perf.data
+  } | write_perf_data file >perf.data
   make_fifos "perf-$PID.map" ~/".debug/[kernel.kallsyms]/$id/kallsyms" symbols
   px_unblocked -c "$REPORTS; kallsyms=symbols; top" perf.data
   expect_match out '\[kernel\]'
@@ -69,7 +69,7 @@ test_perf_maps_and_kernel_symbols_may_be_fifos() {
 }
 
 test_a_part_of_a_recording_may_be_a_fifo() {
-  { clock_event && finish_round && echo 'feature 24 1'; } | write_perf_data >data
+  { clock_event && finish_round && echo 'feature 24 1'; } | write_perf_data file >data
   make_fifos data.0
   expect_refused data 'data\.0'
 }
@@ -104,7 +104,7 @@ test_nothing_in_a_profile_is_run_written_or_fetched() {
     printf '#!/bin/bash\ntouch %q\n' "$PWD/scene/ran-$program" >spies/$program
     chmod +x spies/$program
   done
-  cd scene
+  cd scene || return
   # shellcheck disable=SC2016
   for text in '$(touch made)' '`touch made`' '| touch made' '> made' http://profile.invalid/a -; do
     write_mapping "$text" "$text" >mapping

@@ -69,7 +69,7 @@ static void injure(struct trial *trial, enum injury injury, struct buffer *copy)
 /* A sanitizer reserves terabytes of addresses, and needs several times as long. */
 static void set_limits(void)
 {
-if (!dlsym(RTLD_DEFAULT, "__sanitizer_set_death_callback")) {
+    if (!dlsym(RTLD_DEFAULT, "__sanitizer_set_death_callback")) {
         setrlimit(RLIMIT_AS, &(struct rlimit){ADDRESS_SPACE_BYTES, ADDRESS_SPACE_BYTES});
         setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS + 1});
     }
