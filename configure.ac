@@ -12,6 +12,7 @@ m4_define([PX_FIND], [
 m4_define([PX_REQUIRE], [PX_FIND([$1], [$2], [$3], [], [missing="$missing $4"])])
 
 PX_REQUIRE([pthread.h], [pthread_create], [pthread], [libc6-dev])
+PX_REQUIRE([time.h], [timer_create], [rt], [libc6-dev])
 PX_REQUIRE([math.h], [log2], [m], [libc6-dev])
 PX_REQUIRE([dlfcn.h], [dlopen], [dl], [libc6-dev])
 PX_REQUIRE([readline/readline.h], [rl_callback_handler_install], [readline], [libreadline-dev])

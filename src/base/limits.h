@@ -14,6 +14,8 @@
 #define LIMIT_INLINE_DEPTH 1024U         /* the frames that a profile gives for one address */
 #define LIMIT_EXPANDED_FRAMES 200000000U /* in all the stacks that a call tree stands for */
 #define LIMIT_NAME_BYTES (1U << 20)
+#define LIMIT_MANGLED_BYTES (16U << 10) /* a symbol stays mangled past this, or the next */
+#define LIMIT_DEMANGLING_NANOSECONDS 100000000
 #define LIMIT_BRACKET_NESTING 256U /* deeper brackets count as not closed */
 #define LIMIT_SAMPLE_TYPES 1024U
 #define LIMIT_PATTERN_STEPS 10000000U

@@ -118,6 +118,17 @@ test_long_names_take_linear_time() {
   px -c 'top; top ain -nothing; tree; calltree; flame; flame > flame.svg; dot; peek main' stacks
 }
 
+test_symbols_that_would_never_be_demangled_stay_as_they_are() {
+  local symbol count=0
+  for symbol in "$SOURCE"/tests/fuzz/regressions/names/endless-*; do
+    echo "main;$(cat "$symbol") 1" >stacks
+    top_of stacks
+    expect_row "$(cat "$symbol")" '1 1'
+    count=$((count + 1))
+  done
+  expect_equal $count 4
+}
+
 test_long_commands_take_linear_time() {
   echo 'a;b 1' >stacks
   local piece

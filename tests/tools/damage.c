@@ -125,7 +125,8 @@ static enum outcome try_injury(struct trial *trial, enum injury injury)
     double total = 0;
     enum outcome outcome = try_copy(trial, buffer_slice(&copy), &total);
     /* Text that is cut between two lines may be a whole file. */
-    bool is_binary = memchr(trial->original.data, '\0', trial->original.size);
+    bool is_utf16 = slice_starts_with(trial->original, "\xff\xfe");
+    bool is_binary = !is_utf16 && memchr(trial->original.data, '\0', trial->original.size);
     bool hides_cut = outcome == READ && injury == CUT && is_binary && total < trial->whole_total;
     return hides_cut ? SILENTLY_SMALLER : outcome;
 }

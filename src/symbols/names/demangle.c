@@ -3,54 +3,15 @@
 #define HAVE_DECL_BASENAME 1
 #include <inttypes.h>
 #include <libiberty/demangle.h>
-#include <setjmp.h>
 
 #include "base/id_table.h"
-#include "base/limits.h"
 #include "base/memory.h"
-
-enum {
-    /* libiberty's own limit refuses ordinary symbols of 1 KiB. It works on the stack, which has
-     * room for symbols of this length. */
-    LONGEST_SYMBOL = 16 << 10,
-};
+#include "symbols/names/demanglers.h"
 
 static const char *const numbered_clones[] = {
     ".cold",       ".part",        ".isra",   ".constprop", ".llvm", ".lto_priv",
     ".localalias", ".specialized", ".__uniq", ".__part",    ".org",
 };
-
-/* The output of a demangler, which a short symbol can make exponentially long. */
-struct sink {
-    struct buffer *text;
-    jmp_buf too_long;
-};
-
-static void add_to_sink(const char *text, size_t size, void *context)
-{
-    struct sink *sink = context;
-    if (sink->text->size + size > LIMIT_NAME_BYTES)
-        longjmp(sink->too_long, 1);
-    buffer_add(sink->text, (struct slice){text, size});
-}
-
-static bool run_demanglers(const char *symbol, int options, struct buffer *text)
-{
-    struct sink sink = {.text = text};
-    if (setjmp(sink.too_long))
-        return false;
-    /* Rust's older symbols are valid C++ ones too, and so it goes first. */
-    if (rust_demangle_callback(symbol, options, add_to_sink, &sink))
-        return true;
-    buffer_clear(text);
-    if (cplus_demangle_v3_callback(symbol, options | DMGL_NO_RECURSE_LIMIT, add_to_sink, &sink))
-        return true;
-    buffer_clear(text);
-    AUTO_FREE char *d_name = dlang_demangle(symbol, options);
-    if (d_name)
-        buffer_add_text(text, d_name);
-    return d_name != NULL;
-}
 
 static void set_variant(struct demangled *result, struct slice digits)
 {
@@ -159,7 +120,7 @@ static bool demangle_core(struct slice core, struct demangled *result)
     /* Mach-O puts one more underscore in front. */
     if (slice_starts_with(core, "__Z"))
         core = slice_skip(core, 1);
-    if (!slice_starts_with(core, "_") || core.size > LONGEST_SYMBOL)
+    if (!slice_starts_with(core, "_"))
         return false;
     AUTO_FREE char *symbol = slice_copy(core);
     if (!run_demanglers(symbol, DMGL_PARAMS | DMGL_ANSI, &result->name))
