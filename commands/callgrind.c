@@ -10,7 +10,7 @@ static struct error *run(struct request *request)
     TRY(scene_init_with(&scene, request, &settings, VIEW_LINES, true));
     TRY(frames_resolve_lines(scene.view.frames, NULL));
     TRY(graph_init(&graph, &scene.view));
-    if (graph.cum_source == CUM_ESTIMATED)
+    if (graph.cum_source >= CUM_ESTIMATED)
         warning("the profile has no stacks: the costs of calls in this export are estimates");
     return write_callgrind(&request->output, &graph);
 }

@@ -36,7 +36,7 @@ static void write_cycle(struct output *output, const struct graph *graph,
                   plural(cycle->members.count));
     if (cycle->kind != CYCLE_RECURSION)
         output_indented(output, INDENT, explain(cycle));
-    AUTO_TABLE struct table table = {.layout = "RRL"};
+    AUTO_TABLE struct table table = {.layout = "RRL", .name_lines = 2};
     for (size_t i = 0; i < MIN(cycle->members.count, most_members); i++) {
         uint32_t member = cycle->members.items[i];
         table_add_amount(&table, amounts, STYLE_PLAIN, graph->vertices.items[member].cost.cum);

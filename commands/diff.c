@@ -1,4 +1,4 @@
-#include "analysis/comparison.h"
+#include "analysis/renumbered.h"
 #include "shell/scene.h"
 
 static void put_change(json_t *row, const char *const keys[3], const struct amounts *amounts,
@@ -33,7 +33,7 @@ static void write_rows(struct output *output, const struct scene *scene, const c
 {
     static const char *const verdicts[] = {"noise", "", "unknown"};
     const struct amounts *amounts = &scene->amounts;
-    AUTO_TABLE struct table table = {.layout = "RRRRLL"};
+    AUTO_TABLE struct table table = {.layout = "RRRRLL", .name_lines = 2};
     table_add_headings(&table, by_cum ? "cum before|after|change|of base||name"
                                       : "flat before|after|change|of base||name");
     vector_foreach (row, rows) {
@@ -85,6 +85,10 @@ static struct error *run(struct request *request)
     scene.amounts.total = scene.view.total = scene.view.side_totals[true];
     AUTO_VECTOR comparison rows = {0};
     TRY(compare_with_base(&scene.view, trim.order, &rows));
+    if (view_join_renumbered(&scene.view, &rows)) {
+        rows.count = 0;
+        TRY(compare_with_base(&scene.view, trim.order, &rows));
+    }
     request->verdict = check_threshold(&scene, &rows, request->options.max_regression);
 
     size_t kept = 0;

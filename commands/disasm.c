@@ -34,7 +34,7 @@ static struct error *run(struct request *request)
         else
             write_assembly_listing(&request->output, &listing);
     }
-    return NULL;
+    return annotated_check_output(&annotated, &request->output);
 }
 
 const struct command disasm_command = {

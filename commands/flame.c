@@ -6,9 +6,10 @@
 static struct error *run(struct request *request)
 {
     struct output *output = &request->output;
-    size_t path_size = output->path ? strlen(output->path) : 0;
-    bool is_svg = path_size > strlen(".svg") &&
-                  strcasecmp(output->path + path_size - strlen(".svg"), ".svg") == 0;
+    const char *suffix = output->path ? strrchr(output->path, '.') : NULL;
+    bool is_svg = suffix && strcasecmp(suffix, ".svg") == 0;
+    if (suffix && (strcasecmp(suffix, ".png") == 0 || strcasecmp(suffix, ".pdf") == 0))
+        return error_create(ERROR_FAILED, "flame writes text, or SVG to a file that ends in .svg");
     struct tree_settings settings = {
         .from_leaves = request->has_switch,
         .folds_recursion = !is_svg,

@@ -29,7 +29,7 @@ static struct error *run(struct request *request)
         else
             write_source_listing(&request->output, &listing);
     }
-    return NULL;
+    return annotated_check_output(&annotated, &request->output);
 }
 
 const struct command list_command = {

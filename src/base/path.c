@@ -85,3 +85,10 @@ const char *path_suffix(const char *path, size_t components)
         start--;
     return start;
 }
+
+bool path_names_file(const char *path, const struct stat *status)
+{
+    struct stat other;
+    return path && stat(path, &other) == 0 && other.st_dev == status->st_dev &&
+           other.st_ino == status->st_ino;
+}

@@ -1,7 +1,9 @@
 /* File names as text. Every `char *` result is the caller's to free. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 
@@ -29,3 +31,6 @@ char *path_user_directory(const char *variable, const char *under_home);
 
 /* Creates a directory and its parents, private to the user. */
 MUST_CHECK struct error *path_create_directories(const char *directory);
+
+/* Whether `path`, which may be NULL, leads to the file that has this status. */
+bool path_names_file(const char *path, const struct stat *status);

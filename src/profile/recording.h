@@ -73,6 +73,7 @@ struct given_function {
     uint32_t system_name; /* a string: the mangled name if the file has both, else empty */
     uint32_t file;        /* a string */
     uint32_t start_line;
+    uint32_t start_column;
     uint32_t flags;
 };
 

@@ -47,6 +47,9 @@ static void add_edge_rows(struct table *table, const struct neighbourhood *aroun
     struct amounts of_vertex = *around->amounts;
     of_vertex.total = graph->vertices.items[vertex].cost.cum;
     struct id_list edges = grouping_items(&around->edges[direction], vertex);
+    /* As in gprof, a call into a cycle bears the cost of all its members. */
+    if (edges.count && graph->cum_source == CUM_ESTIMATED_BY_CYCLES)
+        of_vertex.total = MAX(of_vertex.total, graph->edges.items[edges.items[0]].value);
     for (size_t i = 0; i < edges.count; i++) {
         const struct edge *edge = &graph->edges.items[edges.items[i]];
         if (edge->caller == edge->callee)
@@ -85,7 +88,7 @@ void write_callers(struct output *output, const struct graph *graph, const struc
                    const id_vector *vertices)
 {
     CLEANUP(neighbourhood_deinit) struct neighbourhood around = neighbourhood_of(graph, amounts);
-    AUTO_TABLE struct table table = {.layout = graph->counts_calls ? "RRRRRL" : "RRRRL"};
+    AUTO_TABLE struct table table = {.layout = graph->counts_calls ? "RRRRRL" : "RRRRL", .name_lines = 2};
     table_add_headings(&table, graph->counts_calls ? "flat|flat%|cum|cum%|calls|name"
                                                    : "flat|flat%|cum|cum%|name");
     vector_foreach (vertex, vertices) {

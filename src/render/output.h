@@ -22,6 +22,7 @@ struct output {
     bool is_terminal;
     bool has_color;
     bool has_unicode;
+    bool shortens_names; /* in tables, where they would take several lines */
 };
 
 /* For the program's own words. */

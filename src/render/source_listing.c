@@ -98,7 +98,7 @@ static bool is_newer_than_binary(const struct source_listing *listing,
 static char *describe_trouble(const struct source_listing *listing, const struct section *section)
 {
     if (!section->recorded[0])
-        return string_copy("no line is known here; lines need a binary built with -g");
+        return string_copy("no line is known: the profile has none, nor a binary built with -g");
     if (section->file->path)
         return is_newer_than_binary(listing, section)
                    ? string_copy("the source is newer than the binary, so lines may have moved")
@@ -146,6 +146,8 @@ static void write_rows(struct output *output, const struct source_listing *listi
 void write_source_listing(struct output *output, const struct source_listing *listing)
 {
     write_function_heading(output, listing->graph, listing->vertex, listing->amounts);
+    if (listing->line_count == 0)
+        output_line(output, STYLE_WARM, "Note: it was called, but none of its lines has a cost");
     for (size_t next = 0; next < listing->line_count;) {
         CLEANUP(section_deinit) struct section section = take_section(listing, &next);
         AUTO_FREE char *trouble = describe_trouble(listing, &section);

@@ -21,11 +21,6 @@ const char *inline_mark(const struct cost *cost)
     return cost->is_ever_called ? " (partial-inline)" : " (inline)";
 }
 
-static const char *noun_of(const struct measure *measure)
-{
-    return strings_equal(measure->type, "count") ? "samples" : measure->type;
-}
-
 char *describe_subject(const struct view *view)
 {
     const struct input *first = view->measure.sources.items[0].input;
@@ -42,7 +37,7 @@ char *describe_total(const struct measure *measure, const struct amounts *amount
     int64_t count = measure->is_exact ? 0 : measure->count;
     bool is_time = amounts->unit && amounts->unit->dimension == DIMENSION_TIME;
     bool is_count = !amounts->unit && count == measure->total / measure->scale;
-    const char *type = noun_of(measure);
+    const char *type = measure->type;
     if (is_time && count && measure->period && measure->total / count == measure->period) {
         struct amounts plain = {.unit = amounts->unit, .divisor = amounts->divisor};
         buffer_format(&text, "%" PRId64 " sample%s x %s = %s", count, plural((uint64_t)count),
@@ -51,7 +46,10 @@ char *describe_total(const struct measure *measure, const struct amounts *amount
             buffer_format(&text, " of %s", type);
         return buffer_release(&text);
     }
-    buffer_format(&text, "%s %s%s", total.text, amounts->unit ? "of " : "", type);
+    if (strings_equal(measure->type, "count"))
+        buffer_format(&text, "%s, in the file's own counts", total.text);
+    else
+        buffer_format(&text, "%s %s%s", total.text, amounts->unit ? "of " : "", type);
     if (count && !is_count)
         buffer_format(&text, ", from %" PRId64 " sample%s", count, plural((uint64_t)count));
     return buffer_release(&text);
@@ -69,7 +67,7 @@ static char *describe_comparison(const struct view *view, const struct amounts *
     bool is_subtracted = view->selection.base.count > 0;
     buffer_format(&text, "Total: %s %s%s",
                   (is_subtracted ? amount_text : change_text)(amounts, totals[false]).text,
-                  amounts->unit ? "of " : "", noun_of(&view->measure));
+                  amounts->unit ? "of " : "", view->measure.type);
     if (is_subtracted)
         buffer_format(&text, ", less a base of %s", amount_text(amounts, totals[true]).text);
     else
@@ -141,12 +139,14 @@ static void note_arcs(const struct view *view, enum cum_source cum_source, strin
 {
     if (cum_source == CUM_OF_RECORDED_CALLS)
         vector_push(lines, string_copy("No stacks: cum is the cost recorded under each call"));
-    else if (cum_source == CUM_ESTIMATED && !filters_are_active(&view->settings.filters))
+    else if (cum_source >= CUM_ESTIMATED && !filters_are_active(&view->settings.filters))
         vector_push(lines,
                     string_copy("No stacks: cum is an estimate, shared out along call arcs"));
     else if (cum_source == CUM_ESTIMATED)
         vector_push(lines, string_format("No stacks: what the filters leave is an estimate%s",
                                          view->counts_calls ? "; calls are of the whole run" : ""));
+    if (cum_source == CUM_ESTIMATED_BY_CYCLES)
+        vector_push(lines, string_copy("In a cycle, cum leaves out the calls to its other members"));
 }
 
 void summarize_view(const struct view *view, const struct amounts *amounts,

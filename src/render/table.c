@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "render/text.h"
+#include "symbols/names/name_forms.h"
 
 void table_add(struct table *table, enum style style, const char *text)
 {
@@ -60,10 +61,34 @@ static size_t *measure_columns(const struct table *table)
     return widths;
 }
 
+static void write_name(struct output *output, const struct table_cell *cell, size_t room)
+{
+    AUTO_BUFFER struct buffer name = {0};
+    buffer_add_text(&name, cell->text);
+    for (size_t depth = DEEPEST_ELISION + 1; depth-- > 0 && text_width(buffer_slice(&name)) > room;) {
+        buffer_clear(&name);
+        name_elide(cell->text, depth, &name);
+    }
+    output_styled(output, cell->style, buffer_text(&name));
+}
+
+/* What is left of the lines that a name may take; SIZE_MAX if names are to stay whole. */
+static size_t room_for_names(const struct table *table, const size_t *widths, const struct output *output)
+{
+    if (!table->name_lines || !output->shortens_names)
+        return SIZE_MAX;
+    size_t used = 2;
+    for (size_t column = 0; table->layout[column + 1]; column++)
+        used += 2 + widths[column];
+    size_t whole = table->name_lines * output->width;
+    return whole - MIN(whole, used);
+}
+
 void table_write(const struct table *table, struct output *output)
 {
     AUTO_FREE size_t *widths = measure_columns(table);
     size_t column = 0;
+    size_t room = room_for_names(table, widths, output);
     size_t owed = 0; /* spaces, which are written only if text follows */
     vector_foreach (cell, &table->cells) {
         if (!cell->text) {
@@ -79,7 +104,10 @@ void table_write(const struct table *table, struct output *output)
             owed += gap + (is_right ? padding : 0);
         if (cell->text[0]) {
             buffer_repeat(&output->text, " ", owed);
-            output_styled(output, cell->style, cell->text);
+            if (room == SIZE_MAX || table->layout[column + 1])
+                output_styled(output, cell->style, cell->text);
+            else
+                write_name(output, cell, room);
             owed = 0;
         }
         owed += is_right ? 0 : padding;

@@ -15,6 +15,9 @@ struct table_cell {
 struct table {
     /* A letter for each column: r or l for its alignment, in capitals for a wider gap before it. */
     const char *layout;
+    /* If its last column holds names: on how many lines of a terminal one may wrap before it loses
+     * its inner template arguments. */
+    size_t name_lines;
     VECTOR(struct table_cell) cells;
     struct arena text;
 };

@@ -1,7 +1,6 @@
 #include "render/tree_report.h"
 
 #include "base/memory.h"
-#include "render/text.h"
 
 enum { FIGURES_WIDTH = 28, INDENT_WIDTH = 2, SHORTEST_NAME = 24 };
 
@@ -18,12 +17,6 @@ static struct joint joint_of(const struct branch *branch, bool has_unicode)
     return has_unicode ? (struct joint){"├ ", "│ "} : (struct joint){"+ ", "| "};
 }
 
-/* The indentation that a branch's children start with. */
-struct level {
-    size_t bytes;
-    size_t columns;
-};
-
 void write_call_tree(struct output *output, const struct view *view, const struct call_tree *tree,
                      const struct amounts *amounts)
 {
@@ -33,32 +26,25 @@ void write_call_tree(struct output *output, const struct view *view, const struc
         output_line(output, STYLE_PLAIN,
                     "A row without a fork is the only branch of the one above");
 
-    AUTO_TABLE struct table table = {.layout = "RRRL"};
-    AUTO_FREE struct level *levels = NEW_ARRAY(struct level, (size_t)tree->height + 1);
+    AUTO_TABLE struct table table = {.layout = "RRRL", .name_lines = 1};
+    AUTO_FREE size_t *indent_sizes = NEW_ARRAY(size_t, (size_t)tree->height + 1);
     AUTO_BUFFER struct buffer indent = {0};
     table_add_headings(&table, "cum|cum%|flat|name");
     vector_foreach (branch, &tree->branches) {
-        struct level level = levels[branch->depth];
         bool forks = branch->depth && !(aligns_chains && branch->is_only);
         if (branch->depth == 0 && branch != tree->branches.items)
             table_end_row(&table);
-        buffer_resize(&indent, level.bytes);
+        buffer_resize(&indent, indent_sizes[branch->depth]);
         struct joint joint = forks ? joint_of(branch, output->has_unicode) : (struct joint){"", ""};
-        AUTO_FREE char *name =
-            string_format("%s%s%s", view->nodes.items[branch->node].name,
+        AUTO_FREE char *row = string_format("%s%s%s%s%s", buffer_text(&indent), joint.own, view->nodes.items[branch->node].name,
                           inline_mark(&branch->cost), branch->is_folded ? " (recursive)" : "");
-        AUTO_BUFFER struct buffer row = {0};
-        buffer_format(&row, "%s%s", buffer_text(&indent), joint.own);
-        level.columns += forks ? INDENT_WIDTH : 0;
-        size_t name_room = MAX(room - MIN(room, level.columns), SHORTEST_NAME);
-        text_add_shortened(&row, slice_of(name), output->is_terminal ? name_room : SIZE_MAX);
         buffer_add_text(&indent, joint.below);
-        levels[branch->depth + 1] = (struct level){indent.size, level.columns};
+        indent_sizes[branch->depth + 1] = indent.size;
 
         table_add_amount(&table, amounts, STYLE_PLAIN, branch->cost.cum);
         table_add(&table, style_of_share(amount_share(amounts, branch->cost.flat)),
                   branch->cost.flat ? amount_text(amounts, branch->cost.flat).text : ".");
-        table_add(&table, STYLE_PLAIN, buffer_text(&row));
+        table_add(&table, STYLE_PLAIN, row);
         table_end_row(&table);
     }
     table_write(&table, output);

@@ -1,6 +1,7 @@
 #include "shell/annotated.h"
 
 #include "analysis/graph/matching.h"
+#include "base/path.h"
 
 struct error *annotated_init(struct annotated *annotated, struct request *request)
 {
@@ -26,6 +27,18 @@ struct error *annotated_init(struct annotated *annotated, struct request *reques
     annotated->shelf.search =
         (struct source_search){options->source_path, options->trim_path, options->sysroot};
     source_shelf_prepare(&annotated->shelf, &annotated->scene.view);
+    return NULL;
+}
+
+struct error *annotated_check_output(const struct annotated *annotated, const struct output *output)
+{
+    struct stat target;
+    if (!output->path || stat(output->path, &target) != 0)
+        return NULL;
+    vector_foreach (file, &annotated->shelf.files) {
+        if (*file && path_names_file((*file)->path, &target))
+            return error_create(ERROR_FAILED, "%s is one of the inputs, and will not be written to", output->path);
+    }
     return NULL;
 }
 

@@ -23,7 +23,7 @@ struct error *assign_by_name(struct session *session, struct options *options, c
         return option_set(options, &session->strings, option, value ? value : "on");
     bool is_chosen = true;
     if (chosen_for && value && !boolean_parse(value, &is_chosen))
-        return error_create(ERROR_FAILED, "'%s' is no value for %s=on|off", value, name);
+        return error_create(ERROR_FAILED, "bad value '%s'; expected %s=on|off", value, name);
     return chosen_for ? option_set(options, &session->strings, chosen_for, is_chosen ? name : "")
                       : NULL;
 }

@@ -35,6 +35,8 @@ const struct command *command_find_counted(const char *word, const char **count)
 
 char *suggest_command_or_option(const char *typed)
 {
+    if (strings_equal(typed, "http") || strings_equal(typed, "weblist"))
+        return string_copy("; there is no web interface, but see list, web and `flame > x.svg`");
     struct nearest nearest = {.typed = typed};
     for (const struct command *const *command = command_table; *command; command++)
         nearest_offer(&nearest, (*command)->name, (*command)->name);

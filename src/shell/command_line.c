@@ -21,7 +21,7 @@ const struct flag flag_table[FLAG_COUNT + 1] = {
     [FLAG_SCRIPT] = {"f", "FILE", "run the commands in a file and leave"},
     [FLAG_OUTPUT] = {"output", "FILE", "write the reports to a file"},
     [FLAG_DIFF_BASE] = {"diff_base", "FILE", "compare with this profile; percentages are of it"},
-    [FLAG_BASE] = {"base", "FILE", "subtract this profile; percentages are of what is left"},
+    [FLAG_BASE] = {"base", "FILE", "subtract this profile; percentages are of all changes"},
     [FLAG_SECONDS] = {"seconds", "N", "ask a URL for a profile of this length"},
     [FLAG_JSON] = {"json", NULL, "print reports as JSON"},
     [FLAG_HELP] = {"help", NULL, "print this help"},
@@ -78,6 +78,9 @@ static struct error *take_own_flag(struct flag_reader *reader, enum flag_id id)
     } else if (id == FLAG_OUTPUT) {
         reader->session->output_path = reader->value;
     } else if (id == FLAG_SECONDS) {
+        uint64_t seconds;
+        if (!slice_to_decimal(slice_of(reader->value), &seconds) || seconds == 0)
+            return error_create(ERROR_USAGE, "-seconds takes a whole number above 0");
         line->seconds = reader->value;
     }
     line->wants_help |= id == FLAG_HELP && is_on;

@@ -3,30 +3,24 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/path.h"
 #include "base/subprocess.h"
 #include "shell/terminal.h"
-
-static bool is_same_file(const char *path, const struct stat *status)
-{
-    struct stat other;
-    return path && stat(path, &other) == 0 && other.st_dev == status->st_dev &&
-           other.st_ino == status->st_ino;
-}
 
 static bool is_in_use(const struct session *session, const struct stat *status)
 {
     const struct recording *recording = session->recording;
-    bool is_input = is_same_file(session->options.kallsyms, status);
+    bool is_input = path_names_file(session->options.kallsyms, status);
     vector_foreach (input, &recording->inputs)
         is_input |= (*input)->device == status->st_dev && (*input)->inode == status->st_ino;
     vector_foreach (path, &recording->binaries)
-        is_input |= is_same_file(*path, status);
+        is_input |= path_names_file(*path, status);
     vector_foreach (path, &recording->perf_maps)
-        is_input |= is_same_file(*path, status);
+        is_input |= path_names_file(*path, status);
     for (uint32_t id = 0; session->resolution && id < recording->modules.count; id++) {
         struct name_source source = places_name_source(session->resolution->places, id);
-        is_input |= is_same_file(source.path, status) ||
-                    (source.binary && is_same_file(binary_debug_path(source.binary), status));
+        is_input |= path_names_file(source.path, status) ||
+                    (source.binary && path_names_file(binary_debug_path(source.binary), status));
     }
     return is_input;
 }
@@ -79,6 +73,7 @@ struct error *delivery_open(struct delivery *delivery, struct request *request,
         return open_file(delivery, request, false);
     }
     terminal_describe(&request->output);
+    request->output.shortens_names = request->output.is_terminal && request->options.names == NAMES_AUTO;
     if (!request->output.is_terminal || !session->is_interactive)
         request->output.descriptor = STDOUT_FILENO;
     return NULL;

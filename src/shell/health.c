@@ -38,16 +38,25 @@ static void warn_of_coverage(const struct coverage *coverage)
     double affected = coverage->total ? (double)coverage->affected / (double)coverage->total : 0;
     if (text.size == 0 && affected > ALARMING_SHARE)
         buffer_format(&text, "%s has no name or a faulty stack", share_text(affected).text);
-    if (text.size)
+    if (coverage->total == 0)
+        warning("the profile holds no %s", coverage->view->measure.is_exact ? "costs" : "samples");
+    else if (text.size)
         warning("%s. See `coverage`.", buffer_text(&text));
 }
 
-static void warn_of_unused_binaries(struct session *session, struct resolution *resolution)
+static void warn_of_unused_binaries(struct session *session, struct places *places, const struct input *first)
 {
     for (size_t i = 0; i < session->recording->binaries.count; i++) {
-        const char *reason = module_files_why_unused(resolution->places->files, i);
-        if (reason)
-            session_warn_once(session, reason);
+        const char *path = session->recording->binaries.items[i];
+        const char *reason = module_files_why_unused(places->files, i);
+        if (!reason)
+            continue;
+        const char *used = places_name_source(places, first->main_module).path;
+        AUTO_BUFFER struct buffer text = {0};
+        if (!string_starts_with(reason, path))
+            buffer_format(&text, "%s is not used: ", path);
+        buffer_format(&text, "%s%s%s", reason, used ? "; the program's names come from " : "", used ? used : "");
+        session_warn_once(session, buffer_text(&text));
     }
 }
 
@@ -63,7 +72,7 @@ struct error *check_health(struct session *session, const id_vector *inputs)
     struct error *error = view_init(&view, resolution, &selection, &settings, 0);
     if (error && error->kind == ERROR_INTERRUPTED)
         return error;
-    warn_of_unused_binaries(session, resolution);
+    warn_of_unused_binaries(session, resolution->places, session->recording->inputs.items[inputs->items[0]]);
     if (error) {
         error_destroy(error); /* the first report will run into it too */
         return NULL;

@@ -89,7 +89,7 @@ static bool parse_value(const struct option *option, const char *text, void *fie
     case OPTION_TYPE_count:
         return parse_count(text, field);
     case OPTION_TYPE_number:
-        return parse_number(text, "", field);
+        return parse_number(text, "", field) && *(option_number *)field <= 1;
     case OPTION_TYPE_divisor:
         return parse_number(text, "", field) && isnormal(*(option_divisor *)field);
     case OPTION_TYPE_percentage:
@@ -134,7 +134,7 @@ struct error *option_set(struct options *options, struct blob_pool *strings,
     void *field = (char *)&changed + option->offset;
     if (!parse_value(option, text, field)) {
         AUTO_FREE char *usage = option_usage(option);
-        return error_create(ERROR_FAILED, "'%s' is no value for %s=%s: %s", value, option->name,
+        return error_create(ERROR_FAILED, "bad value '%s'; expected %s=%s (%s)", value, option->name,
                             usage, option->help);
     }
     if (option->type == OPTION_TYPE_boolean)

@@ -8,7 +8,7 @@
 typedef bool option_boolean;
 typedef int option_choice;
 typedef int64_t option_count;     /* negative for auto */
-typedef double option_number;     /* not negative */
+typedef double option_number;     /* from 0 to 1 */
 typedef double option_divisor;    /* positive */
 typedef double option_percentage; /* negative if unset */
 typedef int64_t option_duration;  /* nanoseconds; 0 if unset */

@@ -1,7 +1,10 @@
 #include "shell/session.h"
 
+#include <unistd.h>
+
 #include "base/memory.h"
 #include "formats/load.h"
+#include "formats/source.h"
 #include "shell/messages.h"
 
 void session_init(struct session *session)
@@ -54,6 +57,10 @@ struct error *session_load(struct session *session, const string_vector *argumen
     size_t first = recording->inputs.count;
     CLEANUP(string_vector_deinit) string_vector passed_over = {0};
     session_drop_resolution(session);
+    vector_foreach (argument, arguments) {
+        if (source_is_url(*argument) && isatty(STDERR_FILENO))
+            note("Fetching %s", *argument);
+    }
     TRY(load_arguments(recording, arguments, &passed_over));
     note_passed_over(&passed_over);
     for (size_t i = first; i < recording->inputs.count; i++) {

@@ -13,6 +13,7 @@ const char *binary_path(const struct binary *binary);
 const char *binary_build_id(const struct binary *binary); /* hexadecimal, or "" */
 unsigned binary_machine(const struct binary *binary);     /* EM_X86_64, EM_AARCH64, ... */
 uint64_t binary_entry_point(const struct binary *binary);
+bool binary_is_static(const struct binary *binary);
 
 /* The file with the DWARF or the full symbol table: this one, another, or NULL. */
 const char *binary_debug_path(const struct binary *binary);

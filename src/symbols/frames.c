@@ -53,6 +53,7 @@ static struct sighting sighting_of_given(const struct recording *recording, uint
         .symbol = is_mangled ? system_name : recording_string(recording, given->name),
         .file = file.data,
         .line = given->start_line,
+        .column = given->start_column,
         .flags = (given->flags & GIVEN_IS_LOCAL ? SIGHTING_LOCAL : 0) |
                  (is_go ? SIGHTING_NEVER_COLD | SIGHTING_ANY_MODULE : 0),
     };

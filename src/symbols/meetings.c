@@ -12,6 +12,7 @@ struct survey {
 
     uint32_t input;
     bool has_parameters;
+    bool is_surely_shortened; /* a name without parameters is no C function's */
     enum name_form shortest;
 };
 
@@ -34,7 +35,7 @@ static enum name_form *find_shortened_names(const struct functions *functions, b
         }
     }
     vector_foreach (candidate, &functions->candidates)
-        *any |= forms[candidate->names[NAME_FULL]] != NAME_FULL;
+        *any |= !has_parameters(candidate) && forms[candidate->names[NAME_TEMPLATED]] != NAME_FULL;
     return forms;
 }
 
@@ -49,7 +50,11 @@ static void visit_location(struct survey *survey, uint32_t location)
         uint32_t id = frames->all.items[i].function;
         const struct function *candidate = &frames->functions.candidates.items[id];
         survey->has_parameters |= has_parameters(candidate);
-        survey->shortest = MIN(survey->shortest, survey->shortened_to[candidate->names[NAME_FULL]]);
+        uint32_t name = candidate->names[NAME_TEMPLATED];
+        enum name_form form = has_parameters(candidate) ? NAME_FULL : survey->shortened_to[name];
+        survey->shortest = MIN(survey->shortest, form);
+        if (form != NAME_FULL && strpbrk(frames_string(frames, name), ":<"))
+            survey->is_surely_shortened = true;
         if (survey->has_namesake[id] && survey->candidate_stamps[id] != stamp)
             vector_push(survey->occurrences, (struct occurrence){id, survey->input});
         survey->candidate_stamps[id] = stamp;
@@ -62,7 +67,7 @@ static enum name_form visit_input(struct survey *survey, uint32_t index,
     const struct recording *recording = survey->frames->places->recording;
     const struct input *input = recording->inputs.items[index];
     survey->input = index;
-    survey->has_parameters = false;
+    survey->has_parameters = survey->is_surely_shortened = false;
     survey->shortest = NAME_FULL;
     for (size_t i = 0; i < input->samples.count; i++) {
         struct id_list stack = recording_stack(recording, traces->by_sample[i].stack);
@@ -73,7 +78,7 @@ static enum name_form visit_input(struct survey *survey, uint32_t index,
         visit_location(survey, arc->caller);
         visit_location(survey, arc->callee);
     }
-    return survey->has_parameters ? NAME_FULL : survey->shortest;
+    return survey->has_parameters && !survey->is_surely_shortened ? NAME_FULL : survey->shortest;
 }
 
 void find_meetings(struct frames *frames, const struct traces *traces,

@@ -91,6 +91,7 @@ test_bad_usage_exits_with_2() {
   px_exits 2 -top -focus='(' stacks
   px_exits 2 -top -sample_index=nothing stacks
   px_exits 2 stacks -c
+  px_exits 2 -top -seconds soon stacks
 }
 
 test_batch_use_stops_at_the_first_failure() {

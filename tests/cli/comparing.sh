@@ -21,6 +21,16 @@ test_diff_tells_changes_from_noise() {
   expect_match out 'noise +steady'
 }
 
+test_functions_that_another_build_numbers_anew_are_compared_as_one() {
+  printf '%s\n' 'main;main::{lambda(int)@5:15}::operator()(int) const 500' 'main;old 300' \
+    '_ZN3app3map17h1111abcdef012345E 200' '_ZN3app3map17h2222abcdef012345E 100' >before
+  printf '%s\n' 'main;main::{lambda(int)@6:15}::operator()(int) const 510' 'main;new 300' \
+    '_ZN3app3map17h3333abcdef012345E 105' '_ZN3app3map17h4444abcdef012345E 200' >after
+  px --json -diff4 -diff_base before after
+  expect_equal "$(changes)" \
+    'new:0>300:true old:300>0:true main::{lambda(int)}::operator():500>510:false app::map:300>305:false'
+}
+
 test_a_profile_against_itself_is_all_zeros() {
   write_pair
   px --json -c 'base 1; diff; top' before

@@ -89,6 +89,23 @@ test_what_go_records_for_lost_samples_is_not_trusted() {
   expect_json '[.trusted, .time.lost_samples, .findings[].kind]' '[90,10,"lost_samples"]'
 }
 
+test_a_static_program_has_no_time_outside_its_histogram() {
+  echo 'int main(void) { return 0; }' >empty.c
+  cc -pg -o program empty.c && ./program
+  px --json -coverage program gmon.out
+  expect_json '[.findings[].kind]' '["outside_histogram"]'
+  cc -pg -static -o program empty.c && ./program
+  px --json -coverage program gmon.out
+  expect_json .findings '[]'
+}
+
+test_a_binary_is_not_blamed_for_a_lost_memory_map() {
+  build_recursion 10
+  head -c 150 cpu.prof >cut.prof
+  px --json -coverage program cut.prof
+  expect_json '[.findings[].kind]' '["damaged_file","missing_binary"]'
+}
+
 test_a_cut_file_is_a_warning_and_a_finding() {
   printf '%s\n' '2 1000' '3 2000' | "$TOOLS/write_cpu_profile" 10000 | head -c 80 >cpu.prof
   px --json -coverage cpu.prof

@@ -61,6 +61,13 @@ test_source_is_found_after_its_tree_has_moved() {
   expect_match out 'newer than the binary'
 }
 
+test_a_listing_never_replaces_its_source() {
+  build_fib
+  px_exits 1 -c 'list fib > tree/a/util.c' cpu.prof
+  px_exits 1 -c 'disasm fib >> tree/a/util.c' cpu.prof
+  expect_equal "$(wc -l <tree/a/util.c)" 10
+}
+
 test_cold_stretches_of_a_long_function_are_folded() {
   {
     echo '#include "self_profile.h"'

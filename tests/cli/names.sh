@@ -113,6 +113,26 @@ test_bare_names_are_matched_where_one_side_has_no_parameters() {
   px --json -top full bare
   expect_row parse '8 8'
   expect_match err 'matched by their bare names'
+  echo 'main;A::less(A const&);inlined(int) 3' >full
+  echo 'main;A::less;inlined(int) 5' >mixed
+  px --json -top full mixed
+  expect_row A::less '0 8'
+}
+
+test_a_string_is_short_and_a_shortened_name_selects() {
+  local string='std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >'
+  printf '%s\n' "f(std::vector<$string > const&) 1" 'f(int) 2' 'g<a<b<c>, long> >() 4' 'g<d<b<c>, long> >() 8' >stacks
+  expect_equal "$(names_of_leaves 'focus=^f$')" 'f(std::vector<std::string> const&)|f(int)'
+  expect_equal "$(names_of_leaves 'focus=g<a<...> >')" 'g<a<b<c>, long> >'
+}
+
+test_functions_on_one_line_of_javascript_differ_by_column() {
+  local frame='"callFrame":{"functionName":"","url":"min.js","lineNumber":0,"columnNumber"'
+  echo '{"nodes":[{"id":1,"callFrame":{"functionName":"(root)"},"children":[2]},
+{"id":2,'"$frame"':9},"children":[3]},{"id":3,'"$frame"':40}}],
+"samples":[2,3],"timeDeltas":[1,2],"startTime":0,"endTime":3}' >profile
+  px --json -top profile
+  expect_rows '(anonymous) [min.js:1:41]=2/2 (anonymous) [min.js:1:10]=1/3'
 }
 
 test_every_function_of_the_cplusplus_library_is_simplified_soundly() {

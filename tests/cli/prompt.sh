@@ -97,6 +97,15 @@ test_long_output_is_paged() {
   await '^paged$'
 }
 
+test_long_names_lose_their_inner_arguments_on_the_screen() {
+  start
+  local inner
+  inner=$(printf 'argument%s, ' {1..20})
+  printf 'run<%s<%s int> >() 900\n' first "$inner" second "$inner" >templates
+  enter 'load templates; top2'
+  await ' run<second<\.\.\.> >$'
+}
+
 test_a_missing_pager_loses_nothing() {
   start PAGER=no-such-pager
   enter 'top64'

@@ -116,8 +116,7 @@ static enum leaf_class count_leaf(struct census *census, uint32_t location)
     if (leaf_class == LEAF_NAMED)
         return leaf_class;
     uint32_t module = recording_location(places->recording, location)->module;
-    bool is_refused =
-        leaf_class == LEAF_MISSING_BINARY && places_name_source(places, module).refusal;
+    bool is_refused = leaf_class == LEAF_MISSING_BINARY && is_binary_to_blame(places, module);
     const char *name = places_module_name(places, module);
     add_to_finding(
         census, is_refused ? FINDING_WRONG_BINARY : kinds[leaf_class],
@@ -132,7 +131,7 @@ static enum stack_class count_stack(struct census *census, const struct view_sam
     const struct view *view = census->view;
     enum stack_class stack_class = stack_class_of(sample->fault);
     if (leaf == NO_ID)
-        return stack_class;
+        return STACK_UNKNOWN;
     if (census->is_lost_frame[view_outermost_node(view, leaf)]) {
         add_to_finding(census, FINDING_LOST_SAMPLES, function_name_at(view, leaf), leaf);
         return STACK_UNKNOWN;

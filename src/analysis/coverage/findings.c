@@ -2,9 +2,7 @@
 
 #include "base/path.h"
 
-#define DEEPER_PERF                                                                                \
-    "`sysctl kernel.perf_event_max_stack=2048`, then `perf record --call-graph fp,2048` on a "     \
-    "build with -fno-omit-frame-pointer"
+#define DEEPER_PERF "`perf record --call-graph dwarf,65528`, or with frame pointers, `sysctl kernel.perf_event_max_stack=2048` and `perf record --call-graph fp,2048`"
 
 static const struct facts *facts_of(const struct coverage *coverage, const struct finding *finding)
 {
@@ -45,8 +43,7 @@ static void explain_truncated(struct coverage *coverage, struct finding *finding
 {
     if (finding->example->fault == FAULT_COPY_TOO_SHORT) {
         finding->evidence = "Unwinding ran off the end of the stack bytes that perf copied.";
-        finding->advice = "Copy more with `perf record --call-graph dwarf,65528`, or build with "
-                          "-fno-omit-frame-pointer and use `perf record -g`.";
+        finding->advice = "Copy more with `perf record --call-graph dwarf,65528`. For still deeper stacks, build with frame pointers, and use `sysctl kernel.perf_event_max_stack=2048` and `perf record --call-graph fp,2048`.";
         return;
     }
     const struct facts *facts = facts_of(coverage, finding);
@@ -70,8 +67,7 @@ static void explain_broken(struct coverage *coverage, struct finding *finding)
         source == STACKS_UNWOUND || source == STACKS_COPIED
             ? "Build the code where they stop with -fasynchronous-unwind-tables, and "
               "give assembly code .cfi directives."
-            : "Build the code where they stop with -fno-omit-frame-pointer, or record "
-              "with `perf record --call-graph dwarf`.";
+            : "Record with `perf record --call-graph dwarf`, or build the code where they stop with -fno-omit-frame-pointer (Rust: -C force-frame-pointers=yes).";
     switch (finding->example->fault) {
     case FAULT_GARBAGE:
         finding->evidence = "A return address lies in no executable mapping: the unwinder took "
@@ -122,6 +118,16 @@ const char *advice_for_unnamed(const struct recording *recording, uint32_t id,
            "package, or set debuginfod=on.";
 }
 
+bool is_binary_to_blame(struct places *places, uint32_t id)
+{
+    const struct module *module = recording_module(places->recording, id);
+    const struct input *owner = recording_owner_of_module(places->recording, id);
+    if ((module->kind == MODULE_KERNEL && !places->settings->kallsyms[0]) ||
+        (owner && owner->facts.damage && !module->path && !module->end))
+        return false;
+    return places_name_source(places, id).refusal != NULL;
+}
+
 static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, const char *evidence)
 {
     struct finding *finding = &coverage->findings[kind];
@@ -130,7 +136,7 @@ static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, c
         return;
     if (finding->example_location == NO_ID) {
         finding->evidence = "These samples have no address at all.";
-        finding->advice = "Record with `perf record -g`, which always keeps the sampled address.";
+        finding->advice = "None is known: the profiler found no stack here, as Go finds none for its own threads.";
         return;
     }
     uint32_t module = recording_location(places->recording, finding->example_location)->module;
@@ -148,7 +154,7 @@ static void find_refused_binary(struct coverage *coverage)
     struct places *places = coverage->view->frames->places;
     vector_foreach (source, &coverage->view->measure.sources) {
         uint32_t module = source->input->main_module;
-        const char *refusal = module && places->recording->binaries.count && !finding->is_found
+        const char *refusal = places->recording->binaries.count && !finding->is_found && is_binary_to_blame(places, module)
                                   ? places_name_source(places, module).refusal
                                   : NULL;
         if (refusal) {

@@ -45,6 +45,8 @@ static void share_out_by_calls(struct graph *graph, const struct components *com
     vector_foreach (arc, &graph->arcs) {
         if (component_of[arc->caller] != component_of[arc->callee])
             entries[component_of[arc->callee]] += arc->calls;
+        else if (arc->caller != arc->callee)
+            graph->cum_source = CUM_ESTIMATED_BY_CYCLES;
     }
     CLEANUP(grouping_deinit) struct grouping outgoing;
     grouping_init_by(&outgoing, graph->vertices.count, &graph->arcs, caller);

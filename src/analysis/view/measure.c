@@ -145,7 +145,7 @@ static struct error *choose_column(const struct recording *recording, struct id_
         AUTO_BUFFER struct buffer types = {0};
         vector_foreach (column, &shared)
             buffer_add_item(&types, ", ", recording_string(recording, (*column)->type));
-        return error_create(ERROR_FAILED, "no sample type '%s'; there is %s", wanted,
+        return error_create(ERROR_FAILED, "no sample type '%s'; choose from: %s", wanted,
                             buffer_text(&types));
     }
     return NULL;

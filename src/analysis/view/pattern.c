@@ -73,6 +73,28 @@ static bool select_containing(const struct frames *frames, const char *text, boo
     return any;
 }
 
+/* A name as a table shortens it on a terminal. */
+static bool select_elided(const struct frames *frames, struct slice name, bool *selects)
+{
+    bool any = false;
+    AUTO_BUFFER struct buffer elided = {0};
+    for (uint32_t id = 0; id < frames->functions.all.count; id++) {
+        const struct function *function = frames_function(frames, id);
+        for (enum name_form form = NAME_TEMPLATED; form <= NAME_FULL; form++) {
+            const char *whole = frames_string(frames, function->names[form]);
+            for (size_t depth = 0; strchr(whole, '<') && depth <= DEEPEST_ELISION; depth++) {
+                buffer_clear(&elided);
+                name_elide(whole, depth, &elided);
+                if (function->qualifier)
+                    buffer_format(&elided, " [%s]", frames_string(frames, function->qualifier));
+                if (slices_equal(buffer_slice(&elided), name))
+                    any = selects[id] = true;
+            }
+        }
+    }
+    return any;
+}
+
 static bool holds_operator(const char *text)
 {
     for (const char *at = strstr(text, "operator"); at; at = strstr(at + 1, "operator")) {
@@ -102,6 +124,8 @@ static bool select_pasted_name(const struct frames *frames, const char *term, bo
             return select_whole_name(frames, name, selects) ||
                    select_whole_name(frames, slice_of(full_name), selects);
     }
+    if (strstr(term, ELIDED_ARGUMENTS) && select_elided(frames, name, selects))
+        return true;
     if (strpbrk(term, "()[]{}<>") || holds_operator(term))
         return select_whole_name(frames, name, selects) || select_containing(frames, term, selects);
     return is_misread_as_expression(term) && select_whole_name(frames, name, selects);

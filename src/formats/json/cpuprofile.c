@@ -37,6 +37,7 @@ static uint32_t locate_frame(struct recording *recording, const json_t *node)
         .name = recording_intern_string(recording, name.size ? name : slice_of("(anonymous)")),
         .file = recording_intern_string(recording, url),
         .start_line = document_line(frame, "lineNumber", call_frame ? 0 : 1),
+        .start_column = document_line(frame, "columnNumber", call_frame ? 0 : 1),
         .flags = GIVEN_IS_LOCAL,
     };
     return recording_intern_named_location(recording, 0, function);

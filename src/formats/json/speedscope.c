@@ -54,6 +54,7 @@ static uint32_t locate_frame(struct recording *recording, const json_t *object)
         .name = recording_intern_string(recording, name.size ? name : slice_of("(anonymous)")),
         .file = frame.file,
         .start_line = is_start ? frame.line : 0,
+        .start_column = is_start ? document_line(object, "col", 1) : 0,
         .flags = frame.file ? GIVEN_IS_LOCAL : 0,
     };
     frame.function = recording_intern_given_function(recording, function);

@@ -10,6 +10,7 @@ struct detail {
     uint8_t path_components;
     bool module;
     bool line;
+    bool column;
     uint8_t variant_digits;
 };
 
@@ -55,20 +56,25 @@ static void write_qualifier(const struct functions *functions, uint32_t candidat
 {
     candidate = owner_of(functions, candidate);
     const struct function *function = &functions->candidates.items[candidate];
-    struct slice variant =
-        blob_pool_get(&functions->strings, functions->candidate_keys.items[candidate].variant);
+    const struct candidate_key *key = &functions->candidate_keys.items[candidate];
+    struct slice variant = blob_pool_get(&functions->strings, key->variant);
     buffer_clear(text);
     if (detail.path_components || detail.line)
         buffer_add_text(text, path_suffix(functions_string(functions, function->file),
                                           MAX(detail.path_components, 1U)));
     if (detail.line && function->line)
         buffer_format(text, ":%u", function->line);
+    if (detail.column && key->column)
+        buffer_format(text, ":%u", key->column);
     if (detail.module && function->module_name)
         buffer_add_item(text, ", ", functions_string(functions, function->module_name));
     if (detail.variant_digits && variant.size) {
         buffer_add_item(text, ", ", "#");
         buffer_add(text, slice_head(variant, detail.variant_digits));
     }
+    /* Without one, its name would also select its namesakes. */
+    if (text->size == 0 && (detail.path_components || detail.module || detail.line))
+        buffer_add_text(text, "?");
 }
 
 /* How many functions the inputs have between them, at this detail. */
@@ -97,13 +103,19 @@ static struct detail least_detail(const struct clash *clash)
     size_t by_file = count_apart(clash, detail);
     for (detail.path_components = 0; count_apart(clash, detail) < by_file;)
         detail.path_components++;
-    refine(clash, &detail, (struct detail){detail.path_components, true});
-    refine(clash, &detail, (struct detail){detail.path_components, detail.module, true});
-    struct detail with_variant = detail;
-    with_variant.variant_digits = SHORT_VARIANT_DIGITS;
-    refine(clash, &detail, with_variant);
-    with_variant.variant_digits = UINT8_MAX;
-    refine(clash, &detail, with_variant);
+    struct detail more = detail;
+    more.module = true;
+    refine(clash, &detail, more);
+    more = detail;
+    more.line = true;
+    refine(clash, &detail, more);
+    more.column = true;
+    refine(clash, &detail, more);
+    more = detail;
+    more.variant_digits = SHORT_VARIANT_DIGITS;
+    refine(clash, &detail, more);
+    more.variant_digits = UINT8_MAX;
+    refine(clash, &detail, more);
     return detail;
 }
 

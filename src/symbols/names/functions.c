@@ -39,6 +39,7 @@ static struct candidate_key key_of(struct functions *functions, const struct sig
         .module_name = sighting->flags & SIGHTING_ANY_MODULE ? 0 : function->module_name,
         .file = is_local && !name->is_rust_hash ? function->file : 0,
         .line = is_local && !name->is_rust_hash ? function->line : 0,
+        .column = is_local ? sighting->column : 0,
         .variant = variant_counts ? intern(functions, slice_of(name->variant)) : 0,
         .may_be_global = is_local && !is_declared && name->rank == PIECE_FRAGMENT,
     };

@@ -27,7 +27,8 @@ struct sighting {
     const char *module_name;
     const char *file;
     uint32_t line;
-    uint32_t flags;
+    uint32_t column;
+    uint64_t flags;
 };
 
 enum sighting_flags {
@@ -44,6 +45,7 @@ struct candidate_key {
     uint32_t module_name;
     uint32_t file;
     uint32_t line;
+    uint32_t column;
     uint32_t variant;
     uint32_t may_be_global; /* a fragment, which is file-local even if its function is not */
 };

@@ -1,6 +1,8 @@
 #include "symbols/names/name_forms.h"
 
 #include "base/brackets.h"
+#include "base/memory.h"
+#include "base/vector.h"
 
 /* Scans a name once, adding each piece to the forms that show it. */
 struct scan {
@@ -204,6 +206,44 @@ static void add_without_go_arguments(const char *name, struct buffer *generic)
     buffer_add_text(generic, copied);
 }
 
+static void abbreviate_strings(struct buffer *name)
+{
+    static const char spelt_out[] = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >";
+    if (!strstr(buffer_text(name), spelt_out))
+        return;
+    AUTO_FREE char *whole = buffer_release(name);
+    const char *rest = whole;
+    for (const char *found; (found = strstr(rest, spelt_out));) {
+        buffer_add(name, slice_between(rest, found));
+        buffer_add_text(name, "std::string");
+        rest = found + strlen(spelt_out);
+        rest += string_starts_with(rest, " >");
+    }
+    buffer_add_text(name, rest);
+}
+
+void name_elide(const char *name, size_t depth, struct buffer *out)
+{
+    AUTO_VECTOR VECTOR(const char *) ends = {0}; /* of the argument lists that are open */
+    for (const char *at = name; *at;) {
+        while (ends.count && at >= vector_last(&ends))
+            ends.count--;
+        const char *next = operator_end(name, at);
+        bool follows_name = at > name && (is_identifier_byte(at[-1]) || at[-1] == ':');
+        const char *end = *at == '<' && follows_name ? bracket_end(name, at) : NULL;
+        if (end && ends.count == depth && (size_t)(end - at) > strlen(ELIDED_ARGUMENTS)) {
+            buffer_add_text(out, ELIDED_ARGUMENTS);
+            at = end;
+            continue;
+        }
+        if (end)
+            vector_push(&ends, end);
+        next = next ? next : at + 1;
+        buffer_add(out, slice_between(at, next));
+        at = next;
+    }
+}
+
 void name_forms_derive(const char *full_name, struct name_forms *result)
 {
     struct buffer *forms = result->forms;
@@ -213,6 +253,10 @@ void name_forms_derive(const char *full_name, struct name_forms *result)
     for (enum name_form form = is_simplified ? NAME_FULL : NAME_BARE; form <= NAME_FULL; form++) {
         buffer_clear(&forms[form]);
         buffer_add_text(&forms[form], full_name);
+    }
+    if (is_simplified) {
+        abbreviate_strings(&forms[NAME_TEMPLATED]);
+        abbreviate_strings(&forms[NAME_SIGNATURE]);
     }
     add_without_go_arguments(buffer_text(&forms[NAME_BARE]), &forms[NAME_GENERIC]);
 }
