@@ -1,12 +1,12 @@
 #include "render/dot.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
 #include "base/memory.h"
 #include "render/palette.h"
 #include "render/text.h"
+#include "symbols/names/elision.h"
 
 enum {
     NAME_WIDTH = 28,
@@ -68,32 +68,6 @@ static struct slice first_line_of(struct slice name)
     struct slice longer = text_head(name, (size_t)2 * NAME_WIDTH);
     size_t end = line.size + strcspn(name.data + line.size, ":<(/. ");
     return end <= longer.size ? slice_head(name, end + strspn(name.data + end, ":<(/. ")) : line;
-}
-
-/* The length of a leading "com.sun.tools." before a class, or of a Go import path's folders. */
-static size_t package_length(const char *word)
-{
-    size_t size = strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789_-./");
-    const char *slash = memrchr(word, '/', size);
-    const char *dot = memrchr(word, '.', size);
-    if (slash && dot && dot > slash)
-        return (size_t)(slash + 1 - word);
-    bool has_several = dot && dot != memchr(word, '.', size);
-    return has_several && dot == word + size - 1 && isupper((unsigned char)word[size]) ? size : 0;
-}
-
-/* Packages would fill a box and tell nothing. The tooltip has them. */
-static char *without_packages(const char *name)
-{
-    struct buffer kept = {0};
-    for (const char *word = name; *word;) {
-        word += package_length(word);
-        size_t size = strcspn(word, "( ");
-        size += word[size] != '\0';
-        buffer_add(&kept, (struct slice){word, size});
-        word += size;
-    }
-    return buffer_release(&kept);
 }
 
 static void add_wrapped_name(struct buffer *out, const char *name)
@@ -182,7 +156,8 @@ static void write_vertex(struct buffer *out, const struct drawing *drawing, uint
     buffer_format(out, "  N%u [label=\"", index);
     bool is_function =
         node->group != NO_ID && !node->file && !slice_ends_with(slice_of(node->name), "]");
-    AUTO_FREE char *name = is_function ? without_packages(node->name) : string_copy(node->name);
+    AUTO_FREE char *name =
+        is_function ? name_without_packages(node->name) : string_copy(node->name);
     add_wrapped_name(out, name);
     add_figures(out, drawing, vertex);
     buffer_add_text(out, "\" tooltip=\"");

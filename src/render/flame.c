@@ -6,17 +6,22 @@
 #include "render/palette.h"
 #include "render/text.h"
 
-enum { NARROWEST_BAR = 3 };
+enum { SHORTEST_LABEL = 3 };
 enum { SVG_WIDTH = 1200, SVG_MARGIN = 10, SVG_ROW = 17, SVG_FONT = 12, SVG_TEXT_INSET = 3 };
 enum { SVG_INNER_WIDTH = SVG_WIDTH - 2 * SVG_MARGIN, LONGEST_TOOLTIP = 2000 };
 
 #define SVG_NARROWEST_BAR 0.5
 #define SVG_CHARACTER_WIDTH 7.3
 
+/* In columns: a coloured bar has an edge, and a plain one has two brackets. */
+static size_t bar_overhead(const struct output *output)
+{
+    return output->has_color ? 1 : 2;
+}
+
 double flame_least_fraction(const struct output *output, bool is_svg)
 {
-    return is_svg ? SVG_NARROWEST_BAR / SVG_INNER_WIDTH
-                  : (NARROWEST_BAR - 1.0) / (double)output->width;
+    return is_svg ? SVG_NARROWEST_BAR / SVG_INNER_WIDTH : SHORTEST_LABEL / (double)output->width;
 }
 
 /* By branch: the width of all that lies left of it. */
@@ -86,7 +91,7 @@ static void draw_bar(struct canvas *canvas, const struct branch *branch, size_t 
 {
     const struct output *output = canvas->output;
     struct buffer *row = &canvas->rows[branch->depth];
-    size_t inside = width - (output->has_color ? 1 : 2);
+    size_t inside = width - bar_overhead(output);
     AUTO_BUFFER struct buffer label = {0};
     add_label(&label, canvas->view->nodes.items[branch->node].name,
               share_of_branch(canvas->view, canvas->amounts, branch).text, inside);
@@ -117,7 +122,7 @@ void write_flame(struct output *output, const struct view *view, const struct ca
         const struct branch *branch = &tree->branches.items[i];
         size_t left = (size_t)lround((double)lefts[i] * scale);
         size_t right = (size_t)lround((double)(lefts[i] + branch->width) * scale);
-        if (right - left >= NARROWEST_BAR)
+        if (right - left >= SHORTEST_LABEL + bar_overhead(output))
             draw_bar(&canvas, branch, left, right - left);
     }
     for (size_t depth = 0; depth < tree->height; depth++) {
@@ -142,7 +147,7 @@ static void add_svg_bar(struct buffer *out, const struct view *view, const struc
                   percent_text(amounts, branch->cost.cum).text, left, top, width, SVG_ROW - 1,
                   color_code(color_of_branch(view, branch)));
     double room = (width - 2 * SVG_TEXT_INSET) / SVG_CHARACTER_WIDTH;
-    if (room >= NARROWEST_BAR) {
+    if (room >= SHORTEST_LABEL) {
         buffer_clear(&text);
         add_label(&text, name, share_of_branch(view, amounts, branch).text, (size_t)room);
         buffer_format(out, "<text x=\"%.1f\" y=\"%zu\">", left + SVG_TEXT_INSET, top + SVG_FONT);

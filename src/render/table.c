@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "render/text.h"
-#include "symbols/names/name_forms.h"
+#include "symbols/names/elision.h"
 
 void table_add(struct table *table, enum style style, const char *text)
 {
@@ -61,19 +61,29 @@ static size_t *measure_columns(const struct table *table)
     return widths;
 }
 
-static void write_name(struct output *output, const struct table_cell *cell, size_t room)
+static void write_name(struct output *output, const struct table_cell *cell, size_t room,
+                       bool may_wrap)
 {
     AUTO_BUFFER struct buffer name = {0};
     buffer_add_text(&name, cell->text);
-    for (size_t depth = DEEPEST_ELISION + 1; depth-- > 0 && text_width(buffer_slice(&name)) > room;) {
+    for (size_t depth = DEEPEST_ELISION + 1;
+         depth-- > 0 && text_width(buffer_slice(&name)) > room;) {
         buffer_clear(&name);
         name_elide(cell->text, depth, &name);
+    }
+    if (!may_wrap && text_width(buffer_slice(&name)) > room) {
+        AUTO_FREE char *bare = name_without_packages(buffer_text(&name));
+        bool fits = text_width(slice_of(bare)) <= room;
+        buffer_clear(&name);
+        buffer_add(&name, text_head(slice_of(bare), fits ? room : room - strlen("..")));
+        buffer_add_text(&name, fits ? "" : "..");
     }
     output_styled(output, cell->style, buffer_text(&name));
 }
 
 /* What is left of the lines that a name may take; SIZE_MAX if names are to stay whole. */
-static size_t room_for_names(const struct table *table, const size_t *widths, const struct output *output)
+static size_t room_for_names(const struct table *table, const size_t *widths,
+                             const struct output *output)
 {
     if (!table->name_lines || !output->shortens_names)
         return SIZE_MAX;
@@ -81,7 +91,7 @@ static size_t room_for_names(const struct table *table, const size_t *widths, co
     for (size_t column = 0; table->layout[column + 1]; column++)
         used += 2 + widths[column];
     size_t whole = table->name_lines * output->width;
-    return whole - MIN(whole, used);
+    return MAX(whole - MIN(whole, used), output->width / 2);
 }
 
 void table_write(const struct table *table, struct output *output)
@@ -107,7 +117,7 @@ void table_write(const struct table *table, struct output *output)
             if (room == SIZE_MAX || table->layout[column + 1])
                 output_styled(output, cell->style, cell->text);
             else
-                write_name(output, cell, room);
+                write_name(output, cell, room, table->name_lines > 1);
             owed = 0;
         }
         owed += is_right ? 0 : padding;

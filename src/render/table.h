@@ -16,7 +16,7 @@ struct table {
     /* A letter for each column: r or l for its alignment, in capitals for a wider gap before it. */
     const char *layout;
     /* If its last column holds names: on how many lines of a terminal one may wrap before it loses
-     * its inner template arguments. */
+     * its inner template arguments. With 1, it is then cut as well. */
     size_t name_lines;
     VECTOR(struct table_cell) cells;
     struct arena text;

@@ -2,7 +2,6 @@
 
 #include "base/brackets.h"
 #include "base/memory.h"
-#include "base/vector.h"
 
 /* Scans a name once, adding each piece to the forms that show it. */
 struct scan {
@@ -208,7 +207,8 @@ static void add_without_go_arguments(const char *name, struct buffer *generic)
 
 static void abbreviate_strings(struct buffer *name)
 {
-    static const char spelt_out[] = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >";
+    static const char spelt_out[] =
+        "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >";
     if (!strstr(buffer_text(name), spelt_out))
         return;
     AUTO_FREE char *whole = buffer_release(name);
@@ -220,28 +220,6 @@ static void abbreviate_strings(struct buffer *name)
         rest += string_starts_with(rest, " >");
     }
     buffer_add_text(name, rest);
-}
-
-void name_elide(const char *name, size_t depth, struct buffer *out)
-{
-    AUTO_VECTOR VECTOR(const char *) ends = {0}; /* of the argument lists that are open */
-    for (const char *at = name; *at;) {
-        while (ends.count && at >= vector_last(&ends))
-            ends.count--;
-        const char *next = operator_end(name, at);
-        bool follows_name = at > name && (is_identifier_byte(at[-1]) || at[-1] == ':');
-        const char *end = *at == '<' && follows_name ? bracket_end(name, at) : NULL;
-        if (end && ends.count == depth && (size_t)(end - at) > strlen(ELIDED_ARGUMENTS)) {
-            buffer_add_text(out, ELIDED_ARGUMENTS);
-            at = end;
-            continue;
-        }
-        if (end)
-            vector_push(&ends, end);
-        next = next ? next : at + 1;
-        buffer_add(out, slice_between(at, next));
-        at = next;
-    }
 }
 
 void name_forms_derive(const char *full_name, struct name_forms *result)

@@ -21,9 +21,3 @@ struct name_forms {
 /* Overwrites all forms, so one zeroed `result` serves many names. */
 void name_forms_derive(const char *full_name, struct name_forms *result);
 void name_forms_deinit(struct name_forms *result);
-
-#define ELIDED_ARGUMENTS "<...>"
-enum { DEEPEST_ELISION = 4 };
-
-/* Adds the name, with ELIDED_ARGUMENTS for the template arguments that are nested `depth` deep. */
-void name_elide(const char *name, size_t depth, struct buffer *out);
