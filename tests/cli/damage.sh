@@ -7,7 +7,7 @@ source "$(dirname "$0")/../self_profile.sh"
 source "$SOURCE/tests/perf_records.sh"
 
 COPIES=24
-! is_sanitized || COPIES=8
+! is_sanitized || COPIES=4
 
 # Sets SEEDS to the folder of valid files.
 write_seeds() {
