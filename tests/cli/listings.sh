@@ -143,9 +143,9 @@ test_nodecount_leaves_out_no_matching_function() {
 
 test_a_path_for_one_command_may_start_at_home() {
   build_fib
-  mv tree "$HOME/moved"
+  mv tree home/moved
   px --json -c 'list fib source_path=~/moved' cpu.prof
-  expect_json '.functions[0].source' "$HOME/moved/a/util.c"
+  expect_json '.functions[0].source' "$PWD/home/moved/a/util.c"
 }
 
 run_tests

@@ -25,14 +25,27 @@ readonly ROUND=(
 # shellcheck disable=SC2016
 readonly MEASURE='help | echo $(grep VmRSS /proc/$PPID/status) $(ls /proc/$PPID/fd | wc -l) >> sizes'
 
+# `script` loses input that is typed thousands of bytes ahead, and `quit` with it.
+await_round() {
+  local try
+  for ((try = 0; try < 3000; try++)); do
+    (($(wc -l <sizes) < $1)) || return 0
+    sleep 0.02
+  done
+  return 1
+}
+
 # Under a sanitizer, a leak shows in the exit status.
 test_a_thousand_commands_leak_nothing() {
   build_matrix gcc
   "$TOOLS/random_profile" 1 100 >random
   head -c 20 random >cut-short
   echo top >commands
-  for _ in {1..22}; do
+  local round
+  : >sizes
+  for round in {1..22}; do
     printf '%s\n' "${ROUND[@]}" "$MEASURE"
+    await_round "$round" || break
   done | type_at_prompt cpu.prof random
   expect_equal "$(wc -l <sizes)" 22
   local early late early_files late_files
