@@ -78,6 +78,9 @@ static struct error *run(struct request *request)
     json_t *list = report ? put_array(report, "cycles") : NULL;
     size_t shown =
         MIN(cycles.all.count, options_for_trimming(&request->options, SIZE_MAX).node_count);
+    if (!report && shown < cycles.all.count)
+        output_line(&request->output, STYLE_PLAIN, "Showing %zu of %zu cycles", shown,
+                    cycles.all.count);
     for (size_t i = 0; i < shown; i++) {
         if (report)
             put_cycle(append_object(list), &graph, &scene.amounts, &cycles.all.items[i]);

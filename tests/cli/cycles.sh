@@ -47,4 +47,10 @@ test_a_cycle_of_ten_thousand_functions_is_found() {
   expect_json '.cycles[] | [.kind, (.members | length)]' '["recursion",10000]'
 }
 
+test_a_count_says_how_many_cycles_it_leaves_out() {
+  printf '%s\n' 'main;a;a 2' 'main;b;b 1' >stacks
+  px -c 'cycles 1' stacks
+  expect_match out '^Showing 1 of 2 cycles$'
+}
+
 run_tests
