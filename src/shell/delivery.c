@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "base/path.h"
 #include "base/subprocess.h"
 #include "shell/terminal.h"
 
@@ -73,7 +72,8 @@ struct error *delivery_open(struct delivery *delivery, struct request *request,
         return open_file(delivery, request, false);
     }
     terminal_describe(&request->output);
-    request->output.shortens_names = request->output.is_terminal && request->options.names == NAMES_AUTO;
+    request->output.shortens_names =
+        request->output.is_terminal && request->options.names == NAMES_AUTO;
     if (!request->output.is_terminal || !session->is_interactive)
         request->output.descriptor = STDOUT_FILENO;
     return NULL;

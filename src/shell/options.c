@@ -10,10 +10,10 @@
 const struct option option_table[OPTION_COUNT] = {
 #define OPTION(key, kind, usual, sample, words, section, text)                                     \
     {.name = #key,                                                                                 \
-     .default_value = usual,                                                                       \
-     .example = sample,                                                                            \
-     .choices = words,                                                                             \
-     .help = text,                                                                                 \
+     .default_value = (usual),                                                                     \
+     .example = (sample),                                                                          \
+     .choices = (words),                                                                           \
+     .help = (text),                                                                               \
      .offset = offsetof(struct options, key),                                                      \
      .type = OPTION_TYPE_##kind,                                                                   \
      .group = GROUP_##section},
@@ -134,8 +134,8 @@ struct error *option_set(struct options *options, struct blob_pool *strings,
     void *field = (char *)&changed + option->offset;
     if (!parse_value(option, text, field)) {
         AUTO_FREE char *usage = option_usage(option);
-        return error_create(ERROR_FAILED, "bad value '%s'; expected %s=%s (%s)", value, option->name,
-                            usage, option->help);
+        return error_create(ERROR_FAILED, "bad value '%s'; expected %s=%s (%s)", value,
+                            option->name, usage, option->help);
     }
     if (option->type == OPTION_TYPE_boolean)
         text = *(option_boolean *)field ? "on" : "off";
