@@ -1,5 +1,5 @@
 // The Rust counterpart of matrix.c.
-use std::hint::black_box;
+use std::arch::asm;
 
 extern "C" {
     fn self_profile_sample(count: usize);
@@ -9,7 +9,7 @@ extern "C" {
 #[inline(always)]
 fn inner() {
     unsafe { self_profile_sample(8) };
-    black_box(1);
+    unsafe { asm!("nop") }; // prevents a tail call
 }
 
 struct Worker;
@@ -19,7 +19,7 @@ impl Worker {
     fn work(&self) {
         inner();
         unsafe { self_profile_sample(2) };
-        black_box(2);
+        unsafe { asm!("nop") };
     }
 }
 
