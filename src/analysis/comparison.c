@@ -95,6 +95,9 @@ struct error *compare_with_base(const struct view *view, enum sort_order order, 
                                 variance(&current, after.flat, current.counts[node].flat);
         double cum_variances = variance(&base, before.cum, base.counts[node].cum) +
                                variance(&current, after.cum, current.counts[node].cum);
+        /* The error of a cum that is estimated from arcs is not known. */
+        if (view->has_arcs && (before.cum != before.flat || after.cum != after.flat))
+            cum_variances = (double)NAN;
         vector_push(rows,
                     (struct comparison_row){node, judge(before.flat, after.flat, flat_variances),
                                             judge(before.cum, after.cum, cum_variances)});

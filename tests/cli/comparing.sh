@@ -21,6 +21,14 @@ test_diff_tells_changes_from_noise() {
   expect_match out 'noise +steady'
 }
 
+test_a_cum_that_is_estimated_is_not_judged() {
+  local lines='events: Ir\nfn=main\n1 10\ncfn=leaf\ncalls=1 1\n1 %d\nfn=leaf\n1 %d\n'
+  # shellcheck disable=SC2059
+  printf "$lines" 100 100 >before && printf "$lines" 900 900 >after
+  px --json -diff -diff_base before after
+  expect_json '[.rows[] | [.name, .cum_significant]]' '[["leaf",true],["main",null]]'
+}
+
 test_functions_that_another_build_numbers_anew_are_compared_as_one() {
   printf '%s\n' 'main;main::{lambda(int)@5:15}::operator()(int) const 500' 'main;old 300' \
     '_ZN3app3map17h1111abcdef012345E 200' '_ZN3app3map17h2222abcdef012345E 100' >before
