@@ -28,6 +28,7 @@ static struct error *run_command(struct session *session, const struct command *
         TRY(option_set(&request.options, &session->strings, &option_table[OPTION_nodecount],
                        count));
     TRY(request_take_words(&request, statement->words.items, statement->words.count));
+    TRY(check_options(session, &request.options, &session->options));
     if (command == &source_command && statement->redirection)
         return error_create(ERROR_FAILED, "redirect the commands in the script, not `source`");
 

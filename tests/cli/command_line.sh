@@ -154,6 +154,12 @@ test_help_fits_a_screen_and_version_needs_no_profile() {
   expect_match out '^pexplore [0-9]'
 }
 
+test_an_option_for_one_command_is_checked_like_an_assignment() {
+  echo 'main 1' >stacks
+  px_exits 1 -c 'top kallsyms=absent' stacks
+  expect_match err 'absent: No such file'
+}
+
 test_a_script_cannot_be_piped_as_a_whole() {
   echo 'main 1' >stacks
   echo top >script
