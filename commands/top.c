@@ -22,7 +22,8 @@ static void write_table(struct output *output, const struct scene *scene, const 
                         const id_vector *rows, size_t all_rows)
 {
     const struct amounts *amounts = &scene->amounts;
-    AUTO_TABLE struct table table = {.layout = graph->counts_calls ? "RRRRRRRRL" : "RRRRRL", .name_lines = 2};
+    AUTO_TABLE struct table table = {.layout = graph->counts_calls ? "RRRRRRRRL" : "RRRRRL",
+                                     .name_lines = 2};
     table_add_headings(&table, graph->counts_calls
                                    ? "flat|flat%|sum%|cum|cum%|calls|self/call|total/call|name"
                                    : "flat|flat%|sum%|cum|cum%|name");

@@ -16,7 +16,9 @@ static char *without_numbers(const char *name)
     for (const char *at = name; *at; at++) {
         bool is_in_qualifier = qualifier && at > qualifier;
         const char *digits = is_in_qualifier ? "0123456789abcdef:" : "0123456789:";
-        size_t size = *at == '#' || *at == '@' || (is_in_qualifier && *at == ':') ? strspn(at + 1, digits) : 0;
+        size_t size = *at == '#' || *at == '@' || (is_in_qualifier && *at == ':')
+                          ? strspn(at + 1, digits)
+                          : 0;
         if (size && at[size + 1] && strchr("}],", at[size + 1]))
             at += size;
         else

@@ -60,8 +60,11 @@ static struct error *unrecognized_error(const struct source *source)
     if (source->bytes.size == 0)
         return error_create(ERROR_INPUT, "it is empty. A profile is written when the program exits "
                                          "normally: not after a crash, a kill or _exit()");
-    return error_create(ERROR_INPUT, "not a profile in any format that pexplore reads%s",
-        source_is_url(source->name) ? ". Go serves profiles at /debug/pprof/profile, heap, goroutine, mutex and block" : "");
+    return error_create(
+        ERROR_INPUT, "not a profile in any format that pexplore reads%s",
+        source_is_url(source->name)
+            ? ". Go serves profiles at /debug/pprof/profile, heap, goroutine, mutex and block"
+            : "");
 }
 
 static bool is_plain_file(const struct source *source)

@@ -42,7 +42,9 @@ static struct error *read_file(struct source *source)
                          ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                          : open(source->name, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0 || fstat(descriptor, &source->status) != 0)
-        return error_from_errno(ERROR_INPUT, "cannot open%s", strstr(source->name, "/debug/pprof") ? " (a URL starts with http://)" : "");
+        return error_from_errno(
+            ERROR_INPUT, "cannot open%s",
+            strstr(source->name, "/debug/pprof") ? " (a URL starts with http://)" : "");
     if (S_ISCHR(source->status.st_mode) || S_ISBLK(source->status.st_mode))
         return error_create(ERROR_INPUT, "is a device, not a profile");
     TRY(contents_read(descriptor, &source->contents));

@@ -88,7 +88,8 @@ void write_callers(struct output *output, const struct graph *graph, const struc
                    const id_vector *vertices)
 {
     CLEANUP(neighbourhood_deinit) struct neighbourhood around = neighbourhood_of(graph, amounts);
-    AUTO_TABLE struct table table = {.layout = graph->counts_calls ? "RRRRRL" : "RRRRL", .name_lines = 2};
+    AUTO_TABLE struct table table = {.layout = graph->counts_calls ? "RRRRRL" : "RRRRL",
+                                     .name_lines = 2};
     table_add_headings(&table, graph->counts_calls ? "flat|flat%|cum|cum%|calls|name"
                                                    : "flat|flat%|cum|cum%|name");
     vector_foreach (vertex, vertices) {

@@ -107,7 +107,9 @@ static void add_time(struct sections *sections, const struct coverage *coverage)
         if (missing > 0)
             add_row(sections, "missing", &time, missing, STYLE_BAD);
         else if (-missing > coverage->expected_time / EXCESS_DIVISOR)
-            table_add_line(&sections->table, STYLE_BAD, "        more than cputime: is that of this run, and of all its threads?");
+            table_add_line(
+                &sections->table, STYLE_BAD,
+                "        more than cputime: is that of this run, and of all its threads?");
     }
 }
 
@@ -116,8 +118,10 @@ static void write_verdict(struct output *output, const struct coverage *coverage
 {
     const struct finding *findings = coverage->findings;
     double share = coverage_share(coverage);
-    bool may_lack_time = findings[FINDING_SUSPECT_RATE].is_found || findings[FINDING_OUTSIDE_HISTOGRAM].is_found;
-    bool is_in_doubt = findings[FINDING_DAMAGED_FILE].is_found || (may_lack_time && !coverage->expected_time);
+    bool may_lack_time =
+        findings[FINDING_SUSPECT_RATE].is_found || findings[FINDING_OUTSIDE_HISTOGRAM].is_found;
+    bool is_in_doubt =
+        findings[FINDING_DAMAGED_FILE].is_found || (may_lack_time && !coverage->expected_time);
     output_styled(output, STYLE_HEADING, "Verdict: ");
     if (coverage->total == 0) {
         output_line(output, STYLE_BAD, "the profile holds no samples");

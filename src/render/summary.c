@@ -146,7 +146,8 @@ static void note_arcs(const struct view *view, enum cum_source cum_source, strin
         vector_push(lines, string_format("No stacks: what the filters leave is an estimate%s",
                                          view->counts_calls ? "; calls are of the whole run" : ""));
     if (cum_source == CUM_ESTIMATED_BY_CYCLES)
-        vector_push(lines, string_copy("In a cycle, cum leaves out the calls to its other members"));
+        vector_push(lines,
+                    string_copy("In a cycle, cum leaves out the calls to its other members"));
 }
 
 void summarize_view(const struct view *view, const struct amounts *amounts,

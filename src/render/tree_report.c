@@ -36,8 +36,9 @@ void write_call_tree(struct output *output, const struct view *view, const struc
             table_end_row(&table);
         buffer_resize(&indent, indent_sizes[branch->depth]);
         struct joint joint = forks ? joint_of(branch, output->has_unicode) : (struct joint){"", ""};
-        AUTO_FREE char *row = string_format("%s%s%s%s%s", buffer_text(&indent), joint.own, view->nodes.items[branch->node].name,
-                          inline_mark(&branch->cost), branch->is_folded ? " (recursive)" : "");
+        AUTO_FREE char *row = string_format(
+            "%s%s%s%s%s", buffer_text(&indent), joint.own, view->nodes.items[branch->node].name,
+            inline_mark(&branch->cost), branch->is_folded ? " (recursive)" : "");
         buffer_add_text(&indent, joint.below);
         indent_sizes[branch->depth + 1] = indent.size;
 

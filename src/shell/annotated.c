@@ -37,7 +37,8 @@ struct error *annotated_check_output(const struct annotated *annotated, const st
         return NULL;
     vector_foreach (file, &annotated->shelf.files) {
         if (*file && path_names_file((*file)->path, &target))
-            return error_create(ERROR_FAILED, "%s is one of the inputs, and will not be written to", output->path);
+            return error_create(ERROR_FAILED, "%s is one of the inputs, and will not be written to",
+                                output->path);
     }
     return NULL;
 }

@@ -15,5 +15,6 @@ struct annotated {
 MUST_CHECK struct error *annotated_init(struct annotated *annotated, struct request *request);
 
 /* Fails if the output would replace one of the source files that were shown. */
-MUST_CHECK struct error *annotated_check_output(const struct annotated *annotated, const struct output *output);
+MUST_CHECK struct error *annotated_check_output(const struct annotated *annotated,
+                                                const struct output *output);
 void annotated_deinit(struct annotated *annotated);

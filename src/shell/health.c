@@ -44,7 +44,8 @@ static void warn_of_coverage(const struct coverage *coverage)
         warning("%s. See `coverage`.", buffer_text(&text));
 }
 
-static void warn_of_unused_binaries(struct session *session, struct places *places, const struct input *first)
+static void warn_of_unused_binaries(struct session *session, struct places *places,
+                                    const struct input *first)
 {
     for (size_t i = 0; i < session->recording->binaries.count; i++) {
         const char *path = session->recording->binaries.items[i];
@@ -55,7 +56,8 @@ static void warn_of_unused_binaries(struct session *session, struct places *plac
         AUTO_BUFFER struct buffer text = {0};
         if (!string_starts_with(reason, path))
             buffer_format(&text, "%s is not used: ", path);
-        buffer_format(&text, "%s%s%s", reason, used ? "; the program's names come from " : "", used ? used : "");
+        buffer_format(&text, "%s%s%s", reason, used ? "; the program's names come from " : "",
+                      used ? used : "");
         session_warn_once(session, buffer_text(&text));
     }
 }
@@ -72,7 +74,8 @@ struct error *check_health(struct session *session, const id_vector *inputs)
     struct error *error = view_init(&view, resolution, &selection, &settings, 0);
     if (error && error->kind == ERROR_INTERRUPTED)
         return error;
-    warn_of_unused_binaries(session, resolution->places, session->recording->inputs.items[inputs->items[0]]);
+    warn_of_unused_binaries(session, resolution->places,
+                            session->recording->inputs.items[inputs->items[0]]);
     if (error) {
         error_destroy(error); /* the first report will run into it too */
         return NULL;

@@ -68,7 +68,8 @@ static void find_unnamed_profile(struct session *session, const struct command_l
         note("Opening %s", buffer_text(&found));
         vector_push(files, buffer_release(&found));
     } else if (count > 1) {
-        session->why_no_profile = string_format("this folder has %s; name one", buffer_text(&found));
+        session->why_no_profile =
+            string_format("this folder has %s; name one", buffer_text(&found));
     } else if (line->files.count) {
         session->why_no_profile =
             string_format("%s holds only names; name its profile too", line->files.items[0]);

@@ -2,7 +2,9 @@
 
 #include "base/path.h"
 
-#define DEEPER_PERF "`perf record --call-graph dwarf,65528`, or with frame pointers, `sysctl kernel.perf_event_max_stack=2048` and `perf record --call-graph fp,2048`"
+#define DEEPER_PERF                                                                                \
+    "`perf record --call-graph dwarf,65528`, or with frame pointers, `sysctl "                     \
+    "kernel.perf_event_max_stack=2048` and `perf record --call-graph fp,2048`"
 
 static const struct facts *facts_of(const struct coverage *coverage, const struct finding *finding)
 {
@@ -43,7 +45,10 @@ static void explain_truncated(struct coverage *coverage, struct finding *finding
 {
     if (finding->example->fault == FAULT_COPY_TOO_SHORT) {
         finding->evidence = "Unwinding ran off the end of the stack bytes that perf copied.";
-        finding->advice = "Copy more with `perf record --call-graph dwarf,65528`. For still deeper stacks, build with frame pointers, and use `sysctl kernel.perf_event_max_stack=2048` and `perf record --call-graph fp,2048`.";
+        finding->advice =
+            "Copy more with `perf record --call-graph dwarf,65528`. For still deeper stacks, build "
+            "with frame pointers, and use `sysctl kernel.perf_event_max_stack=2048` and `perf "
+            "record --call-graph fp,2048`.";
         return;
     }
     const struct facts *facts = facts_of(coverage, finding);
@@ -67,7 +72,8 @@ static void explain_broken(struct coverage *coverage, struct finding *finding)
         source == STACKS_UNWOUND || source == STACKS_COPIED
             ? "Build the code where they stop with -fasynchronous-unwind-tables, and "
               "give assembly code .cfi directives."
-            : "Record with `perf record --call-graph dwarf`, or build the code where they stop with -fno-omit-frame-pointer (Rust: -C force-frame-pointers=yes).";
+            : "Record with `perf record --call-graph dwarf`, or build the code where they stop "
+              "with -fno-omit-frame-pointer (Rust: -C force-frame-pointers=yes).";
     switch (finding->example->fault) {
     case FAULT_GARBAGE:
         finding->evidence = "A return address lies in no executable mapping: the unwinder took "
@@ -136,7 +142,8 @@ static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, c
         return;
     if (finding->example_location == NO_ID) {
         finding->evidence = "These samples have no address at all.";
-        finding->advice = "None is known: the profiler found no stack here, as Go finds none for its own threads.";
+        finding->advice = "None is known: the profiler found no stack here, as Go finds none for "
+                          "its own threads.";
         return;
     }
     uint32_t module = recording_location(places->recording, finding->example_location)->module;
@@ -154,7 +161,8 @@ static void find_refused_binary(struct coverage *coverage)
     struct places *places = coverage->view->frames->places;
     vector_foreach (source, &coverage->view->measure.sources) {
         uint32_t module = source->input->main_module;
-        const char *refusal = places->recording->binaries.count && !finding->is_found && is_binary_to_blame(places, module)
+        const char *refusal = places->recording->binaries.count && !finding->is_found &&
+                                      is_binary_to_blame(places, module)
                                   ? places_name_source(places, module).refusal
                                   : NULL;
         if (refusal) {

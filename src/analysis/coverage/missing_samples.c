@@ -80,15 +80,17 @@ static void check_timer_rate(struct coverage *coverage, int64_t period, enum pro
         "Shares hold, but all times may be too small by a factor of %.3g.",
         NANOSECONDS_PER_SECOND / (double)period, (double)USUAL_TICK_NANOSECONDS / (double)period);
     finding->advice = arena_format(&coverage->text, "%s%s.",
-        producer == PRODUCER_GO ? "Leave Go's rate at 100 Hz" : "Record with CPUPROFILE_FREQUENCY=100",
-        is_checked ? "" : ", or check this profile with cputime=");
+                                   producer == PRODUCER_GO ? "Leave Go's rate at 100 Hz"
+                                                           : "Record with CPUPROFILE_FREQUENCY=100",
+                                   is_checked ? "" : ", or check this profile with cputime=");
     if (is_checked)
         coverage->findings[FINDING_MISSING_TIME].advice = finding->advice;
 }
 
 static bool may_use_libraries(const struct view *view, const struct input *input)
 {
-    const struct binary *program = places_name_source(view->frames->places, input->main_module).binary;
+    const struct binary *program =
+        places_name_source(view->frames->places, input->main_module).binary;
     return !program || !binary_is_static(program);
 }
 
@@ -102,7 +104,8 @@ static void check_histogram(struct coverage *coverage)
         .value = missing->value,
         .share = missing->share,
         .certainty = missing->is_found ? LIKELY : POSSIBLE,
-        .evidence = "gmon.out counts ticks only in the main program: time in shared libraries leaves no trace.",
+        .evidence = "gmon.out counts ticks only in the main program: time in shared libraries "
+                    "leaves no trace.",
         .advice = "Link with -static, or record with `perf record -g` or gperftools.",
     };
 }
@@ -153,7 +156,8 @@ void find_missing_samples(struct coverage *coverage)
         all.throttlings += facts->throttlings;
         all.throttled_time =
             round_saturated((long double)all.throttled_time + facts->throttled_time);
-        all.samples_main_only |= facts->samples_main_only && may_use_libraries(coverage->view, source->input);
+        all.samples_main_only |=
+            facts->samples_main_only && may_use_libraries(coverage->view, source->input);
         if (!all.timer_period || (facts->timer_period && facts->timer_period < all.timer_period)) {
             all.timer_period = facts->timer_period;
             all.producer = facts->producer;

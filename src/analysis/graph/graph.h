@@ -25,8 +25,8 @@ typedef VECTOR(struct edge) edge_vector;
 
 enum cum_source {
     CUM_OF_STACKS,
-    CUM_OF_RECORDED_CALLS, /* the profile gives the cost under each call: exact */
-    CUM_ESTIMATED,         /* shared out along call arcs */
+    CUM_OF_RECORDED_CALLS,   /* the profile gives the cost under each call: exact */
+    CUM_ESTIMATED,           /* shared out along call arcs */
     CUM_ESTIMATED_BY_CYCLES, /* the same, and as in gprof, without the calls within a cycle */
 };
 
