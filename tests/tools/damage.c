@@ -105,6 +105,10 @@ static bool find_in_file(const char *path, const char *text, double *number)
 
 static enum outcome try_copy(const struct trial *trial, struct slice copy, double *total)
 {
+    /* Writing over a file makes some file systems wait for the disk. */
+    unlink(trial->path);
+    unlink("out");
+    unlink("err");
     if (file_replace(trial->path, copy))
         abort();
     int status = run_command(trial->command);
