@@ -8,6 +8,11 @@ struct family {
     bool has_appeared;
 };
 
+static bool is_renumbered(const struct family *family)
+{
+    return family->has_vanished && family->has_appeared;
+}
+
 /* Takes out "#2", "@12:5", and a qualifier's ":12" and "#1f0c". The caller frees the result. */
 static char *without_numbers(const char *name)
 {
@@ -51,15 +56,17 @@ bool view_join_renumbered(struct view *view, const comparison *rows)
     }
 
     bool any = false;
-    vector_foreach (step, &view->steps) {
-        uint32_t id = family_of[step->node];
-        if (!id || !families[id].has_vanished || !families[id].has_appeared)
+    for (uint32_t id = 1; id <= names.blobs.count; id++) {
+        if (!is_renumbered(&families[id]))
             continue;
-        struct node *joint = &view->nodes.items[families[id].node];
-        if (!slice_equals(blob_pool_get(&names, id), joint->name))
-            joint->name = arena_copy(&view->storage, blob_pool_get(&names, id));
-        step->node = families[id].node;
+        view->nodes.items[families[id].node].name =
+            arena_copy(&view->storage, blob_pool_get(&names, id));
         any = true;
+    }
+    vector_foreach (step, &view->steps) {
+        const struct family *family = &families[family_of[step->node]];
+        if (is_renumbered(family))
+            step->node = family->node;
     }
     return any;
 }

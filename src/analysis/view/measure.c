@@ -96,8 +96,7 @@ static void describe_types(const struct recording *recording, const struct input
         buffer_add_item(text, ", ", recording_string(recording, column->type));
 }
 
-static NEVER_NULL struct error *nothing_shared_error(const struct recording *recording,
-                                                     struct id_list inputs)
+static struct error *nothing_shared_error(const struct recording *recording, struct id_list inputs)
 {
     const struct input *first = recording->inputs.items[inputs.items[0]];
     if (first->columns.count == 0)
@@ -120,30 +119,29 @@ static NEVER_NULL struct error *nothing_shared_error(const struct recording *rec
 /* `*counts_samples` asks for the raw samples behind the column, where they have none of their own.
  */
 static struct error *choose_column(const struct recording *recording, struct id_list inputs,
-                                   const char *wanted, const struct column **chosen,
-                                   bool *counts_samples)
+                                   const column_vector *shared, const char *wanted,
+                                   const struct column **chosen, bool *counts_samples)
 {
     const struct input *first = recording->inputs.items[inputs.items[0]];
-    AUTO_VECTOR column_vector shared = {0};
-    find_shared_columns(recording, inputs, &shared);
-    if (shared.count == 0)
-        return nothing_shared_error(recording, inputs);
-    const struct column *usual = &first->columns.items[first->default_column];
-    *chosen = is_shared(recording, inputs, usual) ? usual : vector_last(&shared);
+    *chosen = vector_last(shared);
+    vector_foreach (column, shared) {
+        if (*column == &first->columns.items[first->default_column])
+            *chosen = *column;
+    }
 
     uint64_t index;
     const struct column *named = find_column(recording, first, wanted, NULL);
     if (!wanted[0])
         return NULL;
-    if (slice_to_decimal(slice_of(wanted), &index) && index < shared.count) {
-        *chosen = shared.items[index];
+    if (slice_to_decimal(slice_of(wanted), &index) && index < shared->count) {
+        *chosen = shared->items[index];
     } else if (named && is_shared(recording, inputs, named)) {
         *chosen = named;
     } else if (strings_equal(wanted, "samples") && (*chosen)->total_count) {
         *counts_samples = true;
     } else {
         AUTO_BUFFER struct buffer types = {0};
-        vector_foreach (column, &shared)
+        vector_foreach (column, shared)
             buffer_add_item(&types, ", ", recording_string(recording, (*column)->type));
         return error_create(ERROR_FAILED, "no sample type '%s'; choose from: %s", wanted,
                             buffer_text(&types));
@@ -218,9 +216,13 @@ struct error *measure_init(struct measure *measure, const struct recording *reco
 {
     *measure = (struct measure){.type = "samples", .unit = "count", .scale = 1, .is_exact = true};
     const struct input *first = recording->inputs.items[inputs.items[0]];
+    AUTO_VECTOR column_vector shared = {0};
+    find_shared_columns(recording, inputs, &shared);
+    if (shared.count == 0)
+        return nothing_shared_error(recording, inputs);
     const struct column *chosen = NULL;
     bool counts_samples = false;
-    TRY(choose_column(recording, inputs, wanted, &chosen, &counts_samples));
+    TRY(choose_column(recording, inputs, &shared, wanted, &chosen, &counts_samples));
     for (size_t i = 0; i < inputs.count; i++) {
         const struct input *input = recording->inputs.items[inputs.items[i]];
         const struct column *column = counterpart(recording, input, first, chosen);
