@@ -4,6 +4,10 @@ AC_CONFIG_SRCDIR([src/profile/recording.h])
 AC_PROG_CC
 AC_CHECK_PROG([AR], [ar], [ar])
 
+# The probes declare functions wrongly on purpose, which -Werror would take for their absence.
+given_cflags=$CFLAGS
+CFLAGS="$CFLAGS -Wno-error"
+
 # Each missing library adds its Debian package, so that one message names them all.
 missing=
 m4_define([PX_FIND], [
@@ -43,5 +47,6 @@ AC_SUBST([FEATURES])
 
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([libraries are missing. On Debian or Ubuntu, install:$missing])])
 
+CFLAGS=$given_cflags
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

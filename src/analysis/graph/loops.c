@@ -20,6 +20,7 @@ struct inquiry {
     bool merges;                 /* some node stands for several functions */
     KEY_POOL(struct link) calls; /* between the functions of one component, if that could matter */
     struct sighting_in_path *seen; /* by function */
+    uint32_t *last_caller;         /* by function, plus one; spares most lookups in `calls` */
     id_vector path;
     VECTOR(struct visit) visits;
 };
@@ -34,6 +35,8 @@ static uint32_t find_set(uint32_t *sets, uint32_t vertex)
 static void note_recursion(struct loops *loops, uint32_t a, uint32_t b)
 {
     uint32_t *sets = loops->recursion_of;
+    if (sets[a] == sets[b] && sets[a] != NO_ID)
+        return;
     sets[a] = sets[a] == NO_ID ? a : sets[a];
     sets[b] = sets[b] == NO_ID ? b : sets[b];
     uint32_t first = find_set(sets, a);
@@ -66,8 +69,10 @@ static bool share_cycle(const struct inquiry *inquiry, uint32_t a, uint32_t b)
 static void note_call(struct inquiry *inquiry, uint32_t caller, uint32_t callee)
 {
     struct link call = {function_of(inquiry, caller), function_of(inquiry, callee)};
-    if (inquiry->merges && call.from != call.to && !is_lump(inquiry, caller) &&
-        !is_lump(inquiry, callee))
+    if (!inquiry->merges || inquiry->last_caller[call.to] == call.from + 1)
+        return;
+    inquiry->last_caller[call.to] = call.from + 1;
+    if (call.from != call.to && !is_lump(inquiry, caller) && !is_lump(inquiry, callee))
         key_pool_intern(&inquiry->calls, &call);
 }
 
@@ -165,6 +170,7 @@ static void inquiry_deinit(struct inquiry *inquiry)
 {
     key_pool_deinit(&inquiry->calls);
     free(inquiry->seen);
+    free(inquiry->last_caller);
     vector_deinit(&inquiry->path);
     vector_deinit(&inquiry->visits);
 }
@@ -185,6 +191,7 @@ struct error *loops_init(struct loops *loops, const struct graph *graph)
         .view = view,
         .merges = view->naming.merges,
         .seen = NEW_ARRAY(struct sighting_in_path, view->frames->functions.all.count),
+        .last_caller = NEW_ARRAY(uint32_t, view->frames->functions.all.count),
     };
     bool has_cycle = false;
     vector_foreach (edge, &graph->edges) {
