@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 
-static enum module_kind kind_of_path(struct slice path)
+enum module_kind module_kind_of_path(struct slice path)
 {
     static const char *const anonymous[] = {"[",       "//anon", "/anon_hugepage", "/dev/zero",
                                             "/memfd:", "/SYSV",  "anon_inode:",    NULL};
@@ -42,7 +42,7 @@ struct mapping mapping_from_description(struct recording *recording, struct inpu
 {
     struct slice path = description->path;
     slice_take_suffix(&path, " (deleted)");
-    enum module_kind kind = kind_of_path(path);
+    enum module_kind kind = module_kind_of_path(path);
     bool is_image = kind == MODULE_FILE || kind == MODULE_VDSO;
     struct module module = {
         .kind = kind,

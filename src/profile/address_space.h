@@ -26,6 +26,9 @@ struct mapping_description {
     struct slice build_id; /* hexadecimal */
 };
 
+/* What is mapped under the name that the kernel gives a mapping. */
+enum module_kind module_kind_of_path(struct slice path);
+
 /* Whether the module is a file, and by its name no shared library. */
 bool module_is_program(const struct recording *recording, uint32_t id);
 

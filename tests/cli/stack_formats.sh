@@ -38,6 +38,15 @@ test_perf_script_source_lines_belong_to_the_frame_above() {
   expect_json '[.rows[] | select(.line > 0) | [.bare_name, .line, .flat]]' '[["peek",3,1],["parse",12,0]]'
 }
 
+test_perf_script_code_in_memory_without_a_file_is_generated() {
+  local object
+  for object in //anon /memfd:jit /dev/zero '[anon:v8]'; do
+    printf 'app 7 1.0: 1 cycles:\n\t7f00 [unknown] (%s)\n\n' "$object"
+  done >script
+  px --json -c coverage script
+  expect_json .leaves.generated 4
+}
+
 test_perf_script_cut_or_malformed() {
   write_script
   head -n 10 profile | head -c -20 >cut-short

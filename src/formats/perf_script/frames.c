@@ -1,6 +1,7 @@
 #include "formats/perf_script/frames.h"
 
 #include "formats/lines.h"
+#include "profile/address_space.h"
 
 static bool take_address(struct slice *line, uint64_t *address)
 {
@@ -43,22 +44,24 @@ static struct slice without_offset(struct slice text)
     return text;
 }
 
+/* perf also writes the names of kernel modules in brackets. */
+static bool is_kernel_object(struct slice object)
+{
+    static const char *const user_memory[] = {"[anon",  "[JIT]",      "[heap]", "[stack",
+                                              "[vdso]", "[vsyscall]", NULL};
+    if (slice_starts_with(object, "["))
+        return !slice_starts_with_any(object, user_memory);
+    return slice_starts_with(object, "bpf_prog_") || slice_find(object, "vmlinux") ||
+           slice_ends_with(object, ".ko") || slice_find(object, ".ko.");
+}
+
 static enum module_kind kind_of_object(struct slice object)
 {
     if (slice_equals(object, "[unknown]") || slice_equals(object, "unknown"))
         return MODULE_UNMAPPED;
-    if (slice_equals(object, "[vdso]") || slice_equals(object, "[vsyscall]"))
-        return MODULE_VDSO;
-    if (slice_starts_with(object, "//anon") || slice_starts_with(object, "[anon") ||
-        slice_starts_with(object, "[JIT]") || slice_equals(object, "[heap]") ||
-        slice_equals(object, "[stack]") ||
-        (slice_find(object, "/perf-") && slice_ends_with(object, ".map")))
+    if (slice_find(object, "/perf-") && slice_ends_with(object, ".map"))
         return MODULE_ANONYMOUS;
-    if (slice_starts_with(object, "[") || slice_starts_with(object, "bpf_prog_") ||
-        slice_find(object, "vmlinux") || slice_ends_with(object, ".ko") ||
-        slice_find(object, ".ko."))
-        return MODULE_KERNEL;
-    return MODULE_FILE;
+    return is_kernel_object(object) ? MODULE_KERNEL : module_kind_of_path(object);
 }
 
 static uint32_t intern_object(struct reading *reading, struct slice object)
