@@ -23,6 +23,7 @@ enum stack_source {
     STACKS_ARCS,           /* leaves, and call arcs in place of stacks */
     STACKS_UNWOUND,        /* native, by the profiler's unwinder; whole ones reach an entry point */
     STACKS_FRAME_POINTERS, /* native, by the kernel's walk along frame pointers */
+    STACKS_LBR,            /* native, from the processor's record of the innermost calls */
     STACKS_COPIED,         /* native, to be unwound here from copies of the stack */
     STACKS_RUNTIME,        /* by a language runtime: whole unless they reach the depth limit */
 };

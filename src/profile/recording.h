@@ -53,6 +53,8 @@ enum location_flags {
     LOCATION_RESTORED = 1 << 2,
     /* The restored function does not itself call the leaf, so others may lie between them. */
     LOCATION_INDIRECT = 1 << 3,
+    /* The offset is that of a call instruction, as in the processor's last branch record (LBR). */
+    LOCATION_CALL = 1 << 4,
 };
 
 struct location {

@@ -1,30 +1,30 @@
-/* The registers and stack bytes of x86-64 samples that are still to be unwound. */
+/* The user registers and stack bytes of samples that are still to be unwound, as
+ * `perf record --call-graph dwarf` saves them on any architecture. */
 #pragma once
 
 #include "profile/space_history.h"
 
-/* A sample's `stack_copy` where the copy was of another architecture. That copy is empty. */
-enum { FOREIGN_STACK_COPY = 1 };
-
-/* As perf numbers them. */
-enum copied_register {
-    COPIED_AX,
-    COPIED_BX,
-    COPIED_CX,
-    COPIED_DX,
-    COPIED_SI,
-    COPIED_DI,
-    COPIED_BP,
-    COPIED_SP,
-    COPIED_IP,
-    COPIED_R8 = 16, /* R9 to R15 follow */
-};
-
+/* The input's facts name the architecture, which decides what the register numbers mean:
+ * see <asm/perf_regs.h>. */
 struct stack_copy {
-    struct slice registers; /* perf's: one 64-bit word for each bit of `register_mask` */
+    struct slice registers; /* one 64-bit word for each bit of `register_mask` */
     uint64_t register_mask;
-    struct slice bytes; /* the valid ones, upward from the stack pointer */
+    struct slice bytes; /* upward from the stack pointer */
     uint32_t space;     /* the process's mappings at that moment */
+    bool is_32_bit;     /* the process is, whatever the kernel is */
+    bool big_endian;
+
+    /* The kernel copied fewer bytes than there was room for: it stops at the end of the stack, and
+     * at the first page that is not in memory. */
+    bool stops_early;
+
+    /* The sample was taken in user code. Its stack is then just the sampled instruction, and the
+     * unwound frames replace it. Otherwise they follow the kernel's frames. */
+    bool replaces_stack;
+
+    /* The process was in execve. If the instruction pointer lies in no mapping, the registers are
+     * those of the previous program, and the sample has no user frames. */
+    bool is_in_exec;
 };
 
 struct stack_copies {
@@ -33,8 +33,7 @@ struct stack_copies {
     struct arena storage; /* for copies that do not lie in the input's contents */
 };
 
-/* Fails if the register was not recorded. */
-bool stack_copy_register(const struct stack_copy *copy, enum copied_register number,
-                         uint64_t *value);
+/* `number` is perf's. Fails if the register was not recorded. */
+bool stack_copy_register(const struct stack_copy *copy, unsigned number, uint64_t *value);
 
 void stack_copies_destroy(struct stack_copies *copies);

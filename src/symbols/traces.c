@@ -133,12 +133,35 @@ static struct trace trace_runtime(struct tracer *tracer, uint32_t id)
 
 static struct trace trace_copy(struct tracer *tracer, const struct sample *sample)
 {
-    if (sample->stack_copy == FOREIGN_STACK_COPY)
+    const struct stack_copy *copy =
+        &tracer->input->stack_copies->copies.items[sample->stack_copy - 1];
+    if (!can_unwind(tracer, copy))
         return (struct trace){.stack = sample->stack, .fault = FAULT_CANNOT_UNWIND};
-    start_frames(tracer, recording_stack(tracer->recording, sample->stack));
-    enum stack_fault fault =
-        unwind_copy(tracer, &tracer->input->stack_copies->copies.items[sample->stack_copy - 1]);
+    if (is_of_previous_program(tracer, copy))
+        return trace_native(tracer, sample->stack);
+    start_frames(tracer,
+                 recording_stack(tracer->recording, copy->replaces_stack ? 0 : sample->stack));
+    enum stack_fault fault = unwind_copy(tracer, copy);
+    if (fault == FAULT_COPY_TOO_SHORT && copy->stops_early)
+        fault = FAULT_COPY_STOPS_EARLY;
     return (struct trace){.stack = intern_frames(tracer), .fault = (uint8_t)fault};
+}
+
+/* The processor records real calls only, so such a stack has no garbage and skips no caller. */
+static struct trace trace_lbr(struct tracer *tracer, uint32_t id)
+{
+    struct id_list stack = recording_stack(tracer->recording, id);
+    enum stack_fault fault = stack.count ? lbr_root_fault(tracer, stack) : FAULT_NO_CALL_CHAIN;
+    return (struct trace){.stack = id, .fault = (uint8_t)fault};
+}
+
+/* One recording may have events with LBR stacks beside events with other stacks. */
+static bool is_from_lbr(const struct tracer *tracer, uint32_t id)
+{
+    struct id_list stack = recording_stack(tracer->recording, id);
+    return stack.count &&
+           recording_location(tracer->recording, stack.items[stack.count - 1])->flags &
+               LOCATION_CALL;
 }
 
 /* The kernel has frame pointers or a better unwinder, so it is the user part that may skip. */
@@ -184,10 +207,15 @@ static struct trace trace_sample(struct tracer *tracer, struct repairs *repairs,
         return (struct trace){.stack = sample->stack, .fault = FAULT_NO_CALL_CHAIN};
     case STACKS_RUNTIME:
         return trace_runtime(tracer, sample->stack);
+    case STACKS_LBR:
+        return trace_lbr(tracer, sample->stack);
     case STACKS_COPIED:
     case STACKS_FRAME_POINTERS:
-        return sample->stack_copy ? trace_copy(tracer, sample)
-                                  : trace_frame_pointers(tracer, repairs, sample->stack);
+        if (sample->stack_copy)
+            return trace_copy(tracer, sample);
+        return is_from_lbr(tracer, sample->stack)
+                   ? trace_lbr(tracer, sample->stack)
+                   : trace_frame_pointers(tracer, repairs, sample->stack);
     default:
         return trace_native(tracer, sample->stack);
     }

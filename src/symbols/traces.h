@@ -17,6 +17,8 @@ enum stack_class {
 enum stack_fault {
     FAULT_NONE,
     FAULT_DEPTH_LIMIT,      /* truncated: as deep as the profiler goes, and no entry point */
+    FAULT_LBR_TOO_SHORT,    /* truncated: the processor's branch record lacks the outer calls */
+    FAULT_COPY_STOPS_EARLY, /* truncated: the kernel could not copy the rest of the stack */
     FAULT_COPY_TOO_SHORT,   /* truncated: unwinding ran off the copied bytes */
     FAULT_GARBAGE,          /* broken: a return address in no executable mapping */
     FAULT_UNMAPPED_CALLER,  /* broken: the same, yet the stack goes on to an entry point */

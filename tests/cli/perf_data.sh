@@ -146,6 +146,86 @@ test_the_processors_record_of_calls_is_a_stack() {
   expect_stacks '[app];[libwork.so] 1'
 }
 
+# main calls middle, which calls leaf. None of them has a frame pointer.
+build_three_calls() {
+  require_programs cc readelf objdump
+  [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
+  cc -O2 -no-pie -fomit-frame-pointer "$@" -x c -o app - <<'END'
+volatile long sink;
+__attribute__((noinline)) void leaf(void) { sink *= 3; }
+__attribute__((noinline)) void middle(void) { PADDING; leaf(); sink++; }
+int main(void) { PADDING; middle(); return (int)sink; }
+END
+}
+
+address_of() {
+  echo "0x$(nm app | sed -n "s/ T $1\$//p")"
+}
+
+# The entry of the last branch record for the call to a function.
+branch_to() {
+  echo "0x$(objdump -d app | sed -n "s/^ *\([0-9a-f]*\):.*call.*<$1>\$/\1/p") $(address_of "$1") 0"
+}
+
+lbr_recording() {
+  event 0 0 $((WITH_CHAIN | WITH_BRANCHES)) 0 0 0 0x801
+  map_program app
+}
+
+test_an_lbr_stack_fits_its_binary_and_skips_no_caller() {
+  build_three_calls -DPADDING=
+  local leaf
+  leaf=$(address_of leaf)
+  { lbr_recording && raw_sample 2 "$leaf" 0 2 "$(branch_to leaf) $(branch_to middle)"; } |
+    write_perf_data >perf.data
+  px -c folded perf.data
+  expect_stacks 'main;middle;leaf 1'
+  px --json -c coverage perf.data
+  expect_classes complete=1
+  build_three_calls '-DPADDING=__asm__(".fill 12, 1, 0x90")'
+  px --json -c coverage perf.data
+  expect_json '.leaves.named' 0
+}
+
+test_an_lbr_stack_that_lacks_its_outer_calls_is_truncated() {
+  build_three_calls -DPADDING=
+  { lbr_recording && raw_sample 2 "$(address_of leaf)" 0 1 "$(branch_to leaf)"; } |
+    write_perf_data >perf.data
+  px --json -c coverage perf.data
+  expect_classes truncated=1
+  expect_match out 'last branch record'
+}
+
+test_an_lbr_sample_in_the_kernel_keeps_its_user_leaf() {
+  build_three_calls -DPADDING=
+  local branches
+  branches="2 $(branch_to leaf) $(branch_to middle)"
+  {
+    lbr_recording
+    raw_sample 1 "$TEXT" 5 "$KERNEL_CONTEXT" "$TEXT" "$USER_CONTEXT" "$(address_of leaf)" 0x77 "$branches"
+    PERIOD=2 raw_sample 1 "$TEXT" 2 "$KERNEL_CONTEXT" "$TEXT" "$branches"
+  } | write_perf_data >perf.data
+  px -c folded perf.data
+  expect_stacks 'main;middle;leaf;[kernel] 1' '[kernel] 2'
+}
+
+test_code_from_perf_inject_is_named_and_is_no_entry_point() {
+  require_programs cc
+  printf '%s\n' .text '.globl hot' '.type hot, %function' 'hot: .fill 0x200' '.size hot, 0x200' >hot.s
+  echo 'PHDRS { code PT_LOAD FLAGS(5); } SECTIONS { .text 0x80 : ALIGN(16) { *(.text) } :code }' >hot.ld
+  cc -nostdlib -static -Wl,-n,-T,hot.ld,-e,hot,--build-id=none -o jitted-7-1.so hot.s
+  local size
+  for size in 0x200 0x214 0x100; do
+    { clock_event && INODE=1 map 0x5c40 $size 0x80 "$PWD/jitted-7-1.so" && sample 0x5c50; } |
+      write_perf_data >"$size.data"
+  done
+  px --json -c coverage 0x200.data 0x214.data
+  expect_json .leaves.named 2
+  expect_classes broken=2
+  px --json -c coverage 0x100.data
+  expect_json .leaves.named 0
+}
+
 test_the_old_programs_registers_during_exec_are_no_broken_stack() {
   {
     clock_event

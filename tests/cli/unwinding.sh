@@ -81,6 +81,18 @@ test_only_the_copy_limits_the_depth() {
   expect_stack '^leaf' truncated
 }
 
+test_a_copy_that_the_kernel_cut_short_needs_no_larger_size() {
+  build
+  record deep 1024
+  px --json -c coverage perf.data
+  expect_match out 'Copy more'
+  # The last word says how many of the bytes were copied.
+  { head -c -8 state && printf '\0\2\0\0\0\0\0\0'; } >shorter && mv shorter state
+  script_of_snapshot | write_perf_data >perf.data
+  expect_stack '^(deep;)+leaf' truncated
+  expect_match out 'A larger copy cannot help'
+}
+
 test_generated_code_is_crossed_by_its_frame_pointer_or_not_at_all() {
   build
   record framed-generated

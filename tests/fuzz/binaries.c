@@ -7,6 +7,9 @@
 
 enum { SAMPLES = 48, STACK_BYTES = 512, STACK_START = 0x7000000, COPIED_REGISTERS = 24 };
 
+/* As perf numbers the registers of x86-64. */
+enum { COPIED_SP = 7, COPIED_IP = 8 };
+
 struct subject {
     struct session session;
     struct scratch_file file;
@@ -76,7 +79,6 @@ void fuzz_unwinder(struct slice bytes)
     subject_init(&subject, bytes, STACKS_COPIED);
     struct stack_copies *copies = subject.reading.input->stack_copies = NEW(struct stack_copies);
     space_history_init(&copies->spaces);
-    vector_extend(&copies->copies, FOREIGN_STACK_COPY);
     struct stack_copy copy = {
         .register_mask = (1U << COPIED_REGISTERS) - 1,
         .bytes = slice_skip(bytes, bytes.size - MIN(bytes.size, STACK_BYTES)),

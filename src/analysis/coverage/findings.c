@@ -43,6 +43,23 @@ static const struct traces *traces_of(const struct view *view, uint32_t source)
 
 static void explain_truncated(struct coverage *coverage, struct finding *finding)
 {
+    if (finding->example->fault == FAULT_LBR_TOO_SHORT) {
+        finding->evidence =
+            "These stacks end in no entry point. The processor's last branch record "
+            "holds at most 32 calls, and none from before the recording began.";
+        finding->advice = "Record with `perf record --call-graph dwarf`, or build with frame "
+                          "pointers and use `perf record -g`.";
+        return;
+    }
+    if (finding->example->fault == FAULT_COPY_STOPS_EARLY) {
+        finding->evidence =
+            "The kernel copied less of the stack than perf asked for. It stops at a "
+            "page that is not in memory, such as an unused part of a large array.";
+        finding->advice = "A larger copy cannot help. Build with -fstack-clash-protection, which "
+                          "touches every page of the stack, or build with frame pointers and use "
+                          "`perf record -g`.";
+        return;
+    }
     if (finding->example->fault == FAULT_COPY_TOO_SHORT) {
         finding->evidence = "Unwinding ran off the end of the stack bytes that perf copied.";
         finding->advice =

@@ -4,11 +4,11 @@
 
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
-enum { FEWEST_MEMO_BITS = 10, MOST_MEMO_BITS = 18, FILE_BYTES_PER_SLOT = 256 };
+enum { FEWEST_MEMO_BITS = 10, MOST_MEMO_BITS = 18, FILE_BYTES_PER_SLOT = 256, FLAG_BITS = 5 };
 
 struct known_address {
     uint64_t address;
-    uint32_t meaning; /* the version of the process, and whether it is a return address */
+    uint32_t meaning; /* the version of the process, and in the low bits the location's flags */
     uint32_t location;
 };
 
@@ -47,6 +47,9 @@ enum stack_source event_stack_source(const struct event *event)
     uint64_t type = event->sample_type;
     if (type & PERF_SAMPLE_REGS_USER && type & PERF_SAMPLE_STACK_USER)
         return STACKS_COPIED;
+    if (type & PERF_SAMPLE_BRANCH_STACK &&
+        event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
+        return STACKS_LBR;
     if (!(type & PERF_SAMPLE_CALLCHAIN))
         return STACKS_ABSENT;
     return event_has(event, EVENT_EXCLUDE_USER_CHAIN) ? STACKS_UNCHECKED : STACKS_FRAME_POINTERS;
@@ -63,8 +66,8 @@ static uint32_t locate_in_module(struct machine *machine, uint32_t module, uint6
 static uint32_t locate_and_remember(struct machine *machine, const struct process *process,
                                     struct known_address wanted, struct known_address *slot)
 {
-    unsigned flags = wanted.meaning & LOCATION_RETURN;
-    uint64_t inside = wanted.address - !!flags;
+    unsigned flags = wanted.meaning & (LOCATION_RETURN | LOCATION_CALL);
+    uint64_t inside = wanted.address - (flags == LOCATION_RETURN);
     const struct address_space *space =
         space_history_layer(&machine->spaces, process->space, inside);
     bool is_mapped = address_space_find(space, inside);
@@ -83,7 +86,7 @@ static uint32_t locate_and_remember(struct machine *machine, const struct proces
 static inline uint32_t locate(struct call_chain *chain, const struct process *process,
                               uint64_t address, unsigned flags)
 {
-    struct known_address wanted = {address, process->version << 1 | flags};
+    struct known_address wanted = {address, process->version << FLAG_BITS | flags};
     struct known_address *slot = slot_of(chain, address);
     if (LIKELY(slot->address == address && slot->meaning == wanted.meaning))
         return slot->location;
@@ -136,28 +139,28 @@ static void add_user_callers(struct call_chain *chain, struct byte_reader addres
     chain->frames.count = (size_t)(next - chain->frames.items);
 }
 
-bool call_chain_is_stale(struct call_chain *chain, uint64_t user_leaf)
+/* Takes the first address of the user part, where the process entered the kernel. Fails if there is
+ * none, or if it belongs to the previous program because the kernel is still in execve. */
+static bool add_user_leaf(struct call_chain *chain, struct byte_reader *addresses)
 {
+    uint64_t leaf = read_u64(addresses);
+    if (leaf == PERF_CONTEXT_USER)
+        leaf = read_u64(addresses);
+    if (addresses->failed)
+        return false;
     struct process *process = chain->process;
-    if (UNLIKELY(process->is_in_exec) && machine_mapping(chain->machine, process, user_leaf))
+    if (UNLIKELY(process->is_in_exec) && machine_mapping(chain->machine, process, leaf))
         process->is_in_exec = false;
-    return process->is_in_exec && chain->frames.count > 0;
-}
-
-void call_chain_add_user_leaf(struct call_chain *chain, uint64_t address)
-{
-    add_frame(chain, PERF_RECORD_MISC_USER, address, 0);
+    if (process->is_in_exec && chain->frames.count > 0)
+        return false;
+    add_frame(chain, PERF_RECORD_MISC_USER, leaf, 0);
+    return true;
 }
 
 void call_chain_add_user_part(struct call_chain *chain, struct byte_reader addresses)
 {
-    uint64_t leaf = read_u64(&addresses);
-    if (leaf == PERF_CONTEXT_USER)
-        leaf = read_u64(&addresses);
-    if (addresses.failed || call_chain_is_stale(chain, leaf))
-        return;
-    call_chain_add_user_leaf(chain, leaf);
-    add_user_callers(chain, addresses);
+    if (add_user_leaf(chain, &addresses))
+        add_user_callers(chain, addresses);
 }
 
 static unsigned mode_of_marker(uint64_t marker)
@@ -196,13 +199,36 @@ static void add_privileged_part(struct call_chain *chain, struct byte_reader *wo
     }
 }
 
-/* The processor's record of open calls gives the address of each call instruction. */
-static void add_branch_callers(struct call_chain *chain, struct byte_reader branches)
+/* The last branch record lists the calls that have not returned, innermost first. Each entry has
+ * the address of the call instruction and that of the callee. */
+static void add_lbr_callers(struct call_chain *chain, struct byte_reader branches, bool has_leaf)
 {
     while (bytes_remain(&branches)) {
-        add_frame(chain, PERF_RECORD_MISC_USER, read_u64(&branches) + 1, LOCATION_RETURN);
-        read_bytes(&branches, sizeof(struct perf_branch_entry) - WORD_BYTES);
+        uint64_t call = read_u64(&branches);
+        uint64_t callee = read_u64(&branches);
+        read_u64(&branches); /* the flags */
+        /* LBR is x86's, where the upper half of the addresses is the kernel's. */
+        if (call == 0 || (int64_t)call < 0)
+            continue;
+        if (!has_leaf)
+            add_frame(chain, PERF_RECORD_MISC_USER, callee, 0);
+        has_leaf = true;
+        add_frame(chain, PERF_RECORD_MISC_USER, call, LOCATION_CALL);
     }
+}
+
+/* For a sample in the kernel, the call chain tells where user code was interrupted. If the chain
+ * has no user part, the thread is the kernel's own, and the branches are left over from another. */
+static void add_lbr_user_part(struct call_chain *chain, const struct sample_fields *sample,
+                              struct byte_reader user_part, bool has_leaf)
+{
+    const struct event *event = sample->origin.event;
+    bool chain_has_user_part =
+        event->sample_type & PERF_SAMPLE_CALLCHAIN && !event_has(event, EVENT_EXCLUDE_USER_CHAIN);
+    if (!has_leaf && chain_has_user_part && !add_user_leaf(chain, &user_part))
+        return;
+    add_lbr_callers(chain, byte_reader_of(sample->branches, sample->big_endian),
+                    has_leaf || chain_has_user_part);
 }
 
 void call_chain_read(struct call_chain *chain, const struct sample_fields *sample, unsigned mode)
@@ -210,22 +236,20 @@ void call_chain_read(struct call_chain *chain, const struct sample_fields *sampl
     const struct event *event = sample->origin.event;
     chain->frames.count = 0;
     chain->is_deferred = false;
-    if (mode == PERF_RECORD_MISC_CPUMODE_UNKNOWN)
-        mode = PERF_RECORD_MISC_USER;
-    bool is_in_user_code = mode == PERF_RECORD_MISC_USER;
-    bool has_copy = sample->register_abi && event_stack_source(event) == STACKS_COPIED;
-    if (is_in_user_code)
+    if (mode == PERF_RECORD_MISC_USER)
         chain->process->is_in_exec = false;
-    if (event->sample_type & PERF_SAMPLE_IP && !(is_in_user_code && has_copy))
+    if (event->sample_type & PERF_SAMPLE_IP)
         add_frame(chain, mode, sample->ip, 0);
+    bool has_user_leaf = mode == PERF_RECORD_MISC_USER && chain->frames.count;
 
     struct byte_reader words = byte_reader_of(sample->chain, sample->big_endian);
     add_privileged_part(chain, &words, mode);
-    if (has_copy) {
+    enum stack_source source = event_stack_source(event);
+    if (source == STACKS_COPIED && sample->register_abi) {
         chain->is_deferred = false;
-    } else if (event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) {
-        add_branch_callers(chain, byte_reader_of(sample->branches, sample->big_endian));
-    } else if (is_in_user_code && chain->frames.count) {
+    } else if (source == STACKS_LBR) {
+        add_lbr_user_part(chain, sample, words, has_user_leaf);
+    } else if (has_user_leaf) {
         read_u64(&words);
         add_user_callers(chain, words);
     } else {

@@ -28,9 +28,3 @@ void call_chain_read(struct call_chain *chain, const struct sample_fields *sampl
 
 /* Appends the user part of a chain. */
 void call_chain_add_user_part(struct call_chain *chain, struct byte_reader addresses);
-
-/* Appends the instruction at which the process was interrupted. */
-void call_chain_add_user_leaf(struct call_chain *chain, uint64_t address);
-
-/* While the kernel loads a program, the user registers are still those of the previous one. */
-bool call_chain_is_stale(struct call_chain *chain, uint64_t user_leaf);

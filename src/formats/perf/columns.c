@@ -44,8 +44,9 @@ static bool has_samples(const struct column *column)
 /* Of the events' ways to get stacks, the input states the one that takes the most work. */
 static int effort_of(enum stack_source source)
 {
-    return (source != STACKS_ABSENT) + (source == STACKS_FRAME_POINTERS) +
-           2 * (source == STACKS_COPIED);
+    static const int efforts[] = {
+        [STACKS_UNCHECKED] = 1, [STACKS_LBR] = 2, [STACKS_FRAME_POINTERS] = 3, [STACKS_COPIED] = 4};
+    return efforts[source];
 }
 
 static void note_stack_source(struct facts *facts, const struct event *event, size_t deepest_stack)

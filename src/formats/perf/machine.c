@@ -205,7 +205,7 @@ static void apply_mmap(struct machine *machine, const struct record *record,
     description.build_id = build_id.size ? buffer_slice(&build_id)
                                          : metadata_build_id(machine->metadata, description.path);
 
-    unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    unsigned mode = record_mode(record);
     if (reader->failed || record->misc & PERF_RECORD_MISC_MMAP_DATA ||
         mode >= PERF_RECORD_MISC_HYPERVISOR)
         return;

@@ -25,7 +25,7 @@ static void read_build_id(struct metadata *metadata, const struct record *record
     uint8_t size = read_u8(reader);
     read_bytes(reader, BUILD_ID_PADDING_BYTES);
     struct slice path = read_string(reader);
-    unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    unsigned mode = record_mode(record);
     if (mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER)
         return;
     /* Where perf found the kernel's image, it lists that in place of the kernel's usual name. */

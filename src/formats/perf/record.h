@@ -37,6 +37,13 @@ static inline struct byte_reader record_reader(const struct record *record)
     return byte_reader_of(record->body, record->big_endian);
 }
 
+/* The mode that the processor was in, such as PERF_RECORD_MISC_KERNEL. */
+static inline unsigned record_mode(const struct record *record)
+{
+    unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    return mode == PERF_RECORD_MISC_CPUMODE_UNKNOWN ? PERF_RECORD_MISC_USER : mode;
+}
+
 /* Takes a whole record. Fails, and takes nothing, if there is less or its size is impossible. */
 static inline bool record_take(struct byte_reader *bytes, struct record *record)
 {

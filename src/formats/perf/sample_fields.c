@@ -147,6 +147,7 @@ static void read_user_state(struct byte_reader *reader, struct sample_fields *sa
         struct slice room = read_bytes(reader, size);
         sample->stack = slice_head(room, (size_t)read_u64(reader));
     }
+    sample->stack_stops_early = sample->stack.size < size;
 }
 
 struct error *sample_fields_read(const struct events *events, const struct record *record,

@@ -25,6 +25,7 @@ struct sample_fields {
     uint64_t register_abi;
     struct slice registers;
     struct slice stack;
+    bool stack_stops_early; /* the kernel copied less than there was room for */
 };
 
 /* For any record of the kernel. Fails if it is too short, or a sample of no known event. */

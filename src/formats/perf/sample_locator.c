@@ -2,9 +2,6 @@
 
 #include "base/memory.h"
 
-/* What perf asks for on x86-64, by which a file that names no architecture is known. */
-enum { USUAL_X86_64_REGISTERS = 0xff0fff };
-
 void sample_locator_init(struct sample_locator *locator, struct machine *machine)
 {
     *locator = (struct sample_locator){
@@ -69,18 +66,6 @@ static struct batch *destination(struct sample_locator *locator, const struct th
     return &deferral->batch;
 }
 
-static bool can_unwind(const struct sample_locator *locator, const struct record *record,
-                       const struct sample_fields *fields)
-{
-    const struct machine *machine = locator->machine;
-    uint32_t architecture = machine->input->facts.architecture;
-    if (fields->register_abi != PERF_SAMPLE_REGS_ABI_64 || record->big_endian)
-        return false;
-    if (!architecture)
-        return fields->origin.event->user_register_mask == USUAL_X86_64_REGISTERS;
-    return strings_equal(recording_string(machine->recording, architecture), "x86_64");
-}
-
 static struct slice lasting(struct stack_copies *copies, const struct record *record,
                             struct slice bytes)
 {
@@ -93,27 +78,22 @@ static uint32_t keep_stack_copy(struct sample_locator *locator, const struct rec
                                 const struct sample_fields *fields)
 {
     struct input *input = locator->machine->input;
-    if (!input->stack_copies) {
+    if (!input->stack_copies)
         input->stack_copies = NEW(struct stack_copies);
-        vector_extend(&input->stack_copies->copies, FOREIGN_STACK_COPY);
-    }
     struct stack_copies *copies = input->stack_copies;
+    const struct process *process = locator->chain.process;
     struct stack_copy copy = {
-        .registers = fields->registers,
+        .registers = lasting(copies, record, fields->registers),
         .register_mask = fields->origin.event->user_register_mask,
-        .space = locator->chain.process->space,
+        .bytes = lasting(copies, record, fields->stack),
+        .space = process->space,
+        .is_32_bit = fields->register_abi == PERF_SAMPLE_REGS_ABI_32,
+        .big_endian = record->big_endian,
+        .stops_early = fields->stack_stops_early,
+        .replaces_stack = record_mode(record) == PERF_RECORD_MISC_USER,
+        .is_in_exec = process->is_in_exec,
     };
-    uint64_t leaf;
-    if (!can_unwind(locator, record, fields) || !stack_copy_register(&copy, COPIED_IP, &leaf)) {
-        if (locator->chain.frames.count == 0)
-            call_chain_add_user_leaf(&locator->chain, fields->ip);
-        return FOREIGN_STACK_COPY;
-    }
-    if (call_chain_is_stale(&locator->chain, leaf))
-        return 0;
     space_history_freeze(&locator->machine->spaces, copy.space);
-    copy.registers = lasting(copies, record, fields->registers);
-    copy.bytes = lasting(copies, record, fields->stack);
     vector_push(&copies->copies, copy);
     return (uint32_t)copies->copies.count;
 }
@@ -167,7 +147,7 @@ struct error *locate_sample(struct sample_locator *locator, const struct record 
     if (locator->chain.process->program != NO_ID)
         machine->program_samples.items[locator->chain.process->program]++;
 
-    call_chain_read(&locator->chain, &fields, record->misc & PERF_RECORD_MISC_CPUMODE_MASK);
+    call_chain_read(&locator->chain, &fields, record_mode(record));
     struct entry entry = {
         .sample.labels = machine_thread_labels(machine, thread),
         .offset = record->offset,

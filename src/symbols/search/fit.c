@@ -51,6 +51,16 @@ static bool is_planted_return(struct binary *binary, uint64_t address)
     return function && function->start == address;
 }
 
+static bool call_starts_at(const struct binary *binary, uint64_t address)
+{
+    enum { SHORTEST_CALL = 2, LONGEST_CALL = 9 };
+    for (uint64_t size = SHORTEST_CALL, target; size <= LONGEST_CALL; size++) {
+        if (call_before(binary, address + size, &target) != CALL_NONE)
+            return true;
+    }
+    return false;
+}
+
 static void tally_locations(const struct evidence *evidence, struct binary *binary,
                             struct tally *tally)
 {
@@ -71,6 +81,11 @@ static void tally_locations(const struct evidence *evidence, struct binary *bina
             enum call_kind kind = call_before(binary, address + 1, &target);
             tally->calls += kind == CALL_DIRECT || kind == CALL_INDIRECT;
             is_suspect = kind == CALL_NONE && !is_planted_return(binary, address + 1);
+        }
+        if (!is_suspect && (location->flags & LOCATION_CALL) &&
+            module_address(module, binary, location->offset, &address)) {
+            is_suspect = !call_starts_at(binary, address);
+            tally->calls += !is_suspect;
         }
         if (is_suspect)
             key_pool_intern(&tally->suspects, &id);

@@ -42,6 +42,16 @@ static bool could_map(const GElf_Phdr *segment, struct extent mapped, uint64_t p
     return is_whole_file || is_equal || (is_inside && segment->p_filesz >= HUGE_PAGE_BYTES);
 }
 
+/* `perf inject --jit` writes a file for each compiled function, and maps no whole pages of it: just
+ * its code, and the unwind tables after that if there are any. The mapping's offset is the
+ * address of the code in the file. */
+static bool is_injected_code(const struct elf_file *file, struct extent mapped)
+{
+    const struct elf_section *text = elf_section_named(file, ".text");
+    return text && mapped.start % SMALLEST_PAGE && mapped.start == text->header.sh_addr &&
+           mapped.end >= mapped.start + text->bytes.size && mapped.end <= file->bytes.size;
+}
+
 char *layout_check_mapping(const struct elf_file *file, const struct module *module)
 {
     uint64_t size = module->end - module->start;
@@ -50,6 +60,8 @@ char *layout_check_mapping(const struct elf_file *file, const struct module *mod
         (module->file_offset == 0 || layout_is_executable(file, module->file_offset, false)))
         return NULL;
     struct extent mapped = {module->file_offset, module->file_offset + size};
+    if (is_injected_code(file, mapped))
+        return NULL;
     vector_foreach (segment, &file->segments) {
         for (uint64_t page = SMALLEST_PAGE; page <= LARGEST_PAGE; page *= 2) {
             bool is_aligned = (module->start | module->end | module->file_offset) % page == 0;

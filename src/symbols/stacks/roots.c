@@ -1,5 +1,7 @@
 #include "symbols/stacks/roots.h"
 
+#include <fnmatch.h>
+
 #include "base/path.h"
 
 static const char *const entry_names[] = {
@@ -54,6 +56,12 @@ static bool is_system_library(const char *path)
     return slice_starts_with_any(slice_of(path_base_name(path)), system_library_prefixes);
 }
 
+/* `perf inject --jit` writes such a file for each function, and makes that its entry point. */
+static bool is_injected_code(const char *path)
+{
+    return fnmatch("jitted-[0-9]*-[0-9]*.so", path_base_name(path), 0) == 0;
+}
+
 static bool is_in_entry_function(const struct place *place)
 {
     return place->binary && place->symbol &&
@@ -64,7 +72,8 @@ static enum root_kind find_root_kind(struct tracer *tracer, uint32_t location)
 {
     struct place place = *place_of(tracer->places, location);
     const struct module *module = module_at(tracer, location);
-    if (module->kind == MODULE_ANONYMOUS && !place.uses_given_frames)
+    const char *path = recording_string(tracer->recording, module->path);
+    if ((module->kind == MODULE_ANONYMOUS || is_injected_code(path)) && !place.uses_given_frames)
         return ROOT_GENERATED;
     enum root_kind kind = place.name ? kind_of_name(place.name) : ROOT_ORDINARY;
     if (kind != ROOT_ORDINARY)
@@ -75,9 +84,7 @@ static enum root_kind find_root_kind(struct tracer *tracer, uint32_t location)
         return ROOT_ENTRY;
     if (place.name || module->kind == MODULE_UNMAPPED || module->kind == MODULE_VDSO)
         return ROOT_ORDINARY;
-    return is_system_library(recording_string(tracer->recording, module->path))
-               ? ROOT_SYSTEM_LIBRARY
-               : ROOT_UNNAMED;
+    return is_system_library(path) ? ROOT_SYSTEM_LIBRARY : ROOT_UNNAMED;
 }
 
 enum root_kind root_kind_of(struct tracer *tracer, uint32_t location)
@@ -137,4 +144,16 @@ enum stack_fault root_fault(struct tracer *tracer, struct id_list stack)
     if (root == ROOT_UNNAMED)
         return callee == ROOT_MAIN ? FAULT_NONE : FAULT_ROOT_UNCHECKABLE;
     return root == ROOT_GENERATED ? FAULT_STOPS_IN_JIT : FAULT_STOPS_SHORT;
+}
+
+/* The record is a ring of 8 to 32 entries. Deep calls overwrite the outer ones, which stay lost
+ * after the deep calls have returned. So a stack of any depth may be truncated. */
+enum stack_fault lbr_root_fault(struct tracer *tracer, struct id_list stack)
+{
+    enum root_kind root = kind_from_root(tracer, stack, 0);
+    if (root <= ROOT_KERNEL)
+        return FAULT_NONE;
+    if (root != ROOT_SYSTEM_LIBRARY && root != ROOT_UNNAMED)
+        return FAULT_LBR_TOO_SHORT;
+    return kind_from_root(tracer, stack, 1) <= ROOT_MAIN ? FAULT_NONE : FAULT_ROOT_UNCHECKABLE;
 }

@@ -25,3 +25,6 @@ bool is_end_of_frame_chain(struct tracer *tracer, struct id_list stack);
 
 /* The verdict on a native or unchecked stack that is not empty, and was not cut by a limit. */
 enum stack_fault root_fault(struct tracer *tracer, struct id_list stack);
+
+/* The verdict on a stack from the processor's last branch record, which is not empty. */
+enum stack_fault lbr_root_fault(struct tracer *tracer, struct id_list stack);

@@ -5,6 +5,23 @@
 
 enum { WORD_BYTES = 8, LARGEST_LIKELY_FRAME = 1 << 20 };
 
+/* As perf numbers the registers of x86-64. */
+enum copied_register {
+    COPIED_AX,
+    COPIED_BX,
+    COPIED_CX,
+    COPIED_DX,
+    COPIED_SI,
+    COPIED_DI,
+    COPIED_BP,
+    COPIED_SP,
+    COPIED_IP,
+    COPIED_R8 = 16, /* R9 to R15 follow */
+};
+
+/* What perf asks for on x86-64, by which a file that names no architecture is known. */
+enum { USUAL_X86_64_REGISTERS = 0xff0fff };
+
 enum step {
     STEP_TAKEN,
     STEP_OUTERMOST,
@@ -181,6 +198,24 @@ static enum stack_fault walk_to_the_end(struct walk *walk)
             return step == STEP_OUTERMOST ? FAULT_NONE : FAULT_COPY_TOO_SHORT;
     }
     return FAULT_DEPTH_LIMIT;
+}
+
+bool can_unwind(const struct tracer *tracer, const struct stack_copy *copy)
+{
+    const char *architecture =
+        recording_string(tracer->recording, tracer->input->facts.architecture);
+    bool is_x86_64 = architecture[0] ? strings_equal(architecture, "x86_64")
+                                     : copy->register_mask == USUAL_X86_64_REGISTERS;
+    uint64_t address;
+    return is_x86_64 && !copy->is_32_bit && !copy->big_endian &&
+           stack_copy_register(copy, COPIED_IP, &address);
+}
+
+bool is_of_previous_program(const struct tracer *tracer, const struct stack_copy *copy)
+{
+    uint64_t address;
+    return copy->is_in_exec && stack_copy_register(copy, COPIED_IP, &address) &&
+           !space_history_find(&tracer->input->stack_copies->spaces, copy->space, address);
 }
 
 enum stack_fault unwind_copy(struct tracer *tracer, const struct stack_copy *copy)

@@ -4,5 +4,10 @@
 #include "profile/stack_copies.h"
 #include "symbols/stacks/tracer.h"
 
+bool can_unwind(const struct tracer *tracer, const struct stack_copy *copy);
+
+/* While the kernel loads a program, the user registers are still those of the previous one. */
+bool is_of_previous_program(const struct tracer *tracer, const struct stack_copy *copy);
+
 /* Appends the frames to tracer->frames, and tells how the walk ended. */
 enum stack_fault unwind_copy(struct tracer *tracer, const struct stack_copy *copy);
