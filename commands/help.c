@@ -123,7 +123,8 @@ const struct command help_command = {
     .details = "NAME is a command, an option, or `usage` for the command line.",
     .examples = {"help", "help list", "help focus"},
     .group = COMMANDS_SESSION,
-    .arguments = TAKES_WORDS,
+    .arguments = TAKES_TOPICS,
     .works_without_profile = true,
+    .only_explains = true,
     .run = run,
 };

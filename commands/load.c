@@ -36,5 +36,6 @@ const struct command load_command = {
     .group = COMMANDS_INPUTS,
     .arguments = TAKES_FILES,
     .works_without_profile = true,
+    .loads_profiles = true,
     .run = run,
 };

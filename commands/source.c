@@ -3,7 +3,6 @@
 
 static struct error *run(struct request *request)
 {
-
     vector_foreach (path, &request->words)
         TRY(execute_file(request->session, *path));
     return NULL;
@@ -19,5 +18,6 @@ const struct command source_command = {
     .group = COMMANDS_SESSION,
     .arguments = TAKES_FILES,
     .works_without_profile = true,
+    .runs_commands = true,
     .run = run,
 };

@@ -1,12 +1,5 @@
 #include "shell/command.h"
 
-const struct command *const command_table[] = {
-#define COMMAND(name) &name##_command,
-#include "command_list.h"
-#undef COMMAND
-    NULL,
-};
-
 const char *const command_group_names[COMMAND_GROUP_COUNT] = {
     "Reports", "Pictures", "Exports", "Inputs", "Session",
 };

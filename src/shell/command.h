@@ -12,8 +12,9 @@ enum command_arguments {
     TAKES_PATTERN,       /* a pattern, and then the same */
     TAKES_LABEL_FILTERS, /* the same, with words that filter labels */
     TAKES_OPTIONS,       /* [option=value]... */
-    TAKES_WORDS,
-    TAKES_FILES,
+    TAKES_WORDS,         /* at least one */
+    TAKES_FILES,         /* at least one, and wildcards are expanded */
+    TAKES_TOPICS,        /* any number of names of commands and options */
 };
 
 enum command_group {
@@ -30,25 +31,35 @@ struct request;
 struct command {
     const char *name;
     const char *aliases[2];
+
+    /* For `help` and the manual. No behaviour depends on these. */
     const char *usage;   /* its arguments */
     const char *summary; /* a few words */
     const char *details; /* a paragraph */
     const char *examples[3];
     enum command_group group;
+
     enum command_arguments arguments;
     const char *switch_name; /* a switch of its own, such as "-up" */
-    const char *file_suffix; /* set if its output is not for a terminal, and goes to a file there */
-    bool works_without_profile; /* the others are also flags, as in `pexplore -top` */
+    const char *file_suffix; /* if set, output meant for a terminal goes to such a file instead */
+    bool works_without_profile; /* all other commands are flags too, as in `pexplore -top` */
+    bool only_explains;         /* it neither uses nor changes the session */
+    bool loads_profiles;        /* if it comes first, start-up looks for no profile of its own */
+    bool runs_commands;         /* it has no output but theirs, so it cannot be redirected */
     struct error *(*run)(struct request *request);
 };
 
-#define COMMAND(name) extern const struct command name##_command;
-#include "command_list.h"
-#undef COMMAND
+extern const struct command help_command, load_command;
 
-/* Ends with NULL. */
+/* Defined in commands/, and ended by NULL. */
 extern const struct command *const command_table[];
 extern const char *const command_group_names[COMMAND_GROUP_COUNT];
+
+/* Whether its arguments are patterns or names of functions. */
+static inline bool command_takes_functions(const struct command *command)
+{
+    return command->arguments == TAKES_FILTERS || command->arguments == TAKES_PATTERN;
+}
 
 /* By name or alias; NULL if there is none. */
 const struct command *command_find(const char *name);
@@ -63,7 +74,7 @@ struct request {
     const struct command *command;
     struct session *session;
     struct options options; /* the session's, as this command's arguments change them */
-    char *pattern;
+    const char *pattern;
     string_vector words; /* for TAKES_WORDS and TAKES_FILES */
     bool has_switch;
     struct output output;

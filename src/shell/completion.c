@@ -44,8 +44,11 @@ static void offer_commands_and_options(struct completer *completer, bool is_stat
 {
     for (const struct command *const *command = command_table; *command; command++) {
         offer(completer, slice_of((*command)->name), "");
-        if ((*command)->aliases[0] && strlen((*command)->aliases[0]) > 1)
-            offer(completer, slice_of((*command)->aliases[0]), "");
+        for (size_t i = 0; i < ARRAY_LENGTH((*command)->aliases); i++) {
+            const char *alias = (*command)->aliases[i];
+            if (alias && strlen(alias) > 1) /* a single letter needs no completing */
+                offer(completer, slice_of(alias), "");
+        }
     }
     for (const struct option *option = option_table; option < option_table + OPTION_COUNT; option++)
         offer(completer, slice_of(option->name), is_statement ? "=" : "");
@@ -110,11 +113,11 @@ static void offer_values(struct completer *completer, const struct option *optio
 static void offer_arguments(struct completer *completer, const struct command *command)
 {
     completer->result.wants_files = command->arguments == TAKES_FILES;
-    if (command == &help_command) {
+    if (command->arguments == TAKES_TOPICS) {
         offer_commands_and_options(completer, false);
     } else if (command->arguments == TAKES_LABEL_FILTERS) {
         offer_label_keys(completer, "=");
-    } else if (command->arguments == TAKES_FILTERS || command->arguments == TAKES_PATTERN) {
+    } else if (command_takes_functions(command)) {
         if (completer->word[0] == '-') {
             offer_each(completer, "-cum");
             offer_each(completer, command->switch_name ? command->switch_name : "");

@@ -5,10 +5,10 @@
 #include "shell/arguments.h"
 #include "shell/assignment.h"
 #include "shell/delivery.h"
+#include "shell/pasted_names.h"
 
 static void request_deinit(struct request *request)
 {
-    free(request->pattern);
     string_vector_deinit(&request->words);
     buffer_deinit(&request->output.text);
     json_decref(request->report);
@@ -22,15 +22,16 @@ static struct error *run_command(struct session *session, const struct command *
     session->has_run_command = true;
     if (!command->works_without_profile)
         TRY(session_require_profile(session));
-    CLEANUP(request_deinit)
-    struct request request = {.command = command, .session = session, .options = session->options};
-    if (count[0])
-        TRY(option_set(&request.options, &session->strings, &option_table[OPTION_nodecount],
-                       count));
-    TRY(request_take_words(&request, statement->words.items, statement->words.count));
+    CLEANUP(request_deinit) struct request request = {.command = command, .session = session};
+    CLEANUP(joined_words_deinit) struct joined_words joined = {0};
+    TRY(request_parse(&request, count, statement->words.items, statement->words.count));
+    TRY(join_pasted_names(&request, statement->words.items, statement->words.count, &joined));
+    if (joined.words.count < statement->words.count)
+        TRY(request_parse(&request, count, joined.words.items, joined.words.count));
     TRY(check_options(session, &request.options, &session->options));
-    if (command == &source_command && statement->redirection)
-        return error_create(ERROR_FAILED, "redirect the commands in the script, not `source`");
+    if (command->runs_commands && statement->redirection)
+        return error_create(ERROR_FAILED, "redirect the commands in the script, not `%s`",
+                            command->name);
 
     CLEANUP(delivery_deinit) struct delivery delivery = {0};
     TRY(delivery_open(&delivery, &request, statement));

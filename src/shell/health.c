@@ -3,7 +3,7 @@
 #include "analysis/coverage/coverage.h"
 #include "base/memory.h"
 #include "render/summary.h"
-#include "shell/messages.h"
+#include "shell/scene.h"
 
 #define ALARMING_SHARE 0.02
 
@@ -117,4 +117,13 @@ void announce_profiles(const struct session *session)
         note("%s (%s): %s%s", first->name, first->format, total, against);
     else
         note("%zu profiles, merged: %s%s", selection.inputs.count, total, against);
+}
+
+struct error *announce_filters(struct session *session, const struct options *options)
+{
+    AUTO_SCENE struct scene scene = {0};
+    TRY(scene_init(&scene, &(struct request){.session = session, .options = *options}, 0));
+    AUTO_FREE char *effect = describe_filters(&scene.view, &scene.amounts);
+    note("%s", effect);
+    return NULL;
 }

@@ -13,3 +13,6 @@ MUST_CHECK struct error *session_load_checked(struct session *session,
 
 /* At the prompt only: one line on what is in use. */
 void announce_profiles(const struct session *session);
+
+/* Prints the filters of these options, and how much of the profile they leave. */
+MUST_CHECK struct error *announce_filters(struct session *session, const struct options *options);
