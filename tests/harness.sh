@@ -1,15 +1,19 @@
 # shellcheck shell=bash
 # What every file in tests/cli sources first. Each of its functions named test_* is a test, run
 # under `set -e` in an empty folder with a home of its own. The file ends with `run_tests`.
+#
+# A test also fails if `fail` is called or pexplore crashes anywhere in it, even in a subshell whose
+# exit status is lost.
 
 : "${BUILD:?run the tests through make check}"
 SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export SOURCE
-export PEXPLORE=$BUILD/pexplore
+export PEXPLORE=${PEXPLORE:-$BUILD/pexplore} # in a test, it is the crash recorder
 export TOOLS=$BUILD/objects/tests/tools
 export PROGRAMS=$SOURCE/tests/programs
 export SHARED=${SHARED:-$SOURCE/../shared}
 export CORPUS=$SHARED/corpus
+export PUBLIC_TABLE=$SHARED/public/expected.tsv
 export LC_ALL=C.UTF-8
 # Each test has a home of its own, so say where rustup's toolchains are.
 export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
@@ -17,21 +21,31 @@ unset PPROF_BINARY_PATH DEBUGINFOD_URLS NO_COLOR PAGER COLUMNS XDG_CONFIG_HOME X
 
 # A sanitizer's report must never pass for an ordinary failure.
 export ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99
+export TSAN_OPTIONS=exitcode=99
 
 readonly SKIPPED=77
 
 fail() {
-  printf '%s\n' "$*" >&2
+  printf '%s\n' "$*" >>"${TEST_FAILURES:-/dev/stderr}"
   exit 1
 }
 
+# With NO_SKIPS=1, as in CI, everything that a test needs must be there.
 skip() {
+  [[ -z ${NO_SKIPS:-} ]] || fail "it may not skip, but: $*"
   printf '%s\n' "$*" >&2
   exit "$SKIPPED"
 }
 
+# The recordings are no part of the project, so even CI may lack them. It may not lack only some.
 require_shared() {
-  [[ -d $CORPUS ]] || skip "needs the recordings in ../shared"
+  [[ -d $SHARED ]] || NO_SKIPS='' skip "needs the recordings in ../shared"
+  [[ -d $CORPUS ]] || skip "needs the recordings in ../shared/corpus"
+}
+
+# Prints the files in PUBLIC_TABLE, relative to its folder.
+public_files() {
+  tail -n +2 "$PUBLIC_TABLE" | cut -f 1 | uniq | grep . || fail "$PUBLIC_TABLE lists no file"
 }
 
 require_programs() {
@@ -57,13 +71,20 @@ px() {
   px_exits 0 "$@"
 }
 
+# Usage: expect_nothing ACTUAL [WHAT]
+expect_nothing() {
+  [[ -z $1 ]] || fail "${2:+$2: }expected nothing, got '$1'"
+}
+
+# Usage: expect_equal ACTUAL EXPECTED [WHAT]
 expect_equal() {
   [[ $1 == "$2" ]] || fail "${3:+$3: }expected '$2', got '$1'"
 }
 
 # The compact result of a jq filter on `out`; strings have no quotes, and lines are joined by spaces.
 json() {
-  jq -rc "$1" out | paste -sd ' '
+  [[ -s out ]] || fail "there is no report to apply '$1' to"
+  jq -rc "$1" out | paste -sd ' ' || fail "jq cannot apply '$1' to: $(head -c 4000 out)"
 }
 
 expect_json() {
@@ -87,39 +108,64 @@ expect_match() {
 }
 
 expect_no_match() {
-  ! grep -aE -- "$2" "$1" >&2 || fail "'$2' should not be in $1"
+  local status=0
+  grep -aE -- "$2" "$1" >&2 || status=$?
+  ((status != 0)) || fail "'$2' should not be in $1"
+  ((status == 1)) || fail "$1 cannot be searched for '$2'"
 }
 
 expect_empty() {
-  [[ ! -s $1 ]] || fail "$1 should be empty: $(head -c 4000 "$1")"
+  [[ -e $1 && ! -s $1 ]] || fail "$1 should be empty: $(head -c 4000 "$1")"
 }
 
-run_one_test() {
-  local name=$1 folder=$FILE_FOLDER/$1 sentence=${1#test_} status
-  mkdir -p "$folder/home"
-  (
-    set -eE -o pipefail
-    trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
-    export HOME=$folder/home XDG_CACHE_HOME=$folder/home/.cache
-    cd "$folder"
-    "$name"
-  ) </dev/null >"$folder.log" 2>&1
-  status=$?
-  sentence="$(basename "$0" .sh): ${sentence//_/ }"
+# Runs in a process of its own, which `supervise_test` starts.
+run_test() {
+  set -eE -o pipefail
+  trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
+  cd "$FILE_FOLDER/$1"
+  export HOME=$PWD/home XDG_CACHE_HOME=$PWD/home/.cache
+  "$1"
+}
+
+# Prints the test's line of the results, and its output if it failed.
+supervise_test() {
+  local name=$1 records=$FILE_FOLDER/$1.records status=0
+  local -x PEXPLORE=$records/bin/pexplore TEST_FAILURES=$records/failures TEST_NAME
+  TEST_NAME="$(basename "$0" .sh): ${name#test_}"
+  TEST_NAME=${TEST_NAME//_/ }
+  mkdir -p "$FILE_FOLDER/$name/home" "$records/bin"
+  cp "$BUILD/objects/tests/supervisors/crash_recorder" "$PEXPLORE"
+  ln -s "$BUILD/pexplore" "$PEXPLORE.real"
+  touch "$TEST_FAILURES" "$PEXPLORE.crashes"
+
+  PATH=$records/bin:$PATH "$BUILD/objects/tests/supervisors/time_limit" "$TEST_SECONDS" \
+    bash "$0" "$name" </dev/null >"$records/log" 2>&1 || status=$?
+  [[ ! -s $TEST_FAILURES && ! -s $PEXPLORE.crashes ]] || status=1
   case $status in
-    0) echo "ok - $sentence" ;;
-    "$SKIPPED") echo "skip - $sentence ($(tail -n 1 "$folder.log"))" ;;
-    *) echo "FAIL - $sentence" && sed 's/^/    /' "$folder.log" ;;
+    0) echo "ok - $TEST_NAME" ;;
+    "$SKIPPED") echo "skip - $TEST_NAME ($(tail -n 1 "$records/log"))" ;;
+    *)
+      echo "FAIL - $TEST_NAME"
+      awk '{ print "    " $0 }' "$records/log" "$TEST_FAILURES" "$PEXPLORE.crashes"
+      ;;
   esac
 }
+
+# The file is run once with no argument, and from there once for each test, with the test's name.
+readonly CHOSEN_TEST=${1:-}
 
 # ONLY=regex narrows the run to the tests whose names match.
 # Tests may share what is slow to build through FILE_FOLDER, which lasts for the whole file.
 run_tests() {
+  if [[ -n $CHOSEN_TEST ]]; then
+    run_test "$CHOSEN_TEST"
+    return
+  fi
   local name
   FILE_FOLDER=$(mktemp -d)
+  export FILE_FOLDER
   trap 'chmod -R u+w "$FILE_FOLDER"; rm -rf "$FILE_FOLDER"' EXIT
   for name in $(compgen -A function test_ | grep -E "${ONLY:-.}"); do
-    run_one_test "$name"
+    supervise_test "$name"
   done
 }

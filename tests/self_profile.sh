@@ -52,5 +52,5 @@ expect_matrix_outer_functions() {
 
 expect_no_matrix_functions() {
   px --json -top "$@"
-  expect_equal "$(figures "$MATRIX_FUNCTIONS")" ''
+  expect_nothing "$(figures "$MATRIX_FUNCTIONS")"
 }

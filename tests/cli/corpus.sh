@@ -88,7 +88,7 @@ test_arcs_serve_every_report() {
 test_every_report_works_on_every_public_file() {
   require_shared
   local file
-  for file in $(tail -n +2 "$SHARED/public/expected.tsv" | cut -f 1 | uniq); do
+  for file in $(public_files); do
     px -c 'top; tree; calltree; flame; cycles; dot; traces 3; tags; raw 3; coverage; binaries; info' \
       -c 'proto > p; folded > f; callgrind > c; base 1; diff' "$SHARED/public/$file"
   done

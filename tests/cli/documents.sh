@@ -16,7 +16,6 @@ have_tutorial_files() {
     cp "$folder/cpu.prof" "$folder/runs/1.prof"
   fi
   cp -a "$folder"/* .
-  PATH=$BUILD:$PATH
 }
 
 # "$ " starts a shell command. Lines after "(pexplore) " go to the last pexplore that was started.

@@ -7,7 +7,7 @@ readonly SEEDS=(1 2 3 4 5 6 7 8)
 # Every row of `top`, in a form that can be compared.
 table_of() {
   px --json -top "$@"
-  jq -c '[.total, (.rows[] | [.full_name, .flat, .cum])]' out
+  json '[.total, (.rows[] | [.full_name, .flat, .cum])]'
 }
 
 test_flat_adds_up_to_the_total_and_cum_never_exceeds_it() {

@@ -4,11 +4,11 @@ source "$(dirname "$0")/../harness.sh"
 # The table's sample types come in the file's order, but it leaves out events without samples.
 test_every_public_file_has_its_expected_totals() {
   require_shared
-  local table=$SHARED/public/expected.tsv file
-  for file in $(tail -n +2 "$table" | cut -f 1 | uniq); do
+  local file
+  for file in $(public_files); do
     px --json -c info "$SHARED/public/$file"
     expect_json '.sample_types[].total | select(. != 0)' \
-      "$(awk -F '\t' -v file="$file" '$1 == file && $3 != 0 { print $3 }' "$table" | paste -sd ' ')"
+      "$(awk -F '\t' -v file="$file" '$1 == file && $3 != 0 { print $3 }' "$PUBLIC_TABLE" | paste -sd ' ')"
   done
 }
 
