@@ -46,12 +46,7 @@ unsigned binary_machine(const struct binary *binary)
 
 bool binary_is_static(const struct binary *binary)
 {
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(binary_elf(binary), i, &segment); i++) {
-        if (segment.p_type == PT_INTERP)
-            return false;
-    }
-    return true;
+    return !binary->file->has_interpreter;
 }
 
 uint64_t binary_entry_point(const struct binary *binary)

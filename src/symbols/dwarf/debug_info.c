@@ -10,14 +10,14 @@ static void note_problem(struct debug_info *info, const char *path, const char *
         info->problem = string_format("%s %s", path, fault);
 }
 
-static bool open_sections(struct debug_info *info, struct debug_sections *sections,
-                          const struct elf_file *file)
+static Dwarf *open_sections(struct debug_info *info, struct debug_sections *sections,
+                            const struct elf_file *file)
 {
-    sections->file = file;
-    if (debug_sections_read(sections) && debug_sections_open(sections))
-        return true;
-    note_problem(info, file->path, "has damaged debug information");
-    return false;
+    bool is_read = debug_sections_read(sections, file, SECTIONS_OF_UNITS, 1);
+    Dwarf *dwarf = is_read ? debug_sections_open(sections, &sections->bytes) : NULL;
+    if (!dwarf)
+        note_problem(info, file->path, "has damaged debug information");
+    return dwarf;
 }
 
 static void attach_shared_file(struct debug_info *info)
@@ -26,8 +26,10 @@ static void attach_shared_file(struct debug_info *info)
     info->shared_file = shared_debug_file_find(&info->binary->scope, info->own.file, &link);
     if (link && !info->shared_file)
         note_problem(info, link, "(the dwz file) is missing, or is of another build");
-    if (info->shared_file && open_sections(info, &info->shared, info->shared_file))
-        dwarf_setalt(info->own.dwarf, info->shared.dwarf);
+    if (info->shared_file)
+        info->shared_dwarf = open_sections(info, &info->shared, info->shared_file);
+    if (info->shared_dwarf)
+        dwarf_setalt(info->own_dwarf, info->shared_dwarf);
 }
 
 static uint64_t lowest_code_address(const struct elf_file *file)
@@ -47,7 +49,7 @@ static void find_units(struct debug_info *info)
     Dwarf_CU *handle = NULL;
     int status;
     while (!(status =
-                 dwarf_get_units(info->own.dwarf, handle, &handle, NULL, NULL, &unit.top, NULL))) {
+                 dwarf_get_units(info->own_dwarf, handle, &handle, NULL, NULL, &unit.top, NULL))) {
         unit.skeleton = unit.top;
         if (unit.top.addr)
             vector_push(&info->units, (struct unit_state){.unit = unit});
@@ -68,7 +70,8 @@ struct debug_info *debug_info_create(struct binary *binary)
 {
     struct debug_info *info = NEW(struct debug_info);
     info->binary = binary;
-    if (open_sections(info, &info->own, binary_dwarf_file(binary))) {
+    info->own_dwarf = open_sections(info, &info->own, binary_dwarf_file(binary));
+    if (info->own_dwarf) {
         attach_shared_file(info);
         find_units(info);
     }
@@ -127,12 +130,14 @@ static void index_unit(struct debug_info *info, struct unit_state *state)
 {
     struct unit *unit = &state->unit;
     const char *split_name = split_unit_file_name(&unit->skeleton);
-    Dwarf_Die top;
+    struct split_unit half;
     if (split_name &&
-        split_units_find(&info->split, info->binary, &info->own, &unit->skeleton, &top))
-        unit->top = top;
-    else if (split_name)
+        split_units_find(&info->split, info->binary, &info->own, &unit->skeleton, &half)) {
+        unit->top = half.top;
+        unit->split_tables = half.tables;
+    } else if (split_name) {
         note_problem(info, split_name, "(split DWARF) is missing, or is of another build");
+    }
     unit_index(unit);
     match_symbols(info, state);
     state->is_indexed = true;
@@ -153,8 +158,8 @@ struct line_table *debug_info_line_table(struct debug_info *info, const struct u
                                          Dwarf_CU *holder)
 {
     Dwarf *dwarf = dwarf_cu_getdwarf(holder);
-    bool is_shared = dwarf == info->shared.dwarf;
-    if (!is_shared && dwarf != info->own.dwarf)
+    bool is_shared = dwarf == info->shared_dwarf;
+    if (!is_shared && dwarf != info->own_dwarf)
         holder = unit->skeleton.cu;
     uint32_t id = key_pool_intern(&info->line_table_owners, &holder);
     if (id == info->line_tables.count) {

@@ -22,8 +22,10 @@ struct unit_state {
 struct debug_info {
     struct binary *binary;
     struct debug_sections own;
+    Dwarf *own_dwarf;             /* NULL if it cannot be read */
     struct elf_file *shared_file; /* dwz's, or NULL */
     struct debug_sections shared;
+    Dwarf *shared_dwarf;
     struct split_units split;
     char *problem; /* the first thing that was missing or damaged, or NULL */
 

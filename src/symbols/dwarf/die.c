@@ -22,16 +22,16 @@ uint64_t die_number(Dwarf_Die *die, unsigned attribute)
     return dwarf_formudata(dwarf_attr(die, attribute, &found), &number) == 0 ? number : 0;
 }
 
-/* libdw 0.188 looks for what DWARF 5 puts in a supplementary file in the wrong file. */
+/* Before 0.196, libdw follows a DWARF 5 link to a supplementary file into the wrong file. */
 static Dwarf_Die *follow_into_supplement(const Dwarf_Attribute *link, Dwarf_Die *target)
 {
-    Dwarf *dwarf = dwarf_cu_getdwarf(link->cu);
+    Dwarf *supplement = dwarf_getalt(dwarf_cu_getdwarf(link->cu));
     Dwarf_Attribute as_number = *link;
     as_number.form = link->form == DW_FORM_ref_sup4 ? DW_FORM_data4 : DW_FORM_data8;
     Dwarf_Word offset;
-    if (dwarf_formudata(&as_number, &offset) != 0)
+    if (!supplement || dwarf_formudata(&as_number, &offset) != 0)
         return NULL;
-    return dwarf_offdie(dwarf_getalt(dwarf), offset, target);
+    return dwarf_offdie(supplement, offset, target);
 }
 
 bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)

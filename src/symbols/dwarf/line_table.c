@@ -20,7 +20,7 @@ struct field {
 static struct slice read_indirect_string(struct header_reader *reader, enum debug_section table)
 {
     uint64_t offset = read_word(&reader->bytes, reader->offset_size);
-    struct slice rest = slice_skip(reader->sections->bytes[table], offset);
+    struct slice rest = slice_skip(reader->sections->bytes.of[table], offset);
     return slice_of(rest.size ? rest.data : "");
 }
 
@@ -113,7 +113,8 @@ void line_table_read(struct line_table *table, const struct debug_sections *sect
 {
     if (!dwarf_hasattr(unit, DW_AT_stmt_list))
         return;
-    struct slice start = slice_skip(sections->bytes[DEBUG_LINE], die_number(unit, DW_AT_stmt_list));
+    struct slice start =
+        slice_skip(sections->bytes.of[DEBUG_LINE], die_number(unit, DW_AT_stmt_list));
     struct header_reader reader = {elf_reader(sections->file, start), sections, sizeof(uint32_t)};
     struct byte_reader *bytes = &reader.bytes;
     uint64_t size = read_u32(bytes);

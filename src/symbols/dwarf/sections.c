@@ -1,213 +1,201 @@
 #include "symbols/dwarf/sections.h"
 
-#include <libdeflate.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <zstd.h>
 
-#include "base/gzip.h"
+#include "base/arena.h"
 #include "base/interrupt.h"
-#include "base/limits.h"
-#include "base/memory.h"
 #include "base/parallel.h"
-
-enum {
-    COMPRESSED_WITH_ZSTD = 2,  /* ELFCOMPRESS_ZSTD, which older headers lack */
-    POPULATE_FOR_WRITING = 23, /* likewise MADV_POPULATE_WRITE */
-    PLAUSIBLE_RATIO = 8,
-};
+#include "symbols/elf/compression.h"
+#include "symbols/elf/elf_image.h"
 
 static const char *const SECTION_NAMES[DEBUG_SECTION_COUNT] = {
     [DEBUG_INFO] = "info",     [DEBUG_STR] = "str",           [DEBUG_LINE] = "line",
     [DEBUG_ABBREV] = "abbrev", [DEBUG_RNGLISTS] = "rnglists", [DEBUG_RANGES] = "ranges",
     [DEBUG_TYPES] = "types",   [DEBUG_LINE_STR] = "line_str", [DEBUG_STR_OFFSETS] = "str_offsets",
-    [DEBUG_ADDR] = "addr",
+    [DEBUG_ADDR] = "addr",     [DEBUG_FRAME] = "frame",
 };
 
-struct packed_section {
+/* How one section gets from the file into memory. */
+struct transfer {
     enum debug_section kind;
-    uint32_t method;
-    uint64_t size;
-    struct slice stream;
-    struct contents inflated;
-    bool is_inflated;
+    const struct elf_section *source;
+    bool is_compressed;
+    struct compressed_section compressed;
+    size_t offset; /* in the memory */
+    size_t size;
+};
+
+struct transfers {
+    struct debug_sections *sections;
+    struct transfer items[DEBUG_SECTION_COUNT];
+    size_t count;
 };
 
 /* A .dwo file has a section for each type unit, and after them the one with the code. */
 static const struct elf_section *find_section(const struct debug_sections *sections,
                                               enum debug_section kind)
 {
+    if ((kind == DEBUG_FRAME) != (sections->set == SECTIONS_OF_CALL_FRAMES))
+        return NULL;
     const struct elf_section *found = NULL;
     vector_foreach (section, &sections->file->sections) {
         struct slice name = slice_of(section->name);
         if ((slice_take_prefix(&name, ".debug_") || slice_take_prefix(&name, ".zdebug_")) &&
-            slice_take_suffix(&name, ".dwo") == sections->is_split &&
+            slice_take_suffix(&name, ".dwo") == (sections->set == SECTIONS_OF_SPLIT_UNITS) &&
             slice_equals(name, SECTION_NAMES[kind]) && section->bytes.size)
             found = section;
     }
     return found;
 }
 
-/* Fails if the section is stored as it is. */
-static bool read_compression_header(const struct elf_file *file, const struct elf_section *section,
-                                    struct packed_section *packed)
+static size_t page_size(void)
 {
-    struct slice bytes = section->bytes;
-    struct byte_reader reader = elf_reader(file, bytes);
-    if (section->header.sh_flags & SHF_COMPRESSED) {
-        size_t word = file->header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
-        packed->method = read_u32(&reader);
-        read_bytes(&reader, word - sizeof(uint32_t));
-        packed->size = read_word(&reader, word);
-        read_word(&reader, word); /* the alignment */
-    } else if (string_starts_with(section->name, ".z") && slice_take_prefix(&bytes, "ZLIB")) {
-        reader = byte_reader_of(bytes, true);
-        packed->method = ELFCOMPRESS_ZLIB;
-        packed->size = read_u64(&reader);
-    } else {
-        return false;
-    }
-    packed->stream = bytes_left(&reader);
-    return true;
+    return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-static bool inflate_into(const struct packed_section *packed, void *out)
+static size_t round_up_to_page(size_t size)
 {
-    if (packed->method == COMPRESSED_WITH_ZSTD)
-        return ZSTD_decompress(out, packed->size, packed->stream.data, packed->stream.size) ==
-               packed->size;
-    struct libdeflate_decompressor *inflater = check_allocation(libdeflate_alloc_decompressor());
-    enum libdeflate_result result = libdeflate_zlib_decompress(
-        inflater, packed->stream.data, packed->stream.size, out, packed->size, NULL);
-    libdeflate_free_decompressor(inflater);
-    return result == LIBDEFLATE_SUCCESS;
+    return size + -size % page_size();
+}
+
+/* Gives each section pages of its own, from `*end` on. A stored one keeps its place within a page,
+ * so that it can be mapped. Fails if a section claims a size past the limits, and leaves it out. */
+static bool plan_transfers(struct transfers *transfers, size_t *end)
+{
+    bool is_whole = true;
+    for (enum debug_section kind = 0; kind < DEBUG_SECTION_COUNT; kind++) {
+        struct transfer transfer = {kind, find_section(transfers->sections, kind)};
+        if (!transfer.source)
+            continue;
+        transfer.is_compressed = compressed_section_read(transfers->sections->file, transfer.source,
+                                                         &transfer.compressed);
+        transfer.offset = round_up_to_page(*end);
+        if (!transfer.is_compressed) {
+            transfer.offset += transfer.source->header.sh_offset % page_size();
+            transfer.size = transfer.source->bytes.size;
+        } else if (compressed_section_is_within_limits(&transfer.compressed)) {
+            transfer.size = transfer.compressed.inflated_size;
+        } else {
+            is_whole = false;
+        }
+        if (transfer.size)
+            transfers->items[transfers->count++] = transfer;
+        *end = transfer.offset + transfer.size;
+    }
+    return is_whole;
 }
 
 /* The whole pages of a mapped file that will not be read again need not count as memory in use. */
 static void release_pages(struct slice bytes)
 {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    struct slice aligned = slice_skip(bytes, -(uintptr_t)bytes.data % page);
-    madvise((void *)aligned.data, aligned.size - aligned.size % page, MADV_DONTNEED);
+    struct slice aligned = slice_skip(bytes, -(uintptr_t)bytes.data % page_size());
+    mapped_pages_release(slice_head(aligned, aligned.size - aligned.size % page_size()));
 }
 
-/* Mapped pages cost nothing until they are written, so a size that lies is harmless. */
-static struct contents reserve_pages(const struct packed_section *packed)
+static bool inflate_section(const struct elf_file *file, const struct transfer *transfer, char *out)
 {
-    uint64_t size = packed->size;
-    struct error *excess =
-        check_inflated_size(size, packed->stream.size, LIMIT_GZIP_FLOOR_BYTES, LIMIT_GZIP_RATIO);
-    bool is_refused = excess != NULL;
-    error_destroy(excess);
-    void *start = is_refused ? MAP_FAILED
-                             : mmap(NULL, size, PROT_READ | PROT_WRITE,
-                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED)
-        return (struct contents){0};
-    madvise(start, size, MADV_HUGEPAGE);
-    return (struct contents){.bytes = {start, size}, .is_mapped = true};
+    madvise(out, transfer->size, MADV_HUGEPAGE);
+    bool is_done = !interrupt_pending() && compressed_section_inflate(&transfer->compressed, out);
+    if (elf_is_mapped(file))
+        release_pages(transfer->compressed.stream);
+    return is_done;
 }
 
-/* Clearing fresh pages can take a third of the time, so another thread does it ahead. It goes in
- * steps, as the kernel lets nobody map memory meanwhile. */
-static void populate_pages(const struct packed_section *packed)
+/* Most of a large section is never read, so mapping it is far cheaper than copying it. */
+static void map_or_copy_section(struct debug_sections *sections, const struct transfer *transfer,
+                                char *out)
 {
-    struct slice rest = slice_head(packed->inflated.bytes, packed->stream.size * PLAUSIBLE_RATIO);
-    while (rest.size &&
-           madvise((void *)rest.data, MIN(rest.size, HUGE_PAGE_BYTES), POPULATE_FOR_WRITING) == 0)
-        rest = slice_skip(rest, HUGE_PAGE_BYTES);
+    size_t lead = transfer->offset % page_size();
+    struct slice pages = {out - lead, lead + transfer->size};
+    int descriptor = sections->file->descriptor;
+    if (descriptor >= 0 &&
+        mmap(out - lead, pages.size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor,
+             (off_t)(transfer->source->header.sh_offset - lead)) != MAP_FAILED)
+        sections->watches[transfer->kind] = watch_begin(sections->file->path, pages);
+    else
+        memcpy(out, transfer->source->bytes.data, transfer->size);
 }
 
-/* Job 0 inflates the largest section, job 1 helps it, and the others take a section each. */
-static void run_inflation_job(void *all, size_t job)
+static void run_transfer(void *context, size_t index)
 {
-    struct packed_section *packed = (struct packed_section *)all + (job ? job - 1 : 0);
-    if (job == 1) {
-        populate_pages(packed);
-    } else if (packed->inflated.bytes.size && !interrupt_pending()) {
-        packed->is_inflated = inflate_into(packed, (void *)packed->inflated.bytes.data);
-        release_pages(packed->stream);
-    }
+    struct transfers *transfers = context;
+    struct debug_sections *sections = transfers->sections;
+    const struct transfer *transfer = &transfers->items[index];
+    char *out = (char *)sections->memory.bytes.data + transfer->offset;
+    if (!transfer->is_compressed)
+        map_or_copy_section(sections, transfer, out);
+    else if (!inflate_section(sections->file, transfer, out))
+        return;
+    sections->bytes.of[transfer->kind] = (struct slice){out, transfer->size};
 }
 
-/* libdw reads a string up to its NUL, wherever that may be. */
+/* libdw 0.188 reads a string up to its NUL, even if that lies past the section. */
 static void drop_unfinished_string(struct slice *table)
 {
     while (table->size && table->data[table->size - 1] != '\0')
         table->size--;
 }
 
-bool debug_sections_read(struct debug_sections *sections)
+bool debug_sections_read(struct debug_sections *sections, const struct elf_file *file,
+                         enum section_set set, size_t image_count)
 {
-    struct packed_section packed[DEBUG_SECTION_COUNT];
-    size_t count = 0;
-    for (enum debug_section kind = 0; kind < DEBUG_SECTION_COUNT; kind++) {
-        const struct elf_section *section = find_section(sections, kind);
-        packed[count] = (struct packed_section){.kind = kind};
-        if (section && read_compression_header(sections->file, section, &packed[count]))
-            count += packed[count].size > 0;
-        else if (section)
-            sections->bytes[kind] = section->bytes;
-    }
-    for (size_t i = 0; i < count; i++)
-        packed[i].inflated = reserve_pages(&packed[i]);
-    parallel_for(count ? count + 1 : 0, run_inflation_job, packed);
-    bool is_whole = true;
-    for (size_t i = 0; i < count; i++) {
-        sections->inflated[packed[i].kind] = packed[i].inflated;
-        if (packed[i].is_inflated)
-            sections->bytes[packed[i].kind] = packed[i].inflated.bytes;
-        is_whole &= packed[i].is_inflated;
-    }
-    drop_unfinished_string(&sections->bytes[DEBUG_STR]);
-    drop_unfinished_string(&sections->bytes[DEBUG_LINE_STR]);
+    *sections = (struct debug_sections){.file = file, .set = set};
+    struct transfers transfers = {.sections = sections};
+    size_t size = image_count * ELF_IMAGE_HEADER_BYTES;
+    bool is_whole = plan_transfers(&transfers, &size);
+
+    /* These pages cost nothing until they are written, so a size that lies is harmless. */
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return false;
+    sections->memory = (struct contents){.bytes = {memory, size}, .is_mapped = true};
+    sections->free_headers = image_count;
+
+    parallel_for(transfers.count, run_transfer, &transfers);
+    for (size_t i = 0; i < transfers.count; i++)
+        is_whole &= sections->bytes.of[transfers.items[i].kind].size > 0;
+    drop_unfinished_string(&sections->bytes.of[DEBUG_STR]);
+    drop_unfinished_string(&sections->bytes.of[DEBUG_LINE_STR]);
     return is_whole;
 }
 
-static size_t add_image_section(Elf *image, unsigned type, size_t name, struct slice bytes)
+Dwarf *debug_sections_open(struct debug_sections *sections, const struct section_bytes *parts)
 {
-    Elf_Scn *section = check_allocation(elf_newscn(image));
-    Elf_Data *data = check_allocation(elf_newdata(section));
-    data->d_buf = (void *)bytes.data;
-    data->d_size = bytes.size;
-    gelf_update_shdr(
-        section, &(GElf_Shdr){.sh_name = (GElf_Word)name, .sh_type = type, .sh_size = bytes.size});
-    return elf_ndxscn(section);
-}
-
-bool debug_sections_open(struct debug_sections *sections)
-{
-    if (sections->bytes[DEBUG_INFO].size == 0)
-        return false;
-    /* An ELF image whose sections merely point to the bytes, so that nothing is copied. */
-    Elf *image = sections->image = elf_clone(sections->file->elf, ELF_C_EMPTY);
-    if (!image || !gelf_newehdr(image, sections->file->header.e_ident[EI_CLASS]))
-        return false;
-    struct buffer names = {0};
-    buffer_add_byte(&names, '\0');
+    if (sections->free_headers == 0)
+        return NULL;
+    CLEANUP(arena_deinit) struct arena names = {0};
+    const char *suffix = sections->set == SECTIONS_OF_SPLIT_UNITS ? ".dwo" : "";
+    struct image_section listed[DEBUG_SECTION_COUNT];
+    size_t count = 0;
     for (enum debug_section kind = 0; kind < DEBUG_SECTION_COUNT; kind++) {
-        if (sections->bytes[kind].size == 0)
-            continue;
-        add_image_section(image, SHT_PROGBITS, names.size, sections->bytes[kind]);
-        buffer_format(&names, ".debug_%s%s", SECTION_NAMES[kind], sections->is_split ? ".dwo" : "");
-        buffer_add_byte(&names, '\0');
+        if (parts->of[kind].size)
+            listed[count++] = (struct image_section){
+                arena_format(&names, ".debug_%s%s", SECTION_NAMES[kind], suffix), parts->of[kind]};
     }
-    sections->image_names = contents_from_buffer(&names);
-    GElf_Ehdr header = {.e_machine = sections->file->header.e_machine, .e_version = EV_CURRENT};
-    memcpy(header.e_ident, sections->file->header.e_ident, sizeof header.e_ident);
-    header.e_shstrndx =
-        (GElf_Half)add_image_section(image, SHT_STRTAB, 0, sections->image_names.bytes);
-    gelf_update_ehdr(image, &header);
-    sections->dwarf = dwarf_begin_elf(image, DWARF_C_READ, NULL);
-    return sections->dwarf != NULL;
+    /* An open image must not change, so each new one starts before all earlier ones. */
+    struct slice bytes =
+        slice_skip(sections->memory.bytes, --sections->free_headers * ELF_IMAGE_HEADER_BYTES);
+    struct debug_image image = {
+        .elf = elf_image_create((char *)bytes.data, bytes.size, sections->file, listed, count)};
+    if (!image.elf)
+        return NULL;
+    image.dwarf = dwarf_begin_elf(image.elf, DWARF_C_READ, NULL);
+    vector_push(&sections->images, image);
+    return image.dwarf;
 }
 
 void debug_sections_deinit(struct debug_sections *sections)
 {
-    dwarf_end(sections->dwarf);
-    elf_end(sections->image);
-    contents_deinit(&sections->image_names);
+    vector_foreach (image, &sections->images) {
+        if (image->dwarf)
+            dwarf_end(image->dwarf);
+        elf_end(image->elf);
+    }
+    vector_deinit(&sections->images);
     for (enum debug_section kind = 0; kind < DEBUG_SECTION_COUNT; kind++)
-        contents_deinit(&sections->inflated[kind]);
+        watch_end(sections->watches[kind]);
+    contents_deinit(&sections->memory);
     *sections = (struct debug_sections){0};
 }

@@ -11,6 +11,24 @@ struct skeleton {
     uint64_t id;
 };
 
+/* The .debug_cu_index of a package: a hash table from unit ids to rows, and for each row the
+ * offset and size of that unit's part of each section. */
+struct package_index {
+    bool is_standard; /* of DWARF 5, and not GNU's extension of DWARF 4 */
+    uint64_t column_count;
+    uint64_t row_count;
+    struct slice ids;
+    struct slice rows;
+    struct slice columns;
+    struct slice offsets;
+    struct slice sizes;
+};
+
+struct package {
+    struct debug_sections *sections;
+    struct package_index index;
+};
+
 const char *split_unit_file_name(Dwarf_Die *skeleton)
 {
     const char *name = die_text(skeleton, DW_AT_dwo_name);
@@ -24,47 +42,62 @@ static uint64_t id_of_unit(Dwarf_CU *unit)
     return id;
 }
 
-static struct debug_sections *keep_sections(struct split_units *units, struct debug_sections *moved)
+/* Takes over the file too. */
+static struct debug_sections *keep_sections(struct split_units *units, struct elf_file *file,
+                                            struct debug_sections *moved)
 {
     struct debug_sections *kept = NEW(struct debug_sections);
     *kept = *moved;
-    *moved = (struct debug_sections){0};
     vector_push(&units->sections, kept);
+    vector_push(&units->files, file);
     return kept;
 }
 
-/* A split unit counts its addresses and old-style ranges from bases in the skeleton. Lending it
- * those sections from the bases on lets libdw read it with no skeleton at all. */
-static bool open_half(struct debug_sections *half, const struct skeleton *skeleton, Dwarf_Die *top)
+/* Looks for the skeleton's other half in `parts` of the sections. */
+static bool open_half(struct debug_sections *sections, const struct section_bytes *parts,
+                      const struct skeleton *skeleton, struct split_unit *half)
 {
-    uint64_t addresses =
-        die_number(skeleton->die, DW_AT_addr_base) + die_number(skeleton->die, DW_AT_GNU_addr_base);
-    half->bytes[DEBUG_ADDR] = slice_skip(skeleton->sections->bytes[DEBUG_ADDR], addresses);
-    half->bytes[DEBUG_RANGES] = slice_skip(skeleton->sections->bytes[DEBUG_RANGES],
-                                           die_number(skeleton->die, DW_AT_GNU_ranges_base));
-    if (!debug_sections_open(half))
-        return false;
+    Dwarf *dwarf = parts->of[DEBUG_INFO].size ? debug_sections_open(sections, parts) : NULL;
     Dwarf_CU *unit = NULL;
-    while (dwarf_get_units(half->dwarf, unit, &unit, NULL, NULL, top, NULL) == 0) {
-        if (id_of_unit(unit) == skeleton->id)
+    while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &half->top, NULL) == 0) {
+        if (half->top.addr && id_of_unit(unit) == skeleton->id) {
+            half->tables = split_tables_of(skeleton->sections, skeleton->die, parts, &half->top);
             return true;
+        }
     }
     return false;
 }
 
 static bool open_dwo(struct split_units *units, const char *path, const struct skeleton *skeleton,
-                     Dwarf_Die *top)
+                     struct split_unit *half)
 {
     struct elf_file *file = elf_file_open(path);
-    struct debug_sections half = {.file = file, .is_split = true};
-    if (file && debug_sections_read(&half) && open_half(&half, skeleton, top)) {
-        keep_sections(units, &half);
-        vector_push(&units->files, file);
+    struct debug_sections sections = {0};
+    if (file && debug_sections_read(&sections, file, SECTIONS_OF_SPLIT_UNITS, 1) &&
+        open_half(&sections, &sections.bytes, skeleton, half)) {
+        keep_sections(units, file, &sections);
         return true;
     }
-    debug_sections_deinit(&half);
+    debug_sections_deinit(&sections);
     elf_file_close(file);
     return false;
+}
+
+/* A damaged index has no rows. */
+static struct package_index read_index(const struct elf_file *file)
+{
+    struct byte_reader bytes = elf_reader(file, elf_section_named(file, ".debug_cu_index")->bytes);
+    struct package_index index = {.is_standard = read_u16(&bytes) >= 5};
+    read_u16(&bytes);
+    index.column_count = read_u32(&bytes);
+    index.row_count = read_u32(&bytes);
+    uint64_t slot_count = read_u32(&bytes);
+    index.ids = read_array(&bytes, slot_count, sizeof(uint64_t));
+    index.rows = read_array(&bytes, slot_count, sizeof(uint32_t));
+    index.columns = read_array(&bytes, index.column_count, sizeof(uint32_t));
+    index.offsets = read_array(&bytes, index.row_count * index.column_count, sizeof(uint32_t));
+    index.sizes = read_array(&bytes, index.row_count * index.column_count, sizeof(uint32_t));
+    return bytes.failed || index.row_count > slot_count ? (struct package_index){0} : index;
 }
 
 static void find_packages(struct split_units *units, const struct binary *binary)
@@ -86,10 +119,11 @@ static void find_packages(struct split_units *units, const struct binary *binary
             elf_file_close(file);
             continue;
         }
-        struct debug_sections package = {.file = file, .is_split = true};
-        debug_sections_read(&package);
-        vector_push(&units->packages, keep_sections(units, &package));
-        vector_push(&units->files, file);
+        struct package package = {.index = read_index(file)};
+        struct debug_sections sections = {0};
+        debug_sections_read(&sections, file, SECTIONS_OF_SPLIT_UNITS, package.index.row_count);
+        package.sections = keep_sections(units, file, &sections);
+        vector_push(&units->packages, package);
     }
 }
 
@@ -132,58 +166,46 @@ static uint64_t find_row(const struct elf_file *file, struct slice ids, struct s
     return 0;
 }
 
-/* Gives `half` the parts of the package's sections that belong to one unit. */
-static bool cut_from_package(const struct debug_sections *package, uint64_t id,
-                             struct debug_sections *half)
+/* The parts of the package's sections that belong to one unit; none if it is not there. */
+static struct section_bytes parts_of_unit(const struct package *package, uint64_t id)
 {
-    const struct elf_file *file = package->file;
-    struct byte_reader index = elf_reader(file, elf_section_named(file, ".debug_cu_index")->bytes);
-    bool is_standard = read_u16(&index) >= 5;
-    read_u16(&index);
-    uint64_t column_count = read_u32(&index);
-    uint64_t row_count = read_u32(&index);
-    uint64_t slot_count = read_u32(&index);
-    struct slice ids = read_array(&index, slot_count, sizeof(uint64_t));
-    struct slice rows = read_array(&index, slot_count, sizeof(uint32_t));
-    struct slice columns = read_array(&index, column_count, sizeof(uint32_t));
-    struct slice offsets = read_array(&index, row_count * column_count, sizeof(uint32_t));
-    struct slice sizes = read_array(&index, row_count * column_count, sizeof(uint32_t));
-    uint64_t row = index.failed ? 0 : find_row(file, ids, rows, id);
-    for (uint64_t i = 0; row && i < column_count; i++) {
-        enum debug_section kind =
-            section_of_column((uint32_t)item_at(file, columns, i, sizeof(uint32_t)), is_standard);
-        uint64_t cell = (row - 1) * column_count + i;
+    const struct elf_file *file = package->sections->file;
+    const struct package_index *index = &package->index;
+    const struct section_bytes *whole = &package->sections->bytes;
+    struct section_bytes parts = {.of[DEBUG_STR] = whole->of[DEBUG_STR]};
+    uint64_t row = find_row(file, index->ids, index->rows, id);
+    for (uint64_t i = 0; row && i < index->column_count; i++) {
+        enum debug_section kind = section_of_column(
+            (uint32_t)item_at(file, index->columns, i, sizeof(uint32_t)), index->is_standard);
+        uint64_t cell = (row - 1) * index->column_count + i;
         if (kind != DEBUG_SECTION_COUNT)
-            half->bytes[kind] = slice_head(
-                slice_skip(package->bytes[kind], item_at(file, offsets, cell, sizeof(uint32_t))),
-                item_at(file, sizes, cell, sizeof(uint32_t)));
+            parts.of[kind] = slice_head(
+                slice_skip(whole->of[kind], item_at(file, index->offsets, cell, sizeof(uint32_t))),
+                item_at(file, index->sizes, cell, sizeof(uint32_t)));
     }
-    half->bytes[DEBUG_STR] = package->bytes[DEBUG_STR];
-    return row != 0;
+    return parts;
 }
 
 static bool find_in_packages(struct split_units *units, const struct skeleton *skeleton,
-                             Dwarf_Die *top)
+                             struct split_unit *half)
 {
     vector_foreach (package, &units->packages) {
-        CLEANUP(debug_sections_deinit)
-        struct debug_sections half = {.file = (*package)->file, .is_split = true};
-        if (cut_from_package(*package, skeleton->id, &half) && open_half(&half, skeleton, top)) {
-            keep_sections(units, &half);
+        struct section_bytes parts = parts_of_unit(package, skeleton->id);
+        if (open_half(package->sections, &parts, skeleton, half))
             return true;
-        }
     }
     return false;
 }
 
 bool split_units_find(struct split_units *units, const struct binary *binary,
-                      const struct debug_sections *sections, Dwarf_Die *skeleton, Dwarf_Die *top)
+                      const struct debug_sections *sections, Dwarf_Die *skeleton,
+                      struct split_unit *half)
 {
     struct skeleton wanted = {skeleton, sections, id_of_unit(skeleton->cu)};
     if (!units->packages_are_found)
         find_packages(units, binary);
     units->packages_are_found = true;
-    if (find_in_packages(units, &wanted, top))
+    if (find_in_packages(units, &wanted, half))
         return true;
 
     const char *name = split_unit_file_name(skeleton);
@@ -193,7 +215,7 @@ bool split_units_find(struct split_units *units, const struct binary *binary,
     search_linked_paths(&binary->scope, binary->file->path, link, &paths);
     search_named_paths(&binary->scope, &paths);
     vector_foreach (path, &paths) {
-        if (open_dwo(units, *path, &wanted, top))
+        if (open_dwo(units, *path, &wanted, half))
             return true;
     }
     return false;

@@ -3,21 +3,27 @@
 #pragma once
 
 #include "symbols/binary.h"
-#include "symbols/dwarf/sections.h"
+#include "symbols/dwarf/split_ranges.h"
+
+struct split_unit {
+    Dwarf_Die top;
+    struct split_tables tables;
+};
 
 /* Owns the files that it opened. A zeroed one is empty and ready. */
 struct split_units {
     VECTOR(struct elf_file *) files;
     VECTOR(struct debug_sections *) sections;
-    VECTOR(struct debug_sections *) packages; /* among `sections` */
+    VECTOR(struct package) packages;
     bool packages_are_found;
 };
 
 /* The file that a skeleton names, or NULL if the unit is whole. */
 const char *split_unit_file_name(Dwarf_Die *skeleton);
 
-/* Finds the top entry of the skeleton's other half. `sections` are those of the skeleton. */
+/* Finds the skeleton's other half. `sections` are those of the skeleton. */
 bool split_units_find(struct split_units *units, const struct binary *binary,
-                      const struct debug_sections *sections, Dwarf_Die *skeleton, Dwarf_Die *top);
+                      const struct debug_sections *sections, Dwarf_Die *skeleton,
+                      struct split_unit *half);
 
 void split_units_deinit(struct split_units *units);

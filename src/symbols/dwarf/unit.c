@@ -6,39 +6,53 @@ struct indexer {
     bool is_cxx;
 };
 
-/* Ranges in a list count from the unit's address, and a split unit leaves that to its skeleton. */
-static uint64_t missing_base(const struct unit *unit, Dwarf_Die *die)
+static void read_ranges(const struct unit *unit, Dwarf_Die *die, address_ranges *ranges)
 {
-    Dwarf_Die skeleton = unit->skeleton;
+    if (die->cu != unit->skeleton.cu) {
+        split_ranges_read(&unit->split_tables, die, ranges);
+        return;
+    }
     Dwarf_Addr base;
-    bool is_relative = die->cu != skeleton.cu && dwarf_hasattr(die, DW_AT_ranges);
-    return is_relative && dwarf_lowpc(&skeleton, &base) == 0 ? base : 0;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
+        vector_push(ranges, (struct address_range){.start = start, .end = end});
 }
 
 bool unit_add_ranges(const struct unit *unit, Dwarf_Die *die, uint32_t owner,
                      address_ranges *ranges)
 {
     size_t before = ranges->count;
-    uint64_t unit_base = missing_base(unit, die);
-    Dwarf_Addr base = 0;
-    Dwarf_Addr start;
-    Dwarf_Addr end;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-        uint64_t shift = base ? 0 : unit_base;
-        if (start + shift >= unit->lowest_code && start < end)
-            vector_push(ranges, (struct address_range){start + shift, end + shift, owner});
+    read_ranges(unit, die, ranges);
+    size_t kept = before;
+    for (size_t i = before; i < ranges->count; i++) {
+        struct address_range range = ranges->items[i];
+        if (range.start >= unit->lowest_code && range.start < range.end)
+            ranges->items[kept++] = (struct address_range){range.start, range.end, owner};
     }
-    return ranges->count > before;
+    ranges->count = kept;
+    return kept > before;
 }
 
 bool unit_is_cxx(struct unit *unit, Dwarf_Die *die)
 {
+    /* Older headers lack the codes of C++17, C++20 and C++23. */
+    static const uint64_t languages[] = {DW_LANG_C_plus_plus,
+                                         DW_LANG_C_plus_plus_03,
+                                         DW_LANG_C_plus_plus_11,
+                                         DW_LANG_C_plus_plus_14,
+                                         0x2a,
+                                         0x2b,
+                                         0x3a};
     Dwarf_Die top;
     uint64_t language = dwarf_diecu(die, &top, NULL, NULL) ? die_number(&top, DW_AT_language) : 0;
     if (language == 0)
         language = die_number(&unit->top, DW_AT_language);
-    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
-           language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
+    for (size_t i = 0; i < ARRAY_LENGTH(languages); i++) {
+        if (language == languages[i])
+            return true;
+    }
+    return false;
 }
 
 static bool visit_for_functions(void *context, Dwarf_Die *die, uint32_t *is_in_function)

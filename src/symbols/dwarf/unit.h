@@ -3,6 +3,7 @@
 
 #include "symbols/address_ranges.h"
 #include "symbols/dwarf/die.h"
+#include "symbols/dwarf/split_ranges.h"
 
 /* A function, or an inlined call. */
 struct scope {
@@ -15,7 +16,8 @@ struct scope {
 struct unit {
     Dwarf_Die skeleton; /* has the line table; it is `top` unless the unit is split */
     Dwarf_Die top;
-    uint64_t lowest_code; /* linkers move discarded code to addresses below this */
+    struct split_tables split_tables; /* if it is split */
+    uint64_t lowest_code;             /* linkers move discarded code to addresses below this */
     VECTOR(struct scope) scopes;
     address_ranges functions;
 };
@@ -24,7 +26,7 @@ struct unit {
 bool unit_add_ranges(const struct unit *unit, Dwarf_Die *die, uint32_t owner,
                      address_ranges *ranges);
 
-/* Finds the functions, given the first three members. */
+/* Finds the functions, given the members up to `lowest_code`. */
 void unit_index(struct unit *unit);
 
 /* The innermost scope that holds the address, or NO_ID. It may move the scopes. */

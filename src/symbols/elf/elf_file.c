@@ -48,8 +48,12 @@ static void read_segments(struct elf_file *file)
                                                  .p_filesz = text->bytes.size,
                                                  .p_memsz = text->bytes.size});
     }
+    size_t count = 0;
+    if (elf_getphdrnum(file->elf, &count) != 0)
+        return;
     GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+    for (size_t i = 0; i < count && gelf_getphdr(file->elf, (int)i, &segment); i++) {
+        file->has_interpreter |= segment.p_type == PT_INTERP;
         if (segment.p_type == PT_LOAD)
             vector_push(&file->segments, segment);
     }
@@ -57,13 +61,13 @@ static void read_segments(struct elf_file *file)
 
 static struct elf_file *read_headers(struct elf_file *file, const char *path)
 {
-    if (!gelf_getehdr(file->elf, &file->header) ||
+    if (!file->elf || !gelf_getehdr(file->elf, &file->header) ||
         !(file->bytes.data = elf_rawfile(file->elf, &file->bytes.size))) {
         elf_file_close(file);
         return NULL;
     }
     file->path = string_copy(path);
-    if (!file->owned_bytes)
+    if (elf_is_mapped(file))
         file->watch = watch_begin(path, file->bytes);
     read_sections(file);
     read_segments(file);
@@ -73,18 +77,36 @@ static struct elf_file *read_headers(struct elf_file *file, const char *path)
     return file;
 }
 
+/* A profile can name thousands of files, and a process may have only so many open. */
+static bool is_worth_keeping_open(const struct elf_file *file)
+{
+    enum { SMALLEST_DWARF_BYTES = 1 << 18, MOST_DESCRIPTORS = 256 };
+    vector_foreach (section, &file->sections) {
+        if (string_starts_with(section->name, ".debug_") &&
+            !(section->header.sh_flags & SHF_COMPRESSED) &&
+            section->bytes.size >= SMALLEST_DWARF_BYTES)
+            return file->descriptor < MOST_DESCRIPTORS;
+    }
+    return false;
+}
+
 struct elf_file *elf_file_open(const char *path)
 {
     struct stat status;
-    CLEANUP(descriptor_close) int descriptor = file_open_regular(path, &status);
+    int descriptor = file_open_regular(path, &status);
     if (descriptor < 0)
         return NULL;
     prepare_libelf();
     struct elf_file *file = NEW(struct elf_file);
     file->status = status;
+    file->descriptor = descriptor;
     file->elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    elf_cntl(file->elf, ELF_C_FDDONE);
-    return read_headers(file, path);
+    file = read_headers(file, path);
+    if (file && !is_worth_keeping_open(file) && elf_cntl(file->elf, ELF_C_FDREAD) == 0) {
+        descriptor_close(&file->descriptor);
+        file->descriptor = -1;
+    }
+    return file;
 }
 
 struct elf_file *elf_file_from_buffer(const char *name, struct buffer *bytes)
@@ -92,6 +114,7 @@ struct elf_file *elf_file_from_buffer(const char *name, struct buffer *bytes)
     prepare_libelf();
     struct elf_file *file = NEW(struct elf_file);
     size_t size = bytes->size;
+    file->descriptor = -1;
     file->owned_bytes = buffer_release(bytes);
     file->elf = elf_memory(file->owned_bytes, size);
     return read_headers(file, name);
@@ -103,6 +126,7 @@ void elf_file_close(struct elf_file *file)
         return;
     watch_end(file->watch);
     elf_end(file->elf);
+    descriptor_close(&file->descriptor);
     vector_deinit(&file->sections);
     vector_deinit(&file->segments);
     free(file->owned_bytes);
@@ -140,6 +164,11 @@ Elf_Data *elf_section_data(const struct elf_file *file, const struct elf_section
     if (!section)
         return NULL;
     return elf_getdata(elf_getscn(file->elf, (size_t)(section - file->sections.items)), NULL);
+}
+
+Elf_Data *elf_section_raw_data(const struct elf_file *file, const struct elf_section *section)
+{
+    return elf_rawdata(elf_getscn(file->elf, (size_t)(section - file->sections.items)), NULL);
 }
 
 const char *elf_linked_string(const struct elf_file *file, const struct elf_section *section,

@@ -19,12 +19,14 @@ struct elf_file {
     struct stat status; /* zero for an image that is no file */
     Elf *elf;
     struct slice bytes;
+    int descriptor; /* kept to map the DWARF of a large file; else -1 */
     char *owned_bytes;
     struct watch *watch; /* NULL for an image that is no file */
     char *build_id;      /* hexadecimal, or "" */
     GElf_Ehdr header;
     VECTOR(struct elf_section) sections; /* by index */
-    VECTOR(GElf_Phdr) segments;          /* the loaded ones; of an object file, its first code */
+    bool has_interpreter;
+    VECTOR(GElf_Phdr) segments; /* the loaded ones; of an object file, its first code */
 };
 
 /* NULL unless `path` is a regular file in ELF format. */
@@ -40,8 +42,11 @@ const struct elf_section *elf_section_named(const struct elf_file *file, const c
 const struct elf_section *elf_section_of_type(const struct elf_file *file, unsigned type);
 const struct elf_section *elf_section_at(const struct elf_file *file, size_t index);
 
-/* The section's entries, for the gelf_get* functions. May be NULL, which those accept. */
+/* The section's entries, for the gelf_get* functions; NULL if `section` is, or it is damaged. */
 Elf_Data *elf_section_data(const struct elf_file *file, const struct elf_section *section);
+
+/* The same bytes as in the file, for libdw. */
+Elf_Data *elf_section_raw_data(const struct elf_file *file, const struct elf_section *section);
 
 /* A string of the table that the section links to; "" if there is none. */
 const char *elf_linked_string(const struct elf_file *file, const struct elf_section *section,
@@ -52,9 +57,25 @@ bool elf_has_dwarf(const struct elf_file *file);
 /* False for a separate debug file, whose code sections are empty shells. */
 bool elf_has_code(const struct elf_file *file);
 
+/* False for an image that is no file of its own, such as the vDSO. */
+static inline bool elf_is_mapped(const struct elf_file *file)
+{
+    return !file->owned_bytes;
+}
+
+static inline bool elf_is_big_endian(const struct elf_file *file)
+{
+    return file->header.e_ident[EI_DATA] == ELFDATA2MSB;
+}
+
+static inline size_t elf_word_size(const struct elf_file *file)
+{
+    return file->header.e_ident[EI_CLASS] == ELFCLASS32 ? sizeof(uint32_t) : sizeof(uint64_t);
+}
+
 static inline struct byte_reader elf_reader(const struct elf_file *file, struct slice bytes)
 {
-    return byte_reader_of(bytes, file->header.e_ident[EI_DATA] == ELFDATA2MSB);
+    return byte_reader_of(bytes, elf_is_big_endian(file));
 }
 
 static inline uint64_t elf_section_end(const struct elf_section *section)

@@ -75,7 +75,7 @@ static void collect(const struct elf_file *file, unsigned table_type, struct are
     const char *source = NULL;
     bool has_locals = false;
     GElf_Sym symbol;
-    for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
+    for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
         const char *name = elf_linked_string(file, section, symbol.st_name);
         if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
             source = name[0] ? name : NULL;
@@ -91,7 +91,7 @@ static void collect(const struct elf_file *file, unsigned table_type, struct are
         if (has_locals)
             candidate.limit = elf_section_end(&file->sections.items[symbol.st_shndx]);
         GElf_Versym version;
-        if (gelf_getversym(versions, i, &version) && (version & VERSION_HIDDEN))
+        if (versions && gelf_getversym(versions, i, &version) && (version & VERSION_HIDDEN))
             candidate.demerits |= DEMERIT_OLD_VERSION;
         vector_push(candidates, candidate);
     }
@@ -189,7 +189,7 @@ static bool has_full_table(const struct elf_file *const *files, size_t count)
     const struct elf_section *dynamic = elf_section_of_type(files[0], SHT_DYNSYM);
     const struct elf_file *richest = files[count - 1];
     const struct elf_section *full = elf_section_of_type(richest, SHT_SYMTAB);
-    return full && !richest->owned_bytes && (!dynamic || full->bytes.size > dynamic->bytes.size);
+    return full && elf_is_mapped(richest) && (!dynamic || full->bytes.size > dynamic->bytes.size);
 }
 
 void elf_symbols_read(const struct elf_file *const *files, size_t count,

@@ -11,13 +11,13 @@ enum { FORMAT_MASK = 0x0f, RELATION_MASK = 0x70 };
 struct frame_section {
     const struct elf_file *file;
     const struct elf_section *section;
-    Elf_Data data;
+    Elf_Data *data;
 };
 
 static int next_entry(struct frame_section *frames, Dwarf_Off offset, Dwarf_Off *next,
                       Dwarf_CFI_Entry *entry)
 {
-    return dwarf_next_cfi(frames->file->header.e_ident, &frames->data, true, offset, next, entry);
+    return dwarf_next_cfi(frames->file->header.e_ident, frames->data, true, offset, next, entry);
 }
 
 static uint64_t read_encoded(const struct elf_file *file, struct byte_reader *reader,
@@ -25,7 +25,7 @@ static uint64_t read_encoded(const struct elf_file *file, struct byte_reader *re
 {
     switch (encoding & FORMAT_MASK) {
     case DW_EH_PE_absptr:
-        return file->header.e_ident[EI_CLASS] == ELFCLASS32 ? read_u32(reader) : read_u64(reader);
+        return read_word(reader, elf_word_size(file));
     case DW_EH_PE_uleb128:
         return read_varint(reader);
     case DW_EH_PE_udata2:
@@ -90,8 +90,10 @@ void function_bounds_read(const struct elf_file *file, struct symbol_table *tabl
     struct frame_section frames = {
         .file = file,
         .section = section,
-        .data = {.d_buf = (void *)section->bytes.data, .d_size = section->bytes.size},
+        .data = elf_section_raw_data(file, section),
     };
+    if (!frames.data)
+        return;
     AUTO_VECTOR address_ranges functions = {0};
     Dwarf_Off common_entry = (Dwarf_Off)-1;
     unsigned encoding = DW_EH_PE_omit;

@@ -113,8 +113,9 @@ static const char *target_name(const struct elf_file *file, const struct elf_sec
         return resolver ? resolver->name : "";
     }
     const struct elf_section *symbols = elf_section_at(file, relocations->header.sh_link);
+    Elf_Data *data = elf_section_data(file, symbols);
     GElf_Sym symbol;
-    if (!gelf_getsym(elf_section_data(file, symbols), (int)GELF_R_SYM(relocation->r_info), &symbol))
+    if (!data || !gelf_getsym(data, (int)GELF_R_SYM(relocation->r_info), &symbol))
         return "";
     return elf_linked_string(file, symbols, symbol.st_name);
 }
@@ -124,7 +125,7 @@ static void name_stubs(const struct elf_file *file, const struct elf_section *re
 {
     Elf_Data *data = elf_section_data(file, relocations);
     GElf_Rela relocation;
-    for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
+    for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
         struct stub wanted = {.slot = relocation.r_offset};
         if (wanted.slot < stubs->items[0].slot || wanted.slot > vector_last(stubs).slot)
             continue;
