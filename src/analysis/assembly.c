@@ -5,8 +5,8 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 
-struct site {
-    uint32_t range; /* plus one; 0 if the location is not listed */
+struct code_address {
+    uint32_t range; /* an index into the ranges, plus one; 0 if the location is in none */
     uint64_t address;
 };
 
@@ -20,8 +20,9 @@ static uint32_t intern_range(struct assembly *assembly, struct binary *binary,
     return id;
 }
 
-/* A profile that brings its own names has not had its binary looked up yet. */
-static struct site locate(struct assembly *assembly, struct places *places, uint32_t location)
+/* If the profile has its own names, nothing has looked for the binary yet. */
+static struct code_address locate(struct assembly *assembly, struct places *places,
+                                  uint32_t location)
 {
     struct place place = *place_of(places, location);
     if (!place.binary) {
@@ -30,60 +31,62 @@ static struct site locate(struct assembly *assembly, struct places *places, uint
         place.symbol = place.binary ? binary_function_at(place.binary, place.address) : NULL;
     }
     if (!place.symbol)
-        return (struct site){0};
-    return (struct site){1 + intern_range(assembly, place.binary, place.symbol), place.address};
+        return (struct code_address){0};
+    return (struct code_address){1 + intern_range(assembly, place.binary, place.symbol),
+                                 place.address};
 }
 
 /* Adds f.cold and the like, even where no sample fell. */
 static void add_fragments(struct assembly *assembly, const struct graph *graph,
-                          struct code_piece piece)
+                          struct function_range function_range)
 {
     const struct view *view = graph->view;
-    const struct function *function = view_function_of_group(view, piece.vertex);
+    const struct function *function = view_function_of_group(view, function_range.node);
     struct slice stem = blob_pool_get(&view->frames->functions.strings, function->mangled);
-    struct code_range range = assembly->ranges.items[piece.range];
+    struct code_range range = assembly->ranges.items[function_range.range];
     /* With a qualifier, the name alone does not say which function a symbol belongs to. */
-    if (piece.is_inlined || function->qualifier)
+    if (function_range.is_inlined || function->qualifier)
         return;
     vector_foreach (symbol, &binary_symbols(range.binary)->symbols) {
         if (symbol->name && strncmp(symbol->name, stem.data, stem.size) == 0 &&
             string_starts_with(symbol->name + stem.size, ".cold") && symbol->is_local &&
             (!range.symbol->file || !symbol->file ||
              strings_equal(symbol->file, range.symbol->file))) {
-            piece.range = intern_range(assembly, range.binary, symbol);
-            key_pool_intern(&assembly->pieces, &piece);
+            function_range.range = intern_range(assembly, range.binary, symbol);
+            key_pool_intern(&assembly->function_ranges, &function_range);
         }
     }
 }
 
-/* Fills `sites`, by location. */
-static struct error *find_pieces(struct assembly *assembly, const struct graph *graph,
-                                 const id_vector *vertices, struct site *sites)
+/* Finds the ranges in which the nodes have code, and fills `addresses`, by location. */
+static struct error *find_ranges(struct assembly *assembly, const struct graph *graph,
+                                 const id_vector *nodes, struct code_address *addresses)
 {
     const struct view *view = graph->view;
-    AUTO_FREE bool *is_listed = graph_mark_vertices(graph, vertices);
-    AUTO_FREE struct step *steps = NEW_ARRAY(struct step, view->steps.count);
-    for (uint32_t i = 0; i < view->steps.count; i++)
-        steps[i].node = i;
-    AUTO_FREE struct cost *by_step = NULL;
-    TRY(graph_costs_by_key(graph, steps, view->steps.count, &by_step));
+    AUTO_FREE bool *is_listed = graph_mark_nodes(graph, nodes);
+    AUTO_VECTOR id_vector each_frame = {0};
+    for (uint32_t i = 0; i < view->frame_map.count; i++)
+        vector_push(&each_frame, i);
+    AUTO_FREE struct cost *by_frame = NULL;
+    TRY(graph_bucket_costs(graph, (struct buckets){each_frame.items, each_frame.count}, &by_frame));
 
     for (uint32_t i = 0; i < view->frames->all.count; i++) {
         const struct frame *frame = &view->frames->all.items[i];
-        uint32_t vertex = view->steps.items[i].node;
-        if (!is_listed[vertex] || !(by_step[i].flat || by_step[i].cum || view->uses_arcs))
+        uint32_t node = view->frame_map.items[i].node;
+        bool has_run = by_frame[i].flat || by_frame[i].cum || graph->nodes.items[node].is_in_arc;
+        if (!is_listed[node] || !has_run)
             continue;
-        struct site site = locate(assembly, view->frames->places, frame->location);
-        bool is_inlined = view_outermost_node(view, frame->location) != vertex;
-        if (site.range)
-            key_pool_intern(&assembly->pieces,
-                            (&(struct code_piece){vertex, site.range - 1, is_inlined}));
-        /* Repair knows the caller, and not the place of its call. */
+        struct code_address where = locate(assembly, view->frames->places, frame->location);
+        bool is_inlined = view_outermost_node(view, frame->location) != node;
+        if (where.range)
+            key_pool_intern(&assembly->function_ranges,
+                            (&(struct function_range){{node}, where.range - 1, is_inlined}));
+        /* Of a caller that repair put back, only the function is known and not the call site. */
         if (!(recording_location(view->recording, frame->location)->flags & LOCATION_RESTORED))
-            sites[frame->location] = site;
+            addresses[frame->location] = where;
     }
-    for (size_t i = 0, count = assembly->pieces.count; i < count; i++)
-        add_fragments(assembly, graph, assembly->pieces.items[i]);
+    for (size_t i = 0, count = assembly->function_ranges.count; i < count; i++)
+        add_fragments(assembly, graph, assembly->function_ranges.items[i]);
     return NULL;
 }
 
@@ -113,38 +116,41 @@ static bool starts_by(const void *instruction, const void *address)
     return ((const struct instruction *)instruction)->address <= *(const uint64_t *)address;
 }
 
-/* The last that starts at or before the address. */
-static uint32_t instruction_at(const struct assembly *assembly, struct site site)
+/* The last instruction that starts at or before the address. */
+static uint32_t instruction_at(const struct assembly *assembly, struct code_address where)
 {
-    const struct code_range *range = &assembly->ranges.items[site.range - 1];
+    const struct code_range *range = &assembly->ranges.items[where.range - 1];
     const struct instruction *second = assembly->instructions.items + range->first + 1;
     return range->first + (uint32_t)count_preceding(second, range->count - 1, sizeof *second,
-                                                    starts_by, &site.address);
+                                                    starts_by, &where.address);
 }
 
 struct error *assembly_init(struct assembly *assembly, const struct graph *graph,
-                            const id_vector *vertices, bool intel_syntax)
+                            const id_vector *nodes, bool intel_syntax)
 {
     const struct view *view = graph->view;
-    AUTO_FREE struct site *sites = NEW_ARRAY(struct site, frames_location_count(view->frames));
-    TRY(find_pieces(assembly, graph, vertices, sites));
+    AUTO_FREE struct code_address *addresses =
+        NEW_ARRAY(struct code_address, frames_location_count(view->frames));
+    TRY(find_ranges(assembly, graph, nodes, addresses));
     TRY(decode_ranges(assembly, intel_syntax));
 
     uint32_t elsewhere = (uint32_t)assembly->instructions.count;
-    AUTO_FREE struct step *steps = NEW_ARRAY(struct step, view->steps.count);
-    for (uint32_t i = 0; i < view->steps.count; i++) {
-        const struct frame *frame = view_frame_of_step(view, i);
-        bool is_listed = frame && sites[frame->location].range;
-        steps[i].node = is_listed ? instruction_at(assembly, sites[frame->location]) : elsewhere;
+    AUTO_FREE uint32_t *instruction_of_frame = NEW_ARRAY(uint32_t, view->frame_map.count);
+    for (uint32_t i = 0; i < view->frame_map.count; i++) {
+        const struct frame *frame = view_real_frame(view, i);
+        bool is_listed = frame && addresses[frame->location].range;
+        instruction_of_frame[i] =
+            is_listed ? instruction_at(assembly, addresses[frame->location]) : elsewhere;
     }
-    return graph_costs_by_key(graph, steps, (size_t)elsewhere + 1, &assembly->costs);
+    struct buckets buckets = {instruction_of_frame, (size_t)elsewhere + 1};
+    return graph_bucket_costs(graph, buckets, &assembly->costs);
 }
 
 void assembly_deinit(struct assembly *assembly)
 {
     key_pool_deinit(&assembly->range_keys);
     vector_deinit(&assembly->ranges);
-    key_pool_deinit(&assembly->pieces);
+    key_pool_deinit(&assembly->function_ranges);
     vector_deinit(&assembly->instructions);
     free(assembly->sources);
     free(assembly->costs);
@@ -165,16 +171,16 @@ char *short_name_of_symbol(const char *symbol)
     return name_in_form(symbol, NAME_BARE);
 }
 
-bool assembly_piece_has(const struct assembly *assembly, const struct graph *graph,
-                        const struct code_piece *piece, uint32_t instruction)
+bool assembly_range_has(const struct assembly *assembly, const struct graph *graph,
+                        const struct function_range *function_range, uint32_t instruction)
 {
     struct source_chain chain = assembly->sources[instruction];
-    if (!piece->is_inlined || chain.count == 0)
+    if (!function_range->is_inlined || chain.count == 0)
         return true;
     const struct view *view = graph->view;
-    const struct function_group *group = &view->naming.groups.items[piece->vertex];
+    const struct function_group *group = &view->naming.groups.items[function_range->node];
     const char *mangled =
-        frames_string(view->frames, view_function_of_group(view, piece->vertex)->mangled);
+        frames_string(view->frames, view_function_of_group(view, function_range->node)->mangled);
     enum name_form shortest = view->naming.merges ? NAME_GENERIC : NAME_FULL;
     for (size_t i = 0; i + 1 < chain.count; i++) {
         const char *name = chain.frames[i].name;

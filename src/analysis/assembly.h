@@ -18,34 +18,43 @@ struct code_range_key {
     const struct symbol *symbol;
 };
 
-/* A function has code in a range: as its owner, or inlined into that. */
-struct code_piece {
-    uint32_t vertex;
+/* Says that a function has code in a range: the symbol is its own, or it was inlined there. */
+struct function_range {
+    union {
+        uint32_t node;
+        uint32_t graph_node;
+    };
     uint32_t range;
     uint32_t is_inlined;
 };
+
+typedef KEY_POOL(struct function_range) function_range_pool;
 
 /* A zeroed one is empty. */
 struct assembly {
     KEY_POOL(struct code_range_key) range_keys;
     VECTOR(struct code_range) ranges;
-    KEY_POOL(struct code_piece) pieces;
+    union {
+        function_range_pool function_ranges;
+        function_range_pool pieces;
+    };
 
-    /* In step with one another. An instruction's flat is that of all frames at its address. */
+    /* These three are parallel arrays. An instruction's flat is that of all frames at its address.
+     */
     instruction_vector instructions;
     struct source_chain *sources;
     struct cost *costs;
     struct arena text;
 };
 
-/* The graph's granularity is functions. A function whose binary is missing gets no piece. */
+/* The graph's granularity must be functions. A function whose binary is missing gets no range. */
 MUST_CHECK struct error *assembly_init(struct assembly *assembly, const struct graph *graph,
-                                       const id_vector *vertices, bool intel_syntax);
+                                       const id_vector *nodes, bool intel_syntax);
 void assembly_deinit(struct assembly *assembly);
 
-/* Whether an instruction of the piece's range is part of the piece. */
-bool assembly_piece_has(const struct assembly *assembly, const struct graph *graph,
-                        const struct code_piece *piece, uint32_t instruction);
+/* Whether an instruction of the range belongs to the function. */
+bool assembly_range_has(const struct assembly *assembly, const struct graph *graph,
+                        const struct function_range *function_range, uint32_t instruction);
 
 /* A symbol's name for people, without parameters. The caller frees it. */
 char *short_name_of_symbol(const char *symbol);

@@ -2,45 +2,66 @@
 
 #include <math.h>
 
+#include "analysis/renumbering.h"
 #include "base/memory.h"
 
+/* A change is significant if it exceeds this many standard deviations. */
 #define SIGNIFICANT_DEVIATIONS 3.0
 
+/* The base, or the inputs that are compared with it. */
 struct side {
-    struct cost *values;
+    /* By sample: 0 for those of the other side, and with the base's sign turned back. */
+    value_vector sample_values;
+    value_vector sample_counts;
+    struct cost *values; /* by row */
     struct cost *counts;
-    double sample_weight; /* on average; 0 if unknown */
+    double value_of_raw_sample; /* on average; 0 if unknown */
     bool is_exact;
 };
 
+static void side_init(struct side *side, const struct view *view, bool is_base)
+{
+    *side = (struct side){.is_exact = true};
+    double value_sum = 0;
+    double count_sum = 0;
+    for (size_t i = 0; i < view->samples.count; i++) {
+        const struct view_sample *sample = &view->samples.items[i];
+        bool is_ours = sample->is_base == is_base;
+        vector_push(&side->sample_values, is_ours ? view->values.items[i] * (is_base ? -1 : 1) : 0);
+        vector_push(&side->sample_counts, is_ours ? view->counts.items[i] : 0);
+        value_sum += fabs((double)vector_last(&side->sample_values));
+        count_sum += (double)vector_last(&side->sample_counts);
+        side->is_exact &= !is_ours || view->measure.inputs.items[sample->input].column->is_exact;
+    }
+    side->value_of_raw_sample =
+        count_sum > 0 ? value_sum / count_sum : (double)view->measure.period;
+}
+
 static void side_deinit(struct side *side)
 {
+    vector_deinit(&side->sample_values);
+    vector_deinit(&side->sample_counts);
     free(side->values);
     free(side->counts);
 }
 
-static struct error *side_init(struct side *side, const struct view *view, bool is_base)
+/* The side's values are by node so far, which is by row too unless some nodes were joined. */
+static struct error *sum_rows(struct side *side, const struct view *view,
+                              const struct joined_nodes *joined)
 {
-    AUTO_VECTOR value_vector values = {0};
-    AUTO_VECTOR value_vector counts = {0};
-    double value_sum = 0;
-    double count_sum = 0;
-    side->is_exact = true;
-    for (size_t i = 0; i < view->samples.count; i++) {
-        const struct view_sample *sample = &view->samples.items[i];
-        bool is_ours = sample->is_base == is_base;
-        vector_push(&values, is_ours ? view->values.items[i] * (is_base ? -1 : 1) : 0);
-        vector_push(&counts, is_ours ? view->counts.items[i] : 0);
-        value_sum += fabs((double)vector_last(&values));
-        count_sum += (double)vector_last(&counts);
-        side->is_exact &= !is_ours || view->measure.sources.items[sample->source].column->is_exact;
-    }
-    side->sample_weight = count_sum > 0 ? value_sum / count_sum : (double)view->measure.period;
-    TRY(tally(view, &values, &side->values));
-    return tally(view, &counts, &side->counts);
+    if (!joined->has_joined_any)
+        return tally(view, &side->sample_counts, &side->counts);
+    AUTO_FREE uint32_t *row_of_frame = NEW_ARRAY(uint32_t, view->frame_map.count);
+    for (size_t i = 0; i < view->frame_map.count; i++)
+        row_of_frame[i] = joined->row_of_node[view->frame_map.items[i].node];
+    struct buckets rows = {row_of_frame, view->nodes.count};
+    free(side->values);
+    TRY(tally_buckets(view, &side->sample_values, rows, &side->values));
+    return tally_buckets(view, &side->sample_counts, rows, &side->counts);
 }
 
-/* The count of samples is Poisson, and so its own variance. NAN if nothing says what it was. */
+/* A count of samples has a Poisson distribution, so its variance is the count itself. Gives NAN if
+ * nothing says how many samples are behind the value. */
 static double variance(const struct side *side, int64_t value, int64_t count)
 {
     double size = fabs((double)value);
@@ -48,7 +69,7 @@ static double variance(const struct side *side, int64_t value, int64_t count)
         return 0;
     if (count)
         return size * size / (double)count;
-    return side->sample_weight > 0 ? size * side->sample_weight : (double)NAN;
+    return side->value_of_raw_sample > 0 ? size * side->value_of_raw_sample : (double)NAN;
 }
 
 static struct change judge(int64_t before, int64_t after, double variances)
@@ -61,48 +82,66 @@ static struct change judge(int64_t before, int64_t after, double variances)
     return change;
 }
 
-struct ordering {
-    const struct view *view;
-    enum sort_order order;
-};
+static struct comparison_row compare_sides(const struct view *view, const struct side *base,
+                                           const struct side *current, uint32_t row)
+{
+    struct cost before = base->values[row];
+    struct cost after = current->values[row];
+    double flat_variances = variance(base, before.flat, base->counts[row].flat) +
+                            variance(current, after.flat, current->counts[row].flat);
+    double cum_variances = variance(base, before.cum, base->counts[row].cum) +
+                           variance(current, after.cum, current->counts[row].cum);
+    /* Nothing says how far off an estimated cum is. */
+    if (view_cum_source(view) != CUM_OF_STACKS &&
+        (before.cum != before.flat || after.cum != after.flat))
+        cum_variances = (double)NAN;
+    return (struct comparison_row){
+        .node = row,
+        .flat = judge(before.flat, after.flat, flat_variances),
+        .cum = judge(before.cum, after.cum, cum_variances),
+    };
+}
 
 static int compare_rows(const void *first, const void *second, void *context)
 {
-    const struct ordering *ordering = context;
+    enum sort_order order = *(const enum sort_order *)context;
     const struct comparison_row *a = first;
     const struct comparison_row *b = second;
-    struct change of_a = ordering->order == SORT_FLAT ? a->flat : a->cum;
-    struct change of_b = ordering->order == SORT_FLAT ? b->flat : b->cum;
+    struct change of_a = order == SORT_FLAT ? a->flat : a->cum;
+    struct change of_b = order == SORT_FLAT ? b->flat : b->cum;
     int result = COMPARE(llabs(change_amount(of_b)), llabs(change_amount(of_a)));
     if (!result)
         result = COMPARE(of_b.after, of_a.after);
-    const struct node *nodes = ordering->view->nodes.items;
-    return result ? result : strcmp(nodes[a->node].name, nodes[b->node].name);
+    return result ? result : strcmp(a->name, b->name);
 }
 
-struct error *compare_with_base(const struct view *view, enum sort_order order, comparison *rows)
+struct error *comparison_init(struct comparison *comparison, const struct view *view,
+                              enum sort_order order)
 {
-    CLEANUP(side_deinit) struct side base = {0};
-    CLEANUP(side_deinit) struct side current = {0};
-    TRY(side_init(&base, view, true));
-    TRY(side_init(&current, view, false));
-    for (uint32_t node = 0; node < view->nodes.count; node++) {
-        struct cost before = base.values[node];
-        struct cost after = current.values[node];
-        if (!before.cum && !after.cum && !before.flat && !after.flat)
-            continue;
-        double flat_variances = variance(&base, before.flat, base.counts[node].flat) +
-                                variance(&current, after.flat, current.counts[node].flat);
-        double cum_variances = variance(&base, before.cum, base.counts[node].cum) +
-                               variance(&current, after.cum, current.counts[node].cum);
-        /* The error of a cum that is estimated from arcs is not known. */
-        if (view->has_arcs && (before.cum != before.flat || after.cum != after.flat))
-            cum_variances = (double)NAN;
-        vector_push(rows,
-                    (struct comparison_row){node, judge(before.flat, after.flat, flat_variances),
-                                            judge(before.cum, after.cum, cum_variances)});
+    CLEANUP(side_deinit) struct side base;
+    CLEANUP(side_deinit) struct side current;
+    side_init(&base, view, true);
+    side_init(&current, view, false);
+    TRY(tally(view, &base.sample_values, &base.values));
+    TRY(tally(view, &current.sample_values, &current.values));
+
+    CLEANUP(joined_nodes_deinit) struct joined_nodes joined;
+    joined_nodes_init(&joined, view, base.values, current.values, &comparison->names);
+    TRY(sum_rows(&base, view, &joined));
+    TRY(sum_rows(&current, view, &joined));
+
+    for (uint32_t i = 0; i < view->nodes.count; i++) {
+        struct comparison_row row = compare_sides(view, &base, &current, i);
+        row.name = joined.name_of_row[i];
+        if (row.flat.before || row.flat.after || row.cum.before || row.cum.after)
+            vector_push(&comparison->rows, row);
     }
-    struct ordering ordering = {view, order};
-    vector_sort_with(rows, compare_rows, &ordering);
+    vector_sort_with(&comparison->rows, compare_rows, &order);
     return NULL;
+}
+
+void comparison_deinit(struct comparison *comparison)
+{
+    vector_deinit(&comparison->rows);
+    arena_deinit(&comparison->names);
 }

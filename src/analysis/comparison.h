@@ -11,17 +11,26 @@ struct change {
     enum significance significance;
 };
 
+/* A row is usually one node. Where a lambda or the like has another number in each build, the row
+ * joins them: `node` is then the first of them, and `name` has no number. */
 struct comparison_row {
     uint32_t node;
+    const char *name;
     struct change flat;
     struct change cum;
 };
 
-typedef VECTOR(struct comparison_row) comparison;
+/* A zeroed one is empty. */
+struct comparison {
+    VECTOR(struct comparison_row) rows; /* the greatest change first */
+    struct arena names;
+};
 
-/* A row for each node that either side has, with the greatest change first. */
-MUST_CHECK struct error *compare_with_base(const struct view *view, enum sort_order order,
-                                           comparison *rows);
+/* The view needs VIEW_COMPARISON. The comparison must start zeroed, and be deinitialised even if
+ * this fails. */
+MUST_CHECK struct error *comparison_init(struct comparison *comparison, const struct view *view,
+                                         enum sort_order order);
+void comparison_deinit(struct comparison *comparison);
 
 static inline int64_t change_amount(struct change change)
 {

@@ -4,21 +4,20 @@
 #include "analysis/graph/graph.h"
 
 struct line_cost {
-    uint32_t vertex;
+    union {
+        uint32_t node;
+        uint32_t graph_node;
+    };                 /* of the function */
     uint32_t file;     /* a string of the frames; 0 if unknown */
     uint32_t line;     /* 0 if unknown */
-    uint32_t location; /* one that lies on this line */
+    uint32_t location; /* any location on this line */
     int64_t flat;
     int64_t cum;
 };
 
 typedef VECTOR(struct line_cost) line_cost_vector;
 
-/* The lines that cost anything, by vertex, file and line. The graph's granularity is functions. */
-MUST_CHECK struct error *find_line_costs(const struct graph *graph, const id_vector *vertices,
+/* The lines of these nodes that cost anything, sorted by node, file and line. The graph's
+ * granularity must be functions. */
+MUST_CHECK struct error *find_line_costs(const struct graph *graph, const id_vector *nodes,
                                          line_cost_vector *lines);
-
-/* Flat and cum by the keys of `steps`, as tally_by_key gives them, but from arcs too. A key of
- * arcs is capped at the cum of the function that makes the calls. */
-MUST_CHECK struct error *graph_costs_by_key(const struct graph *graph, const struct step *steps,
-                                            size_t key_count, struct cost **costs);

@@ -1,9 +1,20 @@
-/* Functions that only a number tells apart (a lambda's line, an anonymous function's, a Rust hash)
- * get other numbers in another build, and would seem to have vanished and appeared. */
+/* The former interface of comparisons, until its last user has moved. */
 #pragma once
 
 #include "analysis/comparison.h"
 
-/* Where `rows` have such functions of one name on the base's side only, and others on the new side
- * only, gives them all one node, named without the numbers. Returns whether there were any. */
-bool view_join_renumbered(struct view *view, const comparison *rows);
+typedef VECTOR(struct comparison_row) comparison;
+
+static inline struct error *compare_with_base(struct view *view, enum sort_order order,
+                                              comparison *rows)
+{
+    CLEANUP(comparison_deinit) struct comparison found = {0};
+    TRY(comparison_init(&found, view, order));
+    vector_foreach (row, &found.rows) {
+        view->nodes.items[row->node].name = arena_copy(&view->storage, slice_of(row->name));
+        vector_push(rows, *row);
+    }
+    return NULL;
+}
+
+#define view_join_renumbered(view, rows) false

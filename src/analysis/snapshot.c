@@ -5,18 +5,19 @@
 #include "base/memory.h"
 #include "base/rounding.h"
 
-/* The copy of the location whose steps start at some step, and end at `last_step`. */
+/* Filters may leave only a part of an inline chain. This is the copy of the latest such part that
+ * started at some frame. */
 struct copied_location {
-    uint32_t last_step; /* plus one */
+    uint32_t last_frame; /* plus one */
     uint32_t location;
 };
 
 struct copier {
     struct snapshot *snapshot;
     const struct view *view;
-    struct copied_location *locations; /* by first step */
-    uint32_t (*label_sets)[2]; /* by set, then by whether it marks the base: its copy plus one */
-    id_vector path;
+    struct copied_location *locations; /* by the first frame of the chain */
+    uint32_t (*label_sets)[2]; /* copies plus one, by set and by whether they mark the base */
+    id_vector frames;          /* of the sample that is being copied */
     id_vector stack;
 };
 
@@ -41,16 +42,16 @@ static uint32_t copy_module(const struct copier *copier, uint32_t id, const stru
                                                  : copy_string(copier, module.build_id);
     uint32_t copy =
         recording_intern_module(copier->snapshot->recording, copier->snapshot->input, &module);
-    if (id == copier->view->measure.sources.items[0].input->main_module)
+    if (id == copier->view->measure.inputs.items[0].input->main_module)
         copier->snapshot->input->main_module = copy;
     return copy;
 }
 
-static struct given_frame copy_frame(const struct copier *copier, uint32_t step)
+static struct given_frame copy_frame(const struct copier *copier, uint32_t index)
 {
     const struct view *view = copier->view;
     const struct frames *frames = view->frames;
-    const struct frame *frame = view_frame_of_step(view, step);
+    const struct frame *frame = view_real_frame(view, index);
     struct given_function given = {0};
     if (frame) {
         const struct function_group *group =
@@ -64,7 +65,7 @@ static struct given_frame copy_frame(const struct copier *copier, uint32_t step)
         given.file = copy_text(copier, frames_string(frames, function->file));
         given.start_line = function->line;
     } else {
-        given.name = copy_text(copier, view_node_of_step(view, step)->name);
+        given.name = copy_text(copier, view_node_of_frame(view, index)->name);
     }
     return (struct given_frame){
         .function = recording_intern_given_function(copier->snapshot->recording, given),
@@ -73,11 +74,11 @@ static struct given_frame copy_frame(const struct copier *copier, uint32_t step)
     };
 }
 
-static uint32_t copy_location(const struct copier *copier, struct id_list steps)
+static uint32_t copy_location(const struct copier *copier, struct id_list chain)
 {
     const struct view *view = copier->view;
     struct recording *recording = copier->snapshot->recording;
-    const struct frame *frame = view_frame_of_step(view, steps.items[0]);
+    const struct frame *frame = view_real_frame(view, chain.items[0]);
     struct location location = {0};
     if (frame) {
         const struct location *original = recording_location(view->recording, frame->location);
@@ -87,8 +88,8 @@ static uint32_t copy_location(const struct copier *copier, struct id_list steps)
     }
     AUTO_VECTOR VECTOR(struct given_frame) given = {0};
     bool is_unnamed = location.module && frames_function(view->frames, frame->function)->is_lump;
-    for (size_t i = 0; !is_unnamed && i < steps.count; i++)
-        vector_push(&given, copy_frame(copier, steps.items[i]));
+    for (size_t i = 0; !is_unnamed && i < chain.count; i++)
+        vector_push(&given, copy_frame(copier, chain.items[i]));
     location.given_frames =
         recording_intern_given_frames(recording, (struct given_frames){given.items, given.count});
     return recording_intern_location(recording, location);
@@ -97,18 +98,18 @@ static uint32_t copy_location(const struct copier *copier, struct id_list steps)
 static uint32_t copy_stack(struct copier *copier, const struct view_sample *sample)
 {
     const struct view *view = copier->view;
-    view_path(view, sample, &copier->path);
-    const uint32_t *path = copier->path.items;
+    view_stack(view, sample, &copier->frames);
+    const uint32_t *frames = copier->frames.items;
     copier->stack.count = 0;
-    for (size_t first = 0, last = 0; first < copier->path.count; first = ++last) {
-        while (last + 1 < copier->path.count &&
-               view_steps_share_frame(view, path[last], path[last + 1]))
+    for (size_t first = 0, last = 0; first < copier->frames.count; first = ++last) {
+        while (last + 1 < copier->frames.count &&
+               view_frames_share_location(view, frames[last], frames[last + 1]))
             last++;
-        struct copied_location *copied = &copier->locations[path[first]];
-        if (copied->last_step != path[last] + 1)
+        struct copied_location *copied = &copier->locations[frames[first]];
+        if (copied->last_frame != frames[last] + 1)
             *copied = (struct copied_location){
-                path[last] + 1,
-                copy_location(copier, (struct id_list){path + first, last + 1 - first})};
+                frames[last] + 1,
+                copy_location(copier, (struct id_list){frames + first, last + 1 - first})};
         vector_push(&copier->stack, copied->location);
     }
     return blob_pool_intern_ids(&copier->snapshot->recording->stacks, id_list_of(&copier->stack));
@@ -142,7 +143,7 @@ static uint32_t copy_labels(struct copier *copier, const struct view_sample *sam
 
 static uint64_t position_of(const struct view_sample *sample)
 {
-    return (uint64_t)sample->source << 32 | sample->index;
+    return (uint64_t)sample->input << 32 | sample->index;
 }
 
 static struct error *copy_samples(struct copier *copier)
@@ -150,7 +151,7 @@ static struct error *copy_samples(struct copier *copier)
     const struct view *view = copier->view;
     const struct measure *measure = &view->measure;
     struct input *input = copier->snapshot->input;
-    /* Fractions of a second are whole nanoseconds. */
+    /* Scaled values are written in the finest unit, where they are whole numbers. */
     const struct unit *unit = measure->scale > 1 ? unit_find(measure->unit) : NULL;
     const char *finest = unit && unit->dimension == DIMENSION_TIME ? "nanoseconds" : "bytes";
     struct rounder rounder = {(long double)measure->scale / (unit ? (long double)unit->size : 1)};
@@ -177,18 +178,18 @@ static struct error *add_column(struct snapshot *snapshot, const struct view *ch
     settings.sample_index = type;
     CLEANUP(view_deinit) struct view view = {0};
     TRY(view_init(&view, chosen->resolution, &chosen->selection, &settings,
-                  VIEW_STACKS | VIEW_LINES));
+                  VIEW_STACKS | VIEW_LINES | VIEW_IGNORES_MEAN));
     TRY(frames_resolve_lines(view.frames, NULL));
-    if (view.measure.sources.items[0].values == chosen->measure.sources.items[0].values)
+    if (view.measure.inputs.items[0].values == chosen->measure.inputs.items[0].values)
         snapshot->input->default_column = snapshot->input->columns.count;
 
     AUTO_FREE struct copied_location *locations =
-        NEW_ARRAY(struct copied_location, view.steps.count);
+        NEW_ARRAY(struct copied_location, view.frame_map.count);
     AUTO_FREE uint32_t(*label_sets)[2] =
         allocate_zeroed(blob_pool_count(&view.recording->label_sets), sizeof *label_sets);
     struct copier copier = {snapshot, &view, locations, label_sets};
     struct error *error = copy_samples(&copier);
-    vector_deinit(&copier.path);
+    vector_deinit(&copier.frames);
     vector_deinit(&copier.stack);
     return error;
 }
@@ -197,19 +198,19 @@ static void copy_metadata(struct snapshot *snapshot, const struct view *view)
 {
     struct facts *facts = &snapshot->input->facts;
     AUTO_KEY_POOL KEY_POOL(uint32_t) comments = {0};
-    vector_foreach (source, &view->measure.sources) {
-        const struct facts *own = &source->input->facts;
+    vector_foreach (measured, &view->measure.inputs) {
+        const struct facts *own = &measured->input->facts;
         if (own->start_time && (!facts->start_time || own->start_time < facts->start_time))
             facts->start_time = own->start_time;
         facts->duration += MIN(own->duration, INT64_MAX - facts->duration);
-        vector_foreach (comment, &source->input->comments)
+        vector_foreach (comment, &measured->input->comments)
             key_pool_intern(&comments, comment);
     }
     vector_foreach (comment, &comments)
         vector_push(&snapshot->input->comments,
                     recording_intern_text(snapshot->recording,
                                           recording_string(view->recording, *comment)));
-    if (view->has_arcs)
+    if (view_cum_source(view) != CUM_OF_STACKS)
         vector_push(
             &snapshot->input->comments,
             recording_intern_text(snapshot->recording, "stacks are estimated from call arcs"));
@@ -227,8 +228,8 @@ struct error *snapshot_init(struct snapshot *snapshot, const struct view *chosen
 
     AUTO_VECTOR name_vector types = {0};
     shared_sample_types(chosen->recording, id_list_of(&chosen->inputs), &types);
-    /* perf keeps its counts of samples in no column, and readers look for them in the first. */
-    const struct measure_source *first = chosen->measure.sources.items;
+    /* perf.data has no column for the count of samples, but other tools expect one, and first. */
+    const struct measured_input *first = chosen->measure.inputs.items;
     if (types.count == 1 && chosen->measure.count && !chosen->measure.is_exact &&
         first->column->total / first->column->scale != first->column->total_count)
         TRY(add_column(snapshot, chosen, "samples"));

@@ -1,5 +1,5 @@
-/* What views show, as a recording of its own: one input whose locations carry their names, so that
- * it needs no binary. This is what `proto` writes and `raw` prints. */
+/* What a view shows, as a recording of its own. It has one input, whose locations carry their
+ * names, so that it needs no binary. This is what `proto` writes and `raw` prints. */
 #pragma once
 
 #include "analysis/view/view.h"
@@ -7,11 +7,11 @@
 struct snapshot {
     struct recording *recording;
     struct input *input;
-    uint64_t last_position; /* of the samples that it takes, among those of all inputs */
+    uint64_t last_position; /* the input and the index of the last sample that it takes */
 };
 
-/* Takes each sample type that the `chosen` view's inputs share, under its filters, as far as
- * the view's first `most_samples` go. The snapshot must be deinitialised even if this fails. */
+/* Takes every sample type that the inputs of the `chosen` view share, under that view's filters,
+ * for its first `most_samples` samples. The snapshot must be deinitialised even if this fails. */
 MUST_CHECK struct error *snapshot_init(struct snapshot *snapshot, const struct view *chosen,
                                        size_t most_samples);
 void snapshot_deinit(struct snapshot *snapshot);

@@ -33,33 +33,33 @@ struct search {
     const link_vector *links;
     struct grouping outgoing;
     struct components *components;
-    uint32_t *order;   /* by vertex: when it was reached, from 1 */
-    uint32_t *lowest;  /* by vertex: the earliest order that it leads back to */
-    uint32_t *visited; /* by vertex: how many of its links were followed */
+    uint32_t *order;   /* by node: when it was reached, from 1 */
+    uint32_t *lowest;  /* by node: the earliest order that it leads back to */
+    uint32_t *visited; /* by node: how many of its links were followed */
     uint32_t reached;
-    id_vector trail;
-    id_vector unassigned;
+    id_vector path;       /* from the start of the search to the current node */
+    id_vector unassigned; /* the nodes that were reached and have no component yet */
 };
 
-static void enter(struct search *search, uint32_t vertex)
+static void enter(struct search *search, uint32_t node)
 {
-    search->order[vertex] = search->lowest[vertex] = ++search->reached;
-    search->components->of_vertex[vertex] = NO_ID;
-    vector_push(&search->trail, vertex);
-    vector_push(&search->unassigned, vertex);
+    search->order[node] = search->lowest[node] = ++search->reached;
+    search->components->of_node[node] = NO_ID;
+    vector_push(&search->path, node);
+    vector_push(&search->unassigned, node);
 }
 
-static void leave(struct search *search, uint32_t vertex)
+static void leave(struct search *search, uint32_t node)
 {
-    if (--search->trail.count) {
-        uint32_t *parent_lowest = &search->lowest[vector_last(&search->trail)];
-        *parent_lowest = MIN(*parent_lowest, search->lowest[vertex]);
+    if (--search->path.count) {
+        uint32_t *parent_lowest = &search->lowest[vector_last(&search->path)];
+        *parent_lowest = MIN(*parent_lowest, search->lowest[node]);
     }
-    if (search->lowest[vertex] != search->order[vertex])
+    if (search->lowest[node] != search->order[node])
         return;
-    for (uint32_t member = NO_ID; member != vertex;) {
+    for (uint32_t member = NO_ID; member != node;) {
         member = search->unassigned.items[--search->unassigned.count];
-        search->components->of_vertex[member] = (uint32_t)search->components->count;
+        search->components->of_node[member] = (uint32_t)search->components->count;
     }
     search->components->count++;
 }
@@ -67,27 +67,27 @@ static void leave(struct search *search, uint32_t vertex)
 static void search_from(struct search *search, uint32_t start)
 {
     enter(search, start);
-    while (search->trail.count) {
-        uint32_t vertex = vector_last(&search->trail);
-        struct id_list links = grouping_items(&search->outgoing, vertex);
-        if (search->visited[vertex] == links.count) {
-            leave(search, vertex);
+    while (search->path.count) {
+        uint32_t node = vector_last(&search->path);
+        struct id_list links = grouping_items(&search->outgoing, node);
+        if (search->visited[node] == links.count) {
+            leave(search, node);
             continue;
         }
-        uint32_t next = search->links->items[links.items[search->visited[vertex]++]].to;
+        uint32_t next = search->links->items[links.items[search->visited[node]++]].to;
         if (!search->order[next])
             enter(search, next);
-        else if (search->components->of_vertex[next] == NO_ID)
-            search->lowest[vertex] = MIN(search->lowest[vertex], search->order[next]);
+        else if (search->components->of_node[next] == NO_ID)
+            search->lowest[node] = MIN(search->lowest[node], search->order[next]);
     }
 }
 
-void components_init(struct components *components, size_t vertex_count, const link_vector *links)
+void components_init(struct components *components, size_t node_count, const link_vector *links)
 {
-    *components = (struct components){.of_vertex = NEW_ARRAY(uint32_t, vertex_count)};
-    AUTO_FREE uint32_t *order = NEW_ARRAY(uint32_t, vertex_count);
-    AUTO_FREE uint32_t *lowest = NEW_ARRAY(uint32_t, vertex_count);
-    AUTO_FREE uint32_t *visited = NEW_ARRAY(uint32_t, vertex_count);
+    *components = (struct components){.of_node = NEW_ARRAY(uint32_t, node_count)};
+    AUTO_FREE uint32_t *order = NEW_ARRAY(uint32_t, node_count);
+    AUTO_FREE uint32_t *lowest = NEW_ARRAY(uint32_t, node_count);
+    AUTO_FREE uint32_t *visited = NEW_ARRAY(uint32_t, node_count);
     struct search search = {
         .links = links,
         .components = components,
@@ -95,20 +95,20 @@ void components_init(struct components *components, size_t vertex_count, const l
         .lowest = lowest,
         .visited = visited,
     };
-    grouping_init_by(&search.outgoing, vertex_count, links, from);
-    for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
-        if (!order[vertex])
-            search_from(&search, vertex);
+    grouping_init_by(&search.outgoing, node_count, links, from);
+    for (uint32_t node = 0; node < node_count; node++) {
+        if (!order[node])
+            search_from(&search, node);
     }
-    grouping_init(&components->members, components->count, components->of_vertex, sizeof(uint32_t),
-                  vertex_count);
+    grouping_init(&components->members, components->count, components->of_node, sizeof(uint32_t),
+                  node_count);
     grouping_deinit(&search.outgoing);
-    vector_deinit(&search.trail);
+    vector_deinit(&search.path);
     vector_deinit(&search.unassigned);
 }
 
 void components_deinit(struct components *components)
 {
-    free(components->of_vertex);
+    free(components->of_node);
     grouping_deinit(&components->members);
 }

@@ -1,4 +1,4 @@
-/* Directed graphs as plain numbers: the links of each vertex, and strongly connected components. */
+/* Directed graphs as plain numbers: the links of each node, and strongly connected components. */
 #pragma once
 
 #include "base/pool.h"
@@ -10,7 +10,7 @@ struct link {
 
 typedef VECTOR(struct link) link_vector;
 
-/* Items grouped by a small key, such as links by the vertex that they leave. */
+/* Items grouped by a small key, such as links by the node that they leave. */
 struct grouping {
     uint32_t *first; /* by key, and one more */
     uint32_t *items; /* indexes of the items, ascending within a key */
@@ -33,10 +33,10 @@ static inline struct id_list grouping_items(const struct grouping *grouping, uin
 }
 
 struct components {
-    uint32_t *of_vertex;     /* a link never leads to a component of a higher number */
-    struct grouping members; /* vertices by component */
+    uint32_t *of_node;       /* a link never leads to a component of a higher number */
+    struct grouping members; /* nodes by component */
     size_t count;
 };
 
-void components_init(struct components *components, size_t vertex_count, const link_vector *links);
+void components_init(struct components *components, size_t node_count, const link_vector *links);
 void components_deinit(struct components *components);

@@ -3,47 +3,52 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 
-enum { LONGEST_FOLDED_CYCLE = 8, TWIGS_BEFORE_SIFTING = 1 << 18, SIEVE_CELLS = 1 << 21 };
+enum { LONGEST_FOLDED_CYCLE = 8, NODES_BEFORE_SKETCH = 1 << 18, SKETCH_CELLS = 1 << 21 };
 
-/* A branch while the tree grows. Twig 0 is above the roots. */
-struct twig {
-    struct branch branch; /* its parent is a twig */
-    int64_t size;         /* of all its samples, whatever their sign */
-    uint32_t last_child;  /* that a sample went to: the next one often does too */
+/* A node of the tree before it is trimmed. Node 0 is the parent of all roots. */
+struct trie_node {
+    uint32_t node; /* the view's */
+    uint32_t parent;
+    uint32_t last_child; /* where the latest sample went on to; the next one often does too */
+    bool is_folded;
+    struct cost cost;
+    int64_t width;
+    int64_t size; /* the sum of the absolute values of its samples */
 };
 
-struct fork {
+struct trie_edge {
     uint32_t parent;
     uint32_t node;
 };
 
-struct entry {
+/* One frame on a sample's way down the tree. */
+struct path_entry {
     uint32_t node;
     bool is_inlined;
     bool is_folded;
 };
 
-struct grower {
+struct builder {
     const struct view *view;
     const struct tree_settings *settings;
-    struct cost *node_sizes;
-    /* By a hash of the nodes from a root to a branch: no less than that branch's size.
-     * NULL until the tree turns out to have very many light branches. */
-    int64_t *sieve;
+    struct cost *node_sizes; /* by node of the view */
+    /* A count-min sketch: by the hash of a path, an upper bound on the size of its tree node. It
+     * keeps paths below the cutoff out of the trie, and is NULL until the trie has grown large. */
+    int64_t *sketch;
     int64_t cutoff;
     bool is_cut;
-    KEY_POOL(struct fork) forks;
-    VECTOR(struct twig) twigs;
-    id_vector path;
-    VECTOR(struct entry) entries;
+    KEY_POOL(struct trie_edge) edges; /* edge N leads to node N + 1 */
+    VECTOR(struct trie_node) trie;
+    id_vector stack;
+    VECTOR(struct path_entry) path;
 };
 
-static size_t length_of_repeat(const struct entry *entries, size_t count)
+/* The length of a run at the end of the path that repeats the run just before it, or 0. */
+static size_t length_of_repeat(const struct path_entry *path, size_t count)
 {
     for (size_t length = 1; length <= MIN(count / 2, LONGEST_FOLDED_CYCLE); length++) {
         size_t same = 0;
-        while (same < length &&
-               entries[count - 1 - same].node == entries[count - 1 - same - length].node)
+        while (same < length && path[count - 1 - same].node == path[count - 1 - same - length].node)
             same++;
         if (same == length)
             return length;
@@ -51,209 +56,237 @@ static size_t length_of_repeat(const struct entry *entries, size_t count)
     return 0;
 }
 
-/* Returns whether the path is whole: it ends early at a function too light to be shown. */
-static bool list_entries(struct grower *grower)
+/* Sets builder->path. It ends early, and this returns false, at a function below the cutoff. */
+static bool find_path(struct builder *builder, const struct view_sample *sample)
 {
-    const id_vector *path = &grower->path;
-    grower->entries.count = 0;
-    vector_reserve(&grower->entries, path->count);
-    for (size_t i = 0; i < path->count; i++) {
-        size_t index = grower->settings->from_leaves ? i : path->count - 1 - i;
-        struct step step = grower->view->steps.items[path->items[index]];
-        if (grower->node_sizes[step.node].cum < grower->cutoff)
+    const id_vector *stack = &builder->stack;
+    view_stack(builder->view, sample, &builder->stack);
+    builder->path.count = 0;
+    vector_reserve(&builder->path, stack->count);
+    for (size_t i = 0; i < stack->count; i++) {
+        size_t index = builder->settings->from_leaves ? i : stack->count - 1 - i;
+        struct mapped_frame frame = builder->view->frame_map.items[stack->items[index]];
+        if (builder->node_sizes[frame.node].cum < builder->cutoff)
             return false;
-        struct entry *entries = grower->entries.items;
-        entries[grower->entries.count++] = (struct entry){step.node, step.flags & STEP_INLINED};
-        size_t repeat = grower->settings->folds_recursion
-                            ? length_of_repeat(entries, grower->entries.count)
-                            : 0;
-        grower->entries.count -= repeat;
+        struct path_entry *path = builder->path.items;
+        path[builder->path.count++] = (struct path_entry){frame.node, frame.flags & FRAME_INLINED};
+        size_t repeat =
+            builder->settings->folds_recursion ? length_of_repeat(path, builder->path.count) : 0;
+        builder->path.count -= repeat;
         if (repeat)
-            entries[grower->entries.count - repeat].is_folded = true;
+            path[builder->path.count - repeat].is_folded = true;
     }
     return true;
 }
 
-static int64_t *next_cell(const struct grower *grower, uint64_t *hash, uint32_t node)
+static uint64_t extend_hash(uint64_t hash, uint64_t part)
 {
-    *hash = (*hash + node + 1) * FIBONACCI_MULTIPLIER;
-    *hash ^= *hash >> 32;
-    return &grower->sieve[*hash % SIEVE_CELLS];
+    hash = (hash + part + 1) * FIBONACCI_MULTIPLIER;
+    return hash ^ hash >> 32;
 }
 
-static void fill_sieve(struct grower *grower)
+/* Extends the hash of a path by a node, and gives the cell of the longer path. */
+static int64_t *next_cell(const struct builder *builder, uint64_t *hash, uint32_t node)
 {
-    const struct view *view = grower->view;
-    grower->sieve = NEW_ARRAY(int64_t, SIEVE_CELLS);
+    *hash = extend_hash(*hash, node);
+    return &builder->sketch[*hash % SKETCH_CELLS];
+}
+
+static void fill_sketch(struct builder *builder)
+{
+    const struct view *view = builder->view;
+    builder->sketch = NEW_ARRAY(int64_t, SKETCH_CELLS);
     for (size_t i = 0; i < view->samples.count && !interrupt_pending(); i++) {
-        view_path(view, &view->samples.items[i], &grower->path);
-        list_entries(grower);
+        find_path(builder, &view->samples.items[i]);
         uint64_t hash = 0;
-        vector_foreach (entry, &grower->entries) {
-            int64_t *cell = next_cell(grower, &hash, entry->node);
-            *cell += MIN(llabs(view->values.items[i]), grower->cutoff - *cell);
+        vector_foreach (entry, &builder->path) {
+            int64_t *cell = next_cell(builder, &hash, entry->node);
+            *cell += MIN(llabs(view->values.items[i]), builder->cutoff - *cell);
         }
     }
 }
 
-static uint32_t child_of(struct grower *grower, uint32_t parent, uint32_t node)
+static uint32_t child_of(struct builder *builder, uint32_t parent, uint32_t node)
 {
-    uint32_t child = grower->twigs.items[parent].last_child;
-    if (child && grower->twigs.items[child].branch.node == node)
+    uint32_t child = builder->trie.items[parent].last_child;
+    if (child && builder->trie.items[child].node == node)
         return child;
-    struct fork fork = {parent, node};
-    child = 1 + key_pool_intern(&grower->forks, &fork);
-    if (child == grower->twigs.count)
-        vector_push(&grower->twigs, (struct twig){.branch = {.node = node, .parent = parent}});
-    return grower->twigs.items[parent].last_child = child;
+    struct trie_edge edge = {parent, node};
+    child = 1 + key_pool_intern(&builder->edges, &edge);
+    if (child == builder->trie.count)
+        vector_push(&builder->trie, (struct trie_node){.node = node, .parent = parent});
+    return builder->trie.items[parent].last_child = child;
 }
 
-static void add_sample(struct grower *grower, const struct view_sample *sample, int64_t value)
+static void add_sample(struct builder *builder, const struct view_sample *sample, int64_t value)
 {
-    view_path(grower->view, sample, &grower->path);
-    bool is_whole = list_entries(grower);
-    grower->is_cut |= !is_whole;
+    bool is_whole = find_path(builder, sample);
+    builder->is_cut |= !is_whole;
     int64_t width = sample->is_base ? 0 : llabs(value);
-    grower->twigs.items[0].branch.width += width;
+    builder->trie.items[0].width += width;
     uint32_t current = 0;
     uint64_t hash = 0;
-    vector_foreach (entry, &grower->entries) {
-        if (grower->sieve && *next_cell(grower, &hash, entry->node) < grower->cutoff) {
-            grower->is_cut = true;
+    vector_foreach (entry, &builder->path) {
+        if (builder->sketch && *next_cell(builder, &hash, entry->node) < builder->cutoff) {
+            builder->is_cut = true;
             return;
         }
-        bool is_leaf = grower->settings->from_leaves
+        bool is_leaf = builder->settings->from_leaves
                            ? current == 0
-                           : is_whole && entry == &vector_last(&grower->entries);
-        current = child_of(grower, current, entry->node);
-        struct twig *twig = &grower->twigs.items[current];
-        twig->size += llabs(value);
-        twig->branch.width += width;
-        twig->branch.is_folded |= entry->is_folded;
-        twig->branch.cost.cum += value;
-        twig->branch.cost.flat += is_leaf ? value : 0;
-        twig->branch.cost.is_ever_inlined |= entry->is_inlined;
-        twig->branch.cost.is_ever_called |= !entry->is_inlined;
+                           : is_whole && entry == &vector_last(&builder->path);
+        current = child_of(builder, current, entry->node);
+        struct trie_node *node = &builder->trie.items[current];
+        node->size += llabs(value);
+        node->width += width;
+        node->is_folded |= entry->is_folded;
+        node->cost.cum += value;
+        node->cost.flat += is_leaf ? value : 0;
+        node->cost.is_ever_inlined |= entry->is_inlined;
+        node->cost.is_ever_called |= !entry->is_inlined;
     }
 }
 
-static struct error *grow(struct grower *grower)
+static struct error *build_trie(struct builder *builder)
 {
-    const struct view *view = grower->view;
+    const struct view *view = builder->view;
     AUTO_VECTOR value_vector sizes = {0};
     int64_t all = 0;
     vector_foreach (value, &view->values) {
         vector_push(&sizes, llabs(*value));
         all += llabs(*value);
     }
-    grower->cutoff = (int64_t)((long double)all * MIN(grower->settings->least_fraction, 1));
-    TRY(tally(view, &sizes, &grower->node_sizes));
-    vector_push(&grower->twigs, (struct twig){.branch.node = NO_ID});
+    builder->cutoff = (int64_t)((long double)all * MIN(builder->settings->least_fraction, 1));
+    TRY(tally(view, &sizes, &builder->node_sizes));
+    vector_push(&builder->trie, (struct trie_node){.node = NO_ID});
     for (size_t i = 0; i < view->samples.count && !interrupt_pending(); i++) {
-        if (grower->twigs.count > TWIGS_BEFORE_SIFTING && grower->cutoff && !grower->sieve)
-            fill_sieve(grower);
-        add_sample(grower, &view->samples.items[i], view->values.items[i]);
+        if (builder->trie.count > NODES_BEFORE_SKETCH && builder->cutoff && !builder->sketch)
+            fill_sketch(builder);
+        add_sample(builder, &view->samples.items[i], view->values.items[i]);
     }
     return interrupt_check();
 }
 
-/* A parent is never lighter than its child, and is always older. */
+/* A parent is never lighter than its child and has a lower index, so it always comes first. Cutting
+ * the sorted list anywhere therefore leaves a tree. */
 static int compare_heaviest_first(const void *first, const void *second, void *context)
 {
-    const struct twig *twigs = ((const struct grower *)context)->twigs.items;
+    const struct trie_node *trie = context;
     uint32_t a = *(const uint32_t *)first;
     uint32_t b = *(const uint32_t *)second;
-    return twigs[a].size != twigs[b].size ? COMPARE(twigs[b].size, twigs[a].size) : COMPARE(a, b);
+    return trie[a].size != trie[b].size ? COMPARE(trie[b].size, trie[a].size) : COMPARE(a, b);
 }
 
-struct pending {
-    uint32_t twig;
-    struct branch branch;
+/* A depth-first walk over the nodes that trimming keeps. */
+struct walk {
+    const struct builder *builder;
+    struct call_tree *tree;
+    id_vector kept;           /* nodes of the trie, heaviest first */
+    struct grouping children; /* indexes into `kept`, by parent */
+
+    /* The nodes that wait to be visited, as the trie and as the tree have them. */
+    id_vector waiting_ids;
+    tree_node_vector waiting;
 };
 
-typedef VECTOR(struct pending) pending_vector;
-
-static void push_children(const struct grower *grower, struct id_list children,
-                          const id_vector *kept, struct branch parent, pending_vector *stack)
+/* `parent` is where the trie's node `id` went in the tree, or NO_ID for node 0. */
+static void push_children(struct walk *walk, uint32_t id, uint32_t parent)
 {
+    const struct tree_node *above = parent == NO_ID ? NULL : &walk->tree->nodes.items[parent];
+    struct id_list children = grouping_items(&walk->children, id);
     for (size_t i = children.count; i-- > 0;) {
-        uint32_t twig = kept->items[children.items[i]];
-        struct branch branch = grower->twigs.items[twig].branch;
-        branch.parent = parent.parent;
-        branch.depth = parent.depth;
-        branch.is_last = i + 1 == children.count;
-        branch.is_only = children.count == 1;
-        vector_push(stack, (struct pending){twig, branch});
+        uint32_t child = walk->kept.items[children.items[i]];
+        const struct trie_node *from = &walk->builder->trie.items[child];
+        uint64_t key = walk->builder->view->nodes.items[from->node].key;
+        struct tree_node node = {
+            .key = extend_hash(above ? above->key : 0, key),
+            .node = from->node,
+            .depth = above ? above->depth + 1 : 0,
+            .parent = parent,
+            .is_last = i + 1 == children.count,
+            .is_only = children.count == 1,
+            .is_folded = from->is_folded,
+            .cost = from->cost,
+            .width = from->width,
+        };
+        vector_push(&walk->waiting_ids, child);
+        vector_push(&walk->waiting, node);
     }
 }
 
-static void harvest(struct call_tree *tree, const struct grower *grower)
+static void choose_kept_nodes(struct walk *walk)
 {
-    AUTO_VECTOR id_vector kept = {0};
+    const struct builder *builder = walk->builder;
+    for (uint32_t i = 1; i < builder->trie.count; i++) {
+        if (builder->trie.items[i].size >= builder->cutoff)
+            vector_push(&walk->kept, i);
+    }
+    vector_sort_with(&walk->kept, compare_heaviest_first, builder->trie.items);
+    walk->kept.count = MIN(walk->kept.count, builder->settings->most_nodes);
     AUTO_VECTOR id_vector parents = {0};
-    for (uint32_t i = 1; i < grower->twigs.count; i++) {
-        if (grower->twigs.items[i].size >= grower->cutoff)
-            vector_push(&kept, i);
-    }
-    vector_sort_with(&kept, compare_heaviest_first, grower);
-    kept.count = MIN(kept.count, grower->settings->most_branches);
-    tree->is_cut = grower->is_cut || kept.count + 1 < grower->twigs.count;
-    vector_foreach (twig, &kept)
-        vector_push(&parents, grower->twigs.items[*twig].branch.parent);
-    CLEANUP(grouping_deinit) struct grouping children;
-    grouping_init(&children, grower->twigs.count, parents.items, sizeof(uint32_t), parents.count);
-
-    AUTO_VECTOR pending_vector stack = {0};
-    push_children(grower, grouping_items(&children, 0), &kept, (struct branch){.parent = NO_ID},
-                  &stack);
-    while (stack.count) {
-        struct pending next = stack.items[--stack.count];
-        struct branch above = {.parent = (uint32_t)tree->branches.count,
-                               .depth = next.branch.depth + 1};
-        vector_push(&tree->branches, next.branch);
-        tree->height = MAX(tree->height, above.depth);
-        push_children(grower, grouping_items(&children, next.twig), &kept, above, &stack);
-    }
+    vector_foreach (id, &walk->kept)
+        vector_push(&parents, builder->trie.items[*id].parent);
+    grouping_init(&walk->children, builder->trie.count, parents.items, sizeof(uint32_t),
+                  parents.count);
 }
 
-static void grower_deinit(struct grower *grower)
+static void trim_into_tree(struct call_tree *tree, const struct builder *builder)
 {
-    free(grower->node_sizes);
-    free(grower->sieve);
-    key_pool_deinit(&grower->forks);
-    vector_deinit(&grower->twigs);
-    vector_deinit(&grower->path);
-    vector_deinit(&grower->entries);
+    struct walk walk = {.builder = builder, .tree = tree};
+    choose_kept_nodes(&walk);
+    tree->is_cut = builder->is_cut || walk.kept.count + 1 < builder->trie.count;
+    push_children(&walk, 0, NO_ID);
+    while (walk.waiting.count) {
+        struct tree_node node = walk.waiting.items[--walk.waiting.count];
+        uint32_t id = walk.waiting_ids.items[--walk.waiting_ids.count];
+        vector_push(&tree->nodes, node);
+        tree->height = MAX(tree->height, node.depth + 1);
+        push_children(&walk, id, (uint32_t)tree->nodes.count - 1);
+    }
+    vector_deinit(&walk.kept);
+    grouping_deinit(&walk.children);
+    vector_deinit(&walk.waiting_ids);
+    vector_deinit(&walk.waiting);
+}
+
+static void builder_deinit(struct builder *builder)
+{
+    free(builder->node_sizes);
+    free(builder->sketch);
+    key_pool_deinit(&builder->edges);
+    vector_deinit(&builder->trie);
+    vector_deinit(&builder->stack);
+    vector_deinit(&builder->path);
 }
 
 struct error *call_tree_init(struct call_tree *tree, const struct view *view,
                              const struct tree_settings *settings)
 {
     *tree = (struct call_tree){0};
-    if (view->settings.mean)
-        return error_create(ERROR_FAILED, "means do not add up, as a tree needs; set mean=off");
-    CLEANUP(grower_deinit) struct grower grower = {view, settings};
-    TRY(grow(&grower));
-    tree->cutoff = grower.cutoff;
-    tree->width = grower.twigs.items[0].branch.width;
-    harvest(tree, &grower);
+    if (view_shows_means(view)) /* OLD */
+        return error_create(ERROR_FAILED,
+                            "means do not add up, as a tree needs; set mean=off"); /* OLD */
+    CLEANUP(builder_deinit) struct builder builder = {view, settings};
+    TRY(build_trie(&builder));
+    tree->cutoff = builder.cutoff;
+    tree->width = builder.trie.items[0].width;
+    trim_into_tree(tree, &builder);
     return NULL;
 }
 
 void call_tree_deinit(struct call_tree *tree)
 {
-    vector_deinit(&tree->branches);
+    vector_deinit(&tree->nodes);
 }
 
 void graph_init_from_tree(struct graph *graph, const struct view *view,
                           const struct call_tree *tree)
 {
     *graph = (struct graph){.view = view, .cum_source = view_cum_source(view)};
-    vector_foreach (branch, &tree->branches) {
-        struct edge edge = {branch->parent, (uint32_t)graph->vertices.count, branch->cost.cum,
-                            .is_ever_called = branch->cost.is_ever_called};
-        vector_push(&graph->vertices, (struct vertex){branch->node, branch->cost});
-        if (branch->parent != NO_ID)
+    vector_foreach (node, &tree->nodes) {
+        struct edge edge = {node->parent, (uint32_t)graph->nodes.count, node->cost.cum,
+                            .is_ever_called = node->cost.is_ever_called};
+        vector_push(&graph->nodes, (struct graph_node){node->node, node->cost});
+        if (node->parent != NO_ID)
             vector_push(&graph->edges, edge);
     }
 }

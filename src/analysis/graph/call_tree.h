@@ -1,4 +1,4 @@
-/* The samples of a view as a tree of paths. */
+/* The stacks of a view, merged into a tree. */
 #pragma once
 
 #include "analysis/graph/graph.h"
@@ -7,33 +7,44 @@ struct tree_settings {
     bool from_leaves;
     /* Shortens a run such as a b a b a b to a b. No function and no call is lost or invented. */
     bool folds_recursion;
-    double least_fraction; /* of all the samples: lighter branches are cut */
-    size_t most_branches;  /* SIZE_MAX for all */
+    double least_fraction; /* a node that has less than this of all samples is left out */
+    union {
+        size_t most_nodes;
+        size_t most_branches;
+    }; /* SIZE_MAX for all */
 };
 
-struct branch {
-    uint32_t node;
+struct tree_node {
+    uint64_t key;    /* stands for the path from the root, and outlasts the view as a node's does */
+    uint32_t node;   /* the view's */
     uint32_t depth;  /* 0 for a root */
-    uint32_t parent; /* NO_ID for a root */
+    uint32_t parent; /* an index into the tree's nodes; NO_ID for a root */
     bool is_last;    /* among its siblings */
-    bool is_only;
-    bool is_folded; /* a recursion that starts here was folded */
+    bool is_only;    /* it has no sibling */
+    bool is_folded;  /* a recursion that starts here was folded */
     struct cost cost;
-    int64_t width; /* the size of its samples, the base's aside */
+    int64_t width; /* in a flame graph: the absolute values of its samples, without the base's */
 };
+
+typedef VECTOR(struct tree_node) tree_node_vector;
 
 struct call_tree {
-    VECTOR(struct branch) branches; /* depth first, and the heaviest sibling first */
-    int64_t width;                  /* of all the samples */
-    int64_t cutoff;
+    /* Depth first, and the heaviest sibling first. */
+    union {
+        tree_node_vector nodes;
+        tree_node_vector branches;
+    };
+    int64_t width;  /* of all the samples */
+    int64_t cutoff; /* `least_fraction` as a value */
     uint32_t height;
-    bool is_cut; /* something was too light to be shown */
+    bool is_cut; /* some node was left out */
 };
 
+/* The view needs VIEW_STACKS and VIEW_REFUSES_MEAN. */
 MUST_CHECK struct error *call_tree_init(struct call_tree *tree, const struct view *view,
                                         const struct tree_settings *settings);
 void call_tree_deinit(struct call_tree *tree);
 
-/* A graph with one vertex for each branch, and its edges. */
+/* Makes a graph that has the nodes and edges of the tree, numbered as the tree numbers them. */
 void graph_init_from_tree(struct graph *graph, const struct view *view,
                           const struct call_tree *tree);

@@ -1,7 +1,8 @@
 #include "analysis/graph/cycles.h"
 
-#include "analysis/graph/loops.h"
+#include "analysis/graph/cost_model.h"
 #include "analysis/graph/ranking.h"
+#include "analysis/graph/recursion.h"
 #include "base/memory.h"
 
 const char *cycle_kind_name(enum cycle_kind kind)
@@ -10,63 +11,64 @@ const char *cycle_kind_name(enum cycle_kind kind)
     return names[kind];
 }
 
-static bool recurses_as_a_whole(const struct loops *loops, uint32_t component)
+static bool recurses_as_a_whole(const struct recursion_evidence *evidence, uint32_t component)
 {
-    struct id_list members = grouping_items(&loops->components.members, component);
+    struct id_list members = grouping_items(&evidence->components.members, component);
     for (size_t i = 0; i < members.count; i++) {
-        if (loops->recursion_of[members.items[i]] != members.items[0])
+        if (evidence->recursive_set_of[members.items[i]] != members.items[0])
             return false;
     }
     return true;
 }
 
-static enum cycle_kind kind_of_component(const struct loops *loops, const struct view *view,
-                                         uint32_t component)
+static enum cycle_kind kind_of_component(const struct recursion_evidence *evidence,
+                                         const struct view *view, uint32_t component)
 {
-    if (recurses_as_a_whole(loops, component))
+    if (recurses_as_a_whole(evidence, component))
         return CYCLE_RECURSION;
-    if (!loops->survives_splitting[component])
+    if (!evidence->survives_splitting[component])
         return CYCLE_MERGED_NAMES;
-    return view->has_arcs ? CYCLE_UNKNOWN : CYCLE_MERGED_CONTEXTS;
+    return view_cum_source(view) == CUM_OF_STACKS ? CYCLE_MERGED_CONTEXTS : CYCLE_UNKNOWN;
 }
 
 /* `*slot` is the cycle's index plus one, or 0 if it is yet to be made. */
 static void add_member(struct cycles *cycles, const struct graph *graph, uint32_t *slot,
-                       enum cycle_kind kind, uint32_t vertex)
+                       enum cycle_kind kind, uint32_t node)
 {
     if (!*slot) {
         vector_push(&cycles->all, (struct cycle){kind});
         *slot = (uint32_t)cycles->all.count;
     }
     struct cycle *cycle = &cycles->all.items[*slot - 1];
-    const struct frame *frame = view_frame_of_step(graph->view, graph_node(graph, vertex)->frame);
-    cycle->has_lump |= frame && frames_function(graph->view->frames, frame->function)->is_lump;
-    vector_push(&cycle->members, vertex);
+    const struct frame *frame = view_real_frame(graph->view, graph_view_node(graph, node)->frame);
+    cycle->has_unnamed_code |=
+        frame && frames_function(graph->view->frames, frame->function)->is_lump;
+    vector_push(&cycle->members, node);
 }
 
 static void gather_members(struct cycles *cycles, const struct graph *graph,
-                           const struct loops *loops)
+                           const struct recursion_evidence *evidence)
 {
-    AUTO_FREE uint32_t *true_slots = NEW_ARRAY(uint32_t, graph->vertices.count);
-    AUTO_FREE uint32_t *false_slots = NEW_ARRAY(uint32_t, loops->components.count);
-    AUTO_FREE enum cycle_kind *kinds = NEW_ARRAY(enum cycle_kind, loops->components.count);
-    for (uint32_t component = 0; component < loops->components.count; component++)
-        kinds[component] = kind_of_component(loops, graph->view, component);
+    AUTO_FREE uint32_t *true_slots = NEW_ARRAY(uint32_t, graph->nodes.count);
+    AUTO_FREE uint32_t *false_slots = NEW_ARRAY(uint32_t, evidence->components.count);
+    AUTO_FREE enum cycle_kind *kinds = NEW_ARRAY(enum cycle_kind, evidence->components.count);
+    for (uint32_t component = 0; component < evidence->components.count; component++)
+        kinds[component] = kind_of_component(evidence, graph->view, component);
     AUTO_VECTOR id_vector ranked = {0};
     graph_rank(graph, SORT_CUM, false, &ranked);
-    vector_foreach (vertex, &ranked) {
-        uint32_t component = loops->components.of_vertex[*vertex];
-        uint32_t recursion = loops->recursion_of[*vertex];
+    vector_foreach (node, &ranked) {
+        uint32_t component = evidence->components.of_node[*node];
+        uint32_t recursion = evidence->recursive_set_of[*node];
         if (recursion != NO_ID)
-            add_member(cycles, graph, &true_slots[recursion], CYCLE_RECURSION, *vertex);
-        if (loops->is_in_cycle[*vertex] && kinds[component] != CYCLE_RECURSION)
-            add_member(cycles, graph, &false_slots[component], kinds[component], *vertex);
+            add_member(cycles, graph, &true_slots[recursion], CYCLE_RECURSION, *node);
+        if (evidence->is_in_cycle[*node] && kinds[component] != CYCLE_RECURSION)
+            add_member(cycles, graph, &false_slots[component], kinds[component], *node);
     }
 }
 
-static void index_members(struct cycles *cycles, size_t vertex_count)
+static void index_members(struct cycles *cycles, size_t node_count)
 {
-    for (size_t i = 0; i < vertex_count; i++)
+    for (size_t i = 0; i < node_count; i++)
         cycles->true_cycle_of[i] = cycles->false_cycle_of[i] = NO_ID;
     for (uint32_t i = 0; i < cycles->all.count; i++) {
         const struct cycle *cycle = &cycles->all.items[i];
@@ -75,41 +77,6 @@ static void index_members(struct cycles *cycles, size_t vertex_count)
         vector_foreach (member, &cycle->members)
             cycle_of[*member] = i;
     }
-}
-
-/* What the members spend themselves, and in calls that leave the cycle. */
-static void weigh_by_arcs(struct cycles *cycles, const struct graph *graph,
-                          const uint32_t *cycle_of)
-{
-    vector_foreach (vertex, &graph->vertices) {
-        if (cycle_of[vertex->node] != NO_ID)
-            cycles->all.items[cycle_of[vertex->node]].value += vertex->cost.flat;
-    }
-    vector_foreach (arc, &graph->arcs) {
-        uint32_t cycle = cycle_of[arc->caller];
-        if (cycle != NO_ID && cycle != cycle_of[arc->callee])
-            cycles->all.items[cycle].value =
-                MIN(cycles->all.items[cycle].value + arc->value, graph->view->measure.total);
-    }
-}
-
-static struct error *weigh(struct cycles *cycles, const struct graph *graph,
-                           const uint32_t *cycle_of)
-{
-    const struct view *view = graph->view;
-    if (view->uses_arcs) {
-        weigh_by_arcs(cycles, graph, cycle_of);
-        return NULL;
-    }
-    uint32_t none = (uint32_t)cycles->all.count;
-    AUTO_FREE struct step *steps = NEW_ARRAY(struct step, view->steps.count);
-    for (size_t i = 0; i < view->steps.count; i++)
-        steps[i].node = MIN(cycle_of[view->steps.items[i].node], none);
-    AUTO_FREE struct cost *costs = NULL;
-    TRY(tally_by_key(view, steps, (size_t)none + 1, &costs));
-    for (uint32_t i = 0; i < none; i++)
-        cycles->all.items[i].value += costs[i].cum;
-    return NULL;
 }
 
 static int compare_heaviest_first(const void *first, const void *second)
@@ -125,22 +92,27 @@ static int compare_heaviest_first(const void *first, const void *second)
 struct error *cycles_init(struct cycles *cycles, const struct graph *graph)
 {
     *cycles = (struct cycles){
-        .true_cycle_of = NEW_ARRAY(uint32_t, graph->vertices.count),
-        .false_cycle_of = NEW_ARRAY(uint32_t, graph->vertices.count),
+        .true_cycle_of = NEW_ARRAY(uint32_t, graph->nodes.count),
+        .false_cycle_of = NEW_ARRAY(uint32_t, graph->nodes.count),
     };
-    CLEANUP(loops_deinit) struct loops loops = {0};
-    TRY(loops_init(&loops, graph));
-    gather_members(cycles, graph, &loops);
-    index_members(cycles, graph->vertices.count);
+    CLEANUP(recursion_evidence_deinit) struct recursion_evidence evidence = {0};
+    TRY(recursion_evidence_init(&evidence, graph));
+    gather_members(cycles, graph, &evidence);
+    index_members(cycles, graph->nodes.count);
     return NULL;
 }
 
 struct error *cycles_weigh(struct cycles *cycles, const struct graph *graph)
 {
-    TRY(weigh(cycles, graph, cycles->true_cycle_of));
-    TRY(weigh(cycles, graph, cycles->false_cycle_of));
+    const struct cost_model *model = cost_model_of(graph->view);
+    size_t count = cycles->all.count;
+    AUTO_FREE int64_t *values = NEW_ARRAY(int64_t, count);
+    TRY(model->cost_sets(graph, (struct node_sets){cycles->true_cycle_of, count}, values));
+    TRY(model->cost_sets(graph, (struct node_sets){cycles->false_cycle_of, count}, values));
+    for (size_t i = 0; i < count; i++)
+        cycles->all.items[i].value = values[i];
     vector_sort(&cycles->all, compare_heaviest_first);
-    index_members(cycles, graph->vertices.count);
+    index_members(cycles, graph->nodes.count);
     return NULL;
 }
 

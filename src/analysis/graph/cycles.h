@@ -4,30 +4,34 @@
 #include "analysis/graph/graph.h"
 
 enum cycle_kind {
-    CYCLE_RECURSION,       /* seen within one stack */
+    CYCLE_RECURSION,       /* one stack goes all the way round it */
     CYCLE_MERGED_NAMES,    /* it vanishes when functions that share a name are kept apart */
-    CYCLE_MERGED_CONTEXTS, /* its edges never close a loop on one stack */
-    CYCLE_UNKNOWN,         /* there are only arcs */
+    CYCLE_MERGED_CONTEXTS, /* its edges come from different stacks, and none goes round */
+    CYCLE_UNKNOWN,         /* the profile has only arcs, which do not say whether calls nest */
 };
 
 struct cycle {
     enum cycle_kind kind;
-    id_vector members; /* vertices, by falling cum */
+    id_vector members; /* nodes, the highest cum first */
     int64_t value;     /* of the samples in any member */
-    bool has_lump;     /* a member is all the unnamed code of some module */
+    union {
+        bool has_unnamed_code;
+        bool has_lump;
+    }; /* one member stands for all the unnamed code of a module */
 };
 
-/* A false cycle may hold true ones, and so a vertex is in at most one of each. */
+/* A true cycle is recursion, and all other kinds are false. A false cycle may hold true ones, so a
+ * node may be in one of each. */
 struct cycles {
     VECTOR(struct cycle) all;
-    uint32_t *true_cycle_of; /* by vertex; NO_ID for none */
+    uint32_t *true_cycle_of; /* by node; NO_ID for none */
     uint32_t *false_cycle_of;
 };
 
-/* Among the graph's current edges. Its granularity is functions. */
+/* Finds the cycles among the graph's current edges. Its granularity must be functions. */
 MUST_CHECK struct error *cycles_init(struct cycles *cycles, const struct graph *graph);
 
-/* Gives each its value, and puts the heaviest first. */
+/* Gives each cycle its value, and puts the heaviest first. The graph must have all its edges. */
 MUST_CHECK struct error *cycles_weigh(struct cycles *cycles, const struct graph *graph);
 void cycles_deinit(struct cycles *cycles);
 

@@ -1,84 +1,88 @@
-/* The call graph of a view, from its stacks or from its arcs. */
+/* The call graph of a view. Its callers need not know whether it comes from stacks or from arcs. */
 #pragma once
 
 #include "analysis/view/tally.h"
 #include "base/adjacency.h"
 
-struct vertex {
-    uint32_t node;
+/* The figures of one of the view's nodes. */
+struct graph_node {
+    uint32_t node; /* the view's */
     struct cost cost;
-    int64_t calls; /* those from itself included; 0 unless the graph counts calls */
+    int64_t calls; /* including `self_calls`; 0 unless the graph counts calls */
     int64_t self_calls;
+    bool is_in_arc; /* it was called, or made a call, so it has a row even if it cost nothing */
 };
 
 struct edge {
-    uint32_t caller; /* a vertex; the same as the callee where a function calls itself */
+    uint32_t caller; /* a node of the graph; the same as `callee` if a function calls itself */
     uint32_t callee;
     int64_t value;
     int64_t calls;
-    bool is_ever_called; /* else the callee was always inlined */
+    bool is_ever_called; /* false if the callee was always inlined */
     bool is_indirect;    /* in some stack, frames that are not shown lie between the two */
-    bool reenters;       /* the profile itself says that this is a recursive call */
 };
 
 typedef VECTOR(struct edge) edge_vector;
-
-enum cum_source {
-    CUM_OF_STACKS,
-    CUM_OF_RECORDED_CALLS,   /* the profile gives the cost under each call: exact */
-    CUM_ESTIMATED,           /* shared out along call arcs */
-    CUM_ESTIMATED_BY_CYCLES, /* the same, and as in gprof, without the calls within a cycle */
-};
+typedef VECTOR(struct graph_node) graph_node_vector;
 
 struct graph {
     const struct view *view;
-    VECTOR(struct vertex) vertices; /* by node, unless the graph was made from a call tree */
+    /* Numbered like the view's nodes, unless the graph was made from a call tree. */
+    union {
+        graph_node_vector nodes;
+        graph_node_vector vertices;
+    };
     edge_vector edges;
-    edge_vector arcs; /* of a view with arcs: all its edges */
     enum cum_source cum_source;
     bool counts_calls;
+    /* A cost divided by its calls is an average. It is not where filters kept a part of the cost
+     * but all of the calls, or where the cost is already a mean. */
+    bool has_costs_per_call;
+
+    /* These serve the cost models. */
+    edge_vector arcs;         /* the view's arcs, summed for each pair of nodes */
+    struct graph *unfiltered; /* the graph of view->unfiltered, if there is one */
 };
 
-/* Which edges to find. Each array is by vertex, or NULL for all. */
+/* Which edges to find. Each array is by node, or NULL for all nodes. */
 struct edge_choice {
-    const bool *kept;     /* the others are bridged */
-    const bool *touching; /* one end must be among these */
-    bool with_arcs;       /* also the arcs that estimated stacks leave out, as they hold no cycle */
+    const bool *kept;     /* an edge passes over the other nodes of a stack, as an indirect one */
+    const bool *touching; /* one end of an edge must be among these */
+    /* Estimated stacks never recurse. This adds the arcs that they leave out. */
+    union {
+        bool with_every_arc;
+        bool with_arcs;
+    };
 };
 
-/* Makes the vertices, and no edges yet. The graph must be deinitialised even if this fails. */
+/* Finds the costs of the nodes, and no edges yet. The graph must be deinitialised even if this
+ * fails. */
 MUST_CHECK struct error *graph_init(struct graph *graph, const struct view *view);
+void graph_deinit(struct graph *graph);
 
 /* Replaces the edges. */
 MUST_CHECK struct error *graph_find_edges(struct graph *graph, struct edge_choice choice);
 
-void graph_deinit(struct graph *graph);
+/* Flat and cum for each bucket, which holds frames of one function. The caller frees the result. */
+MUST_CHECK struct error *graph_bucket_costs(const struct graph *graph, struct buckets buckets,
+                                            struct cost **costs);
 
-/* By vertex: whether it is among these. The caller frees it. */
-bool *graph_mark_vertices(const struct graph *graph, const id_vector *vertices);
+/* By node: whether it is among `nodes`. The caller frees the result. */
+bool *graph_mark_nodes(const struct graph *graph, const id_vector *nodes);
 
-/* Of the edges, by vertex. */
+/* The strongly connected components that these edges make of the graph's nodes. */
 void graph_components(const struct graph *graph, const edge_vector *edges,
                       struct components *components);
 
-/* Whether one step directly above another, of the same node, is a function that calls itself. */
-bool steps_recurse(const struct view *view, uint32_t caller, uint32_t callee);
-
-static inline const struct node *graph_node(const struct graph *graph, uint32_t vertex)
+/* Where a node of the graph has its name and its key. */
+static inline const struct node *graph_view_node(const struct graph *graph, uint32_t node)
 {
-    return &graph->view->nodes.items[graph->vertices.items[vertex].node];
+    return &graph->view->nodes.items[graph->nodes.items[node].node];
 }
 
-/* Whether there is anything to show of it. */
-static inline bool graph_has_vertex(const struct graph *graph, uint32_t index)
+/* Whether there is anything to show of the node. */
+static inline bool graph_shows_node(const struct graph *graph, uint32_t index)
 {
-    const struct vertex *vertex = &graph->vertices.items[index];
-    return vertex->cost.flat || vertex->cost.cum ||
-           (graph->view->uses_arcs && vertex->cost.is_ever_called);
-}
-
-/* Of whatever is built from the view's stacks. */
-static inline enum cum_source view_cum_source(const struct view *view)
-{
-    return view->has_arcs ? CUM_ESTIMATED : CUM_OF_STACKS;
+    const struct graph_node *node = &graph->nodes.items[index];
+    return node->cost.flat || node->cost.cum || node->is_in_arc;
 }

@@ -7,14 +7,14 @@ static bool *match_nodes(const struct view *view, struct pattern *pattern)
 {
     bool *matches = NEW_ARRAY(bool, view->nodes.count);
     for (uint32_t i = 0; i < view->frames->all.count; i++) {
-        if (view_node_of_step(view, i)->group != NO_ID)
-            matches[view->steps.items[i].node] |=
+        if (view_node_of_frame(view, i)->group != NO_ID)
+            matches[view->frame_map.items[i].node] |=
                 pattern->selects[view->frames->all.items[i].function];
     }
-    uint32_t first_root = view->steps.items[view->first_root].node;
+    uint32_t first_root = view->frame_map.items[view->first_root].node;
     for (uint32_t i = 0; i < view->nodes.count; i++) {
         const struct node *node = &view->nodes.items[i];
-        if (i >= first_root && i < first_root + MADE_UP_ROOT_COUNT)
+        if (i >= first_root && i < first_root + SYNTHETIC_ROOT_COUNT)
             matches[i] = pattern_names_root(pattern, node->name);
         else if (node->group == NO_ID)
             matches[i] = strings_equal(node->name, pattern->text) ||
@@ -23,8 +23,8 @@ static bool *match_nodes(const struct view *view, struct pattern *pattern)
     return matches;
 }
 
-struct error *find_matching_vertices(const struct graph *graph, const char *text,
-                                     enum sort_order order, id_vector *vertices)
+struct error *find_matching_nodes(const struct graph *graph, const char *text,
+                                  enum sort_order order, id_vector *nodes)
 {
     const struct view *view = graph->view;
     CLEANUP(pattern_deinit) struct pattern pattern = {0};
@@ -34,11 +34,11 @@ struct error *find_matching_vertices(const struct graph *graph, const char *text
 
     AUTO_VECTOR id_vector ranked = {0};
     graph_rank(graph, order, false, &ranked);
-    vector_foreach (vertex, &ranked) {
-        if (matches[*vertex])
-            vector_push(vertices, *vertex);
+    vector_foreach (node, &ranked) {
+        if (matches[*node])
+            vector_push(nodes, *node);
     }
-    if (vertices->count)
+    if (nodes->count)
         return NULL;
     if (pattern.has_matched)
         return error_create(ERROR_FAILED, "'%s' has no %s%s", text, view->measure.type,

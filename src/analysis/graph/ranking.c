@@ -7,21 +7,21 @@
 struct ordering {
     const struct graph *graph;
     enum sort_order order;
-    const double *scores; /* by vertex, or NULL */
+    const double *scores; /* by node, or NULL */
 };
 
 static int compare_names(const struct graph *graph, uint32_t a, uint32_t b)
 {
-    return strcmp(graph_node(graph, a)->name, graph_node(graph, b)->name);
+    return strcmp(graph_view_node(graph, a)->name, graph_view_node(graph, b)->name);
 }
 
-static int compare_vertices(const void *first, const void *second, void *context)
+static int compare_nodes(const void *first, const void *second, void *context)
 {
     const struct ordering *ordering = context;
     uint32_t a = *(const uint32_t *)first;
     uint32_t b = *(const uint32_t *)second;
-    const struct cost *cost_a = &ordering->graph->vertices.items[a].cost;
-    const struct cost *cost_b = &ordering->graph->vertices.items[b].cost;
+    const struct cost *cost_a = &ordering->graph->nodes.items[a].cost;
+    const struct cost *cost_b = &ordering->graph->nodes.items[b].cost;
     int by_flat = COMPARE(llabs(cost_b->flat), llabs(cost_a->flat));
     int by_cum = COMPARE(llabs(cost_b->cum), llabs(cost_a->cum));
     int result = ordering->scores ? COMPARE(ordering->scores[b], ordering->scores[a]) : 0;
@@ -37,14 +37,14 @@ static int compare_vertices(const void *first, const void *second, void *context
 void graph_rank(const struct graph *graph, enum sort_order order, bool drop_negative,
                 id_vector *ranked)
 {
-    for (uint32_t i = 0; i < graph->vertices.count; i++) {
-        const struct cost *cost = &graph->vertices.items[i].cost;
+    for (uint32_t i = 0; i < graph->nodes.count; i++) {
+        const struct cost *cost = &graph->nodes.items[i].cost;
         bool is_negative = cost->flat < 0 || (cost->flat == 0 && cost->cum < 0);
-        if (graph_has_vertex(graph, i) && !(drop_negative && is_negative))
+        if (graph_shows_node(graph, i) && !(drop_negative && is_negative))
             vector_push(ranked, i);
     }
     struct ordering ordering = {graph, order, NULL};
-    vector_sort_with(ranked, compare_vertices, &ordering);
+    vector_sort_with(ranked, compare_nodes, &ordering);
 }
 
 static int compare_edges(const void *first, const void *second, void *graph)
@@ -62,20 +62,16 @@ void graph_sort_edges(struct graph *graph)
     vector_sort_with(&graph->edges, compare_edges, graph);
 }
 
-/* `fraction` of all the flat values of a view. */
+/* `fraction` of what the filters leave, or of the overall mean. */
 static int64_t view_cutoff(const struct view *view, double fraction)
 {
-    int64_t sum = 0;
-    vector_foreach (value, &view->values)
-        sum += *value;
-    if (view->settings.mean)
-        sum = view->total;
+    int64_t sum = view_shows_means(view) ? view->total : view_sum(view);
     return (int64_t)((long double)llabs(sum) * fmin(fraction, 1));
 }
 
-static struct error *find_edges_between(struct graph *graph, const id_vector *vertices)
+static struct error *find_edges_between(struct graph *graph, const id_vector *nodes)
 {
-    AUTO_FREE bool *kept = graph_mark_vertices(graph, vertices);
+    AUTO_FREE bool *kept = graph_mark_nodes(graph, nodes);
     return graph_find_edges(graph, (struct edge_choice){.kept = kept});
 }
 
@@ -97,24 +93,25 @@ static double entropy(struct shares shares)
     return shares.sum > 0 ? log2(shares.sum) - shares.weighted_logs / shares.sum : 1;
 }
 
-/* A link in a chain of calls tells little, and a vertex where paths meet or part tells much. */
-static void sort_by_interest(const struct graph *graph, id_vector *vertices)
+/* pprof's heuristic: a node with one caller and one callee tells little, and a node where many
+ * paths join or split tells much. Entropy measures that. */
+static void sort_by_interest(const struct graph *graph, id_vector *nodes)
 {
-    AUTO_FREE struct shares *in = NEW_ARRAY(struct shares, graph->vertices.count);
-    AUTO_FREE struct shares *out = NEW_ARRAY(struct shares, graph->vertices.count);
-    AUTO_FREE double *scores = NEW_ARRAY(double, graph->vertices.count);
+    AUTO_FREE struct shares *in = NEW_ARRAY(struct shares, graph->nodes.count);
+    AUTO_FREE struct shares *out = NEW_ARRAY(struct shares, graph->nodes.count);
+    AUTO_FREE double *scores = NEW_ARRAY(double, graph->nodes.count);
     vector_foreach (edge, &graph->edges) {
         add_share(&in[edge->callee], edge->caller == edge->callee ? 0 : edge->value);
         add_share(&out[edge->caller], edge->caller == edge->callee ? 0 : edge->value);
     }
-    vector_foreach (vertex, vertices) {
-        const struct cost *cost = &graph->vertices.items[*vertex].cost;
-        add_share(&out[*vertex], out[*vertex].sum > 0 ? cost->flat : 0);
-        scores[*vertex] = fabs((double)cost->flat) +
-                          fabs((double)cost->cum) * (entropy(in[*vertex]) + entropy(out[*vertex]));
+    vector_foreach (node, nodes) {
+        const struct cost *cost = &graph->nodes.items[*node].cost;
+        add_share(&out[*node], out[*node].sum > 0 ? cost->flat : 0);
+        scores[*node] = fabs((double)cost->flat) +
+                        fabs((double)cost->cum) * (entropy(in[*node]) + entropy(out[*node]));
     }
     struct ordering ordering = {graph, SORT_CUM, scores};
-    vector_sort_with(vertices, compare_vertices, &ordering);
+    vector_sort_with(nodes, compare_nodes, &ordering);
 }
 
 /* Whether the edge's caller reaches its callee by other edges that are not `removed`. */
@@ -137,12 +134,13 @@ static bool has_detour(const struct graph *graph, const struct grouping *outgoin
     return false;
 }
 
-/* For each callee, from its lightest edge up to the first direct one. The edges are sorted. */
+/* An indirect edge is redundant if other edges also connect its ends. As in pprof, the edges of
+ * each callee are tried from the lightest up, until one is direct. The edges must be sorted. */
 static void mark_redundant_edges(const struct graph *graph, bool *removed)
 {
     CLEANUP(grouping_deinit) struct grouping outgoing;
-    grouping_init_by(&outgoing, graph->vertices.count, &graph->edges, caller);
-    AUTO_FREE bool *has_direct_edge = NEW_ARRAY(bool, graph->vertices.count);
+    grouping_init_by(&outgoing, graph->nodes.count, &graph->edges, caller);
+    AUTO_FREE bool *has_direct_edge = NEW_ARRAY(bool, graph->nodes.count);
     for (size_t i = graph->edges.count; i-- > 0;) {
         const struct edge *edge = &graph->edges.items[i];
         if (removed[i] || edge->caller == edge->callee)
@@ -177,14 +175,14 @@ struct error *graph_trim(struct graph *graph, const struct trim_settings *settin
     AUTO_VECTOR id_vector ranked = {0};
     graph_rank(graph, settings->order, settings->drop_negative, &ranked);
     *trimming = (struct trimming){
-        .vertex_count = ranked.count,
+        .node_count = ranked.count,
         .node_cutoff = view_cutoff(graph->view, settings->node_fraction),
         .edge_cutoff = view_cutoff(graph->view, settings->edge_fraction),
     };
     id_vector *kept = &trimming->kept;
-    vector_foreach (vertex, &ranked) {
-        if (llabs(graph->vertices.items[*vertex].cost.cum) >= trimming->node_cutoff)
-            vector_push(kept, *vertex);
+    vector_foreach (node, &ranked) {
+        if (llabs(graph->nodes.items[*node].cost.cum) >= trimming->node_cutoff)
+            vector_push(kept, *node);
     }
     if (settings->is_for_drawing && kept->count > settings->node_count) {
         TRY(find_edges_between(graph, kept));

@@ -1,4 +1,4 @@
-/* Ordering a graph's vertices and edges, and trimming it to what a person can take in. */
+/* Ordering a graph's nodes and edges, and trimming it to what a person can take in. */
 #pragma once
 
 #include "analysis/graph/graph.h"
@@ -11,10 +11,10 @@ struct trim_settings {
     double node_fraction;
     double edge_fraction;
     bool drop_negative;
-    bool is_for_drawing; /* prefer vertices where paths branch, and drop edges that say nothing */
+    bool is_for_drawing; /* prefer nodes where paths join or split, and drop redundant edges */
 };
 
-/* The vertices that there is anything to show of, in order. */
+/* Lists, in order, the nodes that have anything to show. */
 void graph_rank(const struct graph *graph, enum sort_order order, bool drop_negative,
                 id_vector *ranked);
 
@@ -22,14 +22,17 @@ void graph_rank(const struct graph *graph, enum sort_order order, bool drop_nega
 void graph_sort_edges(struct graph *graph);
 
 struct trimming {
-    id_vector kept;      /* in order */
-    size_t vertex_count; /* before trimming */
+    id_vector kept; /* in order */
+    union {
+        size_t node_count;
+        size_t vertex_count;
+    }; /* before trimming */
     bool is_cut;
     int64_t node_cutoff;
     int64_t edge_cutoff;
 };
 
-/* Leaves in the graph the sorted edges between the kept vertices. */
+/* Chooses the nodes to keep, and replaces the graph's edges by those between them, sorted. */
 MUST_CHECK struct error *graph_trim(struct graph *graph, const struct trim_settings *settings,
                                     struct trimming *trimming);
 void trimming_deinit(struct trimming *trimming);

@@ -24,7 +24,7 @@ struct label_bound {
     const struct unit *unit; /* or NULL */
 };
 
-/* "[key=]value", where the value is a range such as 1kb:4kb, or expressions between commas. */
+/* "[key=]value", where the value is a range such as 1kb:4kb, or expressions separated by commas. */
 struct label_filter {
     const struct recording *recording;
     char *key; /* or NULL */
@@ -36,6 +36,6 @@ MUST_CHECK struct error *label_filter_init(struct label_filter *filter, const ch
                                            const struct recording *recording);
 bool label_filter_matches(const struct label_filter *filter, struct labels labels);
 
-/* Fails if an expression gave up. */
+/* Fails if some match took too long and was abandoned. */
 MUST_CHECK struct error *label_filter_check(const struct label_filter *filter);
 void label_filter_deinit(struct label_filter *filter);

@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "profile/units.h"
 
-/* Formats have different names for one thing. */
+/* Formats have different names for one sample type: perf's cpu-clock is pprof's cpu. */
 static const char *canonical_type(const char *type, const char *unit)
 {
     struct slice event = slice_head(slice_of(type), strcspn(type, ":/"));
@@ -24,7 +24,7 @@ static bool units_convert(const char *a, const char *b)
     return first && second && first->dimension == second->dimension;
 }
 
-/* `unit` may be NULL, for any. The very name wins over another name for the same thing. */
+/* `unit` may be NULL, for any. A column of exactly this name wins over one of a synonym. */
 static const struct column *find_column(const struct recording *recording,
                                         const struct input *input, const char *type,
                                         const char *unit)
@@ -43,6 +43,7 @@ static const struct column *find_column(const struct recording *recording,
     return alike;
 }
 
+/* The column of `input` that measures what a column of the `first` input does, or NULL. */
 static const struct column *counterpart(const struct recording *recording,
                                         const struct input *input, const struct input *first,
                                         const struct column *column)
@@ -116,8 +117,8 @@ static struct error *nothing_shared_error(const struct recording *recording, str
                         buffer_text(&other_types));
 }
 
-/* `*counts_samples` asks for the raw samples behind the column, where they have none of their own.
- */
+/* Sets `*counts_samples` if the user wants "samples" and no column has that name. The measure is
+ * then the count of raw samples behind the chosen column. */
 static struct error *choose_column(const struct recording *recording, struct id_list inputs,
                                    const column_vector *shared, const char *wanted,
                                    const struct column **chosen, bool *counts_samples)
@@ -165,12 +166,12 @@ static int64_t greatest_common_divisor(int64_t a, int64_t b)
     return a;
 }
 
-/* Takes the finest unit and a scale that all others divide. */
+/* Takes the finest of the inputs' units, and the least common multiple of their scales. */
 static struct error *find_common_unit(struct measure *measure, const struct recording *recording)
 {
-    vector_foreach (source, &measure->sources) {
-        const char *unit = recording_string(recording, source->column->unit);
-        int64_t scale = source->column->scale;
+    vector_foreach (measured, &measure->inputs) {
+        const char *unit = recording_string(recording, measured->column->unit);
+        int64_t scale = measured->column->scale;
         if (size_of_unit(unit) < size_of_unit(measure->unit))
             measure->unit = unit;
         if (__builtin_mul_overflow(measure->scale,
@@ -178,10 +179,10 @@ static struct error *find_common_unit(struct measure *measure, const struct reco
                                    &measure->scale))
             return overflow_error();
     }
-    vector_foreach (source, &measure->sources) {
-        int64_t unit_size = size_of_unit(recording_string(recording, source->column->unit));
+    vector_foreach (measured, &measure->inputs) {
+        int64_t unit_size = size_of_unit(recording_string(recording, measured->column->unit));
         if (__builtin_mul_overflow(unit_size / size_of_unit(measure->unit),
-                                   measure->scale / source->column->scale, &source->factor))
+                                   measure->scale / measured->column->scale, &measured->factor))
             return overflow_error();
     }
     return NULL;
@@ -190,20 +191,20 @@ static struct error *find_common_unit(struct measure *measure, const struct reco
 static struct error *add_up(struct measure *measure)
 {
     bool knows_counts = true;
-    vector_foreach (source, &measure->sources) {
-        const struct column *column = source->column;
-        bool is_count = source->values == &column->counts;
+    vector_foreach (measured, &measure->inputs) {
+        const struct column *column = measured->column;
+        bool is_count = measured->values == &column->counts;
         int64_t own;
         int64_t period;
         if (__builtin_mul_overflow(is_count ? column->total_count : column->magnitude,
-                                   source->factor, &own) ||
+                                   measured->factor, &own) ||
             __builtin_add_overflow(measure->magnitude, own, &measure->magnitude) ||
-            __builtin_mul_overflow(is_count ? 1 : column->period, source->factor, &period) ||
+            __builtin_mul_overflow(is_count ? 1 : column->period, measured->factor, &period) ||
             __builtin_add_overflow(measure->count, column->total_count, &measure->count))
             return overflow_error();
-        measure->total += is_count ? own : column->total * source->factor;
+        measure->total += is_count ? own : column->total * measured->factor;
         measure->period =
-            source == measure->sources.items || measure->period == period ? period : 0;
+            measured == measure->inputs.items || measure->period == period ? period : 0;
         measure->is_exact &= column->is_exact;
         knows_counts &= column->total_count || !column->magnitude;
     }
@@ -227,8 +228,8 @@ struct error *measure_init(struct measure *measure, const struct recording *reco
         const struct input *input = recording->inputs.items[inputs.items[i]];
         const struct column *column = counterpart(recording, input, first, chosen);
         const value_vector *values = counts_samples ? &column->counts : &column->values;
-        vector_push(&measure->sources,
-                    (struct measure_source){input, column, values, 1, inputs.items[i]});
+        vector_push(&measure->inputs,
+                    (struct measured_input){input, column, values, 1, inputs.items[i]});
     }
     if (!counts_samples) {
         measure->type = recording_string(recording, chosen->type);
@@ -240,5 +241,5 @@ struct error *measure_init(struct measure *measure, const struct recording *reco
 
 void measure_deinit(struct measure *measure)
 {
-    vector_deinit(&measure->sources);
+    vector_deinit(&measure->inputs);
 }

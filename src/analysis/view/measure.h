@@ -3,14 +3,16 @@
 
 #include "profile/recording.h"
 
-/* Where one input keeps the measure. */
-struct measure_source {
+/* One input, and where it keeps the values of the measure. */
+struct measured_input {
     const struct input *input;
     const struct column *column;
     const value_vector *values; /* the column's values, or its counts */
-    int64_t factor;             /* times a stored value gives the measure's */
+    int64_t factor;             /* converts a stored value to the measure's unit and scale */
     uint32_t index;             /* of the input in the recording */
 };
+
+typedef VECTOR(struct measured_input) measured_input_vector;
 
 struct measure {
     const char *type;
@@ -20,8 +22,11 @@ struct measure {
     int64_t total;
     int64_t magnitude; /* the sum of absolute values */
     int64_t count;     /* of raw samples; 0 if any input does not know */
-    bool is_exact;
-    VECTOR(struct measure_source) sources; /* in the order of the inputs */
+    bool is_exact;     /* everything was counted, so there is no sampling noise */
+    union {
+        measured_input_vector inputs;
+        measured_input_vector sources;
+    }; /* in the order that they were given */
 };
 
 typedef VECTOR(const char *) name_vector;
@@ -31,7 +36,7 @@ void shared_sample_types(const struct recording *recording, struct id_list input
                          name_vector *types);
 
 /* `wanted` is a name, an index among the shared types, or empty for the default. There must be an
- * input. Fails if the sum over the inputs overflows; no smaller sum can then. */
+ * input. Fails if the sum of all values overflows, so that no later sum of some of them can. */
 MUST_CHECK struct error *measure_init(struct measure *measure, const struct recording *recording,
                                       struct id_list inputs, const char *wanted);
 void measure_deinit(struct measure *measure);

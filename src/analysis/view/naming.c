@@ -2,12 +2,13 @@
 
 #include "base/memory.h"
 
-/* A group is all that the settings leave of a function's identity. */
+/* Functions are in one group if the settings leave them the same name and qualifier. */
 struct group_key {
     uint32_t name;
     uint32_t qualifier;
 };
 
+/* A function, with the longest form of its name and the qualifier that the settings leave it. */
 struct member {
     const struct function *function;
     enum name_form longest;
@@ -36,21 +37,27 @@ static uint32_t name_in_form(const struct member *member, enum name_form form)
 
 typedef VECTOR(struct member) member_vector;
 
-/* By group: the shortest name that no other group has, or else its longest. */
+/* Gives each group whose entry in `names` is NO_ID the shortest name that no other group has, or
+ * else its longest. */
 static void choose_short_names(const struct frames *frames, const member_vector *members,
                                uint32_t *names)
 {
     size_t string_count = blob_pool_count(&frames->functions.strings);
     for (enum name_form form = NAME_BARE; form <= NAME_FULL; form++) {
-        AUTO_FREE uint32_t *bearers = NEW_ARRAY(uint32_t, string_count);
+        AUTO_FREE uint32_t *uses = NEW_ARRAY(uint32_t, string_count);
         vector_foreach (member, members)
-            bearers[name_in_form(member, form)]++;
+            uses[name_in_form(member, form)]++;
         for (size_t i = 0; i < members->count; i++) {
             uint32_t name = name_in_form(&members->items[i], form);
-            if (names[i] == NO_ID && (bearers[name] == 1 || form == NAME_FULL))
+            if (names[i] == NO_ID && (uses[name] == 1 || form == NAME_FULL))
                 names[i] = name;
         }
     }
+}
+
+static uint64_t hash_name(const char *name, const char *qualifier)
+{
+    return XXH3_64bits_withSeed(name, strlen(name), XXH3_64bits(qualifier, strlen(qualifier)));
 }
 
 static void name_groups(struct naming *naming, const struct frames *frames,
@@ -68,11 +75,14 @@ static void name_groups(struct naming *naming, const struct frames *frames,
     for (size_t i = 0; i < members->count; i++) {
         const struct member *member = &members->items[i];
         struct function_group *group = &naming->groups.items[i];
+        const char *qualifier = frames_string(frames, member->qualifier);
         group->full_name = frames_string(frames, name_in_form(member, NAME_FULL));
         group->name = frames_string(frames, names[i]);
+        group->own_name = names[i];
+        group->has_qualifier = member->qualifier != 0;
+        group->key = hash_name(group->full_name, qualifier);
         if (member->qualifier)
-            group->name = arena_format(&naming->text, "%s [%s]", group->name,
-                                       frames_string(frames, member->qualifier));
+            group->name = arena_format(&naming->text, "%s [%s]", group->name, qualifier);
     }
 }
 
@@ -101,4 +111,30 @@ void naming_deinit(struct naming *naming)
     free(naming->group_of);
     vector_deinit(&naming->groups);
     arena_deinit(&naming->text);
+}
+
+/* Compilers number closures inside braces: {lambda(int)#2} in C++, {closure#0} in Rust, and
+ * {lambda(int)@12:5} where only debug information names one. */
+static void add_without_closure_numbers(struct buffer *text, const char *name)
+{
+    for (const char *at = name; *at; at++) {
+        size_t digits = *at == '#' || *at == '@' ? strspn(at + 1, "0123456789:") : 0;
+        if (digits && at[1 + digits] == '}')
+            at += digits;
+        else
+            buffer_add_byte(text, *at);
+    }
+}
+
+void naming_write_unnumbered(const struct naming *naming, const struct frames *frames,
+                             uint32_t group, struct buffer *text)
+{
+    const struct function_group *named = &naming->groups.items[group];
+    add_without_closure_numbers(text, frames_string(frames, named->own_name));
+    const char *qualifier =
+        frames_string(frames, frames_function(frames, named->function)->qualifier);
+    struct slice stem = {qualifier, strcspn(qualifier, ":#")};
+    slice_take_suffix(&stem, ", ");
+    if (named->has_qualifier && stem.size)
+        buffer_format(text, " [%.*s]", SLICE_PRINTF(stem));
 }

@@ -1,12 +1,13 @@
 /* What functions are called in reports, and which of them count as one. */
 #pragma once
 
+#include "base/buffer.h"
 #include "symbols/frames.h"
 
 enum name_style { NAMES_AUTO, NAMES_FULL, NAMES_MANGLED };
 
 struct naming_settings {
-    bool templates; /* keep instances apart */
+    bool templates; /* keep the instances of a template apart */
     bool overloads; /* keep functions that share a name apart */
     enum name_style style;
 };
@@ -14,8 +15,11 @@ struct naming_settings {
 /* One function, or several that the settings merge. */
 struct function_group {
     const char *name;      /* differs from that of every other group */
-    const char *full_name; /* without a qualifier, and only as full as all its members share */
-    uint32_t function;     /* its first member */
+    const char *full_name; /* the longest form that all its members share, with no qualifier */
+    uint32_t own_name;     /* a string of the frames: `name` without its qualifier */
+    bool has_qualifier;
+    uint64_t key;      /* a hash of the full name and the qualifier */
+    uint32_t function; /* its first member */
 };
 
 struct naming {
@@ -28,3 +32,8 @@ struct naming {
 void naming_init(struct naming *naming, const struct frames *frames,
                  struct naming_settings settings);
 void naming_deinit(struct naming *naming);
+
+/* Appends the group's name without the numbers that another build may change: those of closures in
+ * the name, and the line or hash in the qualifier. */
+void naming_write_unnumbered(const struct naming *naming, const struct frames *frames,
+                             uint32_t group, struct buffer *text);

@@ -46,7 +46,8 @@ static bool is_spelt(const struct function *function, struct spelling spelling)
     return false;
 }
 
-/* Each select_* marks the functions that it finds, if `selects` is there, and says if any. */
+/* Each select_ function marks what it finds in `selects`, and returns whether it found anything.
+ * This one also takes NULL for `selects`. */
 static bool select_whole_name(const struct frames *frames, struct slice name, bool *selects)
 {
     struct spelling spelling = spelling_of(frames, name);
@@ -74,7 +75,7 @@ static bool select_containing(const struct frames *frames, const char *text, boo
     return any;
 }
 
-/* A name as a table shortens it on a terminal. */
+/* Selects by a name whose template arguments a table shortened to fit the terminal. */
 static bool select_elided(const struct frames *frames, struct slice name, bool *selects)
 {
     bool any = false;
@@ -105,7 +106,7 @@ static bool holds_operator(const char *text)
     return false;
 }
 
-/* A name such as "App$1.run" has no bracket, yet as an expression it would miss itself. */
+/* Whether the text, taken as an expression, would fail to match itself, as "App$1.run" does. */
 static bool is_misread_as_expression(const char *text)
 {
     AUTO_REGEX struct regex *regex = NULL;
@@ -142,7 +143,8 @@ static const char *term_end(const char *text, const char *at)
     return at;
 }
 
-/* Leaves in `expression` the terms that are no pasted names. Returns whether any is. */
+/* Selects by the terms that are pasted names, and returns whether there are any. The other terms go
+ * to `expression`. */
 static bool select_pasted_terms(struct pattern *pattern, struct buffer *expression)
 {
     const char *text = pattern->text;
@@ -186,7 +188,7 @@ struct error *pattern_init(struct pattern *pattern, const char *text, const stru
     if (pattern->has_matched && rest.size == 0)
         return NULL;
     const char *expression = pattern->has_matched ? buffer_text(&rest) : text;
-    /* As an expression, a root's name would be a class of letters. */
+    /* Unescaped, "[truncated]" would be a character class. */
     AUTO_BUFFER struct buffer escaped = {0};
     for (const char *at = expression; *at; at++) {
         bool is_escaped = at > expression && at[-1] == '\\';

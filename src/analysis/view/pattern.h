@@ -5,7 +5,7 @@
 #include "base/regex.h"
 #include "symbols/frames.h"
 
-/* What stacks hang under that reach no real root. */
+/* The synthetic roots of stacks that end before a real one. */
 #define TRUNCATED_ROOT "[truncated]"
 #define UNWIND_FAILED_ROOT "[unwind failed]"
 
@@ -25,7 +25,8 @@ void pattern_deinit(struct pattern *pattern);
 /* Tries the expression on something else that a filter looks at, such as a path. */
 bool pattern_matches_text(struct pattern *pattern, const char *text);
 
-/* Whether a root such as "[truncated]" is meant. It has to be spelt out, so that `run` is not it.
+/* Whether the pattern selects a synthetic root such as "[truncated]". It must hold the root's first
+ * word, so that the pattern `run` does not.
  */
 bool pattern_names_root(struct pattern *pattern, const char *root);
 

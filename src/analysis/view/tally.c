@@ -9,7 +9,7 @@ enum { SEEN_CALLED = 1, SEEN_INLINED = 2 };
 
 struct counter {
     int64_t cum;
-    uint32_t last_sample; /* plus one */
+    uint32_t last_sample; /* the index of the last that added to `cum`, plus one */
     uint32_t seen;
 };
 
@@ -21,8 +21,8 @@ struct part {
 struct pass {
     const struct view *view;
     const value_vector *weights;
-    const struct step *steps;
-    size_t key_count;
+    const struct mapped_frame *frame_map; /* its nodes may be buckets */
+    size_t node_count;
     struct part *parts;
     size_t part_count;
 };
@@ -34,16 +34,17 @@ size_t view_part_count(const struct view *view)
     return MAX(MIN(worthwhile, available), 1);
 }
 
-static void count_path(const struct step *steps, struct id_list path, uint32_t stamp,
-                       int64_t weight, struct counter *counters)
+static void count_stack(const struct mapped_frame *frame_map, struct id_list stack, uint32_t stamp,
+                        int64_t weight, struct counter *counters)
 {
-    for (size_t i = 0; i < path.count; i++) {
-        struct step step = steps[path.items[i]];
-        struct counter *counter = &counters[step.node];
-        /* Without a branch: recursion makes it unpredictable. */
+    for (size_t i = 0; i < stack.count; i++) {
+        struct mapped_frame frame = frame_map[stack.items[i]];
+        struct counter *counter = &counters[frame.node];
+        /* Adds the weight unless this sample already did. A branch here would often be
+         * mispredicted. */
         counter->cum += weight & -(int64_t)(counter->last_sample != stamp);
         counter->last_sample = stamp;
-        counter->seen |= step.flags & STEP_INLINED ? SEEN_INLINED : SEEN_CALLED;
+        counter->seen |= frame.flags & FRAME_INLINED ? SEEN_INLINED : SEEN_CALLED;
     }
 }
 
@@ -52,11 +53,11 @@ static void count_part(void *context, size_t index)
     const struct pass *pass = context;
     const struct view *view = pass->view;
     struct part part = {
-        .counters = NEW_ARRAY(struct counter, pass->key_count),
-        .flats = NEW_ARRAY(int64_t, pass->key_count),
+        .counters = NEW_ARRAY(struct counter, pass->node_count),
+        .flats = NEW_ARRAY(int64_t, pass->node_count),
     };
     pass->parts[index] = part;
-    AUTO_VECTOR id_vector path = {0};
+    AUTO_VECTOR id_vector stack = {0};
     size_t end = view_part_start(view, index + 1, pass->part_count);
     for (size_t i = view_part_start(view, index, pass->part_count); i < end; i++) {
         if (i % SAMPLES_BETWEEN_CHECKS == 0 && interrupt_pending())
@@ -64,10 +65,10 @@ static void count_part(void *context, size_t index)
         int64_t weight = pass->weights->items[i];
         if (weight == 0)
             continue;
-        view_path(view, &view->samples.items[i], &path);
-        if (path.count)
-            part.flats[pass->steps[path.items[0]].node] += weight;
-        count_path(pass->steps, id_list_of(&path), (uint32_t)i + 1, weight, part.counters);
+        view_stack(view, &view->samples.items[i], &stack);
+        if (stack.count)
+            part.flats[pass->frame_map[stack.items[0]].node] += weight;
+        count_stack(pass->frame_map, id_list_of(&stack), (uint32_t)i + 1, weight, part.counters);
     }
 }
 
@@ -77,14 +78,14 @@ static struct error *run_pass(struct pass pass, struct cost **costs)
     AUTO_FREE struct part *parts = pass.parts = NEW_ARRAY(struct part, pass.part_count);
     parallel_for(pass.part_count, count_part, &pass);
 
-    *costs = NEW_ARRAY(struct cost, pass.key_count);
+    *costs = NEW_ARRAY(struct cost, pass.node_count);
     for (const struct part *part = parts; part < parts + pass.part_count; part++) {
-        for (size_t key = 0; key < pass.key_count; key++) {
-            struct cost *cost = &(*costs)[key];
-            cost->flat += part->flats[key];
-            cost->cum += part->counters[key].cum;
-            cost->is_ever_called |= (part->counters[key].seen & SEEN_CALLED) != 0;
-            cost->is_ever_inlined |= (part->counters[key].seen & SEEN_INLINED) != 0;
+        for (size_t node = 0; node < pass.node_count; node++) {
+            struct cost *cost = &(*costs)[node];
+            cost->flat += part->flats[node];
+            cost->cum += part->counters[node].cum;
+            cost->is_ever_called |= (part->counters[node].seen & SEEN_CALLED) != 0;
+            cost->is_ever_inlined |= (part->counters[node].seen & SEEN_INLINED) != 0;
         }
         free(part->counters);
         free(part->flats);
@@ -94,11 +95,15 @@ static struct error *run_pass(struct pass pass, struct cost **costs)
 
 struct error *tally(const struct view *view, const value_vector *weights, struct cost **costs)
 {
-    return run_pass((struct pass){view, weights, view->steps.items, view->nodes.count}, costs);
+    return run_pass((struct pass){view, weights, view->frame_map.items, view->nodes.count}, costs);
 }
 
-struct error *tally_by_key(const struct view *view, const struct step *steps, size_t key_count,
-                           struct cost **costs)
+struct error *tally_buckets(const struct view *view, const value_vector *weights,
+                            struct buckets buckets, struct cost **costs)
 {
-    return run_pass((struct pass){view, &view->values, steps, key_count}, costs);
+    AUTO_FREE struct mapped_frame *frame_map =
+        NEW_ARRAY(struct mapped_frame, view->frame_map.count);
+    for (size_t i = 0; i < view->frame_map.count; i++)
+        frame_map[i].node = buckets.of_frame[i];
+    return run_pass((struct pass){view, weights, frame_map, buckets.count}, costs);
 }

@@ -1,4 +1,4 @@
-/* The pass that most reports rest on: flat and cum for every node of a view. */
+/* The pass that most reports rest on: it adds up flat and cum over the stacks of a view. */
 #pragma once
 
 #include "analysis/view/view.h"
@@ -10,20 +10,36 @@ struct cost {
     bool is_ever_inlined;
 };
 
+/* Sorts a view's frames into buckets other than its nodes, such as lines or instructions. */
+struct buckets {
+    const uint32_t *of_frame; /* each is below `count` */
+    size_t count;
+};
+
 /* `weights` has one for each of the view's samples. The result is by node; the caller frees it. */
 MUST_CHECK struct error *tally(const struct view *view, const value_vector *weights,
                                struct cost **costs);
 
-/* The same by other keys than nodes: `steps` is a copy of the view's, with a key below `key_count`
- * as each step's node. */
-MUST_CHECK struct error *tally_by_key(const struct view *view, const struct step *steps,
-                                      size_t key_count, struct cost **costs);
+/* The same, but the result is by bucket. */
+MUST_CHECK struct error *tally_buckets(const struct view *view, const value_vector *weights,
+                                       struct buckets buckets, struct cost **costs);
 
-/* Into how many parts, for as many threads, a pass over the view's samples is worth splitting. */
+/* How many threads a pass over the view's samples is worth. Each takes one part of the samples. */
 size_t view_part_count(const struct view *view);
 
-/* The index of the first sample of a part; that of part `part_count` is the end. */
+/* The index of the first sample of a part. For part `part_count`, it is the end. */
 static inline size_t view_part_start(const struct view *view, size_t part, size_t part_count)
 {
     return view->samples.count * part / part_count;
+}
+
+/* OLD */
+#define step mapped_frame
+static inline struct error *tally_by_key(const struct view *view, const struct step *steps,
+                                         size_t key_count, struct cost **costs)
+{
+    AUTO_VECTOR id_vector keys = {0};
+    for (size_t i = 0; i < view->frame_map.count; i++)
+        vector_push(&keys, steps[i].node);
+    return tally_buckets(view, &view->values, (struct buckets){keys.items, key_count}, costs);
 }

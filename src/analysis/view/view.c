@@ -1,36 +1,7 @@
+/* Builds a view: makes the choices that hold for all of it, and then runs the stages. */
 #include "analysis/view/labels.h"
-#include "analysis/view/view_parts.h"
+#include "analysis/view/stages.h"
 #include "base/memory.h"
-
-const struct filters no_filters = {
-    .frames = {"", "", "", "", "", ""},
-    .tag_focus = "",
-    .tag_ignore = "",
-    .tag_show = "",
-    .tag_hide = "",
-    .tag_root = "",
-    .tag_leaf = "",
-};
-
-void selection_deinit(struct selection *selection)
-{
-    vector_deinit(&selection->inputs);
-    vector_deinit(&selection->base);
-}
-
-static bool filters_frames(const struct filters *filters)
-{
-    for (enum frame_filter filter = 0; filter < FRAME_FILTER_COUNT; filter++) {
-        if (filters->frames[filter][0])
-            return true;
-    }
-    return false;
-}
-
-bool filters_are_active(const struct filters *filters)
-{
-    return filters_frames(filters) || filters->tag_focus[0] || filters->tag_ignore[0];
-}
 
 struct error *view_frames(struct resolution *resolution, const struct view_settings *settings,
                           struct frames **frames)
@@ -38,13 +9,76 @@ struct error *view_frames(struct resolution *resolution, const struct view_setti
     bool symbols_suffice = settings->granularity == GRANULARITY_MODULES ||
                            (settings->granularity == GRANULARITY_FUNCTIONS && settings->no_inlines);
     /* Filters see inlined frames and source files, even where the report shows neither. */
-    bool is_shallow = symbols_suffice && !filters_frames(&settings->filters);
+    bool is_shallow = symbols_suffice && !filters_match_frames(&settings->filters);
     return resolution_frames(resolution, is_shallow ? FRAMES_OF_SYMBOLS : FRAMES_WITH_INLINES,
                              frames);
 }
 
-/* Where one input's names lack parameters, the others' have to do without them too. */
-static void level_names(struct view *view)
+static struct error *choose_inputs(struct view *view, const struct selection *selection)
+{
+    view->selection.base_sets_total = selection->base_sets_total || selection->base.count == 0;
+    id_vector_append(&view->selection.inputs, id_list_of(&selection->inputs));
+    id_vector_append(&view->selection.base, id_list_of(&selection->base));
+    id_vector_append(&view->inputs, id_list_of(&selection->inputs));
+    view->first_base_input = view->inputs.count;
+    id_vector_append(&view->inputs, id_list_of(&selection->base));
+
+    TRY(measure_init(&view->measure, view->recording, id_list_of(&view->inputs),
+                     view->settings.sample_index));
+    view->counts_calls = selection->base.count == 0;
+    vector_foreach (measured, &view->measure.inputs) {
+        const struct input *input = measured->input;
+        if (watch_has_changed(input->contents.watch))
+            return error_create(
+                ERROR_INPUT,
+                "%s: it has changed, and its stacks are gone; load it again and `use` the new one",
+                input->name);
+        bool has_arcs = input->facts.stacks == STACKS_ARCS;
+        view->has_arcs |= has_arcs;
+        view->counts_calls &= input->counts_calls;
+        /* gprof's instrumentation counts no calls to functions that were inlined. */
+        view->settings.no_inlines |= has_arcs && !input->arcs_have_values;
+    }
+    return NULL;
+}
+
+/* Arcs give sums by function, if all inputs have the same kind of them and none is subtracted. */
+static bool arcs_suffice(const struct view *view)
+{
+    const struct input *first = view->measure.inputs.items[0].input;
+    vector_foreach (measured, &view->measure.inputs) {
+        if (measured->input->facts.stacks != STACKS_ARCS ||
+            measured->input->arcs_have_values != first->arcs_have_values)
+            return false;
+    }
+    return view->selection.base.count == 0 && !(view->needs & VIEW_STACKS) &&
+           view->settings.granularity == GRANULARITY_FUNCTIONS;
+}
+
+/* The only place that reads the `mean` setting, and that decides between arcs and stacks. */
+static struct error *choose_model(struct view *view)
+{
+    const struct filters *filters = &view->settings.filters;
+    if (view->settings.mean && !(view->needs & VIEW_IGNORES_MEAN)) {
+        if (view->needs & (VIEW_REFUSES_MEAN | VIEW_COMPARISON))
+            return error_create(
+                ERROR_FAILED, "this report adds values up, and means do not add up; set mean=off");
+        view->model = MODEL_MEANS;
+        return measure_init(&view->divisor, view->recording, id_list_of(&view->inputs), "0");
+    }
+    if (!arcs_suffice(view))
+        view->model = MODEL_STACKS;
+    else if (filters_are_active(filters) || filters_add_frames(filters))
+        view->model = MODEL_FILTERED_ARCS;
+    else
+        view->model = MODEL_ARCS;
+    view->uses_arcs = view->model == MODEL_ARCS;
+    return NULL;
+}
+
+/* Functions are matched across inputs by name. If one input's names lack parameters or template
+ * arguments, the other inputs have to do without them too. */
+static void use_common_name_form(struct view *view)
 {
     enum name_form shortest = NAME_FULL;
     bool has_full_names = false;
@@ -62,55 +96,13 @@ static void level_names(struct view *view)
                                              "are matched by their bare names"));
 }
 
-static struct error *choose_inputs(struct view *view, const struct selection *selection)
-{
-    id_vector_append(&view->selection.inputs, id_list_of(&selection->inputs));
-    id_vector_append(&view->selection.base, id_list_of(&selection->base));
-    id_vector_append(&view->inputs, id_list_of(&selection->inputs));
-    view->first_base_source = view->inputs.count;
-    id_vector_append(&view->inputs, id_list_of(&selection->base));
-
-    struct id_list inputs = id_list_of(&view->inputs);
-    TRY(measure_init(&view->measure, view->recording, inputs, view->settings.sample_index));
-    if (view->settings.mean)
-        TRY(measure_init(&view->divisor, view->recording, inputs, "0"));
-    vector_foreach (source, &view->measure.sources) {
-        const struct input *input = source->input;
-        if (watch_has_changed(input->contents.watch))
-            return error_create(
-                ERROR_INPUT,
-                "%s: it has changed, and its stacks are gone; load it again and `use` the new one",
-                input->name);
-    }
-    return NULL;
-}
-
-/* Arcs serve as they are only for unfiltered sums by function. All else needs estimated stacks. */
-static void choose_use_of_arcs(struct view *view)
-{
-    view->uses_arcs = view->counts_calls = view->selection.base.count == 0;
-    vector_foreach (source, &view->measure.sources) {
-        const struct input *input = source->input;
-        bool has_arcs = input->facts.stacks == STACKS_ARCS;
-        view->has_arcs |= has_arcs;
-        view->uses_arcs &= has_arcs && input->arcs_have_values ==
-                                           view->measure.sources.items[0].input->arcs_have_values;
-        view->counts_calls &= input->counts_calls;
-        /* The compiler counts no calls to what it inlines. */
-        view->settings.no_inlines |= has_arcs && !input->arcs_have_values;
-    }
-    view->uses_arcs &= !(view->needs & VIEW_STACKS) && !view->settings.mean &&
-                       view->settings.granularity == GRANULARITY_FUNCTIONS &&
-                       !filters_are_active(&view->settings.filters);
-}
-
 static struct error *choose_frames(struct view *view)
 {
     if (view->needs & VIEW_LINES)
         TRY(resolution_frames(view->resolution, FRAMES_WITH_INLINES, &view->frames));
     else
         TRY(view_frames(view->resolution, &view->settings, &view->frames));
-    level_names(view);
+    use_common_name_form(view);
     return NULL;
 }
 
@@ -119,10 +111,13 @@ static struct error *compile_if_set(const char *expression, struct regex **regex
     return expression[0] ? regex_compile(expression, regex) : NULL;
 }
 
-/* view_shows_label cannot fail, so a pattern that is too costly must do so now. */
-static struct error *try_label_patterns(const struct view *view)
+/* view_shows_label cannot report an error, so every label is tried here: a pattern that takes too
+ * long to match then fails the view. */
+static struct error *compile_label_patterns(struct view *view)
 {
     const struct recording *recording = view->recording;
+    TRY(compile_if_set(view->settings.filters.tag_show, &view->shown_labels));
+    TRY(compile_if_set(view->settings.filters.tag_hide, &view->hidden_labels));
     if (!view->shown_labels && !view->hidden_labels)
         return NULL;
     for (uint32_t set = 0; set < blob_pool_count(&recording->label_sets); set++) {
@@ -134,6 +129,25 @@ static struct error *try_label_patterns(const struct view *view)
     return regex_check(view->hidden_labels);
 }
 
+/* The same frames give it the same nodes, apart from those of labels, which come last. */
+static struct error *build_unfiltered_view(struct view *view)
+{
+    struct view *unfiltered = view->unfiltered = NEW(struct view);
+    *unfiltered = (struct view){
+        .recording = view->recording,
+        .resolution = view->resolution,
+        .frames = view->frames,
+        .settings = view->settings,
+        .needs = view->needs,
+        .model = MODEL_ARCS,
+    };
+    unfiltered->settings.filters = no_filters;
+    TRY(choose_inputs(unfiltered, &view->selection));
+    TRY(view_build_nodes(unfiltered));
+    view_copy_samples(unfiltered, view);
+    return view_apply_filters(unfiltered);
+}
+
 struct error *view_init(struct view *view, struct resolution *resolution,
                         const struct selection *selection, const struct view_settings *settings,
                         unsigned needs)
@@ -143,27 +157,28 @@ struct error *view_init(struct view *view, struct resolution *resolution,
         .resolution = resolution,
         .settings = *settings,
         .needs = needs,
-        .selection.base_sets_total = selection->base_sets_total || selection->base.count == 0,
     };
     TRY(choose_inputs(view, selection));
-    choose_use_of_arcs(view);
+    TRY(choose_model(view));
     TRY(choose_frames(view));
-    TRY(compile_if_set(settings->filters.tag_show, &view->shown_labels));
-    TRY(compile_if_set(settings->filters.tag_hide, &view->hidden_labels));
-    TRY(try_label_patterns(view));
-    naming_init(&view->naming, view->frames, view->settings.naming);
+    TRY(compile_label_patterns(view));
+    TRY(view_build_nodes(view));
     TRY(view_gather_samples(view));
-    TRY(view_build_steps(view));
-    if (view->has_arcs && !view->uses_arcs)
+    if ((needs & VIEW_COMPARISON) && !view->has_base)
+        return error_create(ERROR_FAILED,
+                            "there is nothing to compare with: use `base FILE` or -diff_base FILE");
+    if (view->has_arcs && view->model != MODEL_ARCS)
         TRY(view_estimate_stacks(view));
-    TRY(view_drop_own_frames(view));
+    if (view->model == MODEL_FILTERED_ARCS)
+        TRY(build_unfiltered_view(view));
+    TRY(view_drop_profiler_frames(view));
     TRY(view_apply_filters(view));
     if (settings->relative_percentages)
         view_take_total(view);
     return NULL;
 }
 
-void view_deinit(struct view *view)
+static void release(struct view *view)
 {
     selection_deinit(&view->selection);
     vector_deinit(&view->inputs);
@@ -171,9 +186,9 @@ void view_deinit(struct view *view)
     measure_deinit(&view->measure);
     measure_deinit(&view->divisor);
     vector_deinit(&view->nodes);
-    vector_deinit(&view->steps);
-    free(view->spans);
-    free(view->label_spans);
+    vector_deinit(&view->frame_map);
+    free(view->inline_chains);
+    free(view->label_frames);
     regex_destroy(view->shown_labels);
     regex_destroy(view->hidden_labels);
     vector_deinit(&view->samples);
@@ -183,6 +198,14 @@ void view_deinit(struct view *view)
     vector_deinit(&view->arcs);
     string_vector_deinit(&view->warnings);
     arena_deinit(&view->storage);
+}
+
+void view_deinit(struct view *view)
+{
+    if (view->unfiltered)
+        release(view->unfiltered);
+    free(view->unfiltered);
+    release(view);
     *view = (struct view){0};
 }
 

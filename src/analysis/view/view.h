@@ -1,71 +1,100 @@
-/* A view: the selected samples, filtered, with each frame mapped to the node that shows it.
- * Every report is a pass over one.
+/* A view is the selected samples, filtered, with each frame mapped to the node that shows it. Every
+ * report is a pass over a view, and none changes it.
  *
- * A stack expands to a path of steps, leaf first. Step i stands for frame i of the resolution, and
- * made-up steps (roots, labels as frames) follow those. */
+ * A view numbers frames as the resolution does. After those come its synthetic frames, which stand
+ * for no code: roots such as [truncated], and the labels that tagroot and tagleaf add to stacks. */
 #pragma once
 
 #include "analysis/view/measure.h"
 #include "analysis/view/view_settings.h"
+#include "base/buffer.h"
 #include "base/regex.h"
 #include "symbols/resolution.h"
 
-/* A row of a table, or a box of a graph. */
+/* What one row of a table or one box of a graph stands for: a function, a line, a file and so on,
+ * as the granularity says. A node's index means nothing outside its view. */
 struct node {
     const char *name;
-    uint32_t group; /* NO_ID for a file, a module or something made up */
+    /* The same function, line or address has the same key in every view of a session, whatever the
+     * filters, the sample type and the style of names. */
+    uint64_t key;
+    uint32_t group; /* in the view's naming; NO_ID for a file, a module or a synthetic frame */
     uint32_t file;  /* a string of the frames; 0 unless the granularity has files */
     uint32_t line;
-    uint32_t frame; /* the first that it stands for; NO_ID if it is made up */
+    uint32_t frame; /* the first frame that maps to this node; NO_ID if that is synthetic */
 };
 
-/* Below these, bit N says that the pattern of frame_filter N matches. */
-enum step_flags {
-    STEP_INLINED = 1 << FRAME_FILTER_COUNT,
-    STEP_HIDDEN = STEP_INLINED << 1,
-    STEP_MADE_UP_ROOT = STEP_INLINED << 2,
-    STEP_MAY_SKIP_CALLEES = STEP_INLINED << 3, /* a restored caller that does not call the leaf */
+/* Each lower bit says that the pattern of one frame_filter matches the frame. */
+enum frame_flags {
+    FRAME_INLINED = 1 << FRAME_FILTER_COUNT,
+    FRAME_HIDDEN = FRAME_INLINED << 1,
+    FRAME_SYNTHETIC_ROOT = FRAME_INLINED << 2,
+    /* Repair put this caller back, but it does not call the leaf itself. */
+    FRAME_MAY_SKIP_CALLEES = FRAME_INLINED << 3,
 };
 
-struct step {
+struct mapped_frame {
     uint32_t node;
     uint16_t flags;
-    uint8_t rank; /* an enum piece_rank */
 };
 
-/* Consecutive steps. */
-struct span {
+/* Frames with consecutive numbers, such as an inline chain. */
+struct frame_range {
     uint32_t first;
     uint32_t count;
 };
 
 struct view_sample {
-    const uint32_t *locations;
+    const uint32_t *locations; /* leaf first */
     uint32_t depth;
     uint32_t labels;
-    uint32_t source;     /* an index into measure.sources */
-    uint32_t index;      /* among the samples of that input */
-    uint32_t first_step; /* the steps of the first location that precede it are dropped */
-    uint8_t fault;       /* an enum stack_fault */
+    union {
+        uint32_t input;
+        uint32_t source;
+    };                    /* an index into the view's `inputs` and its measure's */
+    uint32_t index;       /* among the samples of that input */
+    uint32_t first_frame; /* frames of the leaf's inline chain that precede this one are dropped */
+    uint8_t fault;        /* an enum stack_fault */
     bool is_base : 1;
     bool is_repaired : 1;
+    bool is_estimated : 1; /* the callers were estimated from arcs */
 };
 
 struct view_arc {
-    uint32_t caller; /* a location */
-    uint32_t callee;
+    uint32_t caller; /* the location of the call site */
+    uint32_t callee; /* a location in the function that is called */
     int64_t calls;
-    int64_t value;
-    uint32_t source;
-    bool reenters;
+    int64_t value; /* the cost under these calls, if the file records it */
+    uint32_t input;
+    bool reenters; /* the file says that the callee was already on the stack */
 };
 
-enum made_up_root { ROOT_TRUNCATED, ROOT_UNWIND_FAILED, ROOT_NO_STACK, MADE_UP_ROOT_COUNT };
+enum synthetic_root { ROOT_TRUNCATED, ROOT_UNWIND_FAILED, ROOT_NO_STACK, SYNTHETIC_ROOT_COUNT };
 
-struct label_spans {
-    struct span leaf;
-    struct span root;
+/* The synthetic frames that tagleaf and tagroot add to the stacks of one label set. */
+struct label_frames {
+    struct frame_range leaf;
+    struct frame_range root;
 };
+
+/* How the costs and edges of a view's call graph are worked out. view_init chooses the model, and
+ * graph/cost_model.h is the interface that they all implement. */
+enum cost_model_kind {
+    MODEL_STACKS,        /* sums over stacks, which may have been estimated from arcs */
+    MODEL_MEANS,         /* the same sums, each divided by that of the first sample type */
+    MODEL_ARCS,          /* straight from the arcs of inputs that have no stacks */
+    MODEL_FILTERED_ARCS, /* the same figures, less the share that the filters remove */
+};
+
+/* Where the cum values of a report come from, from the most certain to the least. */
+enum cum_source {
+    CUM_OF_STACKS,
+    CUM_OF_RECORDED_CALLS,   /* the profile gives the exact cost under each call */
+    CUM_ESTIMATED,           /* a function's cost is shared among its callers */
+    CUM_ESTIMATED_BY_CYCLES, /* the same, but as in gprof, calls within a cycle carry no cost */
+};
+
+typedef VECTOR(struct mapped_frame) mapped_frame_vector;
 
 struct view {
     const struct recording *recording;
@@ -75,38 +104,50 @@ struct view {
     struct view_settings settings;
     unsigned needs;
     struct naming naming;
-    id_vector inputs;       /* those of the selection, and then its base */
-    struct measure measure; /* its sources are in step with `inputs` */
-    size_t first_base_source;
+    id_vector inputs; /* those of the selection, and then those of its base */
+    union {
+        size_t first_base_input;
+        size_t first_base_source;
+    };
+    struct measure measure;
+    enum cost_model_kind model;
 
     VECTOR(struct node) nodes;
-    VECTOR(struct step) steps;
-    struct span *spans; /* by location */
-    uint32_t longest_span;
-    uint32_t first_root;             /* the step of the first made_up_root */
-    struct label_spans *label_spans; /* by label set; NULL without tagroot and tagleaf */
-    bool cuts_paths;                 /* something removes steps, or adds those of labels */
+    union {
+        mapped_frame_vector frame_map;
+        mapped_frame_vector steps;
+    };
+    struct frame_range *inline_chains; /* by location */
+    uint32_t longest_inline_chain;
+    uint32_t first_root;               /* the frame of the first synthetic_root */
+    struct label_frames *label_frames; /* by label set; NULL without tagroot and tagleaf */
+    bool edits_stacks;                 /* filters remove frames from stacks, or labels add some */
     struct regex *shown_labels, *hidden_labels;
 
-    /* In step with one another. The base's values are negative. */
+    /* These four are parallel arrays. The values of the base are negative. */
     VECTOR(struct view_sample) samples;
     value_vector values;
     value_vector counts;   /* the raw samples behind each value; 0 if unknown */
-    value_vector divisors; /* under `mean` only */
+    value_vector divisors; /* empty unless the view shows means */
 
-    struct measure divisor; /* under `mean`: the first sample type */
+    struct measure divisor; /* for means: the first sample type */
 
-    VECTOR(struct view_arc) arcs; /* of the inputs that have arcs in place of stacks */
+    /* What is left of inputs that have arcs in place of stacks. */
+    VECTOR(struct view_arc) arcs;
     bool has_arcs;
-    bool uses_arcs;    /* the samples are bare leaves, and graphs must be built from the arcs */
-    bool counts_calls; /* the arcs' calls are real */
+    bool uses_arcs;
+    bool counts_calls; /* the arcs' calls were really counted */
+    /* Filters removed something from stacks that are only estimated, so even flat is an estimate.
+     * Call counts are still those of the whole run. */
+    bool is_filtered_by_estimate;
+    struct view *unfiltered; /* for MODEL_FILTERED_ARCS: this view before its filters */
 
     int64_t total;          /* what percentages are of */
-    int64_t side_totals[2]; /* of the inputs and of the base, taken along with `total` */
+    int64_t side_totals[2]; /* the sums of the inputs and of the base, indexed by `is_base` */
     bool has_base;
     double normalizing_factor; /* 1 unless `normalize` scaled the inputs */
 
-    string_vector warnings;
+    string_vector warnings; /* for the report to carry: analysis prints nothing */
     struct arena storage;
 };
 
@@ -116,55 +157,92 @@ MUST_CHECK struct error *view_init(struct view *view, struct resolution *resolut
                                    const struct view_settings *settings, unsigned needs);
 void view_deinit(struct view *view);
 
-/* Overwrites `path` with the sample's steps, leaf first. It may be empty. */
-void view_path(const struct view *view, const struct view_sample *sample, id_vector *path);
+/* The frames that a view with these settings would use. */
+MUST_CHECK struct error *view_frames(struct resolution *resolution,
+                                     const struct view_settings *settings, struct frames **frames);
 
-/* A sum of values over the sum of their divisors; the sum itself if that is 0. */
+/* Overwrites `stack` with the sample's frames, leaf first, as the filters leave them. There may be
+ * none. */
+void view_stack(const struct view *view, const struct view_sample *sample, id_vector *stack);
+
+/* The synthetic frame that the sample hangs under, or NO_ID if its stack reaches a real root. */
+uint32_t view_synthetic_root(const struct view *view, const struct view_sample *sample);
+
+/* The node that has this key, or NO_ID. It searches all nodes. */
+uint32_t view_find_node(const struct view *view, uint64_t key);
+
+/* Appends the name of a node that has these parts. `function` may be NULL, and the others 0. */
+void view_write_node_name(const struct view *view, const char *function, uint32_t file,
+                          uint32_t line, struct buffer *name);
+
+/* The sum of the values that the filters leave. */
+int64_t view_sum(const struct view *view);
+
+/* A sum of values over the sum of their divisors, or the sum itself if there is no divisor. */
 int64_t view_mean(const struct view *view, int64_t value, int64_t divisor);
 
 /* Whether tagshow and taghide let the label be seen. */
 bool view_shows_label(const struct view *view, const struct label *label);
 
-/* The frames that a view with these settings would use. */
-MUST_CHECK struct error *view_frames(struct resolution *resolution,
-                                     const struct view_settings *settings, struct frames **frames);
+/* For two adjacent frames that map to one node: whether the function really calls itself. */
+bool view_call_is_recursive(const struct view *view, uint32_t caller, uint32_t callee);
 
-/* Whether any filter takes samples or frames away. */
-bool filters_are_active(const struct filters *filters);
-
-static inline const struct node *view_node_of_step(const struct view *view, uint32_t step)
+static inline bool view_shows_means(const struct view *view)
 {
-    return &view->nodes.items[view->steps.items[step].node];
+    return view->model == MODEL_MEANS;
 }
 
-/* The first member of a group. Where the granularity is functions, a function's node is its group.
- */
+/* For a report that reads the view's stacks. A graph has its own `cum_source`. */
+static inline enum cum_source view_cum_source(const struct view *view)
+{
+    return view->has_arcs ? CUM_ESTIMATED : CUM_OF_STACKS;
+}
+
+static inline const struct node *view_node_of_frame(const struct view *view, uint32_t frame)
+{
+    return &view->nodes.items[view->frame_map.items[frame].node];
+}
+
+/* The first member of a group. At the granularity of functions, node N is group N. */
 static inline const struct function *view_function_of_group(const struct view *view, uint32_t group)
 {
     return frames_function(view->frames, view->naming.groups.items[group].function);
 }
 
-/* NULL for a made-up step. */
-static inline const struct frame *view_frame_of_step(const struct view *view, uint32_t step)
+/* NULL for a synthetic frame. */
+static inline const struct frame *view_real_frame(const struct view *view, uint32_t frame)
 {
-    return step < view->frames->all.count ? &view->frames->all.items[step] : NULL;
+    return frame < view->frames->all.count ? &view->frames->all.items[frame] : NULL;
 }
 
-/* The step of the function that really holds a location's code. */
-static inline uint32_t view_outermost_step(const struct view *view, uint32_t location)
+/* The last frame of a location's inline chain: that of the function whose code it is in. */
+static inline uint32_t view_outermost_frame(const struct view *view, uint32_t location)
 {
     return view->frames->first.items[location + 1] - 1;
 }
 
 static inline uint32_t view_outermost_node(const struct view *view, uint32_t location)
 {
-    return view->steps.items[view_outermost_step(view, location)].node;
+    return view->frame_map.items[view_outermost_frame(view, location)].node;
 }
 
-/* Whether `inner`, which precedes `outer` in a path, was inlined into it. */
-static inline bool view_steps_share_frame(const struct view *view, uint32_t inner, uint32_t outer)
+/* Whether `inner`, which precedes `outer` in a stack, was inlined into it. */
+static inline bool view_frames_share_location(const struct view *view, uint32_t inner,
+                                              uint32_t outer)
 {
     const struct frame *frames = view->frames->all.items;
     return inner < outer && outer < view->frames->all.count &&
            frames[inner].location == frames[outer].location;
 }
+
+/* Speeds up a pass that is at sample `index`, and reads only the leaf and the root of each. */
+static inline void view_prefetch_ends(const struct view *view, size_t index)
+{
+    enum { LOOK_AHEAD = 16 };
+    const struct view_sample *later =
+        &view->samples.items[MIN(index + LOOK_AHEAD, view->samples.count - 1)];
+    __builtin_prefetch(later->locations);
+    __builtin_prefetch(later->locations + later->depth - (later->depth > 0));
+}
+
+#include "analysis/view/old_names.h"

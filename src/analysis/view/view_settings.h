@@ -34,6 +34,15 @@ struct filters {
 
 extern const struct filters no_filters;
 
+/* Whether a filter is set that could remove samples or frames. */
+bool filters_are_active(const struct filters *filters);
+
+/* Whether one of `filters->frames` is set. */
+bool filters_match_frames(const struct filters *filters);
+
+/* Whether tagroot or tagleaf is set. */
+bool filters_add_frames(const struct filters *filters);
+
 struct view_settings {
     struct filters filters;
     struct naming_settings naming;
@@ -48,16 +57,25 @@ struct view_settings {
 /* The inputs of a report, as indexes into the recording's. */
 struct selection {
     id_vector inputs;
-    id_vector base;       /* subtracted from them */
-    bool base_sets_total; /* pprof's -diff_base; else its -base */
+    id_vector base;       /* these are subtracted from `inputs` */
+    bool base_sets_total; /* true for pprof's -diff_base, false for its -base */
 };
 
 void selection_deinit(struct selection *selection);
 
 /* What a report needs of its view. */
 enum view_needs {
-    VIEW_ROOTS = 1 << 0,  /* hang stacks that reach no real root under a made-up one */
-    VIEW_STACKS = 1 << 1, /* estimate stacks where an input has only call arcs */
-    VIEW_LINES =
-        1 << 2, /* lines will be asked for, so read debug information even with noinlines */
+    /* A stack that ends before a real root hangs under a synthetic one, such as [truncated]. */
+    VIEW_ROOTS = 1 << 0,
+    /* The report reads whole stacks, so they are estimated for an input that has only arcs. */
+    VIEW_STACKS = 1 << 1,
+    /* The report asks for lines, so debug information is read even under `noinlines`. */
+    VIEW_LINES = 1 << 2,
+    /* The report shows sums, whatever the `mean` option says. */
+    VIEW_IGNORES_MEAN = 1 << 3,
+    /* The report adds its values up, which is wrong for means, so the `mean` option is an error. */
+    VIEW_REFUSES_MEAN = 1 << 4,
+    /* The report sets the inputs beside their base. There must be a base, its total is 100%, and
+     * the `mean` option is an error. */
+    VIEW_COMPARISON = 1 << 5,
 };

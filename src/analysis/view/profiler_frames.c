@@ -1,11 +1,11 @@
-/* The frames that belong to the profiler and not to the program: an allocator's or a lock's inside,
- * and those that a profile.proto asks to have dropped. */
-#include "analysis/view/view_parts.h"
+/* Drops the frames that belong to the profiler and not to the program: those inside an allocator or
+ * a lock, and those that a profile.proto names in drop_frames. */
+#include "analysis/view/stages.h"
 #include "base/limits.h"
 #include "base/memory.h"
 
 struct drop_rule {
-    const char *functions; /* expressions for the whole bare name */
+    const char *functions; /* each expression must match a whole bare name */
     const char *exceptions;
     const char *modules;
 };
@@ -40,7 +40,7 @@ static struct error *compile_whole(const char *expression, struct regex **regex)
     return NULL;
 }
 
-/* By location: one more than its outermost step that the rule drops, or 0. */
+/* Fills `cuts`, by location: the outermost frame there that the rule drops, plus one; or else 0. */
 static struct error *find_cuts(const struct view *view, const struct drop_rule *rule,
                                uint32_t *cuts)
 {
@@ -67,8 +67,8 @@ static struct error *find_cuts(const struct view *view, const struct drop_rule *
     return regex_check(functions);
 }
 
-/* Going from the root, once past a location of the program, the first of the profiler's own frames
- * goes, with all that it calls. */
+/* Walks from the root past the first location that the rule leaves alone, as pprof does. The next
+ * frame that the rule matches is dropped, together with everything that it calls. */
 static void cut_sample(const struct view *view, const uint32_t *cuts, struct view_sample *sample)
 {
     const uint32_t *locations = sample->locations;
@@ -80,37 +80,37 @@ static void cut_sample(const struct view *view, const uint32_t *cuts, struct vie
     if (end == 0)
         return;
     uint32_t location = locations[end - 1];
-    bool keeps_outer_frames = cuts[location] <= view_outermost_step(view, location);
+    bool keeps_outer_frames = cuts[location] <= view_outermost_frame(view, location);
     sample->locations += end - keeps_outer_frames;
     sample->depth -= end - keeps_outer_frames;
-    sample->first_step = keeps_outer_frames ? cuts[location] : 0;
+    sample->first_frame = keeps_outer_frames ? cuts[location] : 0;
 }
 
-/* `applies` is by source. */
+/* `applies` is by input. */
 static struct error *apply_rule(struct view *view, const struct drop_rule *rule,
                                 const bool *applies)
 {
-    if (!memchr(applies, true, view->measure.sources.count))
+    if (!memchr(applies, true, view->measure.inputs.count))
         return NULL;
     AUTO_FREE uint32_t *cuts = NEW_ARRAY(uint32_t, frames_location_count(view->frames));
     TRY(find_cuts(view, rule, cuts));
     vector_foreach (sample, &view->samples) {
-        if (applies[sample->source])
+        if (applies[sample->input])
             cut_sample(view, cuts, sample);
     }
     return NULL;
 }
 
-struct error *view_drop_own_frames(struct view *view)
+struct error *view_drop_profiler_frames(struct view *view)
 {
-    size_t count = view->measure.sources.count;
+    size_t count = view->measure.inputs.count;
     AUTO_FREE bool *has_allocator = NEW_ARRAY(bool, count);
     AUTO_FREE bool *has_lock = NEW_ARRAY(bool, count);
     AUTO_FREE bool *has_own_rule = NEW_ARRAY(bool, count);
     struct drop_rule own_rule = {.modules = ""};
     /* As in pprof, the first profile's expressions stand for those of the others. */
     for (size_t i = count; i-- > 0;) {
-        const struct facts *facts = &view->measure.sources.items[i].input->facts;
+        const struct facts *facts = &view->measure.inputs.items[i].input->facts;
         has_allocator[i] = facts->has_allocator_frames;
         has_lock[i] = facts->has_lock_frames;
         has_own_rule[i] = facts->drop_frames != 0;

@@ -2,11 +2,11 @@
 #include <math.h>
 
 #include "analysis/view/labels.h"
-#include "analysis/view/view_parts.h"
+#include "analysis/view/stages.h"
 #include "base/memory.h"
 #include "base/rounding.h"
 
-/* By label set; NULL if the recording has no such label. */
+/* By label set: whether it marks the base. NULL if the recording has no such label. */
 static bool *find_base_label_sets(const struct recording *recording)
 {
     if (blob_pool_find(&recording->strings, slice_of(BASE_LABEL_KEY)) == NO_ID)
@@ -21,19 +21,19 @@ static bool *find_base_label_sets(const struct recording *recording)
     return marks_base;
 }
 
-static void gather_source(struct view *view, uint32_t index, const struct traces *traces,
-                          const bool *marks_base)
+static void gather_input(struct view *view, uint32_t index, const struct traces *traces,
+                         const bool *marks_base)
 {
-    const struct measure_source *source = &view->measure.sources.items[index];
-    const struct input *input = source->input;
-    bool is_base = index >= view->first_base_source;
+    const struct measured_input *measured = &view->measure.inputs.items[index];
+    const struct input *input = measured->input;
+    bool is_base = index >= view->first_base_input;
     int64_t sign = is_base ? -1 : 1;
-    const struct measure_source *divisor =
-        view->settings.mean ? &view->divisor.sources.items[index] : NULL;
-    /* A mean counts the samples of no value too. */
-    size_t count = divisor ? input->samples.count : source->values->count;
+    const struct measured_input *divisor =
+        view_shows_means(view) ? &view->divisor.inputs.items[index] : NULL;
+    /* A sample whose value is 0 still adds to the divisor of a mean. */
+    size_t count = divisor ? input->samples.count : measured->values->count;
     for (size_t i = 0; i < count; i++) {
-        int64_t value = value_at(source->values, i);
+        int64_t value = value_at(measured->values, i);
         if (divisor)
             vector_push(&view->divisors, sign * value_at(divisor->values, i) * divisor->factor);
         else if (value == 0)
@@ -44,7 +44,7 @@ static void gather_source(struct view *view, uint32_t index, const struct traces
             .locations = stack.items,
             .depth = (uint32_t)stack.count,
             .labels = labels,
-            .source = index,
+            .input = index,
             .index = (uint32_t)i,
             .fault = traces->by_sample[i].fault,
             .is_base = is_base || (marks_base && marks_base[labels]),
@@ -52,32 +52,33 @@ static void gather_source(struct view *view, uint32_t index, const struct traces
         };
         view->has_base |= sample.is_base;
         vector_push(&view->samples, sample);
-        vector_push(&view->values, sign * value * source->factor);
-        vector_push(&view->counts, value_at(&source->column->counts, i));
+        vector_push(&view->values, sign * value * measured->factor);
+        vector_push(&view->counts, value_at(&measured->column->counts, i));
     }
 }
 
 static struct error *gather_arcs(struct view *view, uint32_t index)
 {
-    const struct measure_source *source = &view->measure.sources.items[index];
-    const struct input *input = source->input;
+    const struct measured_input *measured = &view->measure.inputs.items[index];
+    const struct input *input = measured->input;
     for (size_t i = 0; i < input->arcs.count; i++) {
         const struct arc *arc = &input->arcs.items[i];
         struct view_arc gathered = {
             .caller = arc->caller,
             .callee = arc->callee,
             .calls = MAX(value_at(&input->arc_calls, i), 0),
-            .source = index,
+            .input = index,
             .reenters = arc->flags & ARC_REENTERS,
         };
-        int64_t value = MAX(value_at(&source->column->arc_values, i), 0);
-        if (__builtin_mul_overflow(value, source->factor, &gathered.value))
+        int64_t value = MAX(value_at(&measured->column->arc_values, i), 0);
+        if (__builtin_mul_overflow(value, measured->factor, &gathered.value))
             return overflow_error();
         vector_push(&view->arcs, gathered);
     }
     return NULL;
 }
 
+/* Scales the inputs so that their sum is that of the base. */
 static struct error *normalize(struct view *view)
 {
     double sums[2] = {0};
@@ -96,7 +97,7 @@ static struct error *normalize(struct view *view)
     return NULL;
 }
 
-/* Equal for the same place in the same program, whichever input its module belongs to. */
+/* By location. The same offset in a module of the same path has the same hash in every input. */
 static uint64_t *hash_locations(const struct recording *recording)
 {
     uint64_t *hashes = NEW_ARRAY(uint64_t, recording->locations.count);
@@ -108,7 +109,8 @@ static uint64_t *hash_locations(const struct recording *recording)
     return hashes;
 }
 
-/* What is left once equal stacks of the inputs and the base have cancelled. */
+/* The sum of absolute values, once the base's stacks are subtracted from equal stacks of the
+ * inputs. pprof's -base takes this as 100%. */
 static int64_t total_after_cancelling(const struct view *view)
 {
     AUTO_FREE uint64_t *location_hashes = hash_locations(view->recording);
@@ -132,6 +134,14 @@ static int64_t total_after_cancelling(const struct view *view)
     return total;
 }
 
+int64_t view_sum(const struct view *view)
+{
+    int64_t sum = 0;
+    vector_foreach (value, &view->values)
+        sum += *value;
+    return sum;
+}
+
 int64_t view_mean(const struct view *view, int64_t value, int64_t divisor)
 {
     if (divisor == 0)
@@ -150,8 +160,12 @@ void view_take_total(struct view *view)
         totals[is_base] += llabs(view->values.items[i]);
         divisors[is_base] += value_at(&view->divisors, i);
     }
+    if (view->needs & VIEW_COMPARISON) {
+        view->total = totals[true];
+        return;
+    }
     bool subtracts =
-        !view->selection.base_sets_total && view->first_base_source < view->measure.sources.count;
+        !view->selection.base_sets_total && view->first_base_input < view->measure.inputs.count;
     bool is_base_total = !subtracts && totals[true] > 0;
     int64_t total = subtracts ? total_after_cancelling(view) : totals[is_base_total];
     int64_t divisor = subtracts ? divisors[false] + divisors[true] : divisors[is_base_total];
@@ -160,24 +174,34 @@ void view_take_total(struct view *view)
 
 struct error *view_gather_samples(struct view *view)
 {
-
     AUTO_FREE bool *marks_base = find_base_label_sets(view->recording);
     size_t most = 0;
-    vector_foreach (source, &view->measure.sources)
-        most += source->values->count;
+    vector_foreach (measured, &view->measure.inputs)
+        most += measured->values->count;
     vector_reserve(&view->samples, most);
     vector_reserve(&view->values, most);
     vector_reserve(&view->counts, most);
 
-    for (uint32_t i = 0; i < view->measure.sources.count; i++) {
-        uint32_t input = view->measure.sources.items[i].index;
-        gather_source(view, i, &view->resolution->traces.items[input], marks_base);
+    for (uint32_t i = 0; i < view->measure.inputs.count; i++) {
+        uint32_t input = view->measure.inputs.items[i].index;
+        gather_input(view, i, &view->resolution->traces.items[input], marks_base);
         TRY(gather_arcs(view, i));
     }
-    view->has_base |= view->first_base_source < view->measure.sources.count;
+    view->has_base |= view->first_base_input < view->measure.inputs.count;
     view->normalizing_factor = 1;
     if (view->settings.normalize && view->has_base)
         TRY(normalize(view));
     view_take_total(view);
     return NULL;
+}
+
+void view_copy_samples(struct view *to, const struct view *from)
+{
+    for (size_t i = 0; i < from->samples.count; i++) {
+        vector_push(&to->samples, from->samples.items[i]);
+        vector_push(&to->values, from->values.items[i]);
+        vector_push(&to->counts, from->counts.items[i]);
+    }
+    vector_foreach (arc, &from->arcs)
+        vector_push(&to->arcs, *arc);
 }

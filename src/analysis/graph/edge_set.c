@@ -1,4 +1,4 @@
-#include "analysis/graph/stack_edges.h"
+#include "analysis/graph/edge_set.h"
 
 #include "base/interrupt.h"
 #include "base/memory.h"
@@ -15,8 +15,8 @@ struct pass {
 struct walker {
     const struct pass *pass;
     struct edge_set found;
-    id_vector last_samples; /* by edge, plus one */
-    id_vector path;
+    id_vector last_samples; /* by edge: the last sample that added to it, counting from 1 */
+    id_vector stack;
 };
 
 struct edge *edge_set_intern(struct edge_set *set, uint32_t caller, uint32_t callee)
@@ -41,15 +41,17 @@ void edge_set_deinit(struct edge_set *set)
     vector_deinit(&set->edges);
 }
 
+/* `caller` and `callee` are frames. */
 static void add_call(struct walker *walker, size_t sample, uint32_t caller, uint32_t callee,
-                     bool bridges)
+                     bool skips_frames)
 {
     const struct view *view = walker->pass->view;
     const bool *touching = walker->pass->choice.touching;
-    struct step outer = view->steps.items[caller];
-    struct step inner = view->steps.items[callee];
+    struct mapped_frame outer = view->frame_map.items[caller];
+    struct mapped_frame inner = view->frame_map.items[callee];
     if ((touching && !touching[outer.node] && !touching[inner.node]) ||
-        (outer.node == inner.node && (bridges || !steps_recurse(view, caller, callee))))
+        (outer.node == inner.node &&
+         (skips_frames || !view_call_is_recursive(view, caller, callee))))
         return;
 
     struct edge *edge = edge_set_intern(&walker->found, outer.node, inner.node);
@@ -58,22 +60,22 @@ static void add_call(struct walker *walker, size_t sample, uint32_t caller, uint
     if (walker->last_samples.items[id] != sample + 1)
         edge->value += walker->pass->weights->items[sample];
     walker->last_samples.items[id] = (uint32_t)sample + 1;
-    edge->is_ever_called |= !(inner.flags & STEP_INLINED);
-    edge->is_indirect |= bridges || (outer.flags & STEP_MAY_SKIP_CALLEES);
+    edge->is_ever_called |= !(inner.flags & FRAME_INLINED);
+    edge->is_indirect |= skips_frames || (outer.flags & FRAME_MAY_SKIP_CALLEES);
 }
 
 static void walk_sample(struct walker *walker, size_t sample)
 {
     const struct view *view = walker->pass->view;
     const bool *kept = walker->pass->choice.kept;
-    view_path(view, &view->samples.items[sample], &walker->path);
-    const uint32_t *path = walker->path.items;
+    view_stack(view, &view->samples.items[sample], &walker->stack);
+    const uint32_t *stack = walker->stack.items;
     size_t callee = SIZE_MAX;
-    for (size_t i = 0; i < walker->path.count; i++) {
-        if (kept && !kept[view->steps.items[path[i]].node])
+    for (size_t i = 0; i < walker->stack.count; i++) {
+        if (kept && !kept[view->frame_map.items[stack[i]].node])
             continue;
         if (callee != SIZE_MAX)
-            add_call(walker, sample, path[i], path[callee], i != callee + 1);
+            add_call(walker, sample, stack[i], stack[callee], i != callee + 1);
         callee = i;
     }
 }
@@ -90,7 +92,7 @@ static void walk_part(void *context, size_t index)
     }
     pass->parts[index] = walker.found;
     vector_deinit(&walker.last_samples);
-    vector_deinit(&walker.path);
+    vector_deinit(&walker.stack);
 }
 
 struct error *find_stack_edges(const struct view *view, const value_vector *weights,

@@ -1,20 +1,22 @@
-/* Edges, as a view's stacks show them. */
+/* Edges that are looked up by their two ends, and the pass that finds them in a view's stacks. */
 #pragma once
 
 #include "analysis/graph/graph.h"
 
-/* Edges by their ends. A zeroed set is empty. */
+/* A zeroed set is empty. */
 struct edge_set {
     KEY_POOL(struct link) links;
-    edge_vector edges;
+    edge_vector edges; /* parallel to `links` */
 };
 
-/* Both results last until the next edge is added. */
+#define AUTO_EDGE_SET CLEANUP(edge_set_deinit)
+
+/* Both results last until the next edge is added. edge_set_find gives NULL if there is none. */
 struct edge *edge_set_intern(struct edge_set *set, uint32_t caller, uint32_t callee);
 struct edge *edge_set_find(const struct edge_set *set, uint32_t caller, uint32_t callee);
 void edge_set_deinit(struct edge_set *set);
 
-/* A sample adds its weight once to each distinct pair of caller and callee. The edges come in the
- * order in which the samples first show them. */
+/* A sample adds its weight once to each distinct pair of caller and callee in its stack. The edges
+ * come in the order in which the samples first show them. */
 MUST_CHECK struct error *find_stack_edges(const struct view *view, const value_vector *weights,
                                           struct edge_choice choice, struct edge_set *found);

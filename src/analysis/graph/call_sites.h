@@ -1,0 +1,36 @@
+/* A call graph line by line, as callgrind's format has it: what each line costs by itself, and what
+ * each call from that line costs. */
+#pragma once
+
+#include "analysis/graph/graph.h"
+
+/* As in callgrind, a function that is already on the stack counts as another one, which it writes
+ * f'2. The costs under the first level then hold nothing twice. */
+struct function_level {
+    uint32_t node;
+    uint32_t is_reentered; /* 0 or 1 */
+};
+
+struct call_site_key {
+    struct function_level function;
+    uint32_t file;                /* a string of the frames; 0 if the line is unknown */
+    uint32_t line;                /* 0 if unknown */
+    struct function_level callee; /* its node is NO_ID for the line's own cost */
+};
+
+struct call_site_cost {
+    int64_t value;
+    int64_t calls;
+};
+
+/* A zeroed one is empty. */
+struct call_sites {
+    KEY_POOL(struct call_site_key) keys;
+    VECTOR(struct call_site_cost) costs; /* parallel to `keys` */
+    bool counts_calls;
+};
+
+/* The graph's granularity must be functions, and its view needs VIEW_LINES. Fails if a sample is
+ * negative. `sites` must start zeroed, and be deinitialised even if this fails. */
+MUST_CHECK struct error *call_sites_init(struct call_sites *sites, const struct graph *graph);
+void call_sites_deinit(struct call_sites *sites);

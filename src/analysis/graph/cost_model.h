@@ -1,0 +1,59 @@
+/* The interface behind which a graph's figures are worked out, from stacks or from arcs. The view
+ * has chosen the model. This header is private to graph/. */
+#pragma once
+
+#include "analysis/graph/call_sites.h"
+
+/* Disjoint sets of a graph's nodes, such as its cycles. */
+struct node_sets {
+    const uint32_t *of_node; /* NO_ID for a node that is in no set */
+    size_t count;
+};
+
+struct cost_model {
+    /* Fills in the costs and calls of graph->nodes, and says in the graph how far they hold. */
+    struct error *(*cost_nodes)(struct graph *graph);
+
+    /* Appends the chosen edges to graph->edges. */
+    struct error *(*find_edges)(struct graph *graph, struct edge_choice choice);
+
+    /* The other three give sums. No report asks for them of a view that shows means. */
+    struct error *(*cost_buckets)(const struct graph *graph, struct buckets buckets,
+                                  struct cost **costs);
+
+    /* Adds to `values`, by set, the cum of each set as a whole. The graph has all its edges. */
+    struct error *(*cost_sets)(const struct graph *graph, struct node_sets sets, int64_t *values);
+
+    struct error *(*find_call_sites)(const struct graph *graph, struct call_sites *sites);
+};
+
+extern const struct cost_model stack_model, mean_model, arc_model, filtered_arc_model;
+
+const struct cost_model *cost_model_of(const struct view *view);
+
+/* The rest is what the models share. */
+
+/* Fills graph->arcs from the view's, and the calls of the nodes. Fails on overflow. */
+MUST_CHECK struct error *graph_gather_arcs(struct graph *graph);
+
+/* The `cost_sets` of both models for arcs: what the members of a set cost by themselves, and in the
+ * calls that leave the set. */
+MUST_CHECK struct error *cost_sets_by_edges(const struct graph *graph, struct node_sets sets,
+                                            int64_t *values);
+
+/* What a view's stacks show. It does not need a graph, and so serves a view of any model. */
+MUST_CHECK struct error *find_stack_call_sites(const struct view *view, struct call_sites *sites);
+
+/* The key of a call from `frame`, or of that frame's own cost if `callee` is NULL. */
+struct call_site_key call_site_key_of(const struct view *view, uint32_t frame, bool is_reentered,
+                                      const struct function_level *callee);
+
+/* Fails on overflow. */
+MUST_CHECK struct error *call_sites_add(struct call_sites *sites, struct call_site_key key,
+                                        struct call_site_cost cost);
+
+static inline bool edge_is_chosen(const struct edge *edge, struct edge_choice choice)
+{
+    return (!choice.kept || (choice.kept[edge->caller] && choice.kept[edge->callee])) &&
+           (!choice.touching || choice.touching[edge->caller] || choice.touching[edge->callee]);
+}

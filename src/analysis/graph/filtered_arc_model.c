@@ -1,0 +1,190 @@
+/* The cost model for arcs under filters.
+ *
+ * Filters work on stacks, and here those are only estimated. So each figure starts from what the
+ * arcs give without filters, and the estimated stacks say only what share of it is left. A figure
+ * whose stacks the filters do not touch keeps its value exactly. */
+#include "analysis/graph/cost_model.h"
+#include "analysis/graph/edge_set.h"
+#include "base/memory.h"
+
+/* What is known of one figure. */
+struct evidence {
+    int64_t of_arcs;
+    int64_t before; /* its sum over the estimated stacks, without the filters */
+    int64_t after;  /* the same with them */
+    /* The share to keep if no estimated stack has the figure, as none has a recursive call. */
+    long double default_share;
+};
+
+/* A figure grows where `hide` joins a caller to a new callee, or where labels add frames. */
+static int64_t filtered_value(struct evidence figure)
+{
+    if (figure.before <= 0)
+        return (int64_t)(figure.of_arcs * figure.default_share) + figure.after - figure.before;
+    if (figure.after >= figure.before)
+        return figure.of_arcs + (figure.after - figure.before);
+    return (int64_t)((long double)figure.of_arcs * figure.after / figure.before);
+}
+
+/* Weights under which a pass sees every stack, even one that costs nothing. */
+static value_vector unit_weights(const struct view *view)
+{
+    value_vector weights = {0};
+    while (weights.count < view->samples.count)
+        vector_push(&weights, 1);
+    return weights;
+}
+
+static struct error *cost_nodes(struct graph *graph)
+{
+    const struct view *view = graph->view;
+    const struct graph *unfiltered = graph->unfiltered = NEW(struct graph);
+    TRY(graph_init(graph->unfiltered, view->unfiltered));
+    graph->cum_source = view->is_filtered_by_estimate ? MAX(unfiltered->cum_source, CUM_ESTIMATED)
+                                                      : unfiltered->cum_source;
+
+    AUTO_VECTOR value_vector ones = unit_weights(view);
+    AUTO_FREE struct cost *before = NULL;
+    AUTO_FREE struct cost *after = NULL;
+    AUTO_FREE struct cost *stacks_left = NULL;
+    TRY(tally(view->unfiltered, &view->unfiltered->values, &before));
+    TRY(tally(view, &view->values, &after));
+    TRY(tally(view, &ones, &stacks_left));
+    int64_t most = view_sum(view);
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        struct graph_node *node = &graph->nodes.items[i];
+        bool is_label = i >= unfiltered->nodes.count;
+        if (is_label) {
+            node->cost = after[i];
+        } else if (stacks_left[i].cum) {
+            *node = unfiltered->nodes.items[i];
+            int64_t cum =
+                filtered_value((struct evidence){node->cost.cum, before[i].cum, after[i].cum, 1});
+            node->cost.flat = after[i].flat;
+            node->cost.cum = MAX(MIN(cum, most), after[i].flat);
+        }
+    }
+    return NULL;
+}
+
+/* The share of a function's cum that the filters leave. */
+static long double share_of_node(const struct graph *graph, uint32_t node)
+{
+    if (!graph_shows_node(graph, node) || node >= graph->unfiltered->nodes.count)
+        return 0;
+    int64_t before = graph->unfiltered->nodes.items[node].cost.cum;
+    return before > 0 ? (long double)graph->nodes.items[node].cost.cum / before : 1;
+}
+
+static long double share_of_call(const struct graph *graph, uint32_t caller, uint32_t callee)
+{
+    return MIN(share_of_node(graph, caller), share_of_node(graph, callee));
+}
+
+static bool shows_both(const struct graph *graph, uint32_t caller, uint32_t callee)
+{
+    return graph_shows_node(graph, caller) && graph_shows_node(graph, callee);
+}
+
+static int64_t value_of_edge(const struct edge_set *set, const struct edge *wanted)
+{
+    const struct edge *edge = edge_set_find(set, wanted->caller, wanted->callee);
+    return edge ? edge->value : 0;
+}
+
+static struct error *find_edges(struct graph *graph, struct edge_choice choice)
+{
+    const struct view *view = graph->view;
+    struct edge_choice nearby = {.touching = choice.touching};
+    AUTO_EDGE_SET struct edge_set before = {0};
+    AUTO_EDGE_SET struct edge_set after = {0};
+    TRY(find_stack_edges(view->unfiltered, &view->unfiltered->values, nearby, &before));
+    TRY(find_stack_edges(view, &view->values, nearby, &after));
+
+    /* The arcs come first, and then the edges that only the filters or labels made. */
+    AUTO_EDGE_SET struct edge_set all = {0};
+    vector_foreach (arc, &graph->unfiltered->arcs)
+        *edge_set_intern(&all, arc->caller, arc->callee) = *arc;
+    vector_foreach (edge, &after.edges)
+        edge_set_intern(&all, edge->caller, edge->callee)->is_ever_called = true;
+
+    vector_foreach (edge, &all.edges) {
+        if (!edge_is_chosen(edge, choice) || !shows_both(graph, edge->caller, edge->callee))
+            continue;
+        struct evidence figure = {edge->value, value_of_edge(&before, edge),
+                                  value_of_edge(&after, edge),
+                                  share_of_call(graph, edge->caller, edge->callee)};
+        edge->value = filtered_value(figure);
+        if (figure.after || !figure.before)
+            vector_push(&graph->edges, *edge);
+    }
+    return NULL;
+}
+
+static struct error *cost_buckets(const struct graph *graph, struct buckets buckets,
+                                  struct cost **costs)
+{
+    const struct view *view = graph->view;
+    AUTO_FREE struct cost *of_arcs = NULL;
+    AUTO_FREE struct cost *before = NULL;
+    TRY(graph_bucket_costs(graph->unfiltered, buckets, &of_arcs));
+    TRY(tally_buckets(view->unfiltered, &view->unfiltered->values, buckets, &before));
+    TRY(tally_buckets(view, &view->values, buckets, costs));
+
+    AUTO_FREE uint32_t *node_of_bucket = NEW_ARRAY(uint32_t, buckets.count);
+    for (size_t frame = 0; frame < view->frame_map.count; frame++)
+        node_of_bucket[buckets.of_frame[frame]] = view->frame_map.items[frame].node;
+    for (size_t i = 0; i < buckets.count; i++) {
+        struct cost *cost = &(*costs)[i];
+        struct evidence figure = {of_arcs[i].cum, before[i].cum, cost->cum,
+                                  share_of_node(graph, node_of_bucket[i])};
+        cost->cum = MAX(filtered_value(figure), cost->flat);
+    }
+    return NULL;
+}
+
+static int64_t value_of_call_site(const struct call_sites *sites, const struct call_site_key *key)
+{
+    uint32_t id = key_pool_find(&sites->keys, key);
+    return id == NO_ID ? 0 : sites->costs.items[id].value;
+}
+
+static struct error *find_call_sites(const struct graph *graph, struct call_sites *sites)
+{
+    CLEANUP(call_sites_deinit) struct call_sites all = {0};
+    CLEANUP(call_sites_deinit) struct call_sites before = {0};
+    CLEANUP(call_sites_deinit) struct call_sites after = {0};
+    TRY(arc_model.find_call_sites(graph->unfiltered, &all));
+    TRY(find_stack_call_sites(graph->view->unfiltered, &before));
+    TRY(find_stack_call_sites(graph->view, &after));
+    sites->counts_calls = all.counts_calls && !graph->view->is_filtered_by_estimate;
+
+    /* What the filters or labels made was never counted, and the format has no call of count 0. */
+    for (size_t i = 0; i < after.keys.count; i++) {
+        if (after.costs.items[i].value && key_pool_find(&all.keys, &after.keys.items[i]) == NO_ID &&
+            after.costs.items[i].value != value_of_call_site(&before, &after.keys.items[i]))
+            TRY(call_sites_add(&all, after.keys.items[i], (struct call_site_cost){.calls = 1}));
+    }
+    for (size_t i = 0; i < all.keys.count; i++) {
+        const struct call_site_key *key = &all.keys.items[i];
+        bool is_call = key->callee.node != NO_ID;
+        if (is_call && !shows_both(graph, key->function.node, key->callee.node))
+            continue;
+        struct call_site_cost cost = all.costs.items[i];
+        struct evidence figure = {
+            cost.value, value_of_call_site(&before, key), value_of_call_site(&after, key),
+            is_call ? share_of_call(graph, key->function.node, key->callee.node) : 0};
+        cost.value = filtered_value(figure);
+        if (figure.after || !figure.before)
+            TRY(call_sites_add(sites, *key, cost));
+    }
+    return NULL;
+}
+
+const struct cost_model filtered_arc_model = {
+    .cost_nodes = cost_nodes,
+    .find_edges = find_edges,
+    .cost_buckets = cost_buckets,
+    .cost_sets = cost_sets_by_edges,
+    .find_call_sites = find_call_sites,
+};

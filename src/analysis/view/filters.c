@@ -1,0 +1,211 @@
+/* The user's filters: which frames they match, and which samples pass them. */
+#include "analysis/view/labels.h"
+#include "analysis/view/pattern.h"
+#include "analysis/view/stages.h"
+#include "base/interrupt.h"
+#include "base/memory.h"
+
+enum { FOCUSED = 1 << FILTER_FOCUS, IGNORED = 1 << FILTER_IGNORE };
+
+/* Many frames share a source file or a module, so the result for each path is remembered. */
+enum path_match { UNTRIED, MISSES, MATCHES };
+
+static bool matches_path(struct pattern *pattern, uint8_t *known, const char *path)
+{
+    if (*known == UNTRIED)
+        *known = pattern_matches_text(pattern, path) ? MATCHES : MISSES;
+    return *known == MATCHES;
+}
+
+static void flag_real_frames(struct view *view, struct pattern *pattern, enum frame_filter filter)
+{
+    const struct frames *frames = view->frames;
+    const struct recording *recording = view->recording;
+    AUTO_FREE uint8_t *files = NEW_ARRAY(uint8_t, blob_pool_count(&frames->functions.strings));
+    AUTO_FREE uint8_t *paths = NEW_ARRAY(uint8_t, blob_pool_count(&recording->strings));
+    for (size_t i = 0; i < frames->all.count; i++) {
+        const struct frame *frame = &frames->all.items[i];
+        bool matches = pattern->selects[frame->function];
+        /* As in pprof, every filter but prune_from also matches source files and modules. */
+        if (!matches && filter != FILTER_PRUNE_FROM) {
+            uint32_t file = frames_function(frames, frame->function)->file;
+            uint32_t module = recording_location(recording, frame->location)->module;
+            uint32_t path = recording_module(recording, module)->path;
+            matches = matches_path(pattern, &files[file], frames_string(frames, file)) ||
+                      matches_path(pattern, &paths[path], recording_string(recording, path));
+        }
+        if (matches)
+            view->frame_map.items[i].flags |= (uint16_t)(1U << filter);
+    }
+}
+
+static void flag_synthetic_frames(struct view *view, struct pattern *pattern,
+                                  enum frame_filter filter)
+{
+    for (uint32_t i = view->first_root; i < view->frame_map.count; i++) {
+        const char *name = view_node_of_frame(view, i)->name;
+        bool is_root = view->frame_map.items[i].flags & FRAME_SYNTHETIC_ROOT;
+        if (is_root ? pattern_names_root(pattern, name)
+                    : strings_equal(name, pattern->text) || pattern_matches_text(pattern, name)) {
+            view->frame_map.items[i].flags |= (uint16_t)(1U << filter);
+            pattern->has_matched = true;
+        }
+    }
+}
+
+static struct error *flag_matching_frames(struct view *view, enum frame_filter filter)
+{
+    CLEANUP(pattern_deinit) struct pattern pattern = {0};
+    TRY(pattern_init(&pattern, view->settings.filters.frames[filter], view->frames));
+    flag_real_frames(view, &pattern, filter);
+    flag_synthetic_frames(view, &pattern, filter);
+    if (!pattern.has_matched)
+        vector_push(&view->warnings, pattern_describe_miss(&pattern));
+    return regex_check(pattern.regex);
+}
+
+static struct error *flag_frames(struct view *view)
+{
+    const char *const *patterns = view->settings.filters.frames;
+    for (enum frame_filter filter = 0; filter < FRAME_FILTER_COUNT; filter++) {
+        if (!patterns[filter][0])
+            continue;
+        TRY(flag_matching_frames(view, filter));
+        view->edits_stacks |= filter != FILTER_FOCUS && filter != FILTER_IGNORE;
+    }
+    if (!patterns[FILTER_HIDE][0] && !patterns[FILTER_SHOW][0])
+        return NULL;
+    vector_foreach (frame, &view->frame_map) {
+        bool is_shown = !patterns[FILTER_SHOW][0] ||
+                        (frame->flags & (1U << FILTER_SHOW | FRAME_SYNTHETIC_ROOT));
+        if (!is_shown || (frame->flags & 1U << FILTER_HIDE))
+            frame->flags |= FRAME_HIDDEN;
+    }
+    return NULL;
+}
+
+/* Clears `passes`, which is by label set, where the filter's answer is not `wanted`. */
+static struct error *filter_label_sets(struct view *view, const char *text, bool wanted,
+                                       bool *passes)
+{
+    if (!text[0])
+        return NULL;
+    CLEANUP(label_filter_deinit) struct label_filter filter = {0};
+    TRY(label_filter_init(&filter, text, view->recording));
+    bool any = false;
+    for (uint32_t set = 0; set < blob_pool_count(&view->recording->label_sets); set++) {
+        bool matches = label_filter_matches(&filter, recording_labels(view->recording, set));
+        any |= matches;
+        passes[set] &= matches == wanted;
+    }
+    if (!any)
+        vector_push(&view->warnings,
+                    string_format("no label matches '%s'; `tags` lists them", text));
+    return label_filter_check(&filter);
+}
+
+struct sample_filter {
+    const struct view *view;
+    uint8_t *location_flags; /* FOCUSED and IGNORED, of any frame at the location */
+    id_vector stack;
+};
+
+static uint8_t *flags_by_location(const struct view *view)
+{
+    uint8_t *flags = NEW_ARRAY(uint8_t, frames_location_count(view->frames));
+    for (size_t i = 0; i < view->frames->all.count; i++)
+        flags[view->frames->all.items[i].location] |=
+            view->frame_map.items[i].flags & (FOCUSED | IGNORED);
+    return flags;
+}
+
+/* The flags of all its frames together. The locations usually suffice, which is quicker. */
+static unsigned flags_of_sample(struct sample_filter *filter, const struct view_sample *sample)
+{
+    const struct view *view = filter->view;
+    unsigned flags = 0;
+    if (sample->first_frame || view->label_frames) {
+        view_unfiltered_stack(view, sample, &filter->stack);
+        vector_foreach (frame, &filter->stack)
+            flags |= view->frame_map.items[*frame].flags;
+        return flags;
+    }
+    for (size_t i = 0; i < sample->depth; i++)
+        flags |= filter->location_flags[sample->locations[i]];
+    uint32_t root = view_synthetic_root(view, sample);
+    return root == NO_ID ? flags : flags | view->frame_map.items[root].flags;
+}
+
+static bool loses_frames(struct sample_filter *filter, const struct view_sample *sample)
+{
+    if (!filter->view->edits_stacks)
+        return false;
+    view_unfiltered_stack(filter->view, sample, &filter->stack);
+    size_t depth = filter->stack.count;
+    view_filter_stack(filter->view, &filter->stack);
+    return filter->stack.count < depth;
+}
+
+static bool passes_frame_filters(struct sample_filter *filter, const struct view_sample *sample)
+{
+    const char *const *patterns = filter->view->settings.filters.frames;
+    if (patterns[FILTER_FOCUS][0] || patterns[FILTER_IGNORE][0]) {
+        unsigned flags = flags_of_sample(filter, sample);
+        if ((flags & IGNORED) || (patterns[FILTER_FOCUS][0] && !(flags & FOCUSED)))
+            return false;
+    }
+    if (!patterns[FILTER_HIDE][0] && !patterns[FILTER_SHOW][0] && !patterns[FILTER_SHOW_FROM][0])
+        return true;
+    /* A sample goes if no frame is left to show. `hide` spares one that never had any. */
+    view_stack(filter->view, sample, &filter->stack);
+    return filter->stack.count > 0 || (!patterns[FILTER_SHOW][0] && !loses_frames(filter, sample));
+}
+
+static void remove_samples(struct view *view, const bool *label_set_passes)
+{
+    struct sample_filter filter = {.view = view, .location_flags = flags_by_location(view)};
+    size_t kept = 0;
+    for (size_t i = 0; i < view->samples.count; i++) {
+        const struct view_sample *sample = &view->samples.items[i];
+        bool passes = label_set_passes[sample->labels] && passes_frame_filters(&filter, sample);
+        if (sample->is_estimated && !view->is_filtered_by_estimate)
+            view->is_filtered_by_estimate = !passes || loses_frames(&filter, sample);
+        if (!passes)
+            continue;
+        view->samples.items[kept] = *sample;
+        view->values.items[kept] = view->values.items[i];
+        view->counts.items[kept] = view->counts.items[i];
+        if (view->divisors.count)
+            view->divisors.items[kept] = view->divisors.items[i];
+        kept++;
+    }
+    view->samples.count = view->values.count = view->counts.count = kept;
+    view->divisors.count = MIN(view->divisors.count, kept);
+    free(filter.location_flags);
+    vector_deinit(&filter.stack);
+}
+
+static struct error *filter_samples(struct view *view)
+{
+    const struct filters *filters = &view->settings.filters;
+    size_t set_count = blob_pool_count(&view->recording->label_sets);
+    AUTO_FREE bool *label_set_passes = NEW_ARRAY(bool, set_count);
+    memset(label_set_passes, true, set_count);
+    TRY(filter_label_sets(view, filters->tag_focus, true, label_set_passes));
+    TRY(filter_label_sets(view, filters->tag_ignore, false, label_set_passes));
+    remove_samples(view, label_set_passes);
+    return interrupt_check();
+}
+
+struct error *view_apply_filters(struct view *view)
+{
+    TRY(flag_frames(view));
+    if (filters_are_active(&view->settings.filters))
+        TRY(filter_samples(view));
+    /* If no filter has to see inlined frames again, they can be left out for all stacks at once. */
+    if (view->settings.no_inlines && !view->edits_stacks) {
+        for (uint32_t i = 0; i < frames_location_count(view->frames); i++)
+            view->inline_chains[i] = (struct frame_range){view_outermost_frame(view, i), 1};
+    }
+    return NULL;
+}

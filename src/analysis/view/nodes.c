@@ -1,0 +1,257 @@
+/* The nodes of a view, and the node that each frame maps to. */
+#include <inttypes.h>
+
+#include "analysis/view/labels.h"
+#include "analysis/view/pattern.h"
+#include "analysis/view/stages.h"
+#include "base/memory.h"
+
+/* What tells nodes apart at the view's granularity. The other members are 0. */
+struct node_identity {
+    uint32_t group; /* NO_ID if functions do not count */
+    uint32_t file;
+    uint32_t line;
+    uint32_t module_name;
+    uint64_t address;
+};
+
+struct builder {
+    struct view *view;
+    KEY_POOL(struct node_identity) identities; /* by node; unused for functions */
+    struct blob_pool synthetic_names;
+    id_vector synthetic_nodes; /* by the id of the name, less one */
+};
+
+static struct node_identity identity_of_frame(const struct view *view, const struct frame *frame)
+{
+    const struct function *function = frames_function(view->frames, frame->function);
+    struct node_identity identity = {
+        .group = view->naming.group_of[frame->function],
+        .file = frame->file ? frame->file : function->file,
+    };
+    switch (view->settings.granularity) {
+    case GRANULARITY_MODULES:
+        return (struct node_identity){.group = NO_ID, .module_name = frame->module_name};
+    case GRANULARITY_FILES:
+        return (struct node_identity){
+            .group = NO_ID,
+            .file = identity.file,
+            .module_name = identity.file ? 0 : frame->module_name,
+        };
+    case GRANULARITY_ADDRESSES:
+        identity.address = places_address(view->frames->places, frame->location);
+        identity.line = frame->line;
+        return identity;
+    case GRANULARITY_LINES:
+        identity.line = frame->line;
+        return identity;
+    default:
+        return identity;
+    }
+}
+
+/* Ids differ from one resolution to the next, so a key is a hash of the texts that they stand for.
+ */
+static uint64_t key_of_node(const struct view *view, const struct node_identity *identity)
+{
+    const char *file = frames_string(view->frames, identity->file);
+    const char *module = frames_string(view->frames, identity->module_name);
+    uint64_t parts[] = {
+        identity->group == NO_ID ? 0 : view->naming.groups.items[identity->group].key,
+        XXH3_64bits(file, strlen(file)),
+        XXH3_64bits(module, strlen(module)),
+        identity->line,
+        identity->address,
+    };
+    return XXH3_64bits(parts, sizeof parts);
+}
+
+void view_write_node_name(const struct view *view, const char *function, uint32_t file,
+                          uint32_t line, struct buffer *name)
+{
+    if (function)
+        buffer_add_item(name, " ", function);
+    if (file)
+        buffer_add_item(name, " ", frames_string(view->frames, file));
+    if (file && line)
+        buffer_format(name, ":%u", line);
+}
+
+static const char *name_of_node(struct view *view, const struct node_identity *identity)
+{
+    AUTO_BUFFER struct buffer name = {0};
+    const char *module = frames_string(view->frames, identity->module_name);
+    if (identity->address)
+        buffer_format(&name, "0x%" PRIx64, identity->address);
+    const char *function =
+        identity->group == NO_ID ? NULL : view->naming.groups.items[identity->group].name;
+    view_write_node_name(view, function, identity->file, identity->line, &name);
+    if (name.size == 0) {
+        bool is_bare =
+            module[0] == '[' || (module[0] && view->settings.granularity == GRANULARITY_MODULES);
+        buffer_format(&name, is_bare ? "%s" : "[%s]", module[0] ? module : "unknown");
+    }
+    return arena_copy(&view->storage, buffer_slice(&name));
+}
+
+static void add_function_nodes(struct view *view)
+{
+    for (uint32_t id = 0; id < view->naming.groups.count; id++) {
+        const struct function_group *group = &view->naming.groups.items[id];
+        vector_push(&view->nodes,
+                    (struct node){group->name, group->key, .group = id, .frame = NO_ID});
+    }
+}
+
+static uint32_t node_of_frame(struct builder *builder, uint32_t index)
+{
+    struct view *view = builder->view;
+    const struct frame *frame = &view->frames->all.items[index];
+    if (view->settings.granularity == GRANULARITY_FUNCTIONS) {
+        uint32_t group = view->naming.group_of[frame->function];
+        view->nodes.items[group].frame = MIN(view->nodes.items[group].frame, index);
+        return group;
+    }
+    struct node_identity identity = identity_of_frame(view, frame);
+    uint32_t id = key_pool_intern(&builder->identities, &identity);
+    if (id == view->nodes.count) {
+        struct node node = {
+            .name = name_of_node(view, &identity),
+            .key = key_of_node(view, &identity),
+            .group = identity.group,
+            .file = identity.file,
+            .line = identity.line,
+            .frame = index,
+        };
+        vector_push(&view->nodes, node);
+    }
+    return id;
+}
+
+static void map_real_frames(struct builder *builder)
+{
+    struct view *view = builder->view;
+    const struct frames *frames = view->frames;
+    vector_reserve(&view->frame_map, frames->all.count + SYNTHETIC_ROOT_COUNT);
+    for (uint32_t i = 0; i < frames->all.count; i++) {
+        const struct frame *frame = &frames->all.items[i];
+        bool skips =
+            recording_location(view->recording, frame->location)->flags & LOCATION_INDIRECT;
+        uint16_t flags =
+            (frame->is_inlined ? FRAME_INLINED : 0) | (skips ? FRAME_MAY_SKIP_CALLEES : 0);
+        vector_push(&view->frame_map, (struct mapped_frame){node_of_frame(builder, i), flags});
+    }
+}
+
+static void find_inline_chains(struct view *view)
+{
+    const struct frames *frames = view->frames;
+    view->inline_chains = NEW_ARRAY(struct frame_range, frames_location_count(frames));
+    for (size_t i = 0; i < frames_location_count(frames); i++) {
+        uint32_t first = frames->first.items[i];
+        view->inline_chains[i] = (struct frame_range){first, frames->first.items[i + 1] - first};
+        view->longest_inline_chain = MAX(view->longest_inline_chain, view->inline_chains[i].count);
+    }
+}
+
+/* Synthetic frames of one name share a node. */
+static void add_synthetic_frame(struct builder *builder, struct slice name, uint16_t flags)
+{
+    struct view *view = builder->view;
+    uint32_t id = blob_pool_intern(&builder->synthetic_names, name);
+    if (id > builder->synthetic_nodes.count) {
+        struct node node = {
+            .name = arena_copy(&view->storage, name),
+            .key = XXH3_64bits(name.data, name.size),
+            .group = NO_ID,
+            .frame = NO_ID,
+        };
+        vector_push(&builder->synthetic_nodes, (uint32_t)view->nodes.count);
+        vector_push(&view->nodes, node);
+    }
+    vector_push(&view->frame_map,
+                (struct mapped_frame){builder->synthetic_nodes.items[id - 1], flags});
+}
+
+static void add_label_frame(struct builder *builder, struct labels labels, struct slice key)
+{
+    const struct recording *recording = builder->view->recording;
+    AUTO_BUFFER struct buffer name = {0};
+    for (size_t i = 0; i < labels.count; i++) {
+        if (slice_equals(key, recording_string(recording, labels.items[i].key))) {
+            buffer_add_item(&name, ",", "");
+            label_write_value(recording, &labels.items[i], &name);
+        }
+    }
+    if (name.size == 0)
+        buffer_format(&name, "[no %.*s]", SLICE_PRINTF(key));
+    add_synthetic_frame(builder, buffer_slice(&name), 0);
+}
+
+/* `keys` has commas between them. The first is nearest the root, so its frame comes last. */
+static struct frame_range add_frames_of_keys(struct builder *builder, struct labels labels,
+                                             const char *keys)
+{
+    AUTO_VECTOR VECTOR(struct slice) names = {0};
+    struct slice rest = slice_of(keys);
+    for (struct slice key; slice_take_field(&rest, ',', &key);)
+        vector_push(&names, slice_trim(key));
+    struct frame_range range = {(uint32_t)builder->view->frame_map.count, (uint32_t)names.count};
+    while (names.count)
+        add_label_frame(builder, labels, names.items[--names.count]);
+    return range;
+}
+
+static void add_label_frames(struct builder *builder)
+{
+    struct view *view = builder->view;
+    const struct filters *filters = &view->settings.filters;
+    size_t count = blob_pool_count(&view->recording->label_sets);
+    view->label_frames = NEW_ARRAY(struct label_frames, count);
+    for (uint32_t set = 0; set < count; set++) {
+        struct labels labels = recording_labels(view->recording, set);
+        view->label_frames[set].leaf = add_frames_of_keys(builder, labels, filters->tag_leaf);
+        view->label_frames[set].root = add_frames_of_keys(builder, labels, filters->tag_root);
+    }
+    view->edits_stacks = true;
+}
+
+struct error *view_build_nodes(struct view *view)
+{
+    static const char *const roots[SYNTHETIC_ROOT_COUNT] = {
+        [ROOT_TRUNCATED] = TRUNCATED_ROOT,
+        [ROOT_UNWIND_FAILED] = UNWIND_FAILED_ROOT,
+        [ROOT_NO_STACK] = "[no stack]",
+    };
+    enum granularity granularity = view->settings.granularity;
+    naming_init(&view->naming, view->frames, view->settings.naming);
+    if (granularity == GRANULARITY_FUNCTIONS)
+        add_function_nodes(view);
+    else if (granularity == GRANULARITY_MODULES)
+        view->settings.no_inlines = true;
+    else
+        TRY(frames_resolve_lines(view->frames, NULL));
+
+    struct builder builder = {.view = view};
+    map_real_frames(&builder);
+    find_inline_chains(view);
+    view->first_root = (uint32_t)view->frame_map.count;
+    for (size_t i = 0; i < SYNTHETIC_ROOT_COUNT; i++)
+        add_synthetic_frame(&builder, slice_of(roots[i]), FRAME_SYNTHETIC_ROOT);
+    if (filters_add_frames(&view->settings.filters))
+        add_label_frames(&builder);
+
+    key_pool_deinit(&builder.identities);
+    blob_pool_deinit(&builder.synthetic_names);
+    vector_deinit(&builder.synthetic_nodes);
+    return NULL;
+}
+
+uint32_t view_find_node(const struct view *view, uint64_t key)
+{
+    for (uint32_t node = 0; node < view->nodes.count; node++) {
+        if (view->nodes.items[node].key == key)
+            return node;
+    }
+    return NO_ID;
+}

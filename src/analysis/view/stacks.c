@@ -1,0 +1,180 @@
+/* Expands a sample's locations into its stack of frames. */
+#include "analysis/view/stages.h"
+#include "base/limits.h"
+
+/* Nearly every inline chain is this short. Always writing this many frames, and then advancing by
+ * the real count, spares a branch that the processor cannot predict. */
+enum { FRAMES_AT_ONCE = 4 };
+
+static inline uint32_t *write_inline_chain(uint32_t *out, struct frame_range chain)
+{
+    for (uint32_t i = 0; i < FRAMES_AT_ONCE; i++)
+        out[i] = chain.first + i;
+    for (uint32_t i = FRAMES_AT_ONCE; UNLIKELY(i < chain.count); i++)
+        out[i] = chain.first + i;
+    return out + chain.count;
+}
+
+/* An upper bound is quicker than a count, but for a very deep stack it could ask for gigabytes. */
+static size_t most_frames(const struct view *view, const struct view_sample *sample)
+{
+    size_t bound = (size_t)sample->depth * view->longest_inline_chain;
+    if (LIKELY(bound <= LIMIT_STACK_DEPTH))
+        return bound;
+    size_t count = 0;
+    for (size_t i = 0; i < sample->depth; i++)
+        count += view->inline_chains[sample->locations[i]].count;
+    return count;
+}
+
+static struct frame_range leaf_inline_chain(const struct view *view,
+                                            const struct view_sample *sample)
+{
+    struct frame_range chain = view->inline_chains[sample->locations[0]];
+    uint32_t first = MAX(chain.first, sample->first_frame);
+    return (struct frame_range){first, chain.first + chain.count - first};
+}
+
+static void add_real_frames(const struct view *view, const struct view_sample *sample,
+                            id_vector *stack)
+{
+    vector_reserve(stack, stack->count + most_frames(view, sample) + FRAMES_AT_ONCE);
+    const struct frame_range *chains = view->inline_chains;
+    const uint32_t *locations = sample->locations;
+    uint32_t *out = stack->items + stack->count;
+    if (sample->depth)
+        out = write_inline_chain(out, leaf_inline_chain(view, sample));
+    for (size_t i = 1, depth = sample->depth; i < depth; i++)
+        out = write_inline_chain(out, chains[locations[i]]);
+    stack->count = (size_t)(out - stack->items);
+}
+
+uint32_t view_synthetic_root(const struct view *view, const struct view_sample *sample)
+{
+    enum stack_class stack_class = stack_class_of(sample->fault);
+    if (sample->depth == 0)
+        return view->first_root + ROOT_NO_STACK;
+    if (stack_class == STACK_TRUNCATED)
+        return view->first_root + ROOT_TRUNCATED;
+    if (stack_class == STACK_BROKEN && sample->fault != FAULT_UNMAPPED_CALLER)
+        return view->first_root + ROOT_UNWIND_FAILED;
+    return NO_ID;
+}
+
+static void add_synthetic_root(const struct view *view, const struct view_sample *sample,
+                               id_vector *stack)
+{
+    uint32_t root = view_synthetic_root(view, sample);
+    if (root != NO_ID)
+        vector_push(stack, root);
+}
+
+static void add_range(id_vector *stack, struct frame_range range)
+{
+    for (uint32_t i = 0; i < range.count; i++)
+        vector_push(stack, range.first + i);
+}
+
+void view_unfiltered_stack(const struct view *view, const struct view_sample *sample,
+                           id_vector *stack)
+{
+    stack->count = 0;
+    if (view->label_frames)
+        add_range(stack, view->label_frames[sample->labels].leaf);
+    add_real_frames(view, sample, stack);
+    add_synthetic_root(view, sample, stack);
+    if (view->label_frames)
+        add_range(stack, view->label_frames[sample->labels].root);
+}
+
+static unsigned flags_at(const struct view *view, const id_vector *stack, size_t index)
+{
+    return view->frame_map.items[stack->items[index]].flags;
+}
+
+static void remove_flagged(const struct view *view, id_vector *stack, unsigned flags)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < stack->count; i++) {
+        stack->items[kept] = stack->items[i];
+        kept += !(flags_at(view, stack, i) & flags);
+    }
+    stack->count = kept;
+}
+
+/* Removes the callers of the outermost frame that matches, or everything if none does. */
+static void show_from(const struct view *view, id_vector *stack)
+{
+    while (stack->count && !(flags_at(view, stack, stack->count - 1) & 1U << FILTER_SHOW_FROM))
+        stack->count--;
+}
+
+/* Removes the callees of the innermost frame that matches. */
+static void prune_from(const struct view *view, id_vector *stack)
+{
+    for (size_t i = 0; i < stack->count; i++) {
+        if (flags_at(view, stack, i) & 1U << FILTER_PRUNE_FROM) {
+            stack->count -= i;
+            memmove(stack->items, stack->items + i, stack->count * sizeof *stack->items);
+            return;
+        }
+    }
+}
+
+void view_filter_stack(const struct view *view, id_vector *stack)
+{
+    const char *const *filters = view->settings.filters.frames;
+    remove_flagged(view, stack, FRAME_HIDDEN);
+    if (filters[FILTER_SHOW_FROM][0])
+        show_from(view, stack);
+    if (filters[FILTER_PRUNE_FROM][0])
+        prune_from(view, stack);
+}
+
+/* Of what the filters left of each inline chain, keeps only the outermost frame. */
+static void fold_inlined(const struct view *view, id_vector *stack)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < stack->count; i++) {
+        uint32_t frame = stack->items[i];
+        if (i + 1 == stack->count || !view_frames_share_location(view, frame, stack->items[i + 1]))
+            stack->items[kept++] = frame;
+    }
+    stack->count = kept;
+}
+
+static void edited_stack(const struct view *view, const struct view_sample *sample,
+                         id_vector *stack)
+{
+    view_unfiltered_stack(view, sample, stack);
+    view_filter_stack(view, stack);
+    if (view->settings.no_inlines)
+        fold_inlined(view, stack);
+    /* If the filters removed every real frame, the synthetic root goes too. */
+    if (!(view->needs & VIEW_ROOTS) || (stack->count == 1 && sample->depth))
+        remove_flagged(view, stack, FRAME_SYNTHETIC_ROOT);
+}
+
+void view_stack(const struct view *view, const struct view_sample *sample, id_vector *stack)
+{
+    if (view->edits_stacks) {
+        edited_stack(view, sample, stack);
+        return;
+    }
+    stack->count = 0;
+    add_real_frames(view, sample, stack);
+    if (view->needs & VIEW_ROOTS)
+        add_synthetic_root(view, sample, stack);
+}
+
+bool view_call_is_recursive(const struct view *view, uint32_t caller, uint32_t callee)
+{
+    if (view_node_of_frame(view, callee)->group == NO_ID)
+        return false;
+    const struct frame *outer = view_real_frame(view, caller);
+    const struct frame *inner = view_real_frame(view, callee);
+    if (outer->function != inner->function)
+        return true;
+    /* A call from f to f.cold is no recursion, and code without a name may be many functions. */
+    return inner->rank <= outer->rank && !frames_function(view->frames, inner->function)->is_lump;
+}

@@ -1,0 +1,32 @@
+/* The stages by which view_init builds a view, in their order. This header is private to view/. */
+#pragma once
+
+#include "analysis/view/view.h"
+
+/* Fills the naming, the nodes, the frame map and the inline chains. */
+MUST_CHECK struct error *view_build_nodes(struct view *view);
+
+/* Fills the samples and their values, the arcs, and the total. */
+MUST_CHECK struct error *view_gather_samples(struct view *view);
+
+/* Gives callers to the samples of inputs that have only arcs. */
+MUST_CHECK struct error *view_estimate_stacks(struct view *view);
+
+/* Copies what the two stages above made. The stacks themselves stay in `from`. */
+void view_copy_samples(struct view *to, const struct view *from);
+
+/* Cuts the profiler's own frames off the samples. */
+MUST_CHECK struct error *view_drop_profiler_frames(struct view *view);
+
+/* Flags the frames that the user's filters match, and removes the samples that do not pass. */
+MUST_CHECK struct error *view_apply_filters(struct view *view);
+
+/* Sets what percentages are of, from the samples that the view has at this stage. */
+void view_take_total(struct view *view);
+
+/* Like view_stack, but before the user's filters remove any frame. */
+void view_unfiltered_stack(const struct view *view, const struct view_sample *sample,
+                           id_vector *stack);
+
+/* Removes from a stack the frames that hide, show, show_from and prune_from take out. */
+void view_filter_stack(const struct view *view, id_vector *stack);
