@@ -1,4 +1,5 @@
-/* Machine code as text: Zydis for x86, and Capstone for other architectures. Each is optional. */
+/* Machine code as text: Zydis for x86, and Capstone for other architectures. Each is optional,
+ * and Capstone, which knows fewer x86 instructions, stands in for Zydis. */
 #pragma once
 
 #include "base/error.h"
@@ -22,8 +23,10 @@ struct disassembly {
 /* Appends the instructions of a range. Bytes that are none become "(bad)". */
 MUST_CHECK struct error *disassemble(const struct disassembly *job, uint64_t start, uint64_t end);
 
-/* One for each library. They fail if it was left out of the build. */
-MUST_CHECK struct error *disassemble_x86(const struct disassembly *job, uint64_t address,
-                                         struct slice code);
-MUST_CHECK struct error *disassemble_other(const struct disassembly *job, uint64_t address,
-                                           struct slice code);
+bool binary_is_x86(const struct binary *binary);
+
+/* Each exists only in a build that has its library. */
+MUST_CHECK struct error *disassemble_with_zydis(const struct disassembly *job, uint64_t address,
+                                                struct slice code);
+MUST_CHECK struct error *disassemble_with_capstone(const struct disassembly *job, uint64_t address,
+                                                   struct slice code);

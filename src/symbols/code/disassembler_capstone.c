@@ -6,35 +6,34 @@
 
 #include "base/memory.h"
 
-struct architecture {
-    unsigned machine;
+struct engine_setup {
+    unsigned elf_machine;
     cs_arch arch;
     cs_mode mode;
     size_t shortest_instruction;
 };
 
-static const struct architecture architectures[] = {
-    {EM_AARCH64, CS_ARCH_ARM64, CS_MODE_ARM, 4},
-    {EM_ARM, CS_ARCH_ARM, CS_MODE_ARM, 2},
-    {EM_PPC64, CS_ARCH_PPC, CS_MODE_64, 4},
-    {EM_S390, CS_ARCH_SYSZ, CS_MODE_BIG_ENDIAN, 2},
+static const struct engine_setup setups[] = {
+    {EM_X86_64, CS_ARCH_X86, CS_MODE_64, 1},     {EM_386, CS_ARCH_X86, CS_MODE_32, 1},
+    {EM_AARCH64, CS_ARCH_ARM64, CS_MODE_ARM, 4}, {EM_ARM, CS_ARCH_ARM, CS_MODE_ARM, 2},
+    {EM_PPC64, CS_ARCH_PPC, CS_MODE_64, 4},      {EM_S390, CS_ARCH_SYSZ, CS_MODE_BIG_ENDIAN, 2},
 };
 
-static const struct architecture *open_engine(const struct binary *binary, csh *engine)
+static const struct engine_setup *open_engine(const struct binary *binary, csh *engine)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(architectures); i++) {
-        const struct architecture *architecture = &architectures[i];
-        if (architecture->machine != binary_machine(binary))
+    for (size_t i = 0; i < ARRAY_LENGTH(setups); i++) {
+        const struct engine_setup *setup = &setups[i];
+        if (setup->elf_machine != binary_machine(binary))
             continue;
-        unsigned mode = (unsigned)architecture->mode;
+        unsigned mode = (unsigned)setup->mode;
         if (elf_getident(binary_elf(binary), NULL)[EI_DATA] == ELFDATA2MSB)
             mode |= (unsigned)CS_MODE_BIG_ENDIAN;
-        if (architecture->machine == EM_ARM && binary_entry_point(binary) % 2)
+        if (setup->elf_machine == EM_ARM && binary_entry_point(binary) % 2)
             mode |= CS_MODE_THUMB;
-        if (cs_open(architecture->arch, (cs_mode)mode, engine) != CS_ERR_OK)
+        if (cs_open(setup->arch, (cs_mode)mode, engine) != CS_ERR_OK)
             return NULL;
         cs_option(*engine, CS_OPT_DETAIL, CS_OPT_ON);
-        return architecture;
+        return setup;
     }
     return NULL;
 }
@@ -53,25 +52,37 @@ static uint64_t target_of(csh engine, const cs_insn *decoded)
                                                                                           : 0;
 }
 
-struct error *disassemble_other(const struct disassembly *job, uint64_t address, struct slice code)
+struct error *disassemble_with_capstone(const struct disassembly *job, uint64_t address,
+                                        struct slice code)
 {
     csh engine = 0;
-    const struct architecture *architecture = open_engine(job->binary, &engine);
-    if (!architecture)
+    const struct engine_setup *setup = open_engine(job->binary, &engine);
+    if (!setup)
         return error_create(ERROR_FAILED, "there is no disassembler for the architecture of %s",
                             binary_path(job->binary));
+    bool is_x86 = binary_is_x86(job->binary);
+    if (is_x86)
+        cs_option(engine, CS_OPT_SYNTAX,
+                  job->intel_syntax ? CS_OPT_SYNTAX_INTEL : CS_OPT_SYNTAX_ATT);
     cs_insn *decoded = check_allocation(cs_malloc(engine));
     while (code.size) {
         struct instruction instruction = {.address = address, .text = "(bad)"};
         const uint8_t *bytes = (const uint8_t *)code.data;
         size_t left = code.size;
         uint64_t next = address;
-        size_t size = architecture->shortest_instruction;
+        size_t size = setup->shortest_instruction;
         if (cs_disasm_iter(engine, &bytes, &left, &next, decoded)) {
             instruction.text = arena_format(job->text, "%s%s%s", decoded->mnemonic,
                                             decoded->op_str[0] ? " " : "", decoded->op_str);
             instruction.target = target_of(engine, decoded);
             size = decoded->size;
+        } else if (is_x86) {
+            /* Capstone lacks parts of AVX-512. Without this instruction's length, all that follows
+             * would be decoded from the wrong bytes. */
+            instruction.text = arena_format(
+                job->text, "(%zu bytes that only a pexplore built with Zydis can decode)",
+                code.size);
+            size = code.size;
         }
         vector_push(job->instructions, instruction);
         address += size;
@@ -80,15 +91,6 @@ struct error *disassemble_other(const struct disassembly *job, uint64_t address,
     cs_free(decoded, 1);
     cs_close(&engine);
     return NULL;
-}
-
-#else
-
-struct error *disassemble_other(UNUSED const struct disassembly *job, UNUSED uint64_t address,
-                                UNUSED struct slice code)
-{
-    return error_create(ERROR_FAILED, "this build cannot disassemble that architecture: install "
-                                      "libcapstone-dev, and build pexplore again");
 }
 
 #endif

@@ -33,7 +33,8 @@ static const char *finished_text(const struct disassembly *job, const char *text
     return arena_format(job->text, "%.*s *%s", (int)(operand - text), text, operand + 1);
 }
 
-struct error *disassemble_x86(const struct disassembly *job, uint64_t address, struct slice code)
+struct error *disassemble_with_zydis(const struct disassembly *job, uint64_t address,
+                                     struct slice code)
 {
     bool is_64_bit = binary_machine(job->binary) == EM_X86_64;
     ZydisDecoder decoder;
@@ -65,15 +66,6 @@ struct error *disassemble_x86(const struct disassembly *job, uint64_t address, s
         code = slice_skip(code, size);
     }
     return NULL;
-}
-
-#else
-
-struct error *disassemble_x86(UNUSED const struct disassembly *job, UNUSED uint64_t address,
-                              UNUSED struct slice code)
-{
-    return error_create(ERROR_FAILED, "this build cannot disassemble x86: install libzydis-dev, "
-                                      "and build pexplore again");
 }
 
 #endif

@@ -6,6 +6,22 @@
 #include "base/interrupt.h"
 #include "symbols/search/search_scope.h"
 
+#ifdef STATIC_BUILD
+
+/* A static program can load a library only beside the very glibc that it was linked with. */
+struct error *debuginfod_check_available(void)
+{
+    return error_create(ERROR_FAILED, "a static pexplore cannot load libdebuginfod");
+}
+
+char *debuginfod_fetch(UNUSED const struct symbol_settings *settings,
+                       UNUSED enum debuginfod_kind kind, UNUSED const char *build_id)
+{
+    return NULL;
+}
+
+#else
+
 /* libdebuginfod brings libcurl with it, which would slow every start, so it is loaded on demand. */
 struct client;
 typedef int progress_function(struct client *client, long done, long total);
@@ -36,6 +52,14 @@ static bool load_library(enum debuginfod_kind kind, struct library *library)
            bind_function(handle, "debuginfod_end", &library->end);
 }
 
+struct error *debuginfod_check_available(void)
+{
+    struct library library;
+    if (load_library(DEBUGINFOD_DEBUG_FILE, &library))
+        return NULL;
+    return error_create(ERROR_FAILED, "libdebuginfod is not installed (libdebuginfod1 on Debian)");
+}
+
 static int stop_if_interrupted(UNUSED struct client *client, UNUSED long done, UNUSED long total)
 {
     return interrupt_pending();
@@ -62,3 +86,5 @@ char *debuginfod_fetch(const struct symbol_settings *settings, enum debuginfod_k
     library.end(client);
     return path;
 }
+
+#endif
