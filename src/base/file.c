@@ -13,7 +13,8 @@ enum { READ_BYTES = 1 << 16 };
 
 int file_open_regular(const char *path, struct stat *status)
 {
-    /* Merely opening a device can have effects, so look before, as well as after. */
+    /* Merely opening a device can have effects, so the type is checked first. It is checked again
+     * afterwards, in case the file was replaced. */
     if (stat(path, status) != 0)
         return -1;
     if (S_ISREG(status->st_mode)) {
@@ -66,10 +67,11 @@ struct error *contents_read(int descriptor, struct contents *contents)
     }
 
     AUTO_BUFFER struct buffer buffer = {0};
-    for (ssize_t got; (got = read(descriptor, buffer_reserve(&buffer, READ_BYTES), READ_BYTES));) {
-        if (got < 0 && errno != EINTR)
+    for (ssize_t got = -1; got != 0;) {
+        TRY(interrupt_wait_for_input(descriptor));
+        got = read(descriptor, buffer_reserve(&buffer, READ_BYTES), READ_BYTES);
+        if (got < 0 && errno != EINTR && errno != EAGAIN)
             return error_from_errno(ERROR_INPUT, "cannot read");
-        TRY(interrupt_check());
         buffer_resize(&buffer, buffer.size + (size_t)MAX(got, 0));
     }
     *contents = contents_from_buffer(&buffer);

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/watch.h"
 
-/* Owns its bytes, mapped or allocated. A zeroed one is empty. */
+/* A file's bytes, mapped or allocated, which it owns. A zeroed one is empty. */
 struct contents {
     struct slice bytes;
     bool is_mapped;
@@ -21,13 +21,15 @@ int file_open_regular(const char *path, struct stat *status);
 /* Maps a regular file, as opened by file_open_regular. */
 MUST_CHECK struct error *contents_map(const char *path, struct contents *contents);
 
-/* Maps the descriptor's file if it can be mapped, and else reads it to its end. */
+/* Maps the descriptor's file if it can be mapped, and else reads it to its end. The descriptor may
+ * be non-blocking, so that opening a FIFO need not wait: Ctrl-C can end the wait here, in any
+ * thread. */
 MUST_CHECK struct error *contents_read(int descriptor, struct contents *contents);
 
-/* Of the exact size, so that a sanitizer sees any read past its end. */
+/* Allocates the exact size, so that a sanitizer sees any read past its end. */
 struct contents contents_copy(struct slice bytes);
 
-/* For what contents_read gave, if its file could change. contents_map does this itself. */
+/* Guards what contents_read mapped against its file shrinking. contents_map does this by itself. */
 void contents_watch(struct contents *contents, const char *name);
 
 /* Takes over the buffer's bytes, and leaves it empty. */

@@ -5,7 +5,8 @@
 #include "analysis/view/labels.h"
 #include "analysis/view/pattern.h"
 #include "base/memory.h"
-#include "shell/scene.h"
+#include "shell/command.h"
+#include "shell/health.h"
 
 struct error *assign_by_name(struct session *session, struct options *options, const char *name,
                              const char *value, bool *is_known)
@@ -46,68 +47,84 @@ struct error *assign_sample_type(struct session *session, struct options *option
         error = check_sample_type(session, type.data);
     }
     TRY(error);
-    if (type.data != word)
+    if (type.size < strlen(word))
         TRY(option_set(options, &session->strings, &option_table[OPTION_mean],
                        is_mean ? "on" : ""));
     return option_set(options, &session->strings, &option_table[OPTION_sample_index], type.data);
 }
 
-static struct error *check_option(struct session *session, const struct options *options,
-                                  enum option_id id)
+static struct error *check_pattern(struct session *session, const struct options *options,
+                                   const char *text)
 {
-    const char *value = options->spelt[id];
-    if (id == OPTION_sample_index)
-        return check_sample_type(session, value);
-    if (id == OPTION_kallsyms || id == OPTION_sysroot)
-        return access(value, R_OK) == 0 ? NULL : error_from_errno(ERROR_FAILED, "%s", value);
-    if (id == OPTION_tagfocus || id == OPTION_tagignore) {
-        CLEANUP(label_filter_deinit) struct label_filter filter = {0};
-        return label_filter_init(&filter, value, session->recording);
-    }
-    if (id == OPTION_tagshow || id == OPTION_taghide) {
-        AUTO_REGEX struct regex *regex = NULL;
-        return regex_compile(value, &regex);
-    }
-    if (option_table[id].type != OPTION_TYPE_pattern)
-        return NULL;
     struct frames *frames = NULL;
     CLEANUP(pattern_deinit) struct pattern pattern = {0};
     TRY(session_frames(session, options, &frames));
-    return pattern_init(&pattern, value, frames);
+    return pattern_init(&pattern, text, frames);
+}
+
+struct error *check_option(struct session *session, const struct options *options,
+                           enum option_id id)
+{
+    const char *value = options->spelt[id];
+    if (!value[0] || session->in_use.count == 0)
+        return NULL;
+    switch (option_table[id].type) {
+    case OPTION_TYPE_sample_type:
+        return check_sample_type(session, value);
+    case OPTION_TYPE_path:
+        return access(value, R_OK) == 0 ? NULL : error_from_errno(ERROR_FAILED, "%s", value);
+    case OPTION_TYPE_pattern:
+        return check_pattern(session, options, value);
+    case OPTION_TYPE_label_filter: {
+        CLEANUP(label_filter_deinit) struct label_filter filter = {0};
+        return label_filter_init(&filter, value, session->recording);
+    }
+    case OPTION_TYPE_label_pattern: {
+        AUTO_REGEX struct regex *regex = NULL;
+        return regex_compile(value, &regex);
+    }
+    default:
+        return NULL;
+    }
 }
 
 struct error *check_options(struct session *session, const struct options *options,
                             const struct options *old)
 {
-    for (enum option_id id = 0; session->in_use.count && id < OPTION_COUNT; id++) {
-        if (options->spelt[id][0] && !strings_equal(options->spelt[id], old->spelt[id]))
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (!strings_equal(options->spelt[id], old->spelt[id]))
             TRY(check_option(session, options, id));
     }
     return NULL;
 }
 
+static bool changes_a_filter(const struct options *options, const struct options *old)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if ((option_table[id].traits & OPTION_IS_FILTER) &&
+            !strings_equal(options->spelt[id], old->spelt[id]))
+            return true;
+    }
+    return false;
+}
+
 /* At the prompt, a new filter shows at once what it leaves. */
 static struct error *show_effect_of_filters(struct session *session, const struct options *options)
 {
-    struct view_settings old = options_for_view(&session->options);
-    struct view_settings new = options_for_view(options);
-    if (!session->is_interactive || session->script_depth || !session->in_use.count ||
-        !filters_are_active(&new.filters) ||
-        !memcmp(&old.filters, &new.filters, sizeof new.filters))
+    struct view_settings settings = options_for_view(options);
+    bool was_typed = session->is_interactive && session->script_depth == 0;
+    if (!was_typed || session->in_use.count == 0 || !filters_are_active(&settings.filters) ||
+        !changes_a_filter(options, &session->options))
         return NULL;
-    AUTO_SCENE struct scene scene = {0};
-    TRY(scene_init(&scene, &(struct request){.session = session, .options = *options}, 0));
-    AUTO_FREE char *effect = describe_filters(&scene.view, &scene.amounts);
-    note("%s", effect);
-    return NULL;
+    return announce_filters(session, options);
 }
 
 static void clear_filters(struct options *options)
 {
-    static const enum option_id cleared[] = {OPTION_focus, OPTION_ignore, OPTION_hide,
-                                             OPTION_tagfocus, OPTION_tagignore};
-    for (size_t i = 0; i < ARRAY_LENGTH(cleared); i++)
-        option_reset(options, &option_table[cleared[i]]);
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (option_table[id].traits & OPTION_CLEARED_BY_COLON)
+            option_reset(options, &option_table[id]);
+    }
 }
 
 static struct error *assign(struct session *session, struct options *options, const char *name,
@@ -120,6 +137,9 @@ static struct error *assign(struct session *session, struct options *options, co
     bool is_known = false;
     TRY(assign_by_name(session, options, name, value, &is_known));
     if (!is_known && !value && name[0] && !is_digit(name[0])) {
+        /* The word may be a sample type, which only the profiles can tell. */
+        TRY(session_finish_start(session));
+        *options = session->options;
         struct error *error = assign_sample_type(session, options, name);
         is_known = !error;
         error_destroy(error);

@@ -17,6 +17,11 @@ MUST_CHECK struct error *assign_by_name(struct session *session, struct options 
 MUST_CHECK struct error *assign_sample_type(struct session *session, struct options *options,
                                             const char *word);
 
-/* Fails if the options that differ from `old` cannot work on the profiles in use. */
+/* Fails if the option's value cannot work on the profiles in use. Without any, every value passes.
+ */
+MUST_CHECK struct error *check_option(struct session *session, const struct options *options,
+                                      enum option_id id);
+
+/* The same for all the options that differ from `old`. */
 MUST_CHECK struct error *check_options(struct session *session, const struct options *options,
                                        const struct options *old);

@@ -3,31 +3,6 @@
 #include "shell/assignment.h"
 #include "shell/command.h"
 
-enum flag_id {
-    FLAG_COMMANDS,
-    FLAG_SCRIPT,
-    FLAG_OUTPUT,
-    FLAG_DIFF_BASE,
-    FLAG_BASE,
-    FLAG_SECONDS,
-    FLAG_JSON,
-    FLAG_HELP,
-    FLAG_VERSION,
-    FLAG_COUNT,
-};
-
-const struct flag flag_table[FLAG_COUNT + 1] = {
-    [FLAG_COMMANDS] = {"c", "COMMANDS", "run the commands and leave; may be repeated"},
-    [FLAG_SCRIPT] = {"f", "FILE", "run the commands in a file and leave"},
-    [FLAG_OUTPUT] = {"output", "FILE", "write the reports to a file"},
-    [FLAG_DIFF_BASE] = {"diff_base", "FILE", "compare with this profile; percentages are of it"},
-    [FLAG_BASE] = {"base", "FILE", "subtract this profile; percentages are of all changes"},
-    [FLAG_SECONDS] = {"seconds", "N", "ask a URL for a profile of this length"},
-    [FLAG_JSON] = {"json", NULL, "print reports as JSON"},
-    [FLAG_HELP] = {"help", NULL, "print this help"},
-    [FLAG_VERSION] = {"version", NULL, "print the version"},
-};
-
 /* pprof's flags that select a sample type. */
 static const char *const sample_type_flags[] = {
     "inuse_space", "inuse_objects", "alloc_space", "alloc_objects",
@@ -39,7 +14,8 @@ struct flag_reader {
     struct session *session;
     char **next;
     const char *name;
-    const char *value; /* NULL unless it was given, or has been taken */
+    const char *value; /* from -name=value, or from take_value; else NULL */
+    bool is_on;        /* of a switch */
 };
 
 static struct error *take_value(struct flag_reader *reader)
@@ -51,42 +27,96 @@ static struct error *take_value(struct flag_reader *reader)
     return NULL;
 }
 
+static struct error *take_switch(struct flag_reader *reader)
+{
+    reader->is_on = true;
+    if (reader->value && !boolean_parse(reader->value, &reader->is_on))
+        return error_create(ERROR_USAGE, "-%s takes no value", reader->name);
+    return NULL;
+}
+
 static struct error *set_option(struct flag_reader *reader, enum option_id id, const char *value)
 {
-    struct session *session = reader->session;
-    return option_set(&session->options, &session->strings, &option_table[id], value);
+    return option_set(&reader->line->options, &reader->session->strings, &option_table[id], value);
 }
 
-static struct error *take_own_flag(struct flag_reader *reader, enum flag_id id)
+static struct error *apply_commands(struct flag_reader *reader)
+{
+    vector_push(&reader->line->actions, (struct action){ACTION_COMMANDS, reader->value});
+    return NULL;
+}
+
+static struct error *apply_script(struct flag_reader *reader)
+{
+    vector_push(&reader->line->actions, (struct action){ACTION_SCRIPT, reader->value});
+    return NULL;
+}
+
+static struct error *apply_output(struct flag_reader *reader)
+{
+    reader->line->output_path = reader->value;
+    return NULL;
+}
+
+static struct error *add_base(struct flag_reader *reader, bool sets_total)
 {
     struct command_line *line = reader->line;
-    bool is_on = true;
-    if (flag_table[id].argument)
-        TRY(take_value(reader));
-    else if (reader->value && !boolean_parse(reader->value, &is_on))
-        return error_create(ERROR_USAGE, "-%s takes no value", reader->name);
-
-    if (id == FLAG_COMMANDS || id == FLAG_SCRIPT) {
-        vector_push(
-            &line->actions,
-            (struct action){id == FLAG_SCRIPT ? ACTION_SCRIPT : ACTION_COMMANDS, reader->value});
-    } else if (id == FLAG_BASE || id == FLAG_DIFF_BASE) {
-        if (line->base_files.count && reader->session->base_sets_total != (id == FLAG_DIFF_BASE))
-            return error_create(ERROR_USAGE, "-base and -diff_base do not go together");
-        reader->session->base_sets_total = id == FLAG_DIFF_BASE;
-        vector_push(&line->base_files, string_copy(reader->value));
-    } else if (id == FLAG_OUTPUT) {
-        reader->session->output_path = reader->value;
-    } else if (id == FLAG_SECONDS) {
-        uint64_t seconds;
-        if (!slice_to_decimal(slice_of(reader->value), &seconds) || seconds == 0)
-            return error_create(ERROR_USAGE, "-seconds takes a whole number above 0");
-        line->seconds = reader->value;
-    }
-    line->wants_help |= id == FLAG_HELP && is_on;
-    line->wants_version |= id == FLAG_VERSION && is_on;
-    return id == FLAG_JSON ? set_option(reader, OPTION_format, is_on ? "json" : "text") : NULL;
+    if (line->base_files.count && line->base_sets_total != sets_total)
+        return error_create(ERROR_USAGE, "-base and -diff_base do not go together");
+    line->base_sets_total = sets_total;
+    vector_push(&line->base_files, string_copy(reader->value));
+    return NULL;
 }
+
+static struct error *apply_diff_base(struct flag_reader *reader)
+{
+    return add_base(reader, true);
+}
+
+static struct error *apply_base(struct flag_reader *reader)
+{
+    return add_base(reader, false);
+}
+
+static struct error *apply_seconds(struct flag_reader *reader)
+{
+    uint64_t seconds;
+    if (!slice_to_decimal(slice_of(reader->value), &seconds) || seconds == 0)
+        return error_create(ERROR_USAGE, "-seconds takes a whole number above 0");
+    reader->line->seconds = reader->value;
+    return NULL;
+}
+
+static struct error *apply_json(struct flag_reader *reader)
+{
+    return set_option(reader, OPTION_format, reader->is_on ? "json" : "text");
+}
+
+static struct error *apply_help(struct flag_reader *reader)
+{
+    reader->line->wants_help |= reader->is_on;
+    return NULL;
+}
+
+static struct error *apply_version(struct flag_reader *reader)
+{
+    reader->line->wants_version |= reader->is_on;
+    return NULL;
+}
+
+const struct flag flag_table[] = {
+    {"c", true, apply_commands, "COMMANDS", "run the commands and leave; may be repeated"},
+    {"f", true, apply_script, "FILE", "run the commands in a file and leave"},
+    {"output", true, apply_output, "FILE", "write the reports to a file"},
+    {"diff_base", true, apply_diff_base, "FILE",
+     "compare with this profile; percentages are of it"},
+    {"base", true, apply_base, "FILE", "subtract this profile; percentages are of all changes"},
+    {"seconds", true, apply_seconds, "N", "ask a URL for a profile of this length"},
+    {"json", false, apply_json, NULL, "print reports as JSON"},
+    {"help", false, apply_help, NULL, "print this help"},
+    {"version", false, apply_version, NULL, "print the version"},
+    {NULL},
+};
 
 static const char *names_for_demangling(struct slice mode)
 {
@@ -95,7 +125,8 @@ static const char *names_for_demangling(struct slice mode)
     return slice_equals(mode, "none") ? "mangled" : "auto";
 }
 
-/* pprof's -symbolize is a list, which also says how to demangle. */
+/* pprof's -symbolize takes a list, such as local:demangle=full, that may also say how to demangle.
+ */
 static struct error *take_symbolize(struct flag_reader *reader)
 {
     TRY(take_value(reader));
@@ -112,13 +143,10 @@ static struct error *take_symbolize(struct flag_reader *reader)
 
 static struct error *take_report(struct flag_reader *reader, const struct command *command)
 {
-    bool is_on = true;
-    if (command->arguments == TAKES_PATTERN)
-        TRY(take_value(reader));
-    else if (reader->value && !boolean_parse(reader->value, &is_on))
-        return error_create(ERROR_USAGE, "-%s takes no value", reader->name);
-    const char *pattern = command->arguments == TAKES_PATTERN ? reader->value : NULL;
-    if (is_on)
+    bool takes_pattern = command->arguments == TAKES_PATTERN;
+    TRY(takes_pattern ? take_value(reader) : take_switch(reader));
+    const char *pattern = takes_pattern ? reader->value : NULL;
+    if (takes_pattern || reader->is_on)
         vector_push(&reader->line->actions, (struct action){ACTION_REPORT, reader->name, pattern});
     return NULL;
 }
@@ -126,9 +154,11 @@ static struct error *take_report(struct flag_reader *reader, const struct comman
 static struct error *take_flag(struct flag_reader *reader)
 {
     const char *name = strings_equal(reader->name, "h") ? "help" : reader->name;
-    for (enum flag_id id = 0; id < FLAG_COUNT; id++) {
-        if (strings_equal(name, flag_table[id].name))
-            return take_own_flag(reader, id);
+    for (const struct flag *flag = flag_table; flag->name; flag++) {
+        if (strings_equal(name, flag->name)) {
+            TRY(flag->takes_value ? take_value(reader) : take_switch(reader));
+            return flag->apply(reader);
+        }
     }
     if (slice_is_any_of(slice_of(name), sample_type_flags)) {
         reader->line->sample_type = name;
@@ -145,7 +175,7 @@ static struct error *take_flag(struct flag_reader *reader)
         TRY(take_value(reader));
 
     bool is_known = false;
-    TRY(assign_by_name(reader->session, &reader->session->options, name, reader->value, &is_known));
+    TRY(assign_by_name(reader->session, &reader->line->options, name, reader->value, &is_known));
     if (is_known)
         return NULL;
     AUTO_FREE char *suggestion = suggest_command_or_option(name);
@@ -156,6 +186,8 @@ static struct error *take_flag(struct flag_reader *reader)
 struct error *command_line_parse(struct command_line *line, struct session *session,
                                  char **arguments)
 {
+    *line = (struct command_line){.base_sets_total = true};
+    options_init(&line->options);
     struct flag_reader reader = {.line = line, .session = session, .next = arguments};
     bool flags_have_ended = false;
     while (*reader.next) {

@@ -5,7 +5,7 @@
 
 enum action_kind { ACTION_COMMANDS, ACTION_SCRIPT, ACTION_REPORT };
 
-/* What batch use is to do. */
+/* One thing for a batch run to do. */
 struct action {
     enum action_kind kind;
     const char *text;     /* the commands, the script's path, or the report's name */
@@ -16,7 +16,10 @@ struct action {
 struct command_line {
     string_vector files;
     string_vector base_files;
+    bool base_sets_total; /* false for -base */
     VECTOR(struct action) actions;
+    struct options options;  /* its `is_given` says which the flags set */
+    const char *output_path; /* or NULL */
     const char *sample_type; /* from a flag such as -inuse_space; or NULL */
     const char *seconds;     /* to ask a URL for; or NULL */
     bool wants_help;
@@ -24,14 +27,20 @@ struct command_line {
     struct arena text;
 };
 
-/* Sets the session's options as the flags say. */
+/* Changes nothing in the session, which only keeps the strings of the options. */
 MUST_CHECK struct error *command_line_parse(struct command_line *line, struct session *session,
                                             char **arguments);
 void command_line_deinit(struct command_line *line);
 
+struct flag_reader;
+
 struct flag {
     const char *name;
-    const char *argument; /* its name in help, or NULL if it takes none */
+    bool takes_value; /* if not, it is a switch, and may be given as -name=on or -name=off */
+    struct error *(*apply)(struct flag_reader *reader);
+
+    /* For `help` and the manual. */
+    const char *argument; /* what its value is called; NULL for a switch */
     const char *help;
 };
 

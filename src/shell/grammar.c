@@ -13,7 +13,7 @@ static bool is_quote(char byte)
     return byte == '"' || byte == '\'';
 }
 
-/* Java's names hold "Ljava/lang/String;::length". */
+/* A ; before :: is part of a Java name, as in "Ljava/lang/String;::length". */
 static bool ends_statement(const char *at)
 {
     return !*at || (*at == ';' && !string_starts_with(at + 1, "::"));
@@ -32,13 +32,14 @@ static void skip_blanks(struct parser *parser)
         parser->at += strlen(parser->at);
 }
 
-/* Past one byte, or past what must not be split: an escape, an operator's name, or brackets. */
-static const char *skip_unit(const char *line, const char *at)
+/* Skips one byte, or all of something that must not be split: an escape, the name of a C++
+ * operator, or a pair of brackets. */
+static const char *skip_token(const char *line, const char *at)
 {
     if (*at == '\\' && at[1])
         return at + 2;
     const char *end = strchr("([{<", *at) ? bracket_end(line, at) : operator_end(line, at);
-    /* In "top vector< > file" nothing is closed: only "> >" has a space before a closing one. */
+    /* In "top vector< > file" the > is a redirection. A closing > follows a space only in "> >". */
     if (end && *at == '<' && is_blank(end[-2]) && end[-3] != '>')
         end = NULL;
     return end ? end : at + 1;
@@ -61,14 +62,14 @@ static struct error *parse_word(struct parser *parser, struct word *word)
         return NULL;
     }
     while (!ends_statement(parser->at) && !is_blank(*parser->at))
-        parser->at = skip_unit(parser->line, parser->at);
+        parser->at = skip_token(parser->line, parser->at);
     *word = (struct word){keep(parser, slice_between(start, parser->at)), false};
     return NULL;
 }
 
 static struct error *parse_value(struct parser *parser)
 {
-    /* A value may itself start with #, but not after a blank. */
+    /* A # straight after the = is part of the value. After a blank it starts a comment. */
     if (is_blank(*parser->at))
         skip_blanks(parser);
     const char *start = parser->at;
@@ -84,7 +85,7 @@ static struct error *parse_value(struct parser *parser)
     return NULL;
 }
 
-/* The shell has its own quoting, within which a ; is not ours. */
+/* A ; inside the shell's quotes does not end the statement. */
 static void parse_shell_command(struct parser *parser)
 {
     const char *start = parser->at;
@@ -93,7 +94,7 @@ static void parse_shell_command(struct parser *parser)
         if (closing)
             parser->at = closing + 1;
         else
-            parser->at = *parser->at == '<' ? parser->at + 1 : skip_unit(parser->line, parser->at);
+            parser->at = *parser->at == '<' ? parser->at + 1 : skip_token(parser->line, parser->at);
     }
     parser->statement->target = keep(parser, slice_trim(slice_between(start, parser->at)));
 }

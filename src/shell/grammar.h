@@ -1,5 +1,8 @@
-/* Splitting what was typed into statements. Pasted names must survive: #, >, | and quotes act only
- * at the start of a word and outside brackets, and ; separates except inside them or before ::. */
+/* Splits what was typed into statements.
+ *
+ * A function's name must survive being pasted. So #, >, | and quotes are special only at the start
+ * of a word and outside brackets, and a ; ends a statement unless it is in brackets or before ::.
+ */
 #pragma once
 
 #include "base/arena.h"

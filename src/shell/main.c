@@ -41,7 +41,7 @@ static struct error *run(struct session *session, struct command_line *line)
     if (line->actions.count == 0 && is_input_taken && !session->is_interactive)
         return error_create(ERROR_USAGE,
                             "the profile is on standard input, so give commands with -c");
-    TRY(session_check_files(session, open_inputs(session, line)));
+    TRY(session_check_files(session, start_session(session, line)));
     if (session->is_interactive && is_input_taken && !freopen("/dev/tty", "re", stdin))
         return error_from_errno(ERROR_USAGE, "cannot open the terminal");
     if (session->is_interactive)

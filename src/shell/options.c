@@ -8,7 +8,7 @@
 #include "profile/units.h"
 
 const struct option option_table[OPTION_COUNT] = {
-#define OPTION(key, kind, usual, sample, words, section, text)                                     \
+#define OPTION(key, kind, usual, sample, words, behaviour, section, text)                          \
     {.name = #key,                                                                                 \
      .default_value = (usual),                                                                     \
      .example = (sample),                                                                          \
@@ -16,6 +16,7 @@ const struct option option_table[OPTION_COUNT] = {
      .help = (text),                                                                               \
      .offset = offsetof(struct options, key),                                                      \
      .type = OPTION_TYPE_##kind,                                                                   \
+     .traits = (behaviour),                                                                        \
      .group = GROUP_##section},
 #include "shell/option_list.h"
 #undef OPTION
@@ -35,7 +36,7 @@ const struct option *option_find(const char *name)
     return NULL;
 }
 
-/* The index of `word` among words between spaces, in any case; or -1. */
+/* The index of `word` in a list that spaces separate, ignoring case; or -1. */
 static int index_among(const char *words, const char *word)
 {
     struct slice rest = slice_of(words);
@@ -49,11 +50,12 @@ static int index_among(const char *words, const char *word)
 
 const struct option *option_with_bare_choice(const char *word)
 {
-    const struct option *sort = &option_table[OPTION_sort];
-    const struct option *granularity = &option_table[OPTION_granularity];
-    if (index_among(sort->choices, word) >= 0)
-        return sort;
-    return index_among(granularity->choices, word) >= 0 ? granularity : NULL;
+    for (const struct option *option = option_table; option < option_table + OPTION_COUNT;
+         option++) {
+        if ((option->traits & OPTION_TAKES_BARE_CHOICE) && index_among(option->choices, word) >= 0)
+            return option;
+    }
+    return NULL;
 }
 
 bool boolean_parse(const char *text, bool *value)
@@ -102,7 +104,7 @@ static bool parse_value(const struct option *option, const char *text, void *fie
         *(option_unit *)field = text;
         return unit_find(text) || index_among("auto minimum", text) >= 0;
     default:
-        *(option_text *)field = text;
+        *(const char **)field = text;
         return true;
     }
 }
@@ -113,8 +115,10 @@ char *option_usage(const struct option *option)
         [OPTION_TYPE_boolean] = "on|off",     [OPTION_TYPE_count] = "N",
         [OPTION_TYPE_number] = "FRACTION",    [OPTION_TYPE_divisor] = "NUMBER",
         [OPTION_TYPE_percentage] = "PERCENT", [OPTION_TYPE_duration] = "TIME",
-        [OPTION_TYPE_text] = "TEXT",          [OPTION_TYPE_pattern] = "PATTERN",
-        [OPTION_TYPE_unit] = "UNIT",
+        [OPTION_TYPE_unit] = "UNIT",          [OPTION_TYPE_sample_type] = "TEXT",
+        [OPTION_TYPE_pattern] = "PATTERN",    [OPTION_TYPE_label_filter] = "TEXT",
+        [OPTION_TYPE_label_pattern] = "TEXT", [OPTION_TYPE_label_keys] = "TEXT",
+        [OPTION_TYPE_path] = "TEXT",          [OPTION_TYPE_paths] = "TEXT",
     };
     char *usage = string_copy(option->choices[0] ? option->choices : usages[option->type]);
     for (char *space = usage; (space = strchr(space, ' '));)
@@ -125,8 +129,8 @@ char *option_usage(const struct option *option)
 struct error *option_set(struct options *options, struct blob_pool *strings,
                          const struct option *option, const char *value)
 {
-    AUTO_FREE char *expanded =
-        option->group == GROUP_SETUP ? path_expand_home(value) : string_copy(value);
+    bool is_path = option->type == OPTION_TYPE_path || option->type == OPTION_TYPE_paths;
+    AUTO_FREE char *expanded = is_path ? path_expand_home(value) : string_copy(value);
     const char *text = value[0]
                            ? blob_pool_text(strings, blob_pool_intern(strings, slice_of(expanded)))
                            : option->default_value;
@@ -140,14 +144,31 @@ struct error *option_set(struct options *options, struct blob_pool *strings,
     if (option->type == OPTION_TYPE_boolean)
         text = *(option_boolean *)field ? "on" : "off";
     changed.spelt[option - option_table] = text;
+    changed.is_given[option - option_table] = true;
     *options = changed;
     return NULL;
 }
 
+/* The text must be a valid value. */
+static void store(struct options *options, const struct option *option, const char *text,
+                  bool is_given)
+{
+    parse_value(option, text, (char *)options + option->offset);
+    options->spelt[option - option_table] = text;
+    options->is_given[option - option_table] = is_given;
+}
+
 void option_reset(struct options *options, const struct option *option)
 {
-    parse_value(option, option->default_value, (char *)options + option->offset);
-    options->spelt[option - option_table] = option->default_value;
+    store(options, option, option->default_value, false);
+}
+
+void options_override(struct options *options, const struct options *from)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (from->is_given[id])
+            store(options, &option_table[id], from->spelt[id], true);
+    }
 }
 
 void options_init(struct options *options)
@@ -159,8 +180,12 @@ void options_init(struct options *options)
 struct view_settings options_for_view(const struct options *options)
 {
     return (struct view_settings){
-        .filters.frames = {options->focus, options->ignore, options->hide, options->show,
-                           options->show_from, options->prune_from},
+        .filters.frames[FILTER_FOCUS] = options->focus,
+        .filters.frames[FILTER_IGNORE] = options->ignore,
+        .filters.frames[FILTER_HIDE] = options->hide,
+        .filters.frames[FILTER_SHOW] = options->show,
+        .filters.frames[FILTER_SHOW_FROM] = options->show_from,
+        .filters.frames[FILTER_PRUNE_FROM] = options->prune_from,
         .filters.tag_focus = options->tagfocus,
         .filters.tag_ignore = options->tagignore,
         .filters.tag_show = options->tagshow,
@@ -180,7 +205,8 @@ struct view_settings options_for_view(const struct options *options)
 struct view_settings options_for_export(const struct options *options)
 {
     struct view_settings settings = options_for_view(options);
-    settings.naming.style = MAX(settings.naming.style, NAMES_FULL);
+    if (settings.naming.style == NAMES_AUTO)
+        settings.naming.style = NAMES_FULL;
     settings.mean = false;
     return settings;
 }

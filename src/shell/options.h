@@ -1,4 +1,5 @@
-/* The options: a typed struct and its table, both made from option_list.h. */
+/* The options: a struct of their values and a table of descriptors, both made from option_list.h.
+ */
 #pragma once
 
 #include "analysis/graph/ranking.h"
@@ -12,9 +13,14 @@ typedef double option_number;     /* from 0 to 1 */
 typedef double option_divisor;    /* positive */
 typedef double option_percentage; /* negative if unset */
 typedef int64_t option_duration;  /* nanoseconds; 0 if unset */
-typedef const char *option_text;
-typedef const char *option_pattern;
 typedef const char *option_unit;
+typedef const char *option_sample_type;
+typedef const char *option_pattern;       /* selects functions */
+typedef const char *option_label_filter;  /* [key=]value */
+typedef const char *option_label_pattern; /* a regular expression for the keys of labels */
+typedef const char *option_label_keys;    /* separated by commas */
+typedef const char *option_path;          /* must exist, and may start with ~ */
+typedef const char *option_paths;         /* separated by colons; each may start with ~ */
 
 enum option_id {
 #define OPTION(name, ...) OPTION_##name,
@@ -30,6 +36,7 @@ struct options { /* NOLINT(clang-analyzer-optin.performance.Padding): in the ord
 #include "shell/option_list.h"
 #undef OPTION
     const char *spelt[OPTION_COUNT]; /* each value as text */
+    bool is_given[OPTION_COUNT];     /* it was assigned, even if only its default */
 };
 
 enum report_format { FORMAT_TEXT, FORMAT_JSON };
@@ -53,19 +60,35 @@ enum option_type {
     OPTION_TYPE_divisor,
     OPTION_TYPE_percentage,
     OPTION_TYPE_duration,
-    OPTION_TYPE_text,
-    OPTION_TYPE_pattern,
     OPTION_TYPE_unit,
+    OPTION_TYPE_sample_type,
+    OPTION_TYPE_pattern,
+    OPTION_TYPE_label_filter,
+    OPTION_TYPE_label_pattern,
+    OPTION_TYPE_label_keys,
+    OPTION_TYPE_path,
+    OPTION_TYPE_paths,
+    OPTION_TYPE_text = OPTION_TYPE_paths, /* OLD */
+};
+
+enum option_trait {
+    OPTION_IS_FILTER = 1 << 0,         /* the prompt shows it while it is set */
+    OPTION_CLEARED_BY_COLON = 1 << 1,  /* the statement `:` clears it, as in pprof */
+    OPTION_SURVIVES_RESET = 1 << 2,    /* `reset` leaves it alone */
+    OPTION_TAKES_BARE_CHOICE = 1 << 3, /* a choice alone sets it: `cum` means sort=cum */
 };
 
 struct option {
     const char *name;
     const char *default_value;
-    const char *example;
-    const char *choices; /* between spaces */
-    const char *help;
-    size_t offset;
+    const char *choices; /* separated by spaces */
+    size_t offset;       /* in struct options */
     enum option_type type;
+    unsigned traits; /* a set of option_trait */
+
+    /* For `help` and the manual. No behaviour depends on these. */
+    const char *example;
+    const char *help;
     enum option_group group;
 };
 
@@ -87,11 +110,14 @@ MUST_CHECK struct error *option_set(struct options *options, struct blob_pool *s
 void option_reset(struct options *options, const struct option *option);
 void options_init(struct options *options);
 
-/* Takes on/off and pprof's spellings. */
+/* Copies the options that were given in `from`, and leaves the others as they are. */
+void options_override(struct options *options, const struct options *from);
+
+/* Takes on and off, and pprof's spellings such as true and 0. Returns false for any other text. */
 bool boolean_parse(const char *text, bool *value);
 
 struct view_settings options_for_view(const struct options *options);
 struct view_settings options_for_export(const struct options *options);
 
-/* `usual_count` stands in for nodecount=auto. */
+/* `usual_count` is what nodecount=auto means for the report. */
 struct trim_settings options_for_trimming(const struct options *options, size_t usual_count);

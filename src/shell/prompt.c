@@ -35,7 +35,7 @@ static char **complete(const char *word, int start, UNUSED int end)
     if (words->count == 0)
         return NULL;
 
-    /* readline takes the common start first, and then the choices. */
+    /* readline wants the common prefix first, and then the choices. */
     size_t common = strlen(words->items[0]);
     vector_foreach (choice, words) {
         size_t same = 0;
@@ -74,7 +74,8 @@ static void wake_up(UNUSED int signal_number)
 {
 }
 
-/* With a callback, readline sees no signal while it waits, so these two must end the wait. */
+/* readline handles no signals while read_line waits for a key. These handlers only end that wait,
+ * so that the line is drawn again. */
 static void wake_on_resize_and_resume(void)
 {
     struct sigaction action = {.sa_handler = wake_up, .sa_flags = SA_RESTART};
@@ -82,8 +83,8 @@ static void wake_on_resize_and_resume(void)
     sigaction(SIGCONT, &action, NULL);
 }
 
-/* The window has another size, or a shell had the terminal after Ctrl-Z. */
-static void take_terminal_anew(void)
+/* For when the window was resized, or a shell had the terminal after Ctrl-Z. */
+static void reset_terminal(void)
 {
     rl_deprep_terminal();
     rl_prep_terminal(true);
@@ -92,7 +93,8 @@ static void take_terminal_anew(void)
     rl_forced_update_display();
 }
 
-/* NULL at the end of input. readline's own loop would swallow Ctrl-C, so this one feeds it. */
+/* Returns NULL at the end of input. readline's own loop would swallow Ctrl-C, so this loop waits
+ * for input, and passes it to readline's callback interface. */
 static char *read_line(const char *prompt)
 {
     sigset_t interrupts;
@@ -117,20 +119,20 @@ static char *read_line(const char *prompt)
         } else if (ready > 0) {
             rl_callback_read_char();
         } else {
-            take_terminal_anew();
+            reset_terminal();
         }
     }
     return editor.line;
 }
 
-/* "(pexplore focus=parse) ", so that no filter is forgotten. */
+/* The prompt shows the filters, as in "(pexplore focus=parse) ", so that none is forgotten. */
 static char *make_prompt(const struct session *session)
 {
     AUTO_BUFFER struct buffer filters = {0};
     if (session->base.count)
         buffer_add_text(&filters, " diff");
-    for (enum option_id id = 0; id <= OPTION_tagignore; id++) {
-        if (session->options.spelt[id][0]) {
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if ((option_table[id].traits & OPTION_IS_FILTER) && session->options.spelt[id][0]) {
             buffer_format(&filters, " %s=", option_table[id].name);
             text_add_printable(&filters, slice_of(session->options.spelt[id]));
         }
@@ -140,7 +142,7 @@ static char *make_prompt(const struct session *session)
                          shown.size < filters.size ? ".." : "");
 }
 
-/* NULL if there is nowhere to keep it. */
+/* Reads the history, and returns the path of its file; NULL if there is nowhere to keep one. */
 static char *open_history(void)
 {
     AUTO_FREE char *directory = path_user_directory("XDG_STATE_HOME", ".local/state");
@@ -166,22 +168,6 @@ static void remember(const char *line, const char *history_path)
         append_history(1, history_path);
 }
 
-static void run_init_file(struct session *session)
-{
-    AUTO_FREE char *directory = path_user_directory("XDG_CONFIG_HOME", ".config");
-    AUTO_FREE char *path = directory ? path_join(directory, "init") : NULL;
-    if (!path || access(path, F_OK) != 0)
-        return;
-    /* The flags were given later than the file was written, and so they win. */
-    struct options flags = session->options;
-    error_report(execute_file(session, path));
-    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-        if (flags.spelt[id] != option_table[id].default_value)
-            error_report(option_set(&session->options, &session->strings, &option_table[id],
-                                    flags.spelt[id]));
-    }
-}
-
 struct error *prompt_run(struct session *session)
 {
     editor.session = session;
@@ -195,7 +181,6 @@ struct error *prompt_run(struct session *session)
     wake_on_resize_and_resume();
     AUTO_FREE char *history_path = open_history();
 
-    run_init_file(session);
     if (session->in_use.count)
         note("Try top, flame or coverage; help lists the rest.");
     else

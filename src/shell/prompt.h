@@ -3,5 +3,5 @@
 
 #include "shell/session.h"
 
-/* Runs the user's init file, and then reads commands until `quit` or the end of input. */
+/* Reads commands until `quit` or the end of input. */
 MUST_CHECK struct error *prompt_run(struct session *session);

@@ -13,6 +13,13 @@ void session_init(struct session *session)
     options_init(&session->options);
 }
 
+struct error *session_finish_start(struct session *session)
+{
+    struct error *(*finish)(void *context) = session->finish_start;
+    session->finish_start = NULL;
+    return finish ? finish(session->start_context) : NULL;
+}
+
 void session_drop_resolution(struct session *session)
 {
     resolution_destroy(session->resolution);

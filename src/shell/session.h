@@ -14,18 +14,26 @@ struct session {
     id_vector base;
     bool base_sets_total;
 
+    /* Set while the init file runs, until the profiles of the command line are loaded. */
+    struct error *(*finish_start)(void *context);
+    void *start_context;
+
     bool is_interactive;
     bool has_run_command;
     bool has_ended;
     unsigned script_depth;
     const char *output_path; /* where reports go unless redirected; NULL for standard output */
     bool has_written_output;
-    char *why_no_profile; /* for when a command needs one; or NULL */
+    char *why_no_profile; /* why start-up found none, for the error of a command; or NULL */
     struct blob_pool warnings_given;
 };
 
 void session_init(struct session *session);
 void session_deinit(struct session *session);
+
+/* The init file runs before the profiles are loaded. A statement that may use them, or that prints,
+ * calls this first to complete the start. At any other time it does nothing. */
+MUST_CHECK struct error *session_finish_start(struct session *session);
 
 /* Loads the files, and adds the indexes of their profiles to `loaded`. It puts none in use.
  * On failure the session is as it was. */
@@ -38,11 +46,12 @@ void session_roll_back(struct session *session, struct recording_mark mark);
 /* Fails, with the reason, if no profile is in use. */
 MUST_CHECK struct error *session_require_profile(const struct session *session);
 
-/* The profiles in use less the base, unless that leaves none. */
+/* The base, and the profiles in use that are not part of it. If all of them are, it takes them all.
+ */
 struct selection session_selection(const struct session *session);
 
-/* Adds the indexes of the profiles that have these numbers in `profiles`, or of "all", each once.
- */
+/* Each word is a number as `profiles` lists them, or "all". Adds the indexes of those profiles,
+ * each once. */
 MUST_CHECK struct error *session_find_profiles(const struct session *session,
                                                const string_vector *words, id_vector *indexes);
 
@@ -54,8 +63,8 @@ MUST_CHECK struct error *session_check_comparable(const struct session *session,
 struct resolution *session_resolution(struct session *session, const struct options *options);
 void session_drop_resolution(struct session *session);
 
-/* `error`, unless a file has changed under its mapping, which explains more. Whatever binaries
- * have said is then forgotten. */
+/* Returns `error`, unless a mapped file has changed. That is then the likelier cause, so it is
+ * reported instead, and what was read from binaries is dropped. */
 MUST_CHECK struct error *session_check_files(struct session *session, struct error *error);
 
 /* The frames that a report with these options would use. */

@@ -1,13 +1,15 @@
 #include "shell/startup.h"
 
-#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "formats/source.h"
 #include "shell/assignment.h"
 #include "shell/command.h"
+#include "shell/dispatch.h"
 #include "shell/health.h"
 #include "shell/messages.h"
 
@@ -18,17 +20,20 @@ bool names_standard_input(const struct command_line *line)
     return string_vector_has(&line->files, "-") || string_vector_has(&line->base_files, "-");
 }
 
-/* Waits for a pipe to bring something or to end. */
-static bool standard_input_has_data(void)
+/* If it is a pipe, this waits until data comes or the writer closes it. */
+static struct error *check_standard_input(bool *has_data)
 {
     struct stat status;
     int waiting = 0;
-    return fstat(STDIN_FILENO, &status) == 0 && !S_ISCHR(status.st_mode) &&
-           poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, -1) > 0 &&
-           ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting != 0;
+    *has_data = false;
+    if (fstat(STDIN_FILENO, &status) != 0 || S_ISCHR(status.st_mode))
+        return NULL;
+    TRY(interrupt_wait_for_input(STDIN_FILENO));
+    *has_data = ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting != 0;
+    return NULL;
 }
 
-/* Commands that only ask for help, or that load a profile first, wait for no other. */
+/* No profile is looked for if the commands only ask for help, or begin by loading one. */
 static bool needs_unnamed_profile(const struct command_line *line)
 {
     vector_foreach (action, &line->actions) {
@@ -40,21 +45,25 @@ static bool needs_unnamed_profile(const struct command_line *line)
             const struct command *command =
                 statement.name && !error ? command_find(statement.name) : NULL;
             error_destroy(error);
-            if (command != &help_command)
-                return command != &load_command;
+            if (!command || !command->only_explains)
+                return !command || !command->loads_profiles;
         }
     }
     return line->actions.count == 0;
 }
 
-static void find_unnamed_profile(struct session *session, const struct command_line *line,
-                                 string_vector *files)
+/* Takes standard input if it has data, or else the one file of a usual name in this folder. */
+static struct error *find_unnamed_profile(struct session *session, const struct command_line *line,
+                                          string_vector *files)
 {
     if (!needs_unnamed_profile(line))
-        return;
-    if (line->actions.count && !names_standard_input(line) && standard_input_has_data()) {
+        return NULL;
+    bool is_piped_in = false;
+    if (line->actions.count && !names_standard_input(line))
+        TRY(check_standard_input(&is_piped_in));
+    if (is_piped_in) {
         vector_push(files, string_copy("-"));
-        return;
+        return NULL;
     }
     AUTO_BUFFER struct buffer found = {0};
     size_t count = 0;
@@ -74,6 +83,7 @@ static void find_unnamed_profile(struct session *session, const struct command_l
         session->why_no_profile =
             string_format("%s holds only names; name its profile too", line->files.items[0]);
     }
+    return NULL;
 }
 
 static void ask_urls_for_seconds(struct command_line *line)
@@ -87,27 +97,95 @@ static void ask_urls_for_seconds(struct command_line *line)
     }
 }
 
-struct error *open_inputs(struct session *session, struct command_line *line)
+static struct error *load_profiles(struct session *session, struct command_line *line)
 {
     ask_urls_for_seconds(line);
     TRY(session_load(session, &line->files, &session->in_use));
     if (session->in_use.count == 0) {
         CLEANUP(string_vector_deinit) string_vector files = {0};
-        find_unnamed_profile(session, line, &files);
+        TRY(find_unnamed_profile(session, line, &files));
         TRY(session_load(session, &files, &session->in_use));
     }
+    session->base_sets_total = line->base_sets_total;
     TRY(session_load(session, &line->base_files, &session->base));
     if (line->base_files.count && session->base.count == 0)
-        return error_create(ERROR_USAGE, "%s is no profile, and so no base",
+        return error_create(ERROR_USAGE, "%s is not a profile, so it cannot be the base",
                             line->base_files.items[0]);
+    return NULL;
+}
 
-    struct options defaults;
-    options_init(&defaults);
-    if (line->sample_type)
-        TRY(error_as(ERROR_USAGE,
-                     assign_sample_type(session, &session->options, line->sample_type)));
-    TRY(error_as(ERROR_USAGE, check_options(session, &session->options, &defaults)));
+struct start {
+    struct session *session;
+    struct command_line *line;
+    char *init_path;     /* NULL if no init file runs */
+    struct error *error; /* why the start failed */
+};
+
+/* The init file serves all profiles, so a value of it that does not fit these is only dropped. */
+static struct error *check_given_options(const struct start *start)
+{
+    struct session *session = start->session;
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        struct error *error = check_option(session, &session->options, id);
+        if (!error)
+            continue;
+        if (error->kind == ERROR_INTERRUPTED || start->line->options.is_given[id])
+            return error_as(ERROR_USAGE, error);
+        error_report(error_context(error, "%s: %s", start->init_path, option_table[id].name));
+        option_reset(&session->options, &option_table[id]);
+    }
+    return NULL;
+}
+
+static struct error *apply_flags_and_load(const struct start *start)
+{
+    struct session *session = start->session;
+    struct command_line *line = start->line;
+    session->output_path = line->output_path;
+    options_override(&session->options, &line->options);
+    TRY(load_profiles(session, line));
+    /* What a flag such as -mean_delay means depends on the profiles' sample types. */
+    if (line->sample_type) {
+        TRY(error_as(ERROR_USAGE, assign_sample_type(session, &line->options, line->sample_type)));
+        options_override(&session->options, &line->options);
+    }
+    TRY(check_given_options(start));
     announce_profiles(session);
     TRY(check_health(session, &session->in_use));
     return check_health(session, &session->base);
+}
+
+/* The real error is kept aside, so that it is not blamed on a line of the init file. */
+static struct error *finish_start(void *context)
+{
+    struct start *start = context;
+    start->error = apply_flags_and_load(start);
+    return start->error ? error_create(ERROR_FAILED, "the start failed") : NULL;
+}
+
+/* NULL if there is none. */
+static char *find_init_file(void)
+{
+    AUTO_FREE char *directory = path_user_directory("XDG_CONFIG_HOME", ".config");
+    AUTO_FREE char *path = directory ? path_join(directory, "init") : NULL;
+    return path && access(path, F_OK) == 0 ? string_copy(path) : NULL;
+}
+
+struct error *start_session(struct session *session, struct command_line *line)
+{
+    AUTO_FREE char *init_path = session->is_interactive ? find_init_file() : NULL;
+    struct start start = {session, line, init_path};
+    session->finish_start = finish_start;
+    session->start_context = &start;
+
+    struct error *init_error = init_path ? execute_file(session, init_path) : NULL;
+    if (start.error)
+        error_destroy(init_error);
+    else
+        error_report(init_error);
+    error_destroy(session_finish_start(session));
+    session->start_context = NULL;
+    /* The flags also win over what the init file set after a command had the profiles loaded. */
+    options_override(&session->options, &line->options);
+    return start.error;
 }

@@ -104,6 +104,27 @@ test_batch_use_stops_at_the_first_failure() {
   px --json -c 'quit; nonsense' stacks
 }
 
+test_one_ctrl_c_ends_the_wait_for_any_number_of_pipes() {
+  mkfifo first second third held_open
+  exec 3<>held_open
+  local files status
+  for files in first 'first second third' 'held_open first' '- first' '-diff_base first second' ''; do
+    status=0
+    # shellcheck disable=SC2086 # The words are separate arguments.
+    PEXPLORE_THREADS=3 timeout --foreground --preserve-status -s INT -k 20 0.3 \
+      "$PEXPLORE" -top $files <&3 2>err || status=$?
+    expect_equal "$status" 130 "the status for '$files'"
+  done
+}
+
+test_fifos_are_read_whenever_their_writers_come() {
+  mkfifo early late
+  write_stacks early &
+  (sleep 0.2 && write_stacks late) &
+  PEXPLORE_THREADS=3 px --json -c top1 late early <(write_stacks /dev/stdout)
+  expect_rows 'render=180/180'
+}
+
 test_the_init_file_is_not_for_batch_use() {
   write_stacks
   mkdir -p home/.config/pexplore

@@ -21,7 +21,7 @@ test_calls_from_different_stacks_are_merged_contexts() {
 
 test_a_cycle_that_needs_merged_names_says_so() {
   local stacks=('main;void f<3>();g();void f<2>() 3' 'main;p(int);p(double) 2')
-  expect_equal "$(cycles_of '' "${stacks[@]}")" ''
+  expect_nothing "$(cycles_of '' "${stacks[@]}")"
   expect_equal "$(cycles_of 'templates=off; overloads=off' "${stacks[@]}")" \
     'merged_names:f,g=3 merged_names:p=2'
   px -overloads=off -cycles stacks
@@ -29,7 +29,7 @@ test_a_cycle_that_needs_merged_names_says_so() {
 }
 
 test_pieces_of_one_function_are_no_cycle() {
-  expect_equal "$(cycles_of '' 'main;f;f.part.0 1' 'main;_ZN1AD0Ev;_ZN1AD1Ev 1')" ''
+  expect_nothing "$(cycles_of '' 'main;f;f.part.0 1' 'main;_ZN1AD0Ev;_ZN1AD1Ev 1')"
   expect_equal "$(cycles_of '' 'main;f.part.0;f 1')" 'recursion:f=1'
 }
 

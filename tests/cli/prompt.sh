@@ -1,20 +1,24 @@
 #!/usr/bin/env bash
 # The prompt, driven through a terminal.
-source "$(dirname "$0")/../harness.sh"
+source "$(dirname "$0")/../format_helpers.sh"
 
 terminal() {
   tmux -S "$PWD/socket" -f /dev/null "$@"
 }
 
-# Starts pexplore on a screen of 80 by 24, with `env`'s arguments before it.
-start() {
+# Starts pexplore on a screen of 80 by 24, with `env`'s arguments before it, and $ARGUMENTS after it.
+launch() {
   require_programs tmux
   {
     printf '%s\n' 'main;parse_header;lex 30' 'main;geo::Box::grow(int) 10'
     seq -f 'main;filler%g 1' 60
   } >stacks
   trap 'terminal kill-server 2>/dev/null || true' EXIT
-  terminal -u new-session -d -x 80 -y 24 env "$@" sh -c "'$PEXPLORE' stacks; echo \"left with \$?\"; cat"
+  terminal -u new-session -d -x 80 -y 24 env "$@" sh -c "'$PEXPLORE' ${ARGUMENTS-stacks}; echo \"left with \$?\"; cat"
+}
+
+start() {
+  launch "$@"
   await '^\(pexplore.*\)$'
 }
 
@@ -33,6 +37,7 @@ await() {
   for ((try = 0; try < 400; try++)); do
     terminal capture-pane -p "${@:1:$#-1}" >screen
     ! grep -qE -- "${*: -1}" screen || return 0
+    ! grep -q '^left with' screen || break
     sleep 0.05
   done
   fail "'${*: -1}' never showed: $(cat screen)"
@@ -158,11 +163,60 @@ test_editing_goes_on_after_ctrl_z_and_in_a_new_width() {
   await '^\(pexplore\)  0{90}; cov$'
 }
 
-test_the_init_file_runs_first() {
+write_init_file() {
   mkdir -p home/.config/pexplore
-  echo 'ignore=filler' >home/.config/pexplore/init
+  printf '%s\n' "$@" >home/.config/pexplore/init
+}
+
+test_the_init_file_runs_first() {
+  write_init_file ignore=filler
   start
   await '^\(pexplore ignore=filler\)$'
+}
+
+test_flags_win_over_the_init_file_even_with_default_values() {
+  write_init_file noinlines=on trim=off cum focus=lex nodecount=7 profiles repair=off
+  ARGUMENTS='-noinlines=off -trim -cum=false -focus= -repair=on stacks' start
+  enter 'format=json; options > out; quit'
+  await 'left with 0'
+  expect_json '.options | [.noinlines, .trim, .sort, .focus, .repair, .nodecount]' '["off","on","flat","","on","7"]'
+}
+
+test_the_init_files_options_hold_for_the_warnings_of_the_load() {
+  # A gperftools profile of one sample, at an address that is in no mapping.
+  words 8 0 3 0 10000 0 1 1 4096 0 1 0 >unmapped
+  ARGUMENTS=unmapped start
+  expect_match screen 'warning.*no mapping'
+  echo symbolize=none >settings
+  write_init_file 'source settings'
+  terminal rename-session first
+  ARGUMENTS=unmapped start
+  expect_match screen '^unmapped .*1 sample'
+  expect_no_match screen warning
+}
+
+test_the_init_file_may_use_the_profile() {
+  write_init_file count 'top 1' focus=lex
+  start
+  expect_match screen '30.00% .* lex$'
+  expect_no_match screen error
+  expect_equal "$(grep -c '^stacks ' screen)" 1
+}
+
+test_an_init_file_that_does_not_fit_the_profile_is_passed_over() {
+  write_init_file sample_index=alloc_space ignore=filler
+  start
+  expect_match screen "init: sample_index: no sample type|'alloc_space'"
+  enter top1
+  await '30.00% .* lex$'
+}
+
+test_a_failed_load_is_not_blamed_on_the_init_file() {
+  write_init_file top
+  ARGUMENTS=missing launch
+  await 'left with 2'
+  expect_match screen 'missing: .*No such file'
+  expect_no_match screen init
 }
 
 test_the_prompt_needs_no_home() {
