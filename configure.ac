@@ -6,6 +6,7 @@ AC_CHECK_PROG([AR], [ar], [ar])
 
 # The probes declare functions wrongly on purpose, which -Werror would take for their absence.
 given_cflags=$CFLAGS
+given_ldflags=$LDFLAGS
 CFLAGS="$CFLAGS -Wno-error"
 
 AC_ARG_ENABLE([static],
@@ -13,7 +14,8 @@ AC_ARG_ENABLE([static],
 kind=
 AS_IF([test "x$enable_static" = xyes], [
   kind='static '
-  LDFLAGS="$LDFLAGS -static"
+  STATIC_LDFLAGS=-static
+  LDFLAGS="$LDFLAGS $STATIC_LDFLAGS"
   FEATURES="$FEATURES -DSTATIC_BUILD"])
 
 # PX_FIND(header, function, libraries, if found, if not)
@@ -80,8 +82,11 @@ Elsewhere, install their ${kind}development packages, or set CPPFLAGS and LDFLAG
 
 # src/base/elfutils_search_trees.c says what is wrong with the static libraries of elfutils 0.192.
 AS_IF([test "x$enable_static" = xyes], [
-  AC_CHECK_FUNC([elf_memory], [], [LDFLAGS="$LDFLAGS -Wl,--undefined=eu_search_tree_init"])])
+  AC_CHECK_FUNC([elf_memory], [],
+                [STATIC_LDFLAGS="$STATIC_LDFLAGS -Wl,--undefined=eu_search_tree_init"])])
+AC_SUBST([STATIC_LDFLAGS])
 
 CFLAGS=$given_cflags
+LDFLAGS=$given_ldflags
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -59,6 +59,11 @@ is_sanitized() {
   grep -q '^CFLAGS.*-fsanitize' "$BUILD/Makefile"
 }
 
+# Takes a macro that configure defines, such as HAVE_ZYDIS or STATIC_BUILD.
+is_built_with() {
+  grep -qw -- "-D$1" "$BUILD/Makefile"
+}
+
 # Runs pexplore into the files `out` and `err`, and fails unless it exits with the given status.
 px_exits() {
   local expected=$1 status=0

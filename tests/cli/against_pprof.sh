@@ -15,7 +15,7 @@ pick() {
   picked=${choices[RANDOM % $#]}
 }
 
-# Sets `flags`, from the patterns and label filters of the profile at hand.
+# Sets `flags`, from the patterns, label filters and granularities of the profile at hand.
 choose_flags() {
   local option
   flags=()
@@ -36,7 +36,7 @@ choose_flags() {
   for option in noinlines relative_percentages mean sample_index=0 cum tagroot=tenant tagleaf=tenant; do
     ((RANDOM % 6)) || flags+=("-$option")
   done
-  pick functions functions filefunctions files lines
+  pick "${granularities[@]}"
   flags+=("-$picked")
 }
 
@@ -72,6 +72,9 @@ test_mixes_agree_on_a_profile_of_a_go_program() {
   GOCACHE=$FILE_FOLDER/go go build -o server "$PROGRAMS/server.go"
   ./server
   RANDOM=1 unit=ns
+  # Since Go 1.20 a profile has each function's first line, and pprof then gives a file one row for
+  # each of its functions. So `files` is compared on the random stacks only.
+  granularities=(functions functions filefunctions lines)
   patterns=(main.decode 'hash|sort' '^main\.' 'runtime\.' server.go 'mix$' 'walk|encode' '^sort')
   landmarks=('^main.handle$' '^main.decode$' '^main.encode$')
   label_filters=(tenant=alpha 'tenant=alpha,beta' route:read 'route:write,tenant:beta')
@@ -84,6 +87,7 @@ test_mixes_agree_on_random_stacks() {
   find_pprof
   "$TOOLS/random_profile" 1 400 >profile
   RANDOM=2 unit=ns
+  granularities=(functions functions filefunctions files lines)
   patterns=('f1$' 'f2' pkg3 'file1' 'f3[0-5]|f7' 'pkg[01]')
   landmarks=('^nothing$')
   label_filters=(tenant=t1 bytes=1kb: 't[02]')
