@@ -66,7 +66,8 @@ const char *binary_debug_path(const struct binary *binary)
         return binary->debug_file->path;
     bool is_stripped = !elf_has_dwarf(binary->file) &&
                        !elf_section_of_type(binary->file, SHT_SYMTAB) &&
-                       !elf_section_named(binary->file, ".gnu_debugdata");
+                       !elf_section_named(binary->file, ".gnu_debugdata") &&
+                       !binary_go_table((struct binary *)binary);
     return is_stripped ? NULL : binary->file->path;
 }
 
@@ -95,14 +96,15 @@ bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint
 
 struct slice binary_code_at(const struct binary *binary, uint64_t address)
 {
-    vector_foreach (segment, &binary->file->segments) {
-        if (address < segment->p_vaddr || address - segment->p_vaddr >= segment->p_filesz ||
-            !elf_has_code(binary->file))
-            continue;
-        struct slice bytes = slice_skip(binary->file->bytes, segment->p_offset);
-        return slice_skip(slice_head(bytes, segment->p_filesz), address - segment->p_vaddr);
-    }
-    return slice_of("");
+    return elf_has_code(binary->file) ? elf_bytes_at(binary->file, address) : slice_of("");
+}
+
+const struct go_table *binary_go_table(struct binary *binary)
+{
+    if (!binary->has_go_table)
+        go_table_read(binary->file, &binary->go_table);
+    binary->has_go_table = true;
+    return binary->go_table.function_count ? &binary->go_table : NULL;
 }
 
 const struct symbol_table *binary_bounds(struct binary *binary)
@@ -127,7 +129,12 @@ const struct symbol_table *binary_symbols(struct binary *binary)
 {
     if (!binary->has_symbols) {
         const struct elf_file *files[] = {binary->file, second_symbol_source(binary)};
-        elf_symbols_read(files, files[1] ? 2 : 1, binary_bounds(binary), &binary->symbols);
+        bool is_stripped = !elf_section_of_type(files[1] ? files[1] : files[0], SHT_SYMTAB);
+        const struct go_table *go = is_stripped ? binary_go_table(binary) : NULL;
+        AUTO_VECTOR symbol_vector others = {0};
+        for (size_t i = 0; go && i < go->function_count; i++)
+            vector_push(&others, go_table_symbol(go, i));
+        elf_symbols_read(files, files[1] ? 2 : 1, &others, binary_bounds(binary), &binary->symbols);
         plt_stubs_add(binary->file, &binary->symbols);
         binary->has_symbols = true;
     }

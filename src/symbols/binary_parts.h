@@ -3,6 +3,7 @@
 
 #include "symbols/binary.h"
 #include "symbols/elf/elf_file.h"
+#include "symbols/go/function_table.h"
 #include "symbols/search/search_scope.h"
 
 struct binary {
@@ -13,6 +14,8 @@ struct binary {
 
     struct symbol_table symbols;
     struct symbol_table bounds;
+    struct go_table go_table;
+    bool has_go_table;
     bool has_symbols;
     bool has_bounds;
 
@@ -25,6 +28,9 @@ void binary_destroy(struct binary *binary);
 
 /* The functions that .eh_frame knows, without names. Built at first use. */
 const struct symbol_table *binary_bounds(struct binary *binary);
+
+/* Go's own table of functions, or NULL. Read at first use. */
+const struct go_table *binary_go_table(struct binary *binary);
 
 /* The file that holds the DWARF, or NULL. */
 const struct elf_file *binary_dwarf_file(const struct binary *binary);

@@ -63,26 +63,30 @@ void binary_source_frames(struct binary *binary, const uint64_t *addresses, size
 {
     for (size_t i = 0; i < count; i++)
         chains[i] = (struct source_chain){0};
-    if (count == 0 || !binary_dwarf_file(binary))
+    bool has_dwarf = binary_dwarf_file(binary) != NULL;
+    if (count == 0 || (!has_dwarf && !binary_go_table(binary)))
         return;
     if (!binary->frames)
         binary->frames = frame_store_create(binary);
     struct frame_store *store = binary->frames;
-    AUTO_VECTOR frame_vector frames = {0};
+    AUTO_VECTOR source_frame_vector frames = {0};
     bool has_news = false;
     for (size_t i = 0; i < count && !interrupt_pending(); i++) {
         const struct answer *known = answers_find(&store->answers, addresses[i], detail);
         if (known) {
             chains[i] = known->chain;
-        } else if (open_debug_info(binary)) {
+        } else if (!has_dwarf || open_debug_info(binary)) {
             frames.count = 0;
-            chain_read(store->info, addresses[i], detail, &frames);
+            if (has_dwarf)
+                chain_read(store->info, addresses[i], detail, &frames);
+            else
+                go_table_frames(binary_go_table(binary), addresses[i], &frames);
             struct answer answer = {{frames.items, frames.count}, detail};
             chains[i] = answers_add(&store->answers, addresses[i], answer);
             has_news = true;
         }
     }
-    if (has_news)
+    if (has_news && has_dwarf)
         save(store);
 }
 

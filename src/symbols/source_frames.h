@@ -18,6 +18,8 @@ struct source_frame {
     uint32_t line;
 };
 
+typedef VECTOR(struct source_frame) source_frame_vector;
+
 /* Innermost first; the last frame is the function that really holds the code. Empty where the
  * debug information does not cover the address. */
 struct source_chain {

@@ -15,9 +15,11 @@ struct symbol {
     bool is_local;
 };
 
+typedef VECTOR(struct symbol) symbol_vector;
+
 struct symbol_table {
-    VECTOR(struct symbol) symbols; /* ascending and disjoint */
-    struct arena names;            /* for names that live nowhere else */
+    symbol_vector symbols; /* ascending and disjoint */
+    struct arena names;    /* for names that live nowhere else */
 };
 
 /* The symbol that covers the address, and never merely the nearest. NULL if there is none. */

@@ -50,6 +50,24 @@ test_a_binary_is_found_by_a_build_id_padded_with_zeros() {
   expect_matrix_functions profiles/id.prof
 }
 
+test_an_unpacked_perf_archive_is_searched() {
+  build_and_move
+  local id folder
+  id=$(build_id_of elsewhere/program)
+  add_build_id "$id"
+  mkdir -p "archive/srv/program/$id" "archive/.build-id/${id:0:2}"
+  mv elsewhere/program "archive/srv/program/$id/elf"
+  ln -s "../../srv/program/$id" "archive/.build-id/${id:0:2}/${id:2}"
+  expect_no_matrix_functions profiles/id.prof
+  expect_matrix_functions profiles/id.prof -binary_path=archive
+  PERF_BUILDID_DIR=$PWD/archive expect_matrix_functions profiles/id.prof
+  for folder in profiles profiles/.debug .debug; do
+    cp -a archive/. "$folder"
+    expect_matrix_functions profiles/id.prof
+    rm -r "$folder/.build-id"
+  done
+}
+
 test_another_build_id_is_refused_with_both_shown() {
   build_and_move
   add_build_id 0123456789abcdef

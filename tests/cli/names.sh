@@ -140,7 +140,7 @@ test_every_function_of_the_cplusplus_library_is_simplified_soundly() {
   nm -D --defined-only "$(g++ -print-file-name=libstdc++.so)" |
     awk '$2 ~ /^[TtWw]$/ { sub(/@.*/, "", $3); print $3 }' >symbols
   "$TOOLS/show_names" <symbols >forms
-  expect_equal "$(awk -F '\t' '$1 == $3 && /\)( const)?$/' forms)" '' "names that were left whole"
+  expect_nothing "$(awk -F '\t' '$1 == $3 && /\)( const)?$/' forms)" "names that were left whole"
   sed 's/$/ 1/' symbols >stacks
   px --json -top stacks
   expect_json '[.rows[].name] | unique | length' "$(cut -f 1 forms | sort -u | wc -l)"

@@ -15,7 +15,7 @@ test_output_is_the_same_cold_warm_off_and_damaged() {
   build_matrix gcc
   report -cache=off >expected
   expect_match expected 'inner.*matrix.c:12'
-  expect_equal "$(entries)" ''
+  expect_nothing "$(entries)"
   PEXPLORE_THREADS=1 report | cmp - expected
   [[ $(entries) ]] || fail "nothing was cached"
   report | cmp - expected

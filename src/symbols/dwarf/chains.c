@@ -101,7 +101,8 @@ static bool is_rejoined_part(Dwarf_Die *call, const Dwarf_Die *caller)
            die_number(call, DW_AT_call_column) == die_inherit_number(&origin, DW_AT_decl_column);
 }
 
-static void add_frame(frame_vector *frames, struct source_frame frame, struct position position)
+static void add_frame(source_frame_vector *frames, struct source_frame frame,
+                      struct position position)
 {
     frame.file = position.file;
     frame.line = position.line;
@@ -109,7 +110,7 @@ static void add_frame(frame_vector *frames, struct source_frame frame, struct po
 }
 
 void chain_read(struct debug_info *info, uint64_t address, enum source_detail detail,
-                frame_vector *frames)
+                source_frame_vector *frames)
 {
     struct unit_state *state = debug_info_unit_at(info, address);
     if (!state)

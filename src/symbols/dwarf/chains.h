@@ -5,8 +5,6 @@
 
 struct debug_info;
 
-typedef VECTOR(struct source_frame) frame_vector;
-
 /* Adds the frames at the address, innermost first. Their strings live as long as `info`. */
 void chain_read(struct debug_info *info, uint64_t address, enum source_detail detail,
-                frame_vector *frames);
+                source_frame_vector *frames);

@@ -41,13 +41,6 @@ static void read_sections(struct elf_file *file)
 
 static void read_segments(struct elf_file *file)
 {
-    const struct elf_section *text = elf_section_named(file, ".text");
-    if (file->header.e_type == ET_REL && text) {
-        vector_push(&file->segments, (GElf_Phdr){.p_flags = PF_X,
-                                                 .p_offset = text->header.sh_offset,
-                                                 .p_filesz = text->bytes.size,
-                                                 .p_memsz = text->bytes.size});
-    }
     size_t count = 0;
     if (elf_getphdrnum(file->elf, &count) != 0)
         return;
@@ -56,6 +49,15 @@ static void read_segments(struct elf_file *file)
         file->has_interpreter |= segment.p_type == PT_INTERP;
         if (segment.p_type == PT_LOAD)
             vector_push(&file->segments, segment);
+    }
+    /* Kernel modules have no segments, and nor do the files of an older `perf inject --jit`. */
+    const struct elf_section *text = elf_section_named(file, ".text");
+    if (file->segments.count == 0 && text) {
+        vector_push(&file->segments, (GElf_Phdr){.p_flags = PF_X,
+                                                 .p_offset = text->header.sh_offset,
+                                                 .p_vaddr = text->header.sh_addr,
+                                                 .p_filesz = text->bytes.size,
+                                                 .p_memsz = text->bytes.size});
     }
 }
 
@@ -178,6 +180,17 @@ const char *elf_linked_string(const struct elf_file *file, const struct elf_sect
     if (!table || offset >= table->bytes.size || slice_end(table->bytes)[-1] != '\0')
         return "";
     return table->bytes.data + offset;
+}
+
+struct slice elf_bytes_at(const struct elf_file *file, uint64_t address)
+{
+    vector_foreach (segment, &file->segments) {
+        if (address < segment->p_vaddr || address - segment->p_vaddr >= segment->p_filesz)
+            continue;
+        struct slice bytes = slice_skip(file->bytes, segment->p_offset);
+        return slice_skip(slice_head(bytes, segment->p_filesz), address - segment->p_vaddr);
+    }
+    return slice_of("");
 }
 
 bool elf_has_dwarf(const struct elf_file *file)

@@ -26,7 +26,7 @@ struct elf_file {
     GElf_Ehdr header;
     VECTOR(struct elf_section) sections; /* by index */
     bool has_interpreter;
-    VECTOR(GElf_Phdr) segments; /* the loaded ones; of an object file, its first code */
+    VECTOR(GElf_Phdr) segments; /* the loaded ones, or else one made up for .text */
 };
 
 /* NULL unless `path` is a regular file in ELF format. */
@@ -51,6 +51,9 @@ Elf_Data *elf_section_raw_data(const struct elf_file *file, const struct elf_sec
 /* A string of the table that the section links to; "" if there is none. */
 const char *elf_linked_string(const struct elf_file *file, const struct elf_section *section,
                               size_t offset);
+
+/* The bytes from an address to the end of its segment; empty if no segment holds it. */
+struct slice elf_bytes_at(const struct elf_file *file, uint64_t address);
 
 bool elf_has_dwarf(const struct elf_file *file);
 

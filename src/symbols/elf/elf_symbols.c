@@ -193,13 +193,18 @@ static bool has_full_table(const struct elf_file *const *files, size_t count)
 }
 
 void elf_symbols_read(const struct elf_file *const *files, size_t count,
-                      const struct symbol_table *bounds, struct symbol_table *table)
+                      const symbol_vector *others, const struct symbol_table *bounds,
+                      struct symbol_table *table)
 {
     AUTO_VECTOR candidate_vector candidates = {0};
     for (size_t i = 0; i < count; i++)
         collect(files[i], SHT_SYMTAB, &table->names, &candidates);
     if (!has_full_table(files, count))
         collect(files[0], SHT_DYNSYM, &table->names, &candidates);
+    vector_foreach (symbol, others) {
+        if (symbol->name[0] && symbol->start < symbol->end)
+            vector_push(&candidates, (struct candidate){.symbol = *symbol});
+    }
     merge_aliases(&candidates);
     supply_sizes(&candidates, bounds);
     add_disjoint(&candidates, table);

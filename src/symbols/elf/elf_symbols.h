@@ -4,7 +4,9 @@
 #include "symbols/elf/elf_file.h"
 #include "symbols/symbol_table.h"
 
-/* Fills an empty table from a binary, and perhaps a second file with more symbols. Names point into
+/* Fills an empty table from a binary, perhaps a second file with more symbols, and
+ * `others` that are known by other means. Names point into
  * the files. `bounds` are those of function_bounds_read. */
 void elf_symbols_read(const struct elf_file *const *files, size_t count,
-                      const struct symbol_table *bounds, struct symbol_table *table);
+                      const symbol_vector *others, const struct symbol_table *bounds,
+                      struct symbol_table *table);

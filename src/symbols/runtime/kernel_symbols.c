@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "symbols/elf/elf_file.h"
 #include "symbols/runtime/kallsyms.h"
+#include "symbols/search/search_scope.h"
 
 #define RUNNING_SYMBOLS "/proc/kallsyms"
 #define RUNNING_NOTES "/sys/kernel/notes"
@@ -148,17 +149,22 @@ static void use_file(const char *path, const struct profiled_kernel *kernel, enu
 }
 
 static void use_build_id_cache(const struct profiled_kernel *kernel,
-                               struct runtime_symbols *symbols)
+                               const struct search_scope *scope, struct runtime_symbols *symbols)
 {
-    const char *home = getenv("HOME");
     const char *id = kernel->build_id;
-    if (!home || !*id || id[strspn(id, "0123456789abcdef")] != '\0')
-        return;
-    AUTO_FREE char *path = string_format("%s/.debug/" KERNEL_MODULE_PATH "/%s/kallsyms", home, id);
-    /* perf keeps the first copy for good, so its kernel modules may be those of another boot. */
-    if (!fill_table(path, kernel, ANY_BOOT, false, &symbols->table)) {
-        symbols->path = arena_copy(&symbols->table.names, slice_of(path));
-        symbols->refusal = NULL;
+    AUTO_PATHS string_vector directories = {0};
+    if (*id && id[strspn(id, "0123456789abcdef")] == '\0')
+        search_perf_cache_directories(scope, &directories);
+    vector_foreach (directory, &directories) {
+        AUTO_FREE char *path =
+            string_format("%s/" KERNEL_MODULE_PATH "/%s/kallsyms", *directory, id);
+        /* perf keeps the first copy for good, so its kernel modules may be those of another boot.
+         */
+        if (!fill_table(path, kernel, ANY_BOOT, false, &symbols->table)) {
+            symbols->path = arena_copy(&symbols->table.names, slice_of(path));
+            symbols->refusal = NULL;
+            return;
+        }
     }
 }
 
@@ -187,6 +193,10 @@ void kernel_symbols_read(const struct recording *recording, const struct input *
         symbols->refusal = RUNNING_SYMBOLS ": the profile is of an earlier boot";
     if (!symbols->refusal)
         use_file(RUNNING_SYMBOLS, &kernel, SAME_BOOT, !predates_boot(input), symbols);
+    const char *directory = input->directory;
+    struct search_scope scope = {.settings = settings,
+                                 .profile_directories = &directory,
+                                 .profile_directory_count = directory != NULL};
     if (!symbols->path)
-        use_build_id_cache(&kernel, symbols);
+        use_build_id_cache(&kernel, &scope, symbols);
 }

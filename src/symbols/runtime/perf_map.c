@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "base/path.h"
 
-typedef VECTOR(struct symbol) symbol_vector;
 typedef VECTOR(uint64_t) address_vector;
 
 /* The pid in a name such as perf-123.map, or 0. */

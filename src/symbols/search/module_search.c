@@ -54,7 +54,7 @@ static void search_for_vdso(struct module_search *search)
 {
     const struct recording *recording = search->evidence.recording;
     AUTO_PATHS string_vector paths = {0};
-    search_perf_cache_paths(build_id_of(search), "vdso", &paths);
+    search_perf_cache_paths(&search->scope, build_id_of(search), "vdso", &paths);
     vector_foreach (path, &paths)
         try_binary_at(search, *path);
 

@@ -47,16 +47,38 @@ static void add_by_build_id(const char *directory, const char *build_id, const c
     }
 }
 
-void search_perf_cache_paths(const char *build_id, const char *kind, string_vector *paths)
+/* `perf archive` packs the inside of the cache, and perf's advice is to unpack it in `.debug`. */
+void search_perf_cache_directories(const struct search_scope *scope, string_vector *directories)
 {
+    AUTO_PATHS string_vector unpacked = {0};
+    add_binary_path_directories(scope, &unpacked);
+    add_profile_directories(scope, &unpacked);
+    vector_push(&unpacked, string_copy("."));
+    vector_foreach (directory, &unpacked) {
+        vector_push(directories, string_copy(*directory));
+        vector_push(directories, path_join(*directory, ".debug"));
+    }
+    const char *chosen = getenv("PERF_BUILDID_DIR");
     const char *home = getenv("HOME");
-    AUTO_PATHS string_vector spellings = {0};
+    if (chosen && chosen[0])
+        vector_push(directories, string_copy(chosen));
     if (home)
-        build_id_spellings(build_id, &spellings);
-    vector_foreach (id, &spellings) {
-        char *entry = string_format("%s/.debug/.build-id/%.2s/%s", home, *id, *id + 2);
-        vector_push(paths, path_join(entry, kind));
-        vector_push(paths, entry); /* the file itself, before perf 4.8 */
+        vector_push(directories, path_join(home, ".debug"));
+}
+
+void search_perf_cache_paths(const struct search_scope *scope, const char *build_id,
+                             const char *kind, string_vector *paths)
+{
+    AUTO_PATHS string_vector directories = {0};
+    AUTO_PATHS string_vector spellings = {0};
+    search_perf_cache_directories(scope, &directories);
+    build_id_spellings(build_id, &spellings);
+    vector_foreach (directory, &directories) {
+        vector_foreach (id, &spellings) {
+            char *entry = string_format("%s/.build-id/%.2s/%s", *directory, *id, *id + 2);
+            vector_push(paths, path_join(entry, kind));
+            vector_push(paths, entry); /* the file itself, before perf 4.8 */
+        }
     }
 }
 
@@ -96,7 +118,7 @@ void search_binary_paths(const struct search_scope *scope, const char *build_id,
             vector_push(paths, path_join(*directory, scope->recorded_path));
         add_by_build_id(*directory, build_id, name, "", paths);
     }
-    search_perf_cache_paths(build_id, "elf", paths);
+    search_perf_cache_paths(scope, build_id, "elf", paths);
     add_by_build_id(SYSTEM_DEBUG_DIRECTORY, build_id, name, "", paths);
 }
 
@@ -109,7 +131,7 @@ void search_debug_paths(const struct search_scope *scope, const char *build_id,
     add_profile_directories(scope, &directories);
     vector_foreach (directory, &directories)
         add_by_build_id(*directory, build_id, name, ".debug", paths);
-    search_perf_cache_paths(build_id, "debug", paths);
+    search_perf_cache_paths(scope, build_id, "debug", paths);
 }
 
 /* The tree may have moved, so each tail of the link is tried, the longest first. */

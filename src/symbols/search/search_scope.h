@@ -29,5 +29,9 @@ void search_debug_paths(const struct search_scope *scope, const char *build_id,
 void search_linked_paths(const struct search_scope *scope, const char *referrer, const char *link,
                          string_vector *paths);
 
-/* In perf's build-id cache, where `kind` is "elf", "debug" or "vdso". */
-void search_perf_cache_paths(const char *build_id, const char *kind, string_vector *paths);
+/* Where perf's build-id cache may be, or an unpacked `perf archive`, which has the same layout. */
+void search_perf_cache_directories(const struct search_scope *scope, string_vector *directories);
+
+/* In those folders, where `kind` is "elf", "debug" or "vdso". */
+void search_perf_cache_paths(const struct search_scope *scope, const char *build_id,
+                             const char *kind, string_vector *paths);

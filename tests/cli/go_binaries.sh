@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# A stripped Go binary is named from its own function table.
+source "$(dirname "$0")/../harness.sh"
+source "$(dirname "$0")/../self_profile.sh"
+
+# Takes the flags of `go build`.
+check_build() {
+  require_programs go
+  GOCACHE=$FILE_FOLDER/go-cache go build "$@" -o program "$PROGRAMS/matrix.go"
+  readelf -SW program >sections
+  expect_no_match sections '\.symtab|debug_info'
+  ./program
+  px --json -top cpu.prof
+  expect_equal "$(figures .)" 'main.(*worker).work=2/10 main.inner=8/8'
+  px --json -top -lines cpu.prof
+  expect_json '[.rows[] | select(.flat > 0) | .line]' '[21,29]'
+  px --json -list=inner cpu.prof
+  expect_json '.functions[].lines[] | select(.flat > 0) | .text | ltrimstr("\t")' 'sample(8)'
+}
+
+test_it_has_names_lines_and_inlined_frames() {
+  check_build -ldflags='-s -w'
+  px --json -c binaries cpu.prof
+  expect_json '.binaries[] | select(.name == "program") | .problem' null
+}
+
+test_it_may_be_position_independent() {
+  check_build -buildmode=pie -ldflags='-s -w'
+}
+
+# lld leaves the pointers to the table zero, for the dynamic linker to fill in.
+test_it_may_be_linked_by_another_linker() {
+  require_programs cc ld.lld
+  check_build -buildmode=pie -ldflags='-s -w -linkmode=external -extldflags=-fuse-ld=lld'
+}
+
+run_tests
