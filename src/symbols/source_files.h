@@ -1,33 +1,4 @@
-/* Finding a source file after its tree has moved. */
 #pragma once
 
-#include "base/file.h"
-#include "base/vector.h"
-
-struct source_search {
-    const char *source_path; /* folders, between colons */
-    const char *trim_path;   /* prefixes, between colons */
-    const char *sysroot;
-    VECTOR(const char *) neighbours; /* files, such as the binary, beside which to look */
-    VECTOR(const char *) known;      /* all the source paths that the profile has */
-};
-
-/* A zeroed one is empty. */
-struct source_file {
-    char *path; /* of the file found, or NULL */
-    time_t modified;
-    struct contents contents;
-    VECTOR(struct slice) lines; /* from line 1 */
-    string_vector tried;        /* the folders looked in */
-};
-
-/* The file whose path ends in most of `recorded`, unless it is even more like another known one. */
-void source_file_open(struct source_file *file, const char *recorded,
-                      const struct source_search *search);
-void source_file_deinit(struct source_file *file);
-
-/* Empty for a line that the file does not have. */
-static inline struct slice source_file_line(const struct source_file *file, uint32_t line)
-{
-    return line - 1 < file->lines.count ? file->lines.items[line - 1] : slice_of("");
-}
+#include "symbolize/source/source_files.h"
+#include "symbols/old_names.h"

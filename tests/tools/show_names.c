@@ -6,8 +6,8 @@
 #include "base/brackets.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "symbols/names/demangle.h"
-#include "symbols/names/name_forms.h"
+#include "symbolize/names/demangle.h"
+#include "symbolize/names/name_forms.h"
 
 static bool is_balanced(const char *name)
 {

@@ -6,14 +6,14 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "symbols/binary_parts.h"
-#include "symbols/search/debug_files.h"
-#include "symbols/source_frames.h"
+#include "symbolize/binary.h"
+#include "symbolize/binary_parts.h"
+#include "symbolize/search/debug_files.h"
 
 static void print_address(struct binary *binary, uint64_t address)
 {
-    struct source_chain chain;
-    binary_source_frames(binary, &address, 1, SOURCE_LINES, &chain);
+    struct inline_chain chain;
+    binary_inline_chains(binary, &address, 1, SOURCE_LINES, &chain);
     printf("%" PRIx64, address);
     for (size_t i = 0; i < chain.count; i++)
         printf("\t%s|%s|%" PRIu32, chain.frames[i].name, chain.frames[i].file,

@@ -1,5 +1,5 @@
-#include "symbols/names/demangle.h"
-#include "symbols/names/name_forms.h"
+#include "symbolize/names/demangle.h"
+#include "symbolize/names/name_forms.h"
 #include "unit.h"
 
 static void assert_forms(const char *full, const char *bare, const char *templated)

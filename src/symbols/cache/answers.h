@@ -1,53 +1,9 @@
-/* What a binary's DWARF has said so far, by address, and the bytes in which that is cached. */
 #pragma once
 
-#include <sys/stat.h>
+#include "symbolize/cache/chain_table.h"
+#include "symbols/old_names.h"
 
-#include "base/buffer.h"
-#include "base/pool.h"
-#include "symbols/source_frames.h"
-
-struct answer {
-    struct source_chain chain;
-    enum source_detail detail;
-};
-
-/* Tells one state of a file from another. */
-struct file_stamp {
-    int64_t size;
-    int64_t seconds;
-    int64_t nanoseconds;
-};
-
-/* A .dwo, .dwp or dwz file that answers came from. */
-struct answer_source {
-    struct file_stamp stamp;
-    uint64_t path; /* a string */
-};
-
-/* A zeroed one is empty and ready. */
-struct answers {
-    KEY_POOL(uint64_t) addresses;
-    VECTOR(struct answer) by_address;
-    KEY_POOL(struct answer_source) sources;
-    struct blob_pool strings;
-    struct arena frames;
-};
-
-struct file_stamp file_stamp_of(const struct stat *status);
-
-/* NULL unless the address was answered in at least this detail. */
-const struct answer *answers_find(const struct answers *answers, uint64_t address,
-                                  enum source_detail detail);
-
-/* Keeps a copy of the chain, which it returns. Earlier copies stay good. */
-struct source_chain answers_add(struct answers *answers, uint64_t address, struct answer answer);
-
-void answers_add_source(struct answers *answers, const char *path, const struct stat *status);
-
-void answers_encode(const struct answers *answers, struct buffer *out);
-
-/* Fills an empty set. Leaves it empty if the bytes are damaged or a source has changed. */
-void answers_decode(struct answers *answers, struct slice bytes);
-
-void answers_deinit(struct answers *answers);
+#define answers chain_table
+#define answers_decode chain_table_decode
+#define answers_encode chain_table_encode
+#define answers_deinit chain_table_deinit

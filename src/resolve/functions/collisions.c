@@ -1,0 +1,169 @@
+#include "resolve/functions/collisions.h"
+
+#include "base/memory.h"
+#include "base/path.h"
+
+enum { MOST_PATH_COMPONENTS = 16, SHORT_VARIANT_DIGITS = 4 };
+
+/* How much a qualifier shows. */
+struct detail {
+    uint8_t path_components;
+    bool module;
+    bool line;
+    bool column;
+    uint8_t variant_digits;
+};
+
+/* The occurrences of all candidates of one name. */
+struct clash {
+    const struct functions *functions;
+    const struct occurrence *occurrences;
+    size_t count;
+};
+
+struct function_key {
+    uint32_t full_name;
+    uint32_t qualifier;
+};
+
+bool *functions_find_namesakes(const struct functions *functions)
+{
+    AUTO_FREE uint32_t *bearers = NEW_ARRAY(uint32_t, blob_pool_count(&functions->strings));
+    vector_foreach (key, &functions->candidate_keys)
+        bearers[key->full_name]++;
+    bool *has_namesake = NEW_ARRAY(bool, functions->candidates.count);
+    for (size_t i = 0; i < functions->candidates.count; i++)
+        has_namesake[i] = bearers[functions->candidate_keys.items[i].full_name] > 1;
+    return has_namesake;
+}
+
+/* Without debug information, f.cold is local to its file even where f is global. */
+static uint32_t owner_of(const struct functions *functions, uint32_t candidate)
+{
+    struct candidate_key key = functions->candidate_keys.items[candidate];
+    if (!key.may_be_global)
+        return candidate;
+    key.may_be_global = false;
+    uint32_t owner = key_pool_find(&functions->candidate_keys, &key);
+    key.file = 0;
+    if (owner == NO_ID)
+        owner = key_pool_find(&functions->candidate_keys, &key);
+    return owner == NO_ID ? candidate : owner;
+}
+
+static void write_qualifier(const struct functions *functions, uint32_t candidate,
+                            struct detail detail, struct buffer *text)
+{
+    candidate = owner_of(functions, candidate);
+    const struct function *function = &functions->candidates.items[candidate];
+    const struct candidate_key *key = &functions->candidate_keys.items[candidate];
+    struct slice variant = blob_pool_get(&functions->strings, key->variant);
+    buffer_clear(text);
+    if (detail.path_components || detail.line)
+        buffer_add_text(text, path_suffix(functions_string(functions, function->file),
+                                          MAX(detail.path_components, 1U)));
+    if (detail.line && function->line)
+        buffer_format(text, ":%u", function->line);
+    if (detail.column && key->column)
+        buffer_format(text, ":%u", key->column);
+    if (detail.module && function->module_name)
+        buffer_add_item(text, ", ", functions_string(functions, function->module_name));
+    if (detail.variant_digits && variant.size) {
+        buffer_add_item(text, ", ", "#");
+        buffer_add(text, slice_head(variant, detail.variant_digits));
+    }
+    /* Without one, its name would also select its namesakes. */
+    if (text->size == 0 && (detail.path_components || detail.module || detail.line))
+        buffer_add_text(text, "?");
+}
+
+/* How many functions the inputs have between them, at this detail. */
+static size_t count_apart(const struct clash *clash, struct detail detail)
+{
+    AUTO_KEY_POOL KEY_POOL(uint64_t) seen = {0};
+    AUTO_BUFFER struct buffer text = {0};
+    for (size_t i = 0; i < clash->count; i++) {
+        write_qualifier(clash->functions, clash->occurrences[i].candidate, detail, &text);
+        uint64_t hash = XXH3_64bits_withSeed(text.data, text.size, clash->occurrences[i].input);
+        key_pool_intern(&seen, &hash);
+    }
+    return seen.count;
+}
+
+/* Moves to `more` if that tells more functions apart. */
+static void refine(const struct clash *clash, struct detail *detail, struct detail more)
+{
+    if (count_apart(clash, more) > count_apart(clash, *detail))
+        *detail = more;
+}
+
+static struct detail least_detail(const struct clash *clash)
+{
+    struct detail detail = {.path_components = MOST_PATH_COMPONENTS};
+    size_t by_file = count_apart(clash, detail);
+    for (detail.path_components = 0; count_apart(clash, detail) < by_file;)
+        detail.path_components++;
+    struct detail more = detail;
+    more.module = true;
+    refine(clash, &detail, more);
+    more = detail;
+    more.line = true;
+    refine(clash, &detail, more);
+    more.column = true;
+    refine(clash, &detail, more);
+    more = detail;
+    more.variant_digits = SHORT_VARIANT_DIGITS;
+    refine(clash, &detail, more);
+    more.variant_digits = UINT8_MAX;
+    refine(clash, &detail, more);
+    return detail;
+}
+
+static uint32_t name_at(const struct functions *functions, const struct occurrence *occurrence)
+{
+    return functions->candidate_keys.items[occurrence->candidate].full_name;
+}
+
+static int compare_names(const void *a, const void *b, void *functions)
+{
+    return COMPARE(name_at(functions, a), name_at(functions, b));
+}
+
+/* By the string id of a full name. */
+static struct detail *choose_details(const struct functions *functions,
+                                     occurrence_vector *occurrences)
+{
+    struct detail *details = NEW_ARRAY(struct detail, blob_pool_count(&functions->strings));
+    vector_sort_with(occurrences, compare_names, functions);
+    for (size_t first = 0, end = 0; first < occurrences->count; first = end) {
+        uint32_t name = name_at(functions, &occurrences->items[first]);
+        while (end < occurrences->count && name_at(functions, &occurrences->items[end]) == name)
+            end++;
+        details[name] =
+            least_detail(&(struct clash){functions, &occurrences->items[first], end - first});
+    }
+    return details;
+}
+
+uint32_t *functions_settle(struct functions *functions, occurrence_vector *occurrences)
+{
+    AUTO_FREE struct detail *details = choose_details(functions, occurrences);
+    AUTO_KEY_POOL KEY_POOL(struct function_key) keys = {0};
+    AUTO_BUFFER struct buffer qualifier = {0};
+    uint32_t *function_of = NEW_ARRAY(uint32_t, functions->candidates.count);
+    for (uint32_t i = 0; i < functions->candidates.count; i++) {
+        struct function function = functions->candidates.items[owner_of(functions, i)];
+        struct detail detail = details[function.names[NAME_FULL]];
+        write_qualifier(functions, i, detail, &qualifier);
+        function.qualifier = blob_pool_intern(&functions->strings, buffer_slice(&qualifier));
+        struct detail unnumbered = {MAX(detail.path_components, detail.line), detail.module};
+        write_qualifier(functions, i, unnumbered, &qualifier);
+        function.unnumbered_qualifier =
+            blob_pool_intern(&functions->strings, buffer_slice(&qualifier));
+        struct function_key key = {function.names[NAME_FULL], function.qualifier};
+        function_of[i] = key_pool_intern(&keys, &key);
+        if (function_of[i] == functions->all.count)
+            vector_push(&functions->all, function);
+    }
+    return function_of;
+}

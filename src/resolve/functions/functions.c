@@ -1,0 +1,91 @@
+#include "resolve/functions/functions.h"
+
+#include "base/memory.h"
+#include "base/path.h"
+
+static uint32_t intern(struct functions *functions, struct slice text)
+{
+    return blob_pool_intern(&functions->strings, text);
+}
+
+uint32_t functions_intern_path(struct functions *functions, const char *path)
+{
+    if (!strstr(path, "./"))
+        return intern(functions, slice_of(path));
+    AUTO_FREE char *tidy = path_normalize(path);
+    return intern(functions, slice_of(tidy));
+}
+
+static void derive_names(struct functions *functions, struct function *function)
+{
+    uint32_t *names = function->names;
+    const struct buffer *forms = functions->scratch.forms;
+    name_forms_derive(functions_string(functions, names[NAME_FULL]), &functions->scratch);
+    for (int form = NAME_FULL - 1; form >= 0; form--) {
+        bool is_same = slices_equal(buffer_slice(&forms[form]), buffer_slice(&forms[form + 1]));
+        names[form] = is_same ? names[form + 1] : intern(functions, buffer_slice(&forms[form]));
+    }
+}
+
+static struct candidate_key key_of(struct functions *functions, const struct sighting *sighting,
+                                   const struct demangled *name, const struct function *function)
+{
+    bool is_local = sighting->flags & SIGHTING_LOCAL;
+    bool is_declared = sighting->flags & SIGHTING_DECLARED;
+    /* LTO also numbers the copies of one static function from a header. */
+    bool variant_counts = name->is_rust_hash || !is_declared;
+    return (struct candidate_key){
+        .full_name = function->names[NAME_FULL],
+        .module_name = sighting->flags & SIGHTING_ANY_MODULE ? 0 : function->module_name,
+        .file = is_local && !name->is_rust_hash ? function->file : 0,
+        .line = is_local && !name->is_rust_hash ? function->line : 0,
+        .column = is_local ? sighting->column : 0,
+        .variant = variant_counts ? intern(functions, slice_of(name->variant)) : 0,
+        .may_be_global = is_local && !is_declared && name->rank == PIECE_FRAGMENT,
+    };
+}
+
+static struct sighted identify(struct functions *functions, const struct sighting *sighting)
+{
+    struct demangled name = demangle(sighting->symbol, !(sighting->flags & SIGHTING_NEVER_COLD));
+    struct function function = {
+        .names[NAME_FULL] = intern(functions, buffer_slice(&name.name)),
+        .file = functions_intern_path(functions, sighting->file),
+        .line = sighting->line,
+        .module_name = intern(functions, slice_of(sighting->module_name)),
+        .is_rust_instance = name.is_rust_hash,
+        .is_catch_all = sighting->flags & SIGHTING_CATCH_ALL,
+    };
+    buffer_deinit(&name.name);
+
+    struct candidate_key key = key_of(functions, sighting, &name, &function);
+    uint32_t id = key_pool_intern(&functions->candidate_keys, &key);
+    if (id == functions->candidates.count) {
+        function.mangled = intern(functions, name.mangled);
+        derive_names(functions, &function);
+        vector_push(&functions->candidates, function);
+    } else if (!functions->candidates.items[id].file) {
+        functions->candidates.items[id].file = function.file;
+        functions->candidates.items[id].line = function.line;
+    }
+    return (struct sighted){id, function.module_name, name.rank};
+}
+
+struct sighted functions_add(struct functions *functions, const struct sighting *sighting)
+{
+    uint32_t id = key_pool_intern(&functions->sightings, sighting);
+    if (id == functions->sighted.count)
+        vector_push(&functions->sighted, identify(functions, sighting));
+    return functions->sighted.items[id];
+}
+
+void functions_deinit(struct functions *functions)
+{
+    blob_pool_deinit(&functions->strings);
+    vector_deinit(&functions->all);
+    key_pool_deinit(&functions->sightings);
+    vector_deinit(&functions->sighted);
+    key_pool_deinit(&functions->candidate_keys);
+    vector_deinit(&functions->candidates);
+    name_forms_deinit(&functions->scratch);
+}

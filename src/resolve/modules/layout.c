@@ -1,0 +1,126 @@
+#include "resolve/modules/layout.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+enum {
+    SMALLEST_PAGE = 1 << 12,
+    LARGEST_PAGE = 1 << 16,
+    HISTOGRAM_ROUNDING = 4,
+};
+
+struct extent {
+    uint64_t start;
+    uint64_t end;
+};
+
+static struct extent pages_of(uint64_t start, uint64_t size, uint64_t page)
+{
+    return (struct extent){start & -page, (start + size + page - 1) & -page};
+}
+
+bool layout_is_executable(const struct elf_file *file, uint64_t position, bool is_address)
+{
+    vector_foreach (segment, &file->segments) {
+        bool by_address = is_address || file->header.e_type == ET_REL;
+        struct extent pages = pages_of(by_address ? segment->p_vaddr : segment->p_offset,
+                                       segment->p_memsz, SMALLEST_PAGE);
+        if ((segment->p_flags & PF_X) && position >= pages.start && position < pages.end)
+            return true;
+    }
+    return false;
+}
+
+static bool could_map(const GElf_Phdr *segment, struct extent mapped, uint64_t page)
+{
+    struct extent code = pages_of(segment->p_offset, segment->p_filesz, page);
+    /* The dynamic linker first maps the whole file, and huge pages cut large segments apart. */
+    bool is_whole_file = mapped.start == 0 && mapped.end >= segment->p_offset + segment->p_filesz;
+    bool is_inside = mapped.start >= code.start && mapped.end <= code.end;
+    bool is_equal = mapped.start == code.start && mapped.end == code.end;
+    return is_whole_file || is_equal || (is_inside && segment->p_filesz >= HUGE_PAGE_BYTES);
+}
+
+/* `perf inject --jit` writes a file for each compiled function, and maps no whole pages of it: just
+ * its code, and the unwind tables after that if there are any. The mapping's offset is the
+ * address of the code in the file. */
+static bool is_injected_code(const struct elf_file *file, struct extent mapped)
+{
+    const struct elf_section *text = elf_section_named(file, ".text");
+    return text && mapped.start % SMALLEST_PAGE && mapped.start == text->header.sh_addr &&
+           mapped.end >= mapped.start + text->bytes.size && mapped.end <= file->bytes.size;
+}
+
+char *layout_check_mapping(const struct elf_file *file, const struct module *module)
+{
+    uint64_t size = module->end - module->start;
+    /* A mapping without an inode did not come straight from the kernel: its size may be loose. */
+    if (module->inode == 0 &&
+        (module->file_offset == 0 || layout_is_executable(file, module->file_offset, false)))
+        return NULL;
+    struct extent mapped = {module->file_offset, module->file_offset + size};
+    if (is_injected_code(file, mapped))
+        return NULL;
+    vector_foreach (segment, &file->segments) {
+        for (uint64_t page = SMALLEST_PAGE; page <= LARGEST_PAGE; page *= 2) {
+            bool is_aligned = (module->start | module->end | module->file_offset) % page == 0;
+            if ((segment->p_flags & PF_X) && (is_aligned || page == SMALLEST_PAGE) &&
+                could_map(segment, mapped, page))
+                return NULL;
+        }
+    }
+    return string_format("it has no code segment like the profile's mapping of 0x%" PRIx64
+                         " bytes at offset 0x%" PRIx64,
+                         size, module->file_offset);
+}
+
+static bool rounds_up_to(uint64_t value, uint64_t rounded)
+{
+    return value <= rounded && rounded - value < HISTOGRAM_ROUNDING;
+}
+
+char *layout_check_histogram(const struct elf_file *file, const struct module *module)
+{
+    if (module->start == module->end)
+        return NULL;
+    /* The range ends at `etext`, which is the end of the code's last section or of its segment,
+     * as the linker sees fit. It starts with the image, or in some C libraries with its code. */
+    struct extent image = {UINT64_MAX, 0};
+    vector_foreach (segment, &file->segments) {
+        image.start = MIN(image.start, segment->p_vaddr);
+        if (segment->p_flags & PF_X)
+            image.end = segment->p_vaddr + segment->p_memsz;
+    }
+    uint64_t code_end = 0;
+    vector_foreach (section, &file->sections) {
+        if (section->header.sh_flags & SHF_EXECINSTR)
+            code_end = MAX(code_end, elf_section_end(section));
+    }
+    if ((module->start == image.start || layout_is_executable(file, module->start, true)) &&
+        (rounds_up_to(image.end, module->end) || rounds_up_to(code_end, module->end)))
+        return NULL;
+    return string_format("its code spans 0x%" PRIx64 "-0x%" PRIx64
+                         ", and the profile's histogram 0x%" PRIx64 "-0x%" PRIx64,
+                         image.start, image.end, module->start, module->end);
+}
+
+bool layout_infer_offset(struct elf_file *file, const struct module *module)
+{
+    GElf_Phdr *code = NULL;
+    vector_foreach (segment, &file->segments) {
+        if ((segment->p_flags & PF_X) && code)
+            return false;
+        if (segment->p_flags & PF_X)
+            code = segment;
+    }
+    for (uint64_t page = SMALLEST_PAGE; code && page <= LARGEST_PAGE; page *= 2) {
+        struct extent pages = pages_of(code->p_vaddr, code->p_memsz, page);
+        if (pages.end - pages.start == module->end - module->start) {
+            code->p_offset = module->file_offset + code->p_vaddr - pages.start;
+            code->p_filesz = code->p_memsz;
+            return true;
+        }
+    }
+    return false;
+}

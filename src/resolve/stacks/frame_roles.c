@@ -1,0 +1,79 @@
+#include "resolve/stacks/frame_roles.h"
+
+#include "base/path.h"
+#include "symbolize/code/call_site.h"
+
+static bool is_trampoline(const struct location_symbol *place)
+{
+    if (place->name && (strings_equal(place->name, "__restore_rt") ||
+                        strings_equal(place->name, "__kernel_rt_sigreturn")))
+        return true;
+    /* No call precedes a trampoline, so the byte before it belongs to some other code. */
+    bool is_inside_function =
+        place->name && place->symbol && place->address + 1 < place->symbol->end;
+    return place->binary && !is_inside_function &&
+           is_signal_trampoline(place->binary, place->address + 1);
+}
+
+static bool is_profiler(const struct checker *checker, uint32_t location, const char *name)
+{
+    const char *path = recording_string(checker->recording, module_at(checker, location)->path);
+    if (string_starts_with(path_base_name(path), "libprofiler.so") ||
+        string_starts_with(path_base_name(path), "libtcmalloc_and_profiler.so"))
+        return true;
+    return name && ((strstr(name, "CpuProfiler") && strstr(name, "prof_handler")) ||
+                    (strstr(name, "ProfileHandler") && strstr(name, "SignalHandler")));
+}
+
+enum frame_role find_frame_role(struct checker *checker, uint32_t location)
+{
+    const struct location_symbol *place = locations_symbol(checker->locations, location);
+    bool is_return = recording_location(checker->recording, location)->flags & LOCATION_RETURN;
+    enum frame_role role = ROLE_ORDINARY;
+    if (place->leaf_class == LEAF_UNMAPPED)
+        role = ROLE_UNMAPPED;
+    else if (module_at(checker, location)->kind == MODULE_KERNEL)
+        role = ROLE_KERNEL;
+    else if (is_return && is_trampoline(place))
+        role = ROLE_TRAMPOLINE;
+    else if (is_return && is_profiler(checker, location, place->name))
+        role = ROLE_PROFILER;
+    vector_extend(&checker->cache->roles, checker->recording->locations.count);
+    checker->cache->roles.items[location] = (uint8_t)role;
+    return role;
+}
+
+/* The instruction that a signal interrupted, which was mistaken for a return address. */
+static uint32_t as_interrupted(struct checker *checker, uint32_t id)
+{
+    struct location location = *recording_location(checker->recording, id);
+    if (!(location.flags & LOCATION_RETURN))
+        return id;
+    location.offset++;
+    location.flags &= ~(uint64_t)LOCATION_RETURN;
+    return recording_intern_location(checker->recording, location);
+}
+
+void drop_signal_frames(struct checker *checker)
+{
+    /* A walk along frame pointers passes over the interrupted instruction. */
+    bool lists_interrupted = checker->input->facts.has_handler_frames;
+    uint32_t *frames = checker->frames.items;
+    size_t kept = 1;
+    for (size_t i = 1; i < checker->frames.count; i++) {
+        if (frame_role_of(checker, frames[i]) != ROLE_TRAMPOLINE) {
+            frames[kept++] = frames[i];
+            continue;
+        }
+        if (!lists_interrupted)
+            continue;
+        while (kept > 1 && frame_role_of(checker, frames[kept - 1]) == ROLE_PROFILER)
+            kept--;
+        if (i + 1 == checker->frames.count)
+            break;
+        uint32_t interrupted = as_interrupted(checker, frames[++i]);
+        if (kept > 1 || interrupted != frames[0])
+            frames[kept++] = interrupted;
+    }
+    checker->frames.count = kept;
+}

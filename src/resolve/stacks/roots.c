@@ -1,0 +1,159 @@
+#include "resolve/stacks/roots.h"
+
+#include <fnmatch.h>
+
+#include "base/path.h"
+
+static const char *const entry_names[] = {
+    /* glibc, musl and the dynamic linker */
+    "_start", "__start", "_dl_start_user", "_dlstart", "clone", "clone3", "__clone", "__clone3",
+    "__GI___clone", "__GI___clone3", "thread_start", "__start_context", "__startcontext",
+    /* Go, which also enters its scheduler and its signal handler on fresh stacks */
+    "runtime.goexit", "runtime.rt0_go", "runtime.mstart", "runtime.mcall", "runtime.morestack",
+    "runtime.systemstack", "runtime.clone", "_rt0_amd64", "_rt0_amd64_linux",
+    /* Linux */
+    "ret_from_fork", "ret_from_fork_asm", "secondary_startup_64", "secondary_startup_64_no_verify",
+    "common_startup_64", "__primary_switched", "__secondary_switched",
+    /* Boost.Context */
+    "make_fcontext", NULL};
+
+static const char *const start_up_names[] = {
+    /* glibc */
+    "__libc_start_main", "__libc_start_main_impl", "__libc_start_main_alias_2",
+    "__libc_start_call_main", "generic_start_main", "start_thread", "__libc_csu_init", "_dl_start",
+    "_dl_start_final", "_dl_sysdep_start", "_dl_init",
+    /* musl and Android */
+    "libc_start_main_stage2", "_start_c", "__dls2", "__dls3", "__libc_init", "__start_thread",
+    /* the threads of C++ and of OpenMP */
+    "execute_native_thread_routine", "gomp_thread_start",
+    /* Go */
+    "runtime.mstart0", "runtime.mstart1", NULL};
+
+/* Those that start programs and threads, and are shipped without frame pointers or local names. */
+static const char *const system_library_prefixes[] = {
+    "libc.so", "libc-",   "libc.musl",    "libpthread", "ld-linux",   "ld-musl",
+    "ld-2.",   "ld64.so", "libstdc++.so", "libc++.so",  "libgomp.so", NULL};
+
+static enum root_kind kind_of_name(const char *symbol)
+{
+    struct slice rest = slice_of(symbol);
+    struct slice name = rest;
+    slice_take_field(&rest, '@', &name);
+    if (slice_equals(rest, "plt"))
+        return ROOT_ORDINARY;
+    slice_take_suffix(&name, ".abi0");
+    slice_take_suffix(&name, "_[k]");
+    if (slice_is_any_of(name, entry_names))
+        return ROOT_ENTRY;
+    if (slice_is_any_of(name, start_up_names))
+        return ROOT_START_UP;
+    return slice_equals(name, "main") || slice_equals(name, "runtime.main") ? ROOT_MAIN
+                                                                            : ROOT_ORDINARY;
+}
+
+static bool is_system_library(const char *path)
+{
+    return slice_starts_with_any(slice_of(path_base_name(path)), system_library_prefixes);
+}
+
+/* `perf inject --jit` writes such a file for each function, and makes that its entry point. */
+static bool is_injected_code(const char *path)
+{
+    return fnmatch("jitted-[0-9]*-[0-9]*.so", path_base_name(path), 0) == 0;
+}
+
+static bool is_in_entry_function(const struct location_symbol *place)
+{
+    return place->binary && place->symbol &&
+           place->symbol->start == binary_entry_point(place->binary);
+}
+
+static enum root_kind find_root_kind(struct checker *checker, uint32_t location)
+{
+    struct location_symbol place = *locations_symbol(checker->locations, location);
+    const struct module *module = module_at(checker, location);
+    const char *path = recording_string(checker->recording, module->path);
+    if ((module->kind == MODULE_ANONYMOUS || is_injected_code(path)) && !place.uses_given_frames)
+        return ROOT_GENERATED;
+    enum root_kind kind = place.name ? kind_of_name(place.name) : ROOT_ORDINARY;
+    if (kind != ROOT_ORDINARY)
+        return kind;
+    if (module->kind == MODULE_KERNEL)
+        return ROOT_KERNEL;
+    if (is_in_entry_function(&place) || frame_shape_at(checker, location) == SHAPE_OUTERMOST)
+        return ROOT_ENTRY;
+    if (place.name || module->kind == MODULE_UNMAPPED || module->kind == MODULE_VDSO)
+        return ROOT_ORDINARY;
+    return is_system_library(path) ? ROOT_SYSTEM_LIBRARY : ROOT_UNNAMED;
+}
+
+enum root_kind root_kind_of(struct checker *checker, uint32_t location)
+{
+    if (!site_of(checker, location)->root) {
+        enum root_kind kind = find_root_kind(checker, location);
+        site_of(checker, location)->root = (uint8_t)kind;
+    }
+    return site_of(checker, location)->root;
+}
+
+/* The kind of the frame that is `steps` away from the root. */
+static enum root_kind kind_from_root(struct checker *checker, struct id_list stack, size_t steps)
+{
+    return steps < stack.count ? root_kind_of(checker, stack.items[stack.count - 1 - steps])
+                               : ROOT_ORDINARY;
+}
+
+bool reaches_entry_point(struct checker *checker, struct id_list stack)
+{
+    enum root_kind root = kind_from_root(checker, stack, 0);
+    enum stack_source source = checker->input->facts.stacks;
+    if (root == ROOT_ENTRY)
+        return true;
+    if (source == STACKS_RUNTIME)
+        return root == ROOT_MAIN;
+    /* What calls the C library's start-up code is _start, whether or not it has a name here. */
+    if (root == ROOT_UNNAMED)
+        return kind_from_root(checker, stack, 1) == ROOT_START_UP;
+    /* The C library keeps no frame pointers, so a walk along them gets no further. */
+    return source != STACKS_UNWOUND && stack.count > 1 &&
+           (root == ROOT_START_UP || root == ROOT_SYSTEM_LIBRARY);
+}
+
+bool is_end_of_frame_chain(struct checker *checker, struct id_list stack)
+{
+    enum root_kind root = kind_from_root(checker, stack, 0);
+    if (root != ROOT_SYSTEM_LIBRARY && root != ROOT_UNNAMED)
+        return root == ROOT_ENTRY || root == ROOT_START_UP;
+    /* Unnamed code of the C library may as well be qsort: its callee must tell. */
+    enum root_kind callee = kind_from_root(checker, stack, 1);
+    return callee == ROOT_MAIN || callee == ROOT_START_UP ||
+           (root == ROOT_SYSTEM_LIBRARY && callee == ROOT_UNNAMED);
+}
+
+enum stack_fault root_fault(struct checker *checker, struct id_list stack)
+{
+    enum root_kind root = kind_from_root(checker, stack, 0);
+    enum root_kind callee = kind_from_root(checker, stack, 1);
+    if (root <= ROOT_KERNEL || reaches_entry_point(checker, stack))
+        return FAULT_NONE;
+    if (root == ROOT_SYSTEM_LIBRARY)
+        return stack.count > 1 && callee != ROOT_KERNEL ? FAULT_NONE : FAULT_ROOT_UNCHECKABLE;
+    /* Folded stacks often have the name of the process as an extra root. */
+    if (checker->input->facts.stacks == STACKS_UNCHECKED)
+        return callee <= ROOT_MAIN ? FAULT_NONE : FAULT_ROOT_UNCHECKABLE;
+    if (root == ROOT_UNNAMED)
+        return callee == ROOT_MAIN ? FAULT_NONE : FAULT_ROOT_UNCHECKABLE;
+    return root == ROOT_GENERATED ? FAULT_STOPS_IN_JIT : FAULT_STOPS_SHORT;
+}
+
+/* The record is a ring of 8 to 32 entries. Deep calls overwrite the outer ones, which stay lost
+ * after the deep calls have returned. So a stack of any depth may be truncated. */
+enum stack_fault lbr_root_fault(struct checker *checker, struct id_list stack)
+{
+    enum root_kind root = kind_from_root(checker, stack, 0);
+    if (root <= ROOT_KERNEL)
+        return FAULT_NONE;
+    if (root != ROOT_SYSTEM_LIBRARY && root != ROOT_UNNAMED)
+        return FAULT_LBR_TOO_SHORT;
+    return kind_from_root(checker, stack, 1) <= ROOT_MAIN ? FAULT_NONE : FAULT_ROOT_UNCHECKABLE;
+}

@@ -1,0 +1,368 @@
+#include "symbolize/dwarf/cxx_names.h"
+
+#include <inttypes.h>
+
+#include "base/brackets.h"
+
+/* Types hold types, so this recurses; these bound it, whatever the input. */
+enum { MOST_DEPTH = 48, MOST_STEPS = 4096, MOST_QUALIFIERS = 32 };
+
+struct speller {
+    struct die_parents *parents;
+    struct buffer *out;
+    unsigned depth;
+    unsigned steps;
+};
+
+/* A type without its typedefs and outer qualifiers. */
+struct type {
+    Dwarf_Die die;
+    int tag; /* 0 for void */
+    bool is_const;
+    bool is_volatile;
+};
+
+static void add(struct speller *speller, const char *text)
+{
+    buffer_add_text(speller->out, text);
+}
+
+static bool ends_with(const struct speller *speller, const char *text)
+{
+    return slice_ends_with(buffer_slice(speller->out), text);
+}
+
+static bool enter(struct speller *speller)
+{
+    if (speller->depth == MOST_DEPTH || speller->steps == MOST_STEPS)
+        return false;
+    speller->depth++;
+    speller->steps++;
+    return true;
+}
+
+static bool is_unnamed_aggregate(Dwarf_Die *die)
+{
+    int tag = dwarf_tag(die);
+    return (tag_is_class(tag) || tag == DW_TAG_enumeration_type) &&
+           !die_inherit_text(die, DW_AT_name);
+}
+
+static struct type type_of(Dwarf_Die *owner)
+{
+    struct type type = {.die = *owner};
+    for (int i = 0; i < MOST_QUALIFIERS && die_follow(&type.die, DW_AT_type, &type.die); i++) {
+        int tag = dwarf_tag(&type.die);
+        type.is_const |= tag == DW_TAG_const_type;
+        type.is_volatile |= tag == DW_TAG_volatile_type;
+        Dwarf_Die target;
+        bool names_a_type = tag == DW_TAG_typedef && die_follow(&type.die, DW_AT_type, &target) &&
+                            is_unnamed_aggregate(&target) &&
+                            dwarf_hasattr(&target, DW_AT_linkage_name);
+        if (names_a_type || (tag != DW_TAG_const_type && tag != DW_TAG_volatile_type &&
+                             tag != DW_TAG_restrict_type && tag != DW_TAG_typedef)) {
+            type.tag = tag;
+            break;
+        }
+    }
+    return type;
+}
+
+/* Adds a name that GCC wrote, with the built-in types in it respelled. */
+static void add_respelled(struct speller *speller, struct slice name)
+{
+    static const char *const spellings[][2] = {
+        {"long long unsigned int", "unsigned long long"}, {"long long int", "long long"},
+        {"long unsigned int", "unsigned long"},           {"long int", "long"},
+        {"short unsigned int", "unsigned short"},         {"short int", "short"},
+        {"__int128 unsigned", "unsigned __int128"},
+    };
+    while (name.size) {
+        for (size_t i = 0; i < ARRAY_LENGTH(spellings); i++) {
+            if (slice_take_prefix(&name, spellings[i][0]))
+                add(speller, spellings[i][1]);
+        }
+        size_t size = 0;
+        while (size < name.size && is_identifier_byte(name.data[size++]))
+            continue;
+        buffer_add(speller->out, slice_head(name, size));
+        name = slice_skip(name, size);
+    }
+}
+
+/* NOLINTBEGIN(misc-no-recursion) */
+
+static void add_type(struct speller *speller, struct type type);
+static void add_qualified_name(struct speller *speller, Dwarf_Die *die);
+
+static void add_separator(struct speller *speller, size_t list_start)
+{
+    if (speller->out->size > list_start)
+        add(speller, ", ");
+}
+
+static void add_template_value(struct speller *speller, Dwarf_Die *parameter)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Sword value = 0;
+    dwarf_formsdata(dwarf_attr(parameter, DW_AT_const_value, &attribute), &value);
+    buffer_format(speller->out, "%" PRId64, value);
+}
+
+/* Adds the parameters of a function, or the arguments of a template, that `owner` holds. */
+static void add_list(struct speller *speller, Dwarf_Die *owner, bool of_template, size_t start)
+{
+    if (!enter(speller))
+        return;
+    Dwarf_Die child;
+    die_foreach_child (child, owner) {
+        int tag = dwarf_tag(&child);
+        if (tag ==
+            (of_template ? DW_TAG_GNU_template_parameter_pack : DW_TAG_GNU_formal_parameter_pack)) {
+            add_list(speller, &child, of_template, start);
+        } else if (of_template && tag == DW_TAG_template_type_parameter) {
+            add_separator(speller, start);
+            add_type(speller, type_of(&child));
+        } else if (of_template && tag == DW_TAG_template_value_parameter) {
+            add_separator(speller, start);
+            add_template_value(speller, &child);
+        } else if (!of_template && tag == DW_TAG_unspecified_parameters) {
+            add_separator(speller, start);
+            add(speller, "...");
+        } else if (!of_template && tag == DW_TAG_formal_parameter &&
+                   !dwarf_hasattr(&child, DW_AT_artificial)) {
+            struct type type = type_of(&child);
+            type.is_const = type.is_volatile = false;
+            add_separator(speller, start);
+            add_type(speller, type);
+        }
+    }
+    speller->depth--;
+}
+
+static void add_parameters(struct speller *speller, Dwarf_Die *function)
+{
+    add(speller, "(");
+    add_list(speller, function, false, speller->out->size);
+    add(speller, ")");
+}
+
+static void add_qualifiers(struct speller *speller, struct type type)
+{
+    add(speller, type.is_const ? " const" : "");
+    add(speller, type.is_volatile ? " volatile" : "");
+}
+
+/* The parameters, and what qualifies the object of a member function. */
+static void add_signature(struct speller *speller, Dwarf_Die *function)
+{
+    add_parameters(speller, function);
+    Dwarf_Die child;
+    die_foreach_child (child, function) {
+        if (dwarf_tag(&child) != DW_TAG_formal_parameter)
+            continue;
+        struct type pointer = type_of(&child);
+        if (dwarf_hasattr(&child, DW_AT_artificial) && pointer.tag == DW_TAG_pointer_type)
+            add_qualifiers(speller, type_of(&pointer.die));
+        break;
+    }
+    add(speller, dwarf_hasattr(function, DW_AT_reference) ? " &" : "");
+    add(speller, dwarf_hasattr(function, DW_AT_rvalue_reference) ? " &&" : "");
+}
+
+static const char *pointer_sign(int tag)
+{
+    switch (tag) {
+    case DW_TAG_pointer_type:
+        return "*";
+    case DW_TAG_reference_type:
+        return "&";
+    case DW_TAG_rvalue_reference_type:
+        return "&&";
+    case DW_TAG_ptr_to_member_type:
+        return "::*";
+    default:
+        return NULL;
+    }
+}
+
+static bool has_suffix(struct type type)
+{
+    return type.tag == DW_TAG_subroutine_type || type.tag == DW_TAG_array_type;
+}
+
+/* What stands before the place where a declaration would have its name: `void (*`. */
+static void add_type_prefix(struct speller *speller, struct type type)
+{
+    if (!enter(speller))
+        return;
+    const char *sign = pointer_sign(type.tag);
+    if (type.tag == 0) {
+        add(speller, "void");
+    } else if (has_suffix(type)) {
+        add_type_prefix(speller, type_of(&type.die));
+    } else if (sign) {
+        struct type target = type_of(&type.die);
+        add_type_prefix(speller, target);
+        add(speller, has_suffix(target) ? " (" : "");
+        Dwarf_Die owner;
+        if (die_follow(&type.die, DW_AT_containing_type, &owner)) {
+            add(speller, has_suffix(target) ? "" : " ");
+            add_qualified_name(speller, &owner);
+        }
+        add(speller, sign);
+    } else {
+        add_qualified_name(speller, &type.die);
+    }
+    if (type.tag != DW_TAG_array_type)
+        add_qualifiers(speller, type);
+    speller->depth--;
+}
+
+static void add_dimensions(struct speller *speller, Dwarf_Die *array)
+{
+    add(speller, " ");
+    Dwarf_Die range;
+    die_foreach_child (range, array) {
+        if (dwarf_hasattr(&range, DW_AT_upper_bound))
+            buffer_format(speller->out, "[%" PRIu64 "]", die_number(&range, DW_AT_upper_bound) + 1);
+        else
+            add(speller, "[]");
+    }
+}
+
+/* What stands after that place: `)(int)`. */
+static void add_type_suffix(struct speller *speller, struct type type)
+{
+    if ((!pointer_sign(type.tag) && !has_suffix(type)) || !enter(speller))
+        return;
+    struct type target = type_of(&type.die);
+    if (type.tag == DW_TAG_subroutine_type)
+        add_signature(speller, &type.die);
+    else if (type.tag == DW_TAG_array_type)
+        add_dimensions(speller, &type.die);
+    else if (has_suffix(target))
+        add(speller, ")");
+    add_type_suffix(speller, target);
+    speller->depth--;
+}
+
+static void add_type(struct speller *speller, struct type type)
+{
+    add_type_prefix(speller, type);
+    add(speller, type.tag == DW_TAG_subroutine_type ? " " : "");
+    add_type_suffix(speller, type);
+}
+
+static bool find_call_operator(Dwarf_Die *closure, Dwarf_Die *call)
+{
+    Dwarf_Die member;
+    die_foreach_child (member, closure) {
+        const char *name = die_text(&member, DW_AT_name);
+        if (name && string_starts_with(name, "operator()")) {
+            *call = member;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_unnamed_type(struct speller *speller, Dwarf_Die *type)
+{
+    Dwarf_Die call;
+    Dwarf_Die *placed = type;
+    if (find_call_operator(type, &call)) {
+        add(speller, "{lambda");
+        add_parameters(speller, &call);
+        placed = dwarf_hasattr(type, DW_AT_decl_line) ? type : &call;
+    } else {
+        add(speller, "{unnamed type");
+    }
+    buffer_format(speller->out, "@%" PRIu64 ":%" PRIu64 "}", die_number(placed, DW_AT_decl_line),
+                  die_number(placed, DW_AT_decl_column));
+}
+
+/* GCC writes all closures of one signature alike in a template's arguments, so where there is one
+ * the arguments are spelled afresh. Elsewhere its text is safer: it omits some of their entries. */
+static void add_name(struct speller *speller, Dwarf_Die *die, const char *name)
+{
+    const char *arguments = strchr(name, '<');
+    size_t before = speller->out->size;
+    if (arguments && strstr(arguments + 1, "<lambda") && !string_starts_with(name, "operator<")) {
+        buffer_add(speller->out, slice_between(name, arguments + 1));
+        size_t start = speller->out->size;
+        add_list(speller, die, true, start);
+        if (speller->out->size > start) {
+            add(speller, ends_with(speller, ">") ? " >" : ">");
+            return;
+        }
+        buffer_resize(speller->out, before);
+    }
+    add_respelled(speller, slice_of(name));
+}
+
+static bool find_scope(struct speller *speller, Dwarf_Die *die, Dwarf_Die *scope)
+{
+    *scope = *die;
+    while (die_parent(speller->parents, scope, scope)) {
+        int tag = dwarf_tag(scope);
+        if (tag == DW_TAG_namespace || tag == DW_TAG_subprogram || tag_is_class(tag))
+            return true;
+    }
+    return false;
+}
+
+static void add_qualified_name(struct speller *speller, Dwarf_Die *die)
+{
+    if (!enter(speller))
+        return;
+    Dwarf_Die declaration = die_declaration(*die);
+    int tag = dwarf_tag(&declaration);
+    Dwarf_Die scope;
+    bool has_scope = tag != DW_TAG_base_type && find_scope(speller, &declaration, &scope);
+    if (has_scope) {
+        add_qualified_name(speller, &scope);
+        add(speller, "::");
+    }
+    const char *name = die_inherit_text(die, DW_AT_name);
+    if (name)
+        add_name(speller, &declaration, name);
+    else if (tag == DW_TAG_namespace)
+        add(speller, "(anonymous namespace)");
+    else
+        add_unnamed_type(speller, &declaration);
+    bool has_c_linkage = !has_scope && dwarf_hasattr(&declaration, DW_AT_external) &&
+                         !die_inherit_text(die, DW_AT_linkage_name);
+    /* With type units, the declaration is a stub without parameters. */
+    if (tag == DW_TAG_subprogram && !has_c_linkage)
+        add_signature(speller, dwarf_haschildren(&declaration) > 0 ? &declaration : die);
+    speller->depth--;
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+/* The demangler shows the result type of templates only, and constructors have none. */
+static bool shows_result_type(struct speller *speller, Dwarf_Die *declaration)
+{
+    const char *name = die_text(declaration, DW_AT_name);
+    if (!name || !strchr(name, '<') || !slice_ends_with(slice_of(name), ">") ||
+        string_starts_with(name, "operator ") || strings_equal(name, "operator<=>"))
+        return false;
+    Dwarf_Die scope;
+    const char *owner = find_scope(speller, declaration, &scope) && tag_is_class(dwarf_tag(&scope))
+                            ? die_text(&scope, DW_AT_name)
+                            : NULL;
+    return !owner || !slices_equal((struct slice){name, strcspn(name, "<")},
+                                   (struct slice){owner, strcspn(owner, "<")});
+}
+
+void cxx_spell_function(struct die_parents *parents, Dwarf_Die *function, struct buffer *out)
+{
+    struct speller speller = {.parents = parents, .out = out};
+    Dwarf_Die declaration = die_declaration(*function);
+    if (shows_result_type(&speller, &declaration)) {
+        add_type(&speller, type_of(&declaration));
+        add(&speller, " ");
+    }
+    add_qualified_name(&speller, function);
+}

@@ -1,0 +1,142 @@
+#include "symbolize/dwarf/inline_chain.h"
+
+#include "symbolize/dwarf/cxx_names.h"
+#include "symbolize/dwarf/debug_info.h"
+
+struct position {
+    const char *file;
+    uint32_t line;
+};
+
+static const char *file_attribute(struct debug_info *info, const struct unit *unit,
+                                  Dwarf_Attribute *attribute)
+{
+    Dwarf_Word number;
+    if (dwarf_formudata(attribute, &number) != 0)
+        return "";
+    return line_table_path(debug_info_line_table(info, unit, attribute->cu), number,
+                           &info->strings);
+}
+
+/* With -g1 or -gline-tables-only, entries tell nothing of scopes and parameters. */
+static bool is_described_fully(Dwarf_Die *origin)
+{
+    Dwarf_Die declaration = die_declaration(*origin);
+    Dwarf_Die top;
+    const char *producer =
+        dwarf_diecu(origin, &top, NULL, NULL) ? die_text(&top, DW_AT_producer) : NULL;
+    bool is_placed = die_inherit_number(origin, DW_AT_decl_line) ||
+                     dwarf_hasattr(&declaration, DW_AT_artificial);
+    return is_placed && !(producer && strstr(producer, " -g1"));
+}
+
+static const char *choose_name(struct debug_info *info, struct unit *unit, Dwarf_Die *origin,
+                               const char *symbol)
+{
+    const char *linkage_name = die_inherit_text(origin, DW_AT_linkage_name);
+    if (!linkage_name)
+        linkage_name = die_inherit_text(origin, DW_AT_MIPS_linkage_name);
+    /* A mangled name has no aliases, but its symbol may be that of a function folded with it. */
+    if (linkage_name && string_starts_with(linkage_name, "_Z"))
+        return linkage_name;
+    if (symbol)
+        return symbol;
+    /* glibc calls its own functions by hidden aliases. */
+    if (linkage_name && !string_starts_with(linkage_name, "__GI_"))
+        return linkage_name;
+    const char *name = die_inherit_text(origin, DW_AT_name);
+    if (!name || !unit_is_cxx(unit, origin) || !is_described_fully(origin))
+        return name ? name : "";
+    AUTO_BUFFER struct buffer spelled = {0};
+    cxx_spell_function(&info->parents, origin, &spelled);
+    return arena_copy(&info->strings, buffer_slice(&spelled));
+}
+
+static struct source_frame describe(struct debug_info *info, struct unit_state *state,
+                                    const Dwarf_Die *die)
+{
+    struct known_function *function = unit_function_of(state, die);
+    if (function->frame.name)
+        return function->frame;
+    Dwarf_Die origin = die_origin(*die);
+    Dwarf_Attribute attribute;
+    bool has_file = die_inherit(&origin, DW_AT_decl_file, &attribute);
+    const char *file = has_file ? file_attribute(info, &state->unit, &attribute) : "";
+    function->frame = (struct source_frame){
+        .name = choose_name(info, &state->unit, &origin, function->symbol),
+        .declared_file = file,
+        .declared_line = (uint32_t)die_inherit_number(&origin, DW_AT_decl_line),
+        .is_local = has_file && !die_inherit(&origin, DW_AT_external, &attribute),
+    };
+    return function->frame;
+}
+
+static struct position line_at(struct debug_info *info, struct unit *unit, uint64_t address)
+{
+    struct line_table *table = debug_info_line_table(info, unit, unit->skeleton.cu);
+    const struct line_row *row = line_program_find(&table->program, address, unit->lowest_code);
+    if (!row)
+        return (struct position){.file = ""};
+    return (struct position){line_table_path(table, row->file, &info->strings), row->line};
+}
+
+static struct position call_site_of(struct debug_info *info, const struct unit *unit,
+                                    Dwarf_Die *call)
+{
+    Dwarf_Attribute file;
+    return (struct position){
+        .file = file_attribute(info, unit, dwarf_attr(call, DW_AT_call_file, &file)),
+        .line = (uint32_t)die_number(call, DW_AT_call_line),
+    };
+}
+
+/* GCC splits a function in two, and may then inline the second part back into the first. That
+ * "call" stands where the function is declared, as no real recursion can. */
+static bool is_rejoined_part(Dwarf_Die *call, const Dwarf_Die *caller)
+{
+    Dwarf_Die origin = die_origin(*call);
+    return origin.addr == die_origin(*caller).addr &&
+           die_number(call, DW_AT_call_line) == die_inherit_number(&origin, DW_AT_decl_line) &&
+           dwarf_hasattr(call, DW_AT_call_column) &&
+           die_number(call, DW_AT_call_column) == die_inherit_number(&origin, DW_AT_decl_column);
+}
+
+static void add_frame(source_frame_vector *frames, struct source_frame frame,
+                      struct position position)
+{
+    frame.file = position.file;
+    frame.line = position.line;
+    vector_push(frames, frame);
+}
+
+void chain_read(struct debug_info *info, uint64_t address, enum source_detail detail,
+                source_frame_vector *frames)
+{
+    struct unit_state *state = debug_info_unit_at(info, address);
+    if (!state)
+        return;
+    struct unit *unit = &state->unit;
+    struct position position =
+        detail == SOURCE_LINES ? line_at(info, unit, address) : (struct position){.file = ""};
+    uint32_t id = unit_scope_at(unit, address);
+    if (id == NO_ID) {
+        /* Assembly has lines without functions, and so has a unit whose other half is missing. */
+        const struct symbol *symbol = symbol_table_find(binary_symbols(info->binary), address);
+        if (symbol)
+            add_frame(frames,
+                      (struct source_frame){
+                          .name = symbol->name, .declared_file = "", .is_local = symbol->is_local},
+                      position);
+        return;
+    }
+    struct scope *scope = &unit->scopes.items[id];
+    for (; scope->parent != NO_ID; scope = &unit->scopes.items[scope->parent]) {
+        if (is_rejoined_part(&scope->die, &unit->scopes.items[scope->parent].die))
+            continue;
+        struct source_frame frame = describe(info, state, &scope->die);
+        if (frame.name[0])
+            add_frame(frames, frame, position);
+        position = call_site_of(info, unit, &scope->die);
+    }
+    add_frame(frames, describe(info, state, &scope->die), position);
+}

@@ -1,0 +1,211 @@
+#include "symbolize/elf/elf_symbols.h"
+
+#include "base/address_ranges.h"
+#include "symbolize/elf/plt_stubs.h"
+
+enum { VERSION_HIDDEN = 0x8000, THUMB_BIT = 1 };
+
+/* What speaks against a name among its aliases. A higher bit weighs more. */
+enum demerit {
+    DEMERIT_OLD_VERSION = 1 << 0,
+    DEMERIT_LOCAL = 1 << 1,
+    DEMERIT_MERE_LABEL = 1 << 2,
+};
+
+struct candidate {
+    struct symbol symbol; /* `end` equals `start` if the file gives no size */
+    uint64_t limit;       /* how far it may reach without a size; 0 unless the table is complete */
+    unsigned demerits;
+};
+
+typedef VECTOR(struct candidate) candidate_vector;
+
+static bool holds_code(const struct elf_file *file, const GElf_Sym *symbol)
+{
+    unsigned type = GELF_ST_TYPE(symbol->st_info);
+    if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
+        symbol->st_shndx >= MIN(file->sections.count, SHN_LORESERVE))
+        return false;
+    const struct elf_section *section = &file->sections.items[symbol->st_shndx];
+    if (file->header.e_type == ET_REL)
+        return strings_equal(section->name, ".text");
+    return (section->header.sh_flags & SHF_EXECINSTR) && !is_plt_section(section) &&
+           symbol->st_value >= section->header.sh_addr &&
+           symbol->st_value < elf_section_end(section);
+}
+
+/* ARM's and RISC-V's mapping symbols, the assembler's labels, and the marks of linkers. */
+static bool is_marker(const char *name, const GElf_Sym *symbol)
+{
+    static const char *const prefixes[] = {
+        "$", ".L", "__start_", "__stop_", ".annobin_", "runtime.etext", NULL};
+    return name[0] == '\0' ||
+           (symbol->st_size == 0 && slice_starts_with_any(slice_of(name), prefixes));
+}
+
+static struct candidate candidate_of(const struct elf_file *file, const GElf_Sym *symbol,
+                                     const char *name, struct arena *names)
+{
+    bool is_label = GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE;
+    bool is_local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL;
+    uint64_t start = symbol->st_value;
+    if (file->header.e_machine == EM_ARM && !is_label)
+        start &= ~(uint64_t)THUMB_BIT;
+    struct candidate candidate = {
+        .symbol = {.start = start, .end = MAX(start, start + symbol->st_size), .name = name},
+        .demerits = (is_label ? DEMERIT_MERE_LABEL : 0U) | (is_local ? DEMERIT_LOCAL : 0U),
+    };
+    /* Go's names may hold an import path with an @ in it; a version never holds a slash. */
+    const char *version = strchr(name + 1, '@');
+    if (version && !strchr(name, '/')) {
+        candidate.symbol.name = arena_copy(names, slice_between(name, version));
+        candidate.demerits |= version[1] == '@' ? 0U : DEMERIT_OLD_VERSION;
+    }
+    return candidate;
+}
+
+static void collect(const struct elf_file *file, unsigned table_type, struct arena *names,
+                    candidate_vector *candidates)
+{
+    const struct elf_section *section = elf_section_of_type(file, table_type);
+    Elf_Data *data = elf_section_data(file, section);
+    Elf_Data *versions = table_type == SHT_DYNSYM
+                             ? elf_section_data(file, elf_section_of_type(file, SHT_GNU_versym))
+                             : NULL;
+    const char *source = NULL;
+    bool has_locals = false;
+    GElf_Sym symbol;
+    for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_linked_string(file, section, symbol.st_name);
+        if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+            source = name[0] ? name : NULL;
+        if (!holds_code(file, &symbol) || is_marker(name, &symbol))
+            continue;
+        struct candidate candidate = candidate_of(file, &symbol, name, names);
+        /* Linkers make hidden symbols local too, but those belong to no one source file. */
+        if ((candidate.demerits & DEMERIT_LOCAL) &&
+            GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT) {
+            has_locals = candidate.symbol.is_local = true;
+            candidate.symbol.file = source;
+        }
+        if (has_locals)
+            candidate.limit = elf_section_end(&file->sections.items[symbol.st_shndx]);
+        GElf_Versym version;
+        if (versions && gelf_getversym(versions, i, &version) && (version & VERSION_HIDDEN))
+            candidate.demerits |= DEMERIT_OLD_VERSION;
+        vector_push(candidates, candidate);
+    }
+}
+
+/* The most public name comes first. */
+static int compare_aliases(const struct candidate *a, const struct candidate *b)
+{
+    int order = COMPARE(a->symbol.end == a->symbol.start, b->symbol.end == b->symbol.start);
+    if (order == 0)
+        order = COMPARE(a->demerits, b->demerits);
+    if (order == 0)
+        order = COMPARE(strspn(a->symbol.name, "_"), strspn(b->symbol.name, "_"));
+    if (order == 0)
+        order = COMPARE(strlen(a->symbol.name), strlen(b->symbol.name));
+    return order ? order : strcmp(a->symbol.name, b->symbol.name);
+}
+
+/* Leaves one candidate for each start, in ascending order. */
+static void merge_aliases(candidate_vector *candidates)
+{
+    if (candidates->count == 0)
+        return;
+    AUTO_VECTOR address_ranges order = {0};
+    vector_reserve(&order, candidates->count);
+    for (uint32_t i = 0; i < candidates->count; i++) {
+        const struct symbol *symbol = &candidates->items[i].symbol;
+        vector_push(&order, (struct address_range){symbol->start, symbol->end, i});
+    }
+    address_ranges_sort(&order);
+    candidate_vector merged = {0};
+    vector_reserve(&merged, candidates->count);
+    vector_foreach (range, &order) {
+        struct candidate candidate = candidates->items[range->owner];
+        if (merged.count == 0 || vector_last(&merged).symbol.start != range->start) {
+            vector_push(&merged, candidate);
+        } else if (compare_aliases(&candidate, &vector_last(&merged)) < 0) {
+            candidate.symbol.end = vector_last(&merged).symbol.end;
+            vector_last(&merged) = candidate;
+        }
+    }
+    vector_deinit(candidates);
+    *candidates = merged;
+}
+
+/* A symbol without a size reaches to the end of its unwind entry. Lacking that too, it reaches to
+ * the next function, but only in a table that would list every function in between. */
+static void supply_sizes(candidate_vector *candidates, const struct symbol_table *bounds)
+{
+    uint64_t covered = 0;
+    size_t next_bounds = 0;
+    for (size_t i = 0; i < candidates->count; i++) {
+        struct candidate *candidate = &candidates->items[i];
+        struct symbol *symbol = &candidate->symbol;
+        if (symbol->end == symbol->start && symbol->start >= covered) {
+            while (next_bounds < bounds->symbols.count &&
+                   bounds->symbols.items[next_bounds].end <= symbol->start)
+                next_bounds++;
+            uint64_t end = candidate->limit;
+            if (next_bounds < bounds->symbols.count) {
+                const struct symbol *entry = &bounds->symbols.items[next_bounds];
+                end = entry->start <= symbol->start ? entry->end : MIN(end, entry->start);
+            }
+            if (i + 1 < candidates->count)
+                end = MIN(end, candidates->items[i + 1].symbol.start);
+            symbol->end = MAX(end, symbol->start);
+        }
+        covered = MAX(covered, symbol->end);
+    }
+}
+
+static void add_disjoint(const candidate_vector *candidates, struct symbol_table *table)
+{
+    if (candidates->count == 0)
+        return;
+    AUTO_VECTOR address_ranges ranges = {0};
+    for (uint32_t i = 0; i < candidates->count; i++) {
+        const struct symbol *symbol = &candidates->items[i].symbol;
+        if (symbol->start < symbol->end)
+            vector_push(&ranges, (struct address_range){symbol->start, symbol->end, i});
+    }
+    address_ranges_flatten(&ranges);
+    vector_reserve(&table->symbols, ranges.count);
+    vector_foreach (range, &ranges) {
+        struct symbol piece = candidates->items[range->owner].symbol;
+        piece.start = range->start;
+        piece.end = range->end;
+        vector_push(&table->symbols, piece);
+    }
+}
+
+/* MiniDebugInfo, which is no file of its own, and partly stripped files omit what .dynsym has. */
+static bool has_full_table(const struct elf_file *const *files, size_t count)
+{
+    const struct elf_section *dynamic = elf_section_of_type(files[0], SHT_DYNSYM);
+    const struct elf_file *richest = files[count - 1];
+    const struct elf_section *full = elf_section_of_type(richest, SHT_SYMTAB);
+    return full && elf_is_mapped(richest) && (!dynamic || full->bytes.size > dynamic->bytes.size);
+}
+
+void elf_symbols_read(const struct elf_file *const *files, size_t count,
+                      const symbol_vector *others, const struct symbol_table *bounds,
+                      struct symbol_table *table)
+{
+    AUTO_VECTOR candidate_vector candidates = {0};
+    for (size_t i = 0; i < count; i++)
+        collect(files[i], SHT_SYMTAB, &table->names, &candidates);
+    if (!has_full_table(files, count))
+        collect(files[0], SHT_DYNSYM, &table->names, &candidates);
+    vector_foreach (symbol, others) {
+        if (symbol->name[0] && symbol->start < symbol->end)
+            vector_push(&candidates, (struct candidate){.symbol = *symbol});
+    }
+    merge_aliases(&candidates);
+    supply_sizes(&candidates, bounds);
+    add_disjoint(&candidates, table);
+}

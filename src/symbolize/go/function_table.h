@@ -1,0 +1,35 @@
+/* The table by which a Go program prints its own stacks (.gopclntab). It survives stripping, and
+ * has the names, lines, inlined calls and frame sizes of all Go code. */
+#pragma once
+
+#include "symbolize/binary.h"
+#include "symbolize/go/moduledata.h"
+#include "symbolize/symbols/symbol_table.h"
+
+/* Points into its file. A zeroed one has no functions. */
+struct go_table {
+    const struct elf_file *file;
+    uint32_t magic;
+    uint8_t instruction_size;
+    uint64_t text; /* the address from which the functions' starts count */
+    size_t function_count;
+    struct slice index; /* for each function: its start, and its offset in `functions` */
+    struct slice functions;
+    struct slice names;
+    struct slice file_numbers; /* for each package, the offset of each file in `file_names` */
+    struct slice file_names;
+    struct slice pc_tables;
+    struct slice inline_trees; /* empty before Go 1.18, or if they cannot be found */
+};
+
+/* Leaves the table zeroed unless the file was built with Go 1.16 or later. */
+void go_table_read(const struct elf_file *file, struct go_table *table);
+
+struct symbol go_table_symbol(const struct go_table *table, size_t function);
+
+/* Appends the frames at the address, innermost first. It appends none without the inline trees,
+ * as a line alone could be one of an inlined function. */
+void go_table_frames(const struct go_table *table, uint64_t address, source_frame_vector *frames);
+
+/* How far the function at the address has moved the stack pointer. Fails outside Go code. */
+bool go_table_frame_size(const struct go_table *table, uint64_t address, uint64_t *size);

@@ -1,0 +1,27 @@
+/* From a symbol, or a name as another tool printed it, to the function that it stands for. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Compilers split a function into pieces that call one another, always towards a higher rank.
+ * Such a call is no recursion. */
+enum piece_rank {
+    PIECE_DELETING_DESTRUCTOR,
+    PIECE_WHOLE,
+    PIECE_BASE_OBJECT, /* of a constructor or destructor */
+    PIECE_FRAGMENT,    /* f.cold, f.part.0, f.isra.0 and the like */
+};
+
+enum { VARIANT_DIGITS = 16 };
+
+struct demangled {
+    struct buffer name;               /* the full name, without clone suffixes, version or hash */
+    struct slice mangled;             /* the symbol without them, within the given text */
+    char variant[VARIANT_DIGITS + 1]; /* what else tells functions of this name apart, or "" */
+    bool is_rust_hash; /* the variant is one; else it is LTO's number for a static function */
+    enum piece_rank rank;
+};
+
+/* `may_be_cold` is false where "main.cold" can only be a function of its own, as in Go.
+ * The caller deinitialises `name`. */
+struct demangled demangle(const char *symbol, bool may_be_cold);

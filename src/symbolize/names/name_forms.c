@@ -1,0 +1,246 @@
+#include "symbolize/names/name_forms.h"
+
+#include "base/brackets.h"
+#include "base/memory.h"
+
+/* Scans a name once, adding each piece to the forms that show it. */
+struct scan {
+    const char *text;
+    const char *at;
+    const char *end;
+    struct name_forms *result;
+    size_t prefix_size;   /* of a heading such as "virtual thunk to ", which every form keeps */
+    unsigned open_paths;  /* Rust's <Type as Trait> brackets that are open */
+    bool has_return_type; /* something was dropped as one */
+    bool has_parameters;
+    bool is_qualified;
+};
+
+static const char *const headings[] = {
+    "non-virtual thunk to ",     "virtual thunk to ",          "covariant return thunk to ",
+    "transaction clone for ",    "non-transaction clone for ", "TLS init function for ",
+    "TLS wrapper function for ",
+};
+
+static const char *const qualifiers[] = {" const", " volatile", " restrict",
+                                         " &&",    " &",        " noexcept"};
+
+/* Takes the text up to `end` into the forms from `shortest` on. */
+static void take(struct scan *scan, const char *end, enum name_form shortest)
+{
+    for (enum name_form form = shortest; form <= NAME_SIGNATURE; form++)
+        buffer_add(&scan->result->forms[form], slice_between(scan->at, end));
+    scan->at = end;
+}
+
+/* What has been taken so far was the return type, and the name starts at `start`. */
+static void drop_return_type(struct scan *scan, const char *start)
+{
+    for (enum name_form form = NAME_BARE; form <= NAME_SIGNATURE; form++)
+        buffer_resize(&scan->result->forms[form], scan->prefix_size);
+    scan->at = start + strspn(start, "*&");
+    scan->has_return_type = true;
+    scan->has_parameters = scan->is_qualified = false;
+}
+
+static const char *skip_qualifiers(const char *at)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(qualifiers); i++) {
+        if (string_starts_with(at, qualifiers[i]))
+            at += strlen(qualifiers[i]);
+    }
+    return at;
+}
+
+/* If the parentheses that end at `closed` are a parameter list: the end of its qualifiers. */
+static const char *parameters_end(const struct scan *scan, const char *closed)
+{
+    const char *after = skip_qualifiers(closed);
+    bool ends_component = after >= scan->end || string_starts_with(after, "::") ||
+                          strings_equal(after, "@plt") || string_starts_with(after, " [clone ");
+    return ends_component ? after : NULL;
+}
+
+static bool follows_name(const struct scan *scan)
+{
+    return scan->at > scan->text && !strchr(" .:", scan->at[-1]);
+}
+
+static void scan_parentheses(struct scan *scan, const char *closed)
+{
+    const char *after = follows_name(scan) ? parameters_end(scan, closed) : NULL;
+    bool holds_name = scan->has_return_type && (scan->at[1] == '*' || scan->at[1] == '&') &&
+                      (*closed == '(' || string_starts_with(closed, " ["));
+    if (after) {
+        take(scan, after, NAME_SIGNATURE);
+        scan->has_parameters = true;
+    } else if (holds_name) {
+        /* "void (*f<int>(int))(char)": a function that returns a pointer to a function. */
+        scan->end = closed - 1;
+        drop_return_type(scan, scan->at + 1);
+    } else {
+        take(scan, closed, NAME_BARE);
+    }
+}
+
+static bool scan_angle_brackets(struct scan *scan, const char *closed)
+{
+    bool follows_scope = scan->at - scan->text > 2 && string_starts_with(scan->at - 2, "::");
+    bool is_path = string_starts_with(closed, "::") &&
+                   (scan->at == scan->text || (scan->open_paths && strchr("< &", scan->at[-1])) ||
+                    (follows_scope && string_starts_with(scan->at, "<impl ")));
+    if (is_path) {
+        scan->open_paths++;
+        take(scan, scan->at + 1, NAME_BARE);
+    } else if (follows_name(scan)) {
+        if (!strchr(":( *&>,@[", *closed))
+            return false;
+        take(scan, closed, NAME_TEMPLATED);
+        scan->is_qualified = true;
+    } else {
+        take(scan, closed, NAME_BARE);
+    }
+    return true;
+}
+
+/* Rust writes "f::<u8>", and Java's constructors are "::<init>". */
+static bool is_turbofish(const char *at)
+{
+    return string_starts_with(at, "::<") && !string_starts_with(at, "::<impl ") &&
+           !string_starts_with(at, "::<init>") && !string_starts_with(at, "::<clinit>");
+}
+
+/* "operator new[]", and conversions, whose type is part of the name, whatever it holds. */
+static const char *worded_operator_end(const struct scan *scan, const char *at)
+{
+    while (at && at < scan->end) {
+        const char *next = strchr("([{<", *at) ? bracket_end(scan->text, at) : at + 1;
+        if (*at == '(' && next && at[-1] != ' ' && parameters_end(scan, next))
+            break;
+        at = next;
+    }
+    return at;
+}
+
+static bool scan_operator(struct scan *scan, const char *end)
+{
+    bool has_arguments = string_starts_with(end, " <");
+    if (*end == ' ' && !has_arguments)
+        end = worded_operator_end(scan, end);
+    if (!end)
+        return false;
+    take(scan, end, NAME_BARE);
+    const char *closed = has_arguments ? bracket_end(scan->text, end + 1) : NULL;
+    if (closed)
+        take(scan, closed, NAME_TEMPLATED);
+    scan->is_qualified = true;
+    return true;
+}
+
+static bool scan_piece(struct scan *scan)
+{
+    const char *at = scan->at;
+    const char *after_operator = operator_end(scan->text, at);
+    if (after_operator)
+        return scan_operator(scan, after_operator);
+
+    bool has_turbofish = is_turbofish(at);
+    if (has_turbofish || strchr("([{<", *at)) {
+        const char *closed = bracket_end(scan->text, has_turbofish ? at + 2 : at);
+        if (!closed || closed > scan->end)
+            return false;
+        if (*at == '<')
+            return scan_angle_brackets(scan, closed);
+        if (*at == '(')
+            scan_parentheses(scan, closed);
+        else
+            take(scan, closed, has_turbofish ? NAME_TEMPLATED : NAME_BARE);
+    } else if (*at == ' ' && !scan->open_paths && !scan->has_parameters) {
+        drop_return_type(scan, at + 1);
+    } else if (*at == '>' && at > scan->text && at[-1] != '-') {
+        take(scan, at + 1, NAME_BARE);
+        return scan->open_paths-- > 0;
+    } else {
+        const char *end = at + 1;
+        while (is_identifier_byte(*at) && is_identifier_byte(*end))
+            end++;
+        scan->is_qualified |= *at == '.' || *at == ':';
+        take(scan, end, NAME_BARE);
+        return !strchr(")]}\"\\;", *at) && (unsigned char)*at >= ' ';
+    }
+    return true;
+}
+
+static bool simplify(const char *name, struct name_forms *result)
+{
+    struct scan scan = {.text = name, .at = name, .end = name + strlen(name), .result = result};
+    for (size_t i = 0; i < ARRAY_LENGTH(headings); i++) {
+        if (string_starts_with(name, headings[i]))
+            scan.prefix_size = strlen(headings[i]);
+    }
+    take(&scan, name + scan.prefix_size, NAME_BARE);
+    while (scan.at < scan.end) {
+        if (!scan_piece(&scan))
+            return false;
+    }
+    /* Only templates and Java's methods show a return type: other spaces mean other languages. */
+    return !scan.open_paths && result->forms[NAME_BARE].size > scan.prefix_size &&
+           (!scan.has_return_type || (scan.has_parameters && scan.is_qualified));
+}
+
+/* "p.(*T[go.shape.int]).f" becomes "p.(*T[...]).f". */
+static void add_without_go_arguments(const char *name, struct buffer *generic)
+{
+    const char *dot = strchr(name, '.');
+    const char *copied = name;
+    for (const char *open = dot ? strchr(dot, '[') : NULL; open; open = strchr(copied, '[')) {
+        const char *closed = bracket_end(name, open);
+        if (!closed || !is_identifier_byte(open[-1]) || !strchr(".)-", *closed) ||
+            closed == open + 2)
+            break;
+        buffer_add(generic, slice_between(copied, open));
+        buffer_add_text(generic, "[...]");
+        copied = closed;
+    }
+    buffer_add_text(generic, copied);
+}
+
+static void abbreviate_strings(struct buffer *name)
+{
+    static const char spelt_out[] =
+        "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >";
+    if (!strstr(buffer_text(name), spelt_out))
+        return;
+    AUTO_FREE char *whole = buffer_release(name);
+    const char *rest = whole;
+    for (const char *found; (found = strstr(rest, spelt_out));) {
+        buffer_add(name, slice_between(rest, found));
+        buffer_add_text(name, "std::string");
+        rest = found + strlen(spelt_out);
+        rest += string_starts_with(rest, " >");
+    }
+    buffer_add_text(name, rest);
+}
+
+void name_forms_derive(const char *full_name, struct name_forms *result)
+{
+    struct buffer *forms = result->forms;
+    for (enum name_form form = 0; form < NAME_FORM_COUNT; form++)
+        buffer_clear(&forms[form]);
+    bool is_simplified = strpbrk(full_name, "(<") && simplify(full_name, result);
+    for (enum name_form form = is_simplified ? NAME_FULL : NAME_BARE; form <= NAME_FULL; form++) {
+        buffer_clear(&forms[form]);
+        buffer_add_text(&forms[form], full_name);
+    }
+    if (is_simplified) {
+        abbreviate_strings(&forms[NAME_TEMPLATED]);
+        abbreviate_strings(&forms[NAME_SIGNATURE]);
+    }
+    add_without_go_arguments(buffer_text(&forms[NAME_BARE]), &forms[NAME_GENERIC]);
+}
+
+void name_forms_deinit(struct name_forms *result)
+{
+    for (enum name_form form = 0; form < NAME_FORM_COUNT; form++)
+        buffer_deinit(&result->forms[form]);
+}

@@ -1,0 +1,23 @@
+/* The one name simplifier. It works on demangled text, so that names from every format are treated
+ * alike, and leaves whole whatever does not read as C++, Rust or Java. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* From the shortest to the longest. */
+enum name_form {
+    NAME_GENERIC,   /* the bare name, and for Go with [...] in place of type arguments */
+    NAME_BARE,      /* geo::Box::grow */
+    NAME_TEMPLATED, /* geo::Box<int>::grow<long> */
+    NAME_SIGNATURE, /* geo::Box<int>::grow<long>(long) const */
+    NAME_FULL,      /* void geo::Box<int>::grow<long>(long) const */
+    NAME_FORM_COUNT,
+};
+
+struct name_forms {
+    struct buffer forms[NAME_FORM_COUNT];
+};
+
+/* Overwrites all forms, so one zeroed `result` serves many names. */
+void name_forms_derive(const char *full_name, struct name_forms *result);
+void name_forms_deinit(struct name_forms *result);

@@ -1,0 +1,16 @@
+/* Finding the files that hold a binary's debug information. The caller closes what it gets. */
+#pragma once
+
+#include "symbolize/elf/elf_file.h"
+#include "symbolize/search/search_scope.h"
+
+/* A debug file or an unstripped twin that knows more than the binary does; or NULL. */
+struct elf_file *debug_file_find(const struct search_scope *scope, const struct elf_file *binary);
+
+/* Whether `candidate` was made together with the binary, by build id or by debug link. */
+bool debug_file_belongs(const struct elf_file *binary, const struct elf_file *candidate);
+
+/* The file in which dwz put what several debug files share. `*link` is what `referrer` calls it,
+ * or NULL if it needs none. */
+struct elf_file *shared_debug_file_find(const struct search_scope *scope,
+                                        const struct elf_file *referrer, const char **link);

@@ -1,0 +1,36 @@
+/* What debug information says about an address. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/vector.h"
+
+/* The strings are never NULL, and live as long as the binary. Paths are joined to their unit's
+ * compilation directory. */
+struct source_frame {
+    /* Mangled if possible, and else as a demangler would print it. An inlined function has the
+     * name that the symbol table gives its out-of-line copy, so that the two are one function. */
+    const char *name;
+    const char *declared_file;
+    uint32_t declared_line;
+    bool is_local; /* of internal linkage: other files may have functions of the same name */
+
+    /* Where in this function the address is: for all but the innermost frame, a call site. */
+    const char *file;
+    uint32_t line;
+};
+
+typedef VECTOR(struct source_frame) source_frame_vector;
+
+/* Innermost first; the last frame is the function that really holds the code. Empty where the
+ * debug information does not cover the address. */
+struct inline_chain {
+    const struct source_frame *frames;
+    size_t count;
+};
+
+enum source_detail {
+    SOURCE_INLINES, /* the innermost frame's `file` and `line` may be missing: they cost most */
+    SOURCE_LINES,
+};
