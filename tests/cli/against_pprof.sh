@@ -50,6 +50,7 @@ rows_of_pprof() {
 
 rows_of_pexplore() {
   px --json -top "$@"
+  expect_match out '"rows"'
   jq -r '.rows[] | select(.name | startswith("[") | not) | "\(.name) \(.flat) \(.cum)"' out | sort
 }
 

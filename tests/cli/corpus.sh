@@ -91,6 +91,8 @@ test_every_report_works_on_every_public_file() {
   for file in $(public_files); do
     px -c 'top; tree; calltree; flame; cycles; dot; traces 3; tags; raw 3; coverage; binaries; info' \
       -c 'proto > p; folded > f; callgrind > c; base 1; diff' "$SHARED/public/$file"
+    expect_match out '^Verdict'
+    expect_match c '^events:'
   done
 }
 

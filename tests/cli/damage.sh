@@ -42,6 +42,8 @@ test_every_format_survives_damage() {
 test_binaries_and_debug_files_survive_damage() {
   build_matrix gcc -Wl,--build-id
   local command=("$PEXPLORE" -cache=off -c 'coverage format=json; lines; top' cpu.prof)
+  "${command[@]}" >out
+  expect_match out 'inner.*matrix.c:12'
   "$TOOLS/damage" 1 $((COPIES * 2)) program "${command[@]}"
   split_debug_file program
   mkdir elsewhere

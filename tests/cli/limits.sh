@@ -116,6 +116,8 @@ test_long_names_take_linear_time() {
     echo "main;$(repeat $half 'f<(')g 1"
   } >stacks
   px -c 'top; top ain -nothing; tree; calltree; flame; flame > flame.svg; dot; peek main' stacks
+  expect_match out '^Total: 4,'
+  expect_match flame.svg '</svg>'
 }
 
 test_symbols_that_would_never_be_demangled_stay_as_they_are() {

@@ -25,7 +25,7 @@ test_focus_and_ignore_partition_the_total() {
   for seed in "${SEEDS[@]}"; do
     "$TOOLS/random_profile" "$seed" 300 >profile
     px --json -c "top f$seed; top -f$seed" profile
-    expect_equal "$(jq -s '([.[].rows[].flat] | add) == .[0].total' out)" true
+    expect_equal "$(jq -s '.[0].total > 0 and ([.[].rows[].flat] | add) == .[0].total' out)" true
   done
 }
 

@@ -93,6 +93,7 @@ test_a_build_id_is_no_path() {
   for id in ../elsewhere/program ../elsewhere ../fifo ..; do
     write_mapping /absent/program "$id" >folder/profile
     px_unblocked -binary_path=folder -c "$REPORTS" folder/profile
+    expect_match out 'recorded +/absent/program'
     expect_no_match out 'program does not fit'
   done
 }
@@ -111,6 +112,7 @@ test_nothing_in_a_profile_is_run_written_or_fetched() {
     printf '%s\n' 'events: Ir' "ob=$text" "fl=$text" "fn=$text" '1 5' >names
     PATH=$PWD/../spies:$PATH px_unblocked -c "$REPORTS" mapping
     PATH=$PWD/../spies:$PATH px_unblocked -c "$REPORTS; functions; list .; dot; flame" names
+    expect_match out '^digraph'
   done
   expect_equal "$(find . ~ -type f | sort | paste -sd ' ')" './err ./mapping ./names ./out'
 }

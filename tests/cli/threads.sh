@@ -5,6 +5,7 @@ source "$(dirname "$0")/../harness.sh"
 expect_same_with_threads() {
   local reports='top; tree; dot; cycles; calltree; coverage; folded'
   PEXPLORE_THREADS=1 px -c "$reports" -cache=off "$@"
+  expect_match out '^Verdict'
   mv out alone
   PEXPLORE_THREADS=4 px -c "$reports" -cache=off "$@"
   cmp alone out
