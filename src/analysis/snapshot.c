@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/rounding.h"
+#include "profile/builder.h"
 
 /* Filters may leave only a part of an inline chain. This is the copy of the latest such part that
  * started at some frame. */
@@ -13,7 +14,8 @@ struct copied_location {
 };
 
 struct copier {
-    struct snapshot *snapshot;
+    struct recording_builder *builder;
+    uint64_t last_position; /* of the samples to take, among those of all inputs */
     const struct view *view;
     struct copied_location *locations; /* by the first frame of the chain */
     uint32_t (*label_sets)[2]; /* copies plus one, by set and by whether they mark the base */
@@ -23,7 +25,7 @@ struct copier {
 
 static uint32_t copy_text(const struct copier *copier, const char *text)
 {
-    return recording_intern_text(copier->snapshot->recording, text);
+    return builder_intern_text(copier->builder, text);
 }
 
 static uint32_t copy_string(const struct copier *copier, uint32_t string)
@@ -33,17 +35,17 @@ static uint32_t copy_string(const struct copier *copier, uint32_t string)
 
 static uint32_t copy_module(const struct copier *copier, uint32_t id, const struct binary *binary)
 {
-    struct module module = *recording_module(copier->view->recording, id);
+    struct module module =
+        *recording_module_in(copier->view->recording, id_list_of(&copier->view->inputs), id);
     if (id == 0)
         return 0;
     module.path = module.path || !binary ? copy_string(copier, module.path)
                                          : copy_text(copier, binary_path(binary));
     module.build_id = binary && !module.build_id ? copy_text(copier, binary_build_id(binary))
                                                  : copy_string(copier, module.build_id);
-    uint32_t copy =
-        recording_intern_module(copier->snapshot->recording, copier->snapshot->input, &module);
+    uint32_t copy = builder_intern_module(copier->builder, &module);
     if (id == copier->view->measure.inputs.items[0].input->main_module)
-        copier->snapshot->input->main_module = copy;
+        copier->builder->input->main_module = copy;
     return copy;
 }
 
@@ -68,7 +70,7 @@ static struct given_frame copy_frame(const struct copier *copier, uint32_t index
         given.name = copy_text(copier, view_node_of_frame(view, index)->name);
     }
     return (struct given_frame){
-        .function = recording_intern_given_function(copier->snapshot->recording, given),
+        .function = builder_intern_given_function(copier->builder, given),
         .file = frame ? copy_text(copier, frames_string(frames, frame->file)) : 0,
         .line = frame ? frame->line : 0,
     };
@@ -77,7 +79,6 @@ static struct given_frame copy_frame(const struct copier *copier, uint32_t index
 static uint32_t copy_location(const struct copier *copier, struct id_list chain)
 {
     const struct view *view = copier->view;
-    struct recording *recording = copier->snapshot->recording;
     const struct frame *frame = view_real_frame(view, chain.items[0]);
     struct location location = {0};
     if (frame) {
@@ -90,12 +91,13 @@ static uint32_t copy_location(const struct copier *copier, struct id_list chain)
     bool is_unnamed = location.module && frames_function(view->frames, frame->function)->is_lump;
     for (size_t i = 0; !is_unnamed && i < chain.count; i++)
         vector_push(&given, copy_frame(copier, chain.items[i]));
-    location.given_frames =
-        recording_intern_given_frames(recording, (struct given_frames){given.items, given.count});
-    return recording_intern_location(recording, location);
+    location.given_frames = builder_intern_given_frames(
+        copier->builder, (struct given_frames){given.items, given.count});
+    return builder_intern_location(copier->builder, location);
 }
 
-static uint32_t copy_stack(struct copier *copier, const struct view_sample *sample)
+static struct error *copy_stack(struct copier *copier, const struct view_sample *sample,
+                                uint32_t *stack)
 {
     const struct view *view = copier->view;
     view_stack(view, sample, &copier->frames);
@@ -112,7 +114,7 @@ static uint32_t copy_stack(struct copier *copier, const struct view_sample *samp
                 copy_location(copier, (struct id_list){frames + first, last + 1 - first})};
         vector_push(&copier->stack, copied->location);
     }
-    return blob_pool_intern_ids(&copier->snapshot->recording->stacks, id_list_of(&copier->stack));
+    return builder_intern_stack(copier->builder, id_list_of(&copier->stack), stack);
 }
 
 static uint32_t copy_labels(struct copier *copier, const struct view_sample *sample)
@@ -136,8 +138,8 @@ static uint32_t copy_labels(struct copier *copier, const struct view_sample *sam
     if (marks_base)
         vector_push(&copies, (struct label){.key = copy_text(copier, BASE_LABEL_KEY),
                                             .text = copy_text(copier, "true")});
-    *copied = 1 + recording_intern_labels(copier->snapshot->recording,
-                                          (struct labels){copies.items, copies.count});
+    *copied =
+        1 + builder_intern_labels(copier->builder, (struct labels){copies.items, copies.count});
     return *copied - 1;
 }
 
@@ -150,29 +152,30 @@ static struct error *copy_samples(struct copier *copier)
 {
     const struct view *view = copier->view;
     const struct measure *measure = &view->measure;
-    struct input *input = copier->snapshot->input;
+    struct input *input = copier->builder->input;
     /* Scaled values are written in the finest unit, where they are whole numbers. */
     const struct unit *unit = measure->scale > 1 ? unit_find(measure->unit) : NULL;
     const char *finest = unit && unit->dimension == DIMENSION_TIME ? "nanoseconds" : "bytes";
     struct rounder rounder = {(long double)measure->scale / (unit ? (long double)unit->size : 1)};
     size_t index;
-    TRY(input_add_column(input, copy_text(copier, measure->type),
-                         copy_text(copier, unit ? finest : measure->unit), &index));
+    TRY(builder_add_column(copier->builder, measure->type, unit ? finest : measure->unit, &index));
     struct column *column = &input->columns.items[index];
     column->period = rounder_next(&(struct rounder){rounder.divisor}, measure->period);
     for (size_t i = 0; i < view->samples.count && !interrupt_pending(); i++) {
         const struct view_sample *sample = &view->samples.items[i];
-        if (position_of(sample) > copier->snapshot->last_position)
+        if (position_of(sample) > copier->last_position)
             continue;
-        struct sample copy = {copy_stack(copier, sample), copy_labels(copier, sample)};
-        TRY(column_add(column, input_intern_sample(input, copy),
+        struct sample copy = {0};
+        TRY(copy_stack(copier, sample, &copy.stack));
+        copy.labels = copy_labels(copier, sample);
+        TRY(column_add(column, builder_intern_sample(copier->builder, copy),
                        rounder_next(&rounder, view->values.items[i]), 0));
     }
     return interrupt_check();
 }
 
-static struct error *add_column(struct snapshot *snapshot, const struct view *chosen,
-                                const char *type)
+static struct error *add_column(struct recording_builder *builder, const struct view *chosen,
+                                uint64_t last_position, const char *type)
 {
     struct view_settings settings = chosen->settings;
     settings.sample_index = type;
@@ -181,22 +184,22 @@ static struct error *add_column(struct snapshot *snapshot, const struct view *ch
                   VIEW_STACKS | VIEW_LINES | VIEW_IGNORES_MEAN));
     TRY(frames_resolve_lines(view.frames, NULL));
     if (view.measure.inputs.items[0].values == chosen->measure.inputs.items[0].values)
-        snapshot->input->default_column = snapshot->input->columns.count;
+        builder->input->default_column = builder->input->columns.count;
 
     AUTO_FREE struct copied_location *locations =
         NEW_ARRAY(struct copied_location, view.frame_map.count);
     AUTO_FREE uint32_t(*label_sets)[2] =
         allocate_zeroed(blob_pool_count(&view.recording->label_sets), sizeof *label_sets);
-    struct copier copier = {snapshot, &view, locations, label_sets};
+    struct copier copier = {builder, last_position, &view, locations, label_sets};
     struct error *error = copy_samples(&copier);
     vector_deinit(&copier.frames);
     vector_deinit(&copier.stack);
     return error;
 }
 
-static void copy_metadata(struct snapshot *snapshot, const struct view *view)
+static void copy_metadata(struct recording_builder *builder, const struct view *view)
 {
-    struct facts *facts = &snapshot->input->facts;
+    struct facts *facts = &builder->input->facts;
     AUTO_KEY_POOL KEY_POOL(uint32_t) comments = {0};
     vector_foreach (measured, &view->measure.inputs) {
         const struct facts *own = &measured->input->facts;
@@ -207,24 +210,23 @@ static void copy_metadata(struct snapshot *snapshot, const struct view *view)
             key_pool_intern(&comments, comment);
     }
     vector_foreach (comment, &comments)
-        vector_push(&snapshot->input->comments,
-                    recording_intern_text(snapshot->recording,
-                                          recording_string(view->recording, *comment)));
+        vector_push(&builder->input->comments,
+                    builder_intern_text(builder, recording_string(view->recording, *comment)));
     if (view_cum_source(view) != CUM_OF_STACKS)
-        vector_push(
-            &snapshot->input->comments,
-            recording_intern_text(snapshot->recording, "stacks are estimated from call arcs"));
+        vector_push(&builder->input->comments,
+                    builder_intern_text(builder, "stacks are estimated from call arcs"));
 }
 
 struct error *snapshot_init(struct snapshot *snapshot, const struct view *chosen,
                             size_t most_samples)
 {
-    snapshot->last_position = most_samples < chosen->samples.count
-                                  ? position_of(&chosen->samples.items[most_samples - 1])
-                                  : UINT64_MAX;
+    uint64_t last_position = most_samples < chosen->samples.count
+                                 ? position_of(&chosen->samples.items[most_samples - 1])
+                                 : UINT64_MAX;
     snapshot->recording = recording_create();
-    snapshot->input = recording_add_input(snapshot->recording, "snapshot");
-    copy_metadata(snapshot, chosen);
+    CLEANUP(builder_deinit) struct recording_builder builder = builder_begin(snapshot->recording);
+    builder_add_input(&builder, "snapshot");
+    copy_metadata(&builder, chosen);
 
     AUTO_VECTOR name_vector types = {0};
     shared_sample_types(chosen->recording, id_list_of(&chosen->inputs), &types);
@@ -232,11 +234,13 @@ struct error *snapshot_init(struct snapshot *snapshot, const struct view *chosen
     const struct measured_input *first = chosen->measure.inputs.items;
     if (types.count == 1 && chosen->measure.count && !chosen->measure.is_exact &&
         first->column->total / first->column->scale != first->column->total_count)
-        TRY(add_column(snapshot, chosen, "samples"));
+        TRY(add_column(&builder, chosen, last_position, "samples"));
     for (size_t i = 0; i < types.count; i++) {
         AUTO_FREE char *index = string_format("%zu", i);
-        TRY(add_column(snapshot, chosen, index));
+        TRY(add_column(&builder, chosen, last_position, index));
     }
+    builder_commit(&builder);
+    snapshot->input = snapshot->recording->inputs.items[0];
     return NULL;
 }
 

@@ -6,8 +6,7 @@
 
 struct snapshot {
     struct recording *recording;
-    struct input *input;
-    uint64_t last_position; /* the input and the index of the last sample that it takes */
+    const struct input *input;
 };
 
 /* Takes every sample type that the inputs of the `chosen` view share, under that view's filters,

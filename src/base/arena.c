@@ -51,12 +51,23 @@ char *arena_format(struct arena *arena, const char *format, ...)
     return arena_copy(arena, slice_of(text));
 }
 
+static void free_newest_block(struct arena *arena)
+{
+    struct arena_block *block = arena->newest;
+    arena->newest = block->older;
+    free(block);
+}
+
+void arena_free_from(struct arena *arena, const void *start)
+{
+    while ((uintptr_t)start - (uintptr_t)arena->newest->bytes >= arena->newest->size)
+        free_newest_block(arena);
+    arena->used = (size_t)((const char *)start - arena->newest->bytes);
+}
+
 void arena_deinit(struct arena *arena)
 {
-    while (arena->newest) {
-        struct arena_block *block = arena->newest;
-        arena->newest = block->older;
-        free(block);
-    }
+    while (arena->newest)
+        free_newest_block(arena);
     arena->used = 0;
 }

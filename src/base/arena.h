@@ -20,4 +20,7 @@ NEVER_NULL char *arena_copy(struct arena *arena, struct slice bytes);
 
 NEVER_NULL PRINTF_LIKE(2) char *arena_format(struct arena *arena, const char *format, ...);
 
+/* Frees what was allocated at `start`, and all that was allocated after it. */
+void arena_free_from(struct arena *arena, const void *start);
+
 void arena_deinit(struct arena *arena);

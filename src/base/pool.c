@@ -48,6 +48,15 @@ uint32_t blob_pool_intern_hashed(struct blob_pool *pool, struct slice bytes, uin
     return id;
 }
 
+void blob_pool_truncate(struct blob_pool *pool, size_t kept)
+{
+    if (kept == blob_pool_count(pool))
+        return;
+    arena_free_from(&pool->storage, blob_pool_text(pool, (uint32_t)kept));
+    id_table_truncate(&pool->index, kept);
+    pool->blobs.count = kept - 1;
+}
+
 void blob_pool_deinit(struct blob_pool *pool)
 {
     arena_deinit(&pool->storage);

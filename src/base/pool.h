@@ -65,6 +65,10 @@ static inline void id_vector_append(id_vector *vector, struct id_list ids)
 uint32_t blob_pool_intern(struct blob_pool *pool, struct slice bytes);
 uint32_t blob_pool_intern_hashed(struct blob_pool *pool, struct slice bytes, uint32_t hash);
 uint32_t blob_pool_find(const struct blob_pool *pool, struct slice bytes);
+
+/* Forgets the blobs that were added since blob_pool_count gave `kept`, and frees their memory. */
+void blob_pool_truncate(struct blob_pool *pool, size_t kept);
+
 void blob_pool_deinit(struct blob_pool *pool);
 
 static inline size_t blob_pool_count(const struct blob_pool *pool)

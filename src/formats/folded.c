@@ -103,7 +103,7 @@ static bool has_two_columns(const struct reading *reading)
     return true;
 }
 
-/* Drops the marks of kernel, inlined and compiled code. */
+/* Drops the suffixes by which FlameGraph's scripts mark kernel, inlined and JIT code. */
 static struct slice without_annotation(struct slice name)
 {
     if (slice_ends_with(name, "]"))
@@ -114,13 +114,12 @@ static struct slice without_annotation(struct slice name)
 
 static uint32_t locate_name(struct parser *parser, struct slice text)
 {
-    struct recording *recording = parser->reading->recording;
-    uint32_t name = recording_intern_string(recording, text);
+    struct recording_builder *builder = parser->reading->builder;
+    uint32_t name = builder_intern_string(builder, text);
     vector_extend(&parser->location_of_name, (size_t)name + 1);
     uint32_t *known = &parser->location_of_name.items[name];
     if (*known == 0)
-        *known = 1 + recording_intern_named_location(recording, 0,
-                                                     (struct given_function){.name = name});
+        *known = 1 + builder_intern_named_location(builder, (struct given_function){.name = name});
     return *known - 1;
 }
 
@@ -135,7 +134,7 @@ static struct error *intern_stack(struct parser *parser, struct slice names, uin
         if (name.size)
             vector_push(&parser->stack, locate_name(parser, name));
     }
-    return reading_intern_stack(parser->reading, id_list_of(&parser->stack), stack);
+    return builder_intern_stack(parser->reading->builder, id_list_of(&parser->stack), stack);
 }
 
 static struct error *read_line(void *context, struct slice line)
@@ -153,13 +152,13 @@ static struct error *read_line(void *context, struct slice line)
     }
     struct sample sample = {0};
     TRY(intern_stack(parser, names, &sample.stack));
-    uint32_t index = input_intern_sample(input, sample);
+    uint32_t index = builder_intern_sample(parser->reading->builder, sample);
     for (size_t i = 0; i < columns; i++)
         fractions_add(&parser->values[i], index, counts[i]);
     return NULL;
 }
 
-/* Whole counts are taken for numbers of samples. */
+/* Counts that are whole and positive are taken to be numbers of samples. */
 static struct error *count_samples(struct column *column)
 {
     if (column->scale != 1 || column->total != column->magnitude)
@@ -175,8 +174,8 @@ static struct error *read_folded(struct reading *reading)
     struct input *input = reading->input;
     bool is_comparison = has_two_columns(reading);
     if (is_comparison)
-        TRY(reading_add_column(reading, "before", "count", &input->default_column));
-    TRY(reading_add_column(reading, is_comparison ? "after" : "count", "count",
+        TRY(builder_add_column(reading->builder, "before", "count", &input->default_column));
+    TRY(builder_add_column(reading->builder, is_comparison ? "after" : "count", "count",
                            &input->default_column));
     CLEANUP(parser_deinit) struct parser parser = {.reading = reading};
     TRY(lines_read(reading, reading->bytes, read_line, &parser));
@@ -197,7 +196,7 @@ static bool looks_like_stack(struct slice names)
     return false;
 }
 
-/* One word that is no number and no label, or something with a parameter list or a place. */
+/* One word that is no number and no label, or something with a parameter list or "(file:line)". */
 static bool looks_like_function(struct slice name)
 {
     struct slice word;

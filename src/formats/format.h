@@ -2,15 +2,15 @@
 #pragma once
 
 #include "base/progress.h"
-#include "profile/recording.h"
+#include "profile/builder.h"
 
-/* One file on its way into one input. */
+/* The state of reading one file into one input. */
 struct reading {
-    struct recording *recording;
-    struct input *input;
+    struct recording_builder *builder;
+    const struct recording *recording; /* the builder's */
+    struct input *input;               /* the one that the builder is filling */
     struct slice bytes; /* all of it: inflated, and in UTF-8 without a byte-order mark if text */
     bool is_mapped;     /* `bytes` are a whole mapped file */
-    bool wants_detail;  /* else the reader may leave out lines and addresses, and set is_summary */
     struct progress progress;
     size_t next_checkpoint;
 };
@@ -18,7 +18,8 @@ struct reading {
 struct format {
     const char *name;
 
-    /* A quick look, mostly at the start. Formats are asked in the order of format_list.h. */
+    /* Tells quickly whether the file is of this format. Formats are asked in the order of
+     * format_list.h. */
     bool (*recognize)(struct slice bytes);
 
     /* Fills reading->input. An error says where and why; the caller adds the file's name.
@@ -47,22 +48,5 @@ MUST_CHECK NEVER_NULL PRINTF_LIKE(3) struct error *reading_error_at_byte(
 MUST_CHECK NEVER_NULL PRINTF_LIKE(3) struct error *reading_error_at_line(
     const struct reading *reading, const char *position, const char *format, ...);
 
-/* Records that the file was cut short. The first note stays. */
+/* Records that the file was cut short, and what is lost. Only the first note is kept. */
 PRINTF_LIKE(2) void reading_note_damage(struct reading *reading, const char *format, ...);
-
-MUST_CHECK struct error *reading_add_column(struct reading *reading, const char *type,
-                                            const char *unit, size_t *index);
-
-/* Gives the first column of this type and unit, which is added if there is none. */
-MUST_CHECK struct error *reading_find_column(struct reading *reading, struct slice type,
-                                             const char *unit, size_t *index);
-
-/* Fails past LIMIT_STACK_DEPTH. */
-MUST_CHECK struct error *check_stack_depth(size_t depth);
-
-/* For when a reader is done: fails if it has interned something that is past a limit. */
-MUST_CHECK struct error *reading_check_limits(const struct reading *reading);
-
-/* Interns a stack of locations, leaf first. Fails past LIMIT_STACK_DEPTH. */
-MUST_CHECK struct error *reading_intern_stack(struct reading *reading, struct id_list locations,
-                                              uint32_t *stack);

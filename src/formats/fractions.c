@@ -5,7 +5,7 @@
 
 #define FINEST_SCALE 1000000000
 
-/* Decimals are given up before the scaled total passes this, so that merging has room. */
+/* Decimals are dropped to keep the scaled total below this, so that many profiles can be added. */
 #define LARGEST_SCALED_TOTAL 1e15L
 
 /* Whole, but for the rounding that a double has been through. */

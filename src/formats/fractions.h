@@ -1,4 +1,4 @@
-/* Values that need not be whole, on their way into a column of integers. */
+/* Collects values that may have fractions, to store them in a column as scaled integers. */
 #pragma once
 
 #include "profile/input.h"

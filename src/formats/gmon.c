@@ -10,8 +10,8 @@ enum {
     VERSION = 1,
     SPARE_HEADER_BYTES = 12,
     DIMENSION_BYTES = 16,
-    UNIT_BYTES = 2,      /* gprof divides the program's text into units of this size */
-    PIECES_PER_BIN = 16, /* a wider bin is spread over only this many of its units */
+    SLOT_BYTES = 2,      /* gprof divides the program's code into slots of this size */
+    PIECES_PER_BIN = 16, /* a bin's ticks are spread over at most this many of its slots */
 };
 
 enum record_tag { TAG_HISTOGRAM, TAG_ARC, TAG_BASIC_BLOCKS };
@@ -31,7 +31,7 @@ struct call_arc {
     uint32_t calls;
 };
 
-/* What the file holds if its pointers have a certain size. */
+/* The records of the file, as parsed with one guess at the size of a pointer. */
 struct records {
     VECTOR(struct histogram) histograms;
     VECTOR(struct call_arc) arcs;
@@ -136,8 +136,8 @@ static struct error *describe_input(struct reading *reading, const struct record
 {
     struct input *input = reading->input;
     size_t column;
-    TRY(reading_add_column(reading, "samples", "count", &column));
-    TRY(reading_add_column(reading, "cpu", "nanoseconds", &input->default_column));
+    TRY(builder_add_column(reading->builder, "samples", "count", &column));
+    TRY(builder_add_column(reading->builder, "cpu", "nanoseconds", &input->default_column));
     input->counts_calls = true;
     input->facts.producer = PRODUCER_GPROF;
     input->facts.stacks = STACKS_ARCS;
@@ -151,7 +151,7 @@ static struct error *describe_input(struct reading *reading, const struct record
         input->columns.items[SAMPLES_COLUMN].period = 1;
         input->columns.items[TIME_COLUMN].period = NANOSECONDS_PER_SECOND / first->ticks_per_second;
     }
-    input->main_module = recording_intern_module(reading->recording, input, &program);
+    input->main_module = builder_intern_module(reading->builder, &program);
     return NULL;
 }
 
@@ -162,7 +162,7 @@ static uint32_t locate(struct reading *reading, uint64_t address, unsigned flags
         .module = reading->input->main_module,
         .flags = flags,
     };
-    return recording_intern_location(reading->recording, location);
+    return builder_intern_location(reading->builder, location);
 }
 
 /* Adds one of `pieces` equal parts of `ticks`. The scale grows so that nothing is rounded. */
@@ -177,18 +177,18 @@ static struct error *add_piece(struct column *column, uint32_t sample, int64_t t
     return column_add(column, sample, value, raw_count);
 }
 
-/* A bin may straddle two functions, so each of its units gets a sample of its own. */
-static struct error *add_bin(struct reading *reading, uint64_t first_unit, uint64_t units,
+/* A bin may straddle two functions, so each of its slots gets a sample of its own. */
+static struct error *add_bin(struct reading *reading, uint64_t first_slot, uint64_t slots,
                              uint16_t ticks)
 {
-    uint64_t pieces = MIN(MAX(units, 1), PIECES_PER_BIN);
+    uint64_t pieces = MIN(MAX(slots, 1), PIECES_PER_BIN);
     for (uint64_t piece = 0; piece < pieces; piece++) {
-        /* gprof gives a unit to the function that its last byte is in. */
-        uint64_t unit = first_unit + piece * (units / pieces);
-        uint32_t location = locate(reading, (unit + 1) * UNIT_BYTES - 1, LOCATION_APPROXIMATE);
+        /* gprof gives a slot to the function that its last byte is in. */
+        uint64_t slot = first_slot + piece * (slots / pieces);
+        uint32_t location = locate(reading, (slot + 1) * SLOT_BYTES - 1, LOCATION_APPROXIMATE);
         struct sample sample = {0};
-        TRY(reading_intern_stack(reading, (struct id_list){&location, 1}, &sample.stack));
-        uint32_t index = input_intern_sample(reading->input, sample);
+        TRY(builder_intern_stack(reading->builder, (struct id_list){&location, 1}, &sample.stack));
+        uint32_t index = builder_intern_sample(reading->builder, sample);
         vector_foreach (column, &reading->input->columns)
             TRY(add_piece(column, index, ticks, (int64_t)pieces, piece == 0 ? ticks : 0));
     }
@@ -197,17 +197,17 @@ static struct error *add_bin(struct reading *reading, uint64_t first_unit, uint6
 
 static struct error *add_histogram(struct reading *reading, const struct histogram *histogram)
 {
-    uint64_t units = (histogram->high - histogram->low) / UNIT_BYTES;
+    uint64_t slots = (histogram->high - histogram->low) / SLOT_BYTES;
     struct byte_reader bins = histogram->bins;
     for (size_t bin = 0; bytes_remain(&bins); bin++) {
         TRY(reading_checkpoint(reading, bins.next));
         uint16_t ticks = read_u16(&bins);
         if (ticks == 0)
             continue;
-        double units_per_bin = (double)units / histogram->bin_count;
-        uint64_t start = (uint64_t)(units_per_bin * (double)bin);
-        uint64_t end = (uint64_t)(units_per_bin * (double)(bin + 1));
-        TRY(add_bin(reading, histogram->low / UNIT_BYTES + start, end - start, ticks));
+        double slots_per_bin = (double)slots / histogram->bin_count;
+        uint64_t start = (uint64_t)(slots_per_bin * (double)bin);
+        uint64_t end = (uint64_t)(slots_per_bin * (double)(bin + 1));
+        TRY(add_bin(reading, histogram->low / SLOT_BYTES + start, end - start, ticks));
     }
     return NULL;
 }

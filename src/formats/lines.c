@@ -12,14 +12,14 @@ bool lines_take_content(struct slice *text, struct slice *line)
     return false;
 }
 
-static struct error *place_error(const struct reading *reading, struct slice line,
-                                 struct error *error)
+static struct error *add_line_number(const struct reading *reading, struct slice line,
+                                     struct error *error)
 {
     if (error->kind != ERROR_INPUT)
         return error;
-    struct error *placed = reading_error_at_line(reading, line.data, "%s", error->message);
+    struct error *numbered = reading_error_at_line(reading, line.data, "%s", error->message);
     error_destroy(error);
-    return placed;
+    return numbered;
 }
 
 struct error *lines_read(struct reading *reading, struct slice text, line_handler *handle,
@@ -29,7 +29,7 @@ struct error *lines_read(struct reading *reading, struct slice text, line_handle
         TRY(reading_checkpoint(reading, line.data));
         struct error *error = handle(context, line);
         if (UNLIKELY(error))
-            return place_error(reading, line, error);
+            return add_line_number(reading, line, error);
     }
     return NULL;
 }

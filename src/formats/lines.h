@@ -1,4 +1,4 @@
-/* What the line-oriented formats share: one way through the text, and one way to fail. */
+/* What the line-oriented formats share: the loop over lines, and the errors for bad ones. */
 #pragma once
 
 #include "formats/format.h"
@@ -24,7 +24,7 @@ typedef struct error *line_handler(void *context, struct slice line);
 MUST_CHECK struct error *lines_read(struct reading *reading, struct slice text,
                                     line_handler *handle, void *context);
 
-/* Whether the file ends in `line`, or any part of one, without a line break. */
+/* Whether no line break follows in the file. `line` may be any part of a line. */
 bool line_is_unfinished(const struct reading *reading, struct slice line);
 
 /* What a handler returns for a line that is not the `expected` thing: an error, unless the file

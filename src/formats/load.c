@@ -17,12 +17,19 @@ static const struct format *const formats[] = {
 };
 
 struct load {
-    struct recording *recording;
+    struct recording_builder builder;
     VECTOR(struct source) sources;
     string_vector *passed_over;
-    bool wants_detail;
     struct progress progress;
 };
+
+static void load_deinit(struct load *load)
+{
+    vector_foreach (source, &load->sources)
+        source_deinit(source);
+    vector_deinit(&load->sources);
+    builder_deinit(&load->builder);
+}
 
 static const struct format *recognize_format(struct slice bytes)
 {
@@ -33,8 +40,8 @@ static const struct format *recognize_format(struct slice bytes)
     return NULL;
 }
 
-/* Its lines are "START SIZE name". A name that ends in a number would also pass as folded stacks,
- * and so this is asked first. */
+/* A perf map's lines are "START SIZE name". One whose names end in numbers would also pass as
+ * folded stacks, so this is asked before the formats are. */
 static bool is_perf_map(struct slice bytes)
 {
     enum { LINES_CHECKED = 20, SHORTEST_ADDRESS = 4 };
@@ -77,10 +84,10 @@ static const char *display_name(const struct source *source)
     return strings_equal(source->name, "-") ? "standard input" : source->name;
 }
 
-static struct error *read_profile(struct recording *recording, struct source *source,
-                                  const struct format *format, bool wants_detail)
+static struct error *read_profile(struct recording_builder *builder, struct source *source,
+                                  const struct format *format)
 {
-    struct input *input = recording_add_input(recording, display_name(source));
+    struct input *input = builder_add_input(builder, display_name(source));
     input->format = format->name;
     input->directory = is_plain_file(source) ? path_directory(source->name) : NULL;
     input->device = source->status.st_dev;
@@ -88,17 +95,16 @@ static struct error *read_profile(struct recording *recording, struct source *so
     input->modified = source->status.st_mtime;
 
     struct reading reading = {
-        .recording = recording,
+        .builder = builder,
+        .recording = builder->recording,
         .input = input,
         .bytes = source->bytes,
         .is_mapped =
             source->contents.is_mapped && source->contents.bytes.data == source->bytes.data,
-        .wants_detail = wants_detail,
         .progress = progress_start("Reading"),
     };
-    recording->longest_string = recording->longest_inline_chain = 0;
     struct error *error = format->read(&reading);
-    error = error ? error : reading_check_limits(&reading);
+    error = error ? error : builder_finish_input(builder);
     progress_finish(&reading.progress);
     if (source->is_cut) {
         reading_note_damage(&reading, "its compressed data ends early");
@@ -107,34 +113,14 @@ static struct error *read_profile(struct recording *recording, struct source *so
     if (input->stack_copies) {
         input->contents = source->contents;
         source->contents = (struct contents){0};
-    } else if (input->is_summary) {
-        /* A copy, as the next run of the profiler may well write to the same file. */
-        input->contents = contents_copy(source->bytes);
     }
     return error;
 }
 
-struct error *load_in_detail(struct recording *recording)
+struct error *load_in_detail(UNUSED struct recording *recording)
 {
-    vector_foreach (slot, &recording->inputs) {
-        struct input *summary = *slot;
-        if (!summary->is_summary)
-            continue;
-        struct reading reading = {
-            .recording = recording,
-            .input = input_create_twin(summary),
-            .bytes = summary->contents.bytes,
-            .wants_detail = true,
-            .progress = progress_start("Reading lines"),
-        };
-        struct error *error = recognize_format(reading.bytes)->read(&reading);
-        progress_finish(&reading.progress);
-        *slot = error ? summary : reading.input;
-        input_destroy(error ? reading.input : summary);
-        TRY(error);
-    }
     return NULL;
-}
+} /* OLD */
 
 /* Binaries and perf maps are opened again by name, when they are needed. */
 static struct error *add_companion(string_vector *paths, const struct source *source)
@@ -147,6 +133,7 @@ static struct error *add_companion(string_vector *paths, const struct source *so
     return NULL;
 }
 
+/* The files data.0, data.1... of `perf record --threads` were read along with the file `data`. */
 static bool is_part_of_last_input(const struct recording *recording, const struct source *source)
 {
     struct slice name = slice_of(path_base_name(source->name));
@@ -161,16 +148,16 @@ static struct error *take_source(struct load *load, struct source *source)
     source->error = NULL;
     TRY(failure);
     TRY(interrupt_check());
-    if (is_part_of_last_input(load->recording, source))
+    if (is_part_of_last_input(load->builder.recording, source))
         return NULL;
     if (slice_starts_with(source->bytes, ELFMAG))
-        return add_companion(&load->recording->binaries, source);
+        return add_companion(&load->builder.recording->binaries, source);
     if (is_perf_map(source->bytes))
-        return add_companion(&load->recording->perf_maps, source);
+        return add_companion(&load->builder.recording->perf_maps, source);
 
     const struct format *format = recognize_format(source->bytes);
     if (format)
-        return read_profile(load->recording, source, format, load->wants_detail);
+        return read_profile(&load->builder, source, format);
     if (!source->is_in_folder || source->is_cut)
         return unrecognized_error(source);
     vector_push(load->passed_over, string_copy(source->name));
@@ -211,7 +198,7 @@ static struct error *list_folder(struct load *load, const char *folder)
         struct source source = {.name = path_join(folder, entries[i]->d_name),
                                 .is_in_folder = true};
         bool is_hidden = entries[i]->d_name[0] == '.';
-        /* What cannot even be looked at stays in the list, to be reported. */
+        /* A file that stat fails on stays in the list, so that its error is reported. */
         if (!is_hidden &&
             (stat(source.name, &source.status) != 0 || S_ISREG(source.status.st_mode)))
             vector_push(&load->sources, source);
@@ -237,40 +224,33 @@ static struct error *load_all(struct load *load, const string_vector *arguments)
             vector_push(&load->sources, source);
         }
     }
-    size_t inputs_before = load->recording->inputs.count;
     TRY(read_sources(load));
-    if (folder && load->recording->inputs.count == inputs_before)
+    if (folder && load->builder.recording->inputs.count == load->builder.start.inputs)
         return error_create(ERROR_INPUT, "%s: no profile in this folder", folder);
     return NULL;
 }
 
-static struct error *undo_if_failed(struct recording *recording, struct recording_mark mark,
-                                    struct error *error)
+static struct error *commit_unless_failed(struct load *load, struct error *error)
 {
-    if (error)
-        recording_roll_back(recording, mark);
+    if (!error)
+        builder_commit(&load->builder);
     return error_as(ERROR_INPUT, error);
 }
 
 struct error *load_arguments(struct recording *recording, const string_vector *arguments,
                              string_vector *passed_over)
 {
-    struct recording_mark mark = recording_mark(recording);
-    struct load load = {.recording = recording, .passed_over = passed_over};
+    CLEANUP(load_deinit)
+    struct load load = {.builder = builder_begin(recording), .passed_over = passed_over};
     struct error *error = load_all(&load, arguments);
-    vector_foreach (source, &load.sources)
-        source_deinit(source);
-    vector_deinit(&load.sources);
-    return undo_if_failed(recording, mark, error_first(watch_take_change(), error));
+    return commit_unless_failed(&load, error_first(watch_take_change(), error));
 }
 
 struct error *load_bytes(struct recording *recording, const char *name, struct slice bytes)
 {
-    struct recording_mark mark = recording_mark(recording);
     CLEANUP(source_deinit)
     struct source source = {.name = string_copy(name), .contents = contents_copy(bytes)};
     source.error = source_unpack(&source);
-    CLEANUP(string_vector_deinit) string_vector passed_over = {0};
-    struct load load = {.recording = recording, .passed_over = &passed_over};
-    return undo_if_failed(recording, mark, error_context(take_source(&load, &source), "%s", name));
+    CLEANUP(load_deinit) struct load load = {.builder = builder_begin(recording)};
+    return commit_unless_failed(&load, error_context(take_source(&load, &source), "%s", name));
 }

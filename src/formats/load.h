@@ -1,4 +1,4 @@
-/* From what the user named to inputs of a recording. Everything is recognised by content. */
+/* Loads what the user named into a recording. Each file is recognised by its content. */
 #pragma once
 
 #include "profile/recording.h"
@@ -13,6 +13,6 @@ MUST_CHECK struct error *load_arguments(struct recording *recording, const strin
  * times as long. On failure those that are left stay as they were. */
 MUST_CHECK struct error *load_in_detail(struct recording *recording);
 
-/* Reads one profile from memory, in full detail. On failure the recording is as it was. */
+/* Reads one profile from memory. On failure the recording is as it was. */
 MUST_CHECK struct error *load_bytes(struct recording *recording, const char *name,
                                     struct slice bytes);

@@ -123,7 +123,7 @@ static bool may_be_huge_pages(const struct mapping_description *range)
     return range->path.size == 0 || slice_starts_with(range->path, "/anon_hugepage");
 }
 
-/* Whether `next` goes on with the file where `range` would be if it were stretched up to it. */
+/* Whether both map the same file, with the same distance between addresses and offsets. */
 static bool continues(const struct mapping_description *range,
                       const struct mapping_description *next)
 {
@@ -131,8 +131,10 @@ static bool continues(const struct mapping_description *range,
            next->file_offset == range->file_offset + (next->start - range->start);
 }
 
-/* Text that was moved onto huge pages is anonymous, yet still belongs to its file. It lies between
- * two pieces of that file, or before a piece that does not start it, or it is named as such. */
+/* Extends `range` over `next` if both are of one file. Code that was moved onto huge pages is
+ * listed as anonymous memory, yet still belongs to its file. It is recognised if it lies between
+ * two pieces of the file, precedes a piece that does not start the file, or is named
+ * /anon_hugepage. */
 static bool absorb(struct mapping_description *range, const struct mapping_description *next,
                    const struct mapping_description *after_next)
 {
@@ -159,7 +161,7 @@ static bool absorb(struct mapping_description *range, const struct mapping_descr
 static void map_placeholder(struct reading *reading, struct address_space *space)
 {
     struct module program = {.kind = MODULE_FILE, .offsets = OFFSETS_ELF_ADDRESSES};
-    uint32_t module = recording_intern_module(reading->recording, reading->input, &program);
+    uint32_t module = builder_intern_module(reading->builder, &program);
     reading->input->main_module = module;
     address_space_map(space, (struct mapping){.end = UINT64_MAX, .module = module});
 }
@@ -187,8 +189,8 @@ void memory_map_read(struct reading *reading, struct slice text, struct address_
         while (next < count &&
                absorb(&range, &ranges[next], next + 1 < count ? &ranges[next + 1] : NULL))
             next++;
-        latest = space_history_map(
-            &history, latest, mapping_from_description(reading->recording, reading->input, &range));
+        latest =
+            space_history_map(&history, latest, builder_intern_mapping(reading->builder, &range));
     }
     *space = space_history_flatten(&history, latest);
     if (space->mappings.count == 0)

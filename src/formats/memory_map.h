@@ -2,8 +2,8 @@
 #pragma once
 
 #include "formats/format.h"
-#include "profile/address_space.h"
 
-/* Fills an empty space with the executable mappings of `text`, skipping other lines. Without any,
- * the whole space becomes one nameless module of ELF addresses, for a binary that is named. */
+/* Fills an empty space with the executable mappings of `text`, skipping other lines. If there
+ * are none, all addresses are taken for ELF addresses of one program, which the user has to name.
+ */
 void memory_map_read(struct reading *reading, struct slice text, struct address_space *space);

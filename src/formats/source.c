@@ -2,9 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
 #include <unistd.h>
+#include <unistr.h>
 
+#include "base/byte_reader.h"
 #include "base/gzip.h"
 #include "base/memory.h"
 #include "base/subprocess.h"
@@ -36,11 +37,13 @@ static struct error *download(struct source *source)
 
 static struct error *read_file(struct source *source)
 {
-    /* Unlike a path inside a profile, one that the user names may be a pipe, as from <(command). */
+    /* Unlike a path inside a profile, one that the user names may be a pipe, as from <(command).
+     * Opening a FIFO would wait for a writer, where Ctrl-C cannot reach a worker thread. With
+     * O_NONBLOCK, contents_read waits instead. */
     CLEANUP(descriptor_close)
     int descriptor = strings_equal(source->name, "-")
                          ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                         : open(source->name, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+                         : open(source->name, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     if (descriptor < 0 || fstat(descriptor, &source->status) != 0)
         return error_from_errno(
             ERROR_INPUT, "cannot open%s",
@@ -59,23 +62,33 @@ static void replace_contents(struct source *source, struct buffer *replacement)
     source->bytes = source->contents.bytes;
 }
 
+/* iconv would do, but it loads UTF-16 from a file that a container may lack. */
 static struct error *decode_utf16(struct source *source)
 {
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        return error_from_errno(ERROR_INPUT, "cannot convert from UTF-16");
+    enum { INVALID = -1, INCOMPLETE = -2, LONGEST_UTF8 = 4 };
+    struct byte_reader reader =
+        byte_reader_of(source->bytes, slice_starts_with(source->bytes, "\xfe\xff"));
+    size_t count = source->bytes.size / sizeof(uint16_t);
+    AUTO_FREE uint16_t *words = NEW_ARRAY(uint16_t, count);
+    for (size_t i = 0; i < count; i++)
+        words[i] = read_u16(&reader);
+    source->is_cut |= bytes_left(&reader).size != 0;
+
     AUTO_BUFFER struct buffer text = {0};
-    char *in = (char *)source->bytes.data;
-    size_t in_left = source->bytes.size;
-    size_t room = in_left * 2;
-    char *out = buffer_reserve(&text, room);
-    bool failed = iconv(converter, &in, &in_left, &out, &room) == (size_t)-1;
-    source->is_cut |= failed && errno == EINVAL;
-    iconv_close(converter);
-    if (failed && !source->is_cut)
-        return error_create(ERROR_INPUT, "at byte %zu: invalid UTF-16",
-                            source->bytes.size - in_left);
-    buffer_resize(&text, (size_t)(out - text.data));
+    for (size_t i = 1; i < count;) { /* The first word is the byte order mark. */
+        ucs4_t code;
+        int used = u16_mbtoucr(&code, words + i, count - i);
+        if (used == INVALID)
+            return error_create(ERROR_INPUT, "at byte %zu: invalid UTF-16", i * sizeof *words);
+        if (used == INCOMPLETE) {
+            source->is_cut = true;
+            break;
+        }
+        uint8_t bytes[LONGEST_UTF8];
+        int size = u8_uctomb(bytes, code, sizeof bytes);
+        buffer_add(&text, (struct slice){(const char *)bytes, (size_t)size});
+        i += (size_t)used;
+    }
     replace_contents(source, &text);
     return NULL;
 }

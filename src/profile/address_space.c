@@ -1,70 +1,6 @@
 #include "profile/address_space.h"
 
-#include <ctype.h>
-
 #include "base/bisect.h"
-#include "base/memory.h"
-#include "base/path.h"
-
-enum module_kind module_kind_of_path(struct slice path)
-{
-    static const char *const anonymous[] = {"[",       "//anon", "/anon_hugepage", "/dev/zero",
-                                            "/memfd:", "/SYSV",  "anon_inode:",    NULL};
-    if (slice_equals(path, "[vdso]") || slice_equals(path, "[vsyscall]") ||
-        slice_starts_with(path, "linux-vdso.so"))
-        return MODULE_VDSO;
-    if (slice_starts_with(path, KERNEL_MODULE_PATH))
-        return MODULE_KERNEL;
-    return path.size == 0 || slice_starts_with_any(path, anonymous) ? MODULE_ANONYMOUS
-                                                                    : MODULE_FILE;
-}
-
-bool module_is_program(const struct recording *recording, uint32_t id)
-{
-    const struct module *module = recording_module(recording, id);
-    const char *name = path_base_name(recording_string(recording, module->path));
-    return module->kind == MODULE_FILE && !slice_ends_with(slice_of(name), ".so") &&
-           !strstr(name, ".so.");
-}
-
-static uint32_t intern_build_id(struct recording *recording, struct slice build_id)
-{
-    AUTO_FREE char *digits = slice_copy(build_id);
-    if (digits[strspn(digits, "0")] == '\0')
-        return 0;
-    for (char *digit = digits; *digit; digit++)
-        *digit = (char)tolower((unsigned char)*digit);
-    return recording_intern_text(recording, digits);
-}
-
-struct mapping mapping_from_description(struct recording *recording, struct input *input,
-                                        const struct mapping_description *description)
-{
-    struct slice path = description->path;
-    slice_take_suffix(&path, " (deleted)");
-    enum module_kind kind = module_kind_of_path(path);
-    bool is_image = kind == MODULE_FILE || kind == MODULE_VDSO;
-    struct module module = {
-        .kind = kind,
-        .offsets = is_image ? OFFSETS_IN_FILE : OFFSETS_RUNTIME_ADDRESSES,
-        .path = recording_intern_string(recording, path),
-        .build_id = intern_build_id(recording, description->build_id),
-        .pid = kind == MODULE_ANONYMOUS ? description->pid : 0,
-        .start = description->start,
-        .end = description->end,
-        .file_offset = kind == MODULE_VDSO ? 0 : description->file_offset,
-        .inode = description->inode,
-    };
-    uint32_t id = recording_intern_module(recording, input, &module);
-    if (!input->main_module && module_is_program(recording, id))
-        input->main_module = id;
-    return (struct mapping){
-        .start = module.start,
-        .end = module.end,
-        .offset = is_image ? module.file_offset : module.start,
-        .module = id,
-    };
-}
 
 static bool ends_by(const void *mapping, const void *address)
 {
@@ -127,19 +63,16 @@ const struct mapping *address_space_find(const struct address_space *space, uint
     return &space->mappings.items[index];
 }
 
-uint32_t address_space_locate(const struct address_space *space, struct recording *recording,
-                              struct input *input, uint64_t address, unsigned flags)
+bool address_space_translate(const struct address_space *space, uint64_t address, unsigned flags,
+                             struct location *location)
 {
-    struct location location = {.offset = address - !!(flags & LOCATION_RETURN), .flags = flags};
-    const struct mapping *mapping = address_space_find(space, location.offset);
-    if (mapping) {
-        location.offset += mapping->offset - mapping->start;
-        location.module = mapping->module;
-    } else {
-        struct module unmapped = {.kind = MODULE_UNMAPPED, .offsets = OFFSETS_RUNTIME_ADDRESSES};
-        location.module = recording_intern_module(recording, input, &unmapped);
-    }
-    return recording_intern_location(recording, location);
+    *location = (struct location){.offset = address - !!(flags & LOCATION_RETURN), .flags = flags};
+    const struct mapping *mapping = address_space_find(space, location->offset);
+    if (!mapping)
+        return false;
+    location->offset += mapping->offset - mapping->start;
+    location->module = mapping->module;
+    return true;
 }
 
 void address_space_deinit(struct address_space *space)

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Decides which advice is given, and whether an unchecked stack may end in garbage. */
+/* The profiler that wrote a file. It decides which advice is given, and whether an address in no
+ * mapping is garbage from its unwinder. */
 enum producer {
     PRODUCER_UNKNOWN,
     PRODUCER_GPERFTOOLS,
@@ -17,8 +18,9 @@ enum producer {
     PRODUCER_CALLGRIND,
 };
 
+/* How the stacks were obtained, which decides how they are checked. */
 enum stack_source {
-    STACKS_UNCHECKED,      /* there are stacks, but nothing says what a whole one ends in */
+    STACKS_UNCHECKED,      /* the file does not say how */
     STACKS_ABSENT,         /* only leaves were recorded */
     STACKS_ARCS,           /* leaves, and call arcs in place of stacks */
     STACKS_UNWOUND,        /* native, by the profiler's unwinder; whole ones reach an entry point */
@@ -34,15 +36,16 @@ enum { GO_CPU_DEPTH_LIMIT = 64, GO_DEPTH_LIMIT = 128, OLD_GO_DEPTH_LIMIT = 32 };
 struct facts {
     enum producer producer;
     enum stack_source stacks;
-    uint32_t depth_limit;      /* a stack this deep, or deeper, may have been cut */
+    uint32_t depth_limit;      /* a stack this deep, or deeper, may be truncated */
     bool depth_counts_inlined; /* the limit counts frames, and not addresses */
     bool has_allocator_frames; /* stacks may start inside the allocator, which is to be dropped */
     bool has_lock_frames;      /* likewise, inside the lock that recorded the contention */
     bool has_handler_frames;   /* stacks may hold a signal trampoline and the profiler's handler */
-    bool samples_main_only;    /* time outside the main program leaves no trace */
+    bool samples_main_only;    /* time outside the main program is not sampled, as with gprof */
 
     int64_t timer_period; /* nanoseconds, if the timer fires only on the kernel's tick */
     uint64_t lost_samples;
+    uint64_t trace_errors; /* gaps in a processor's instruction trace, such as Intel PT's */
     uint64_t throttlings;
     int64_t throttled_time; /* nanoseconds */
 

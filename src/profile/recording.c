@@ -1,7 +1,7 @@
 #include "profile/recording.h"
 
-#include "base/limits.h"
 #include "base/memory.h"
+#include "base/path.h"
 
 struct recording *recording_create(void)
 {
@@ -16,36 +16,33 @@ void recording_destroy(struct recording *recording)
 {
     if (!recording)
         return;
-    key_pool_deinit(&recording->locations);
-    recording_roll_back(recording, (struct recording_mark){0});
+    vector_foreach (input, &recording->inputs)
+        input_destroy(*input);
     vector_deinit(&recording->inputs);
-    vector_deinit(&recording->binaries);
-    vector_deinit(&recording->perf_maps);
+    string_vector_deinit(&recording->binaries);
+    string_vector_deinit(&recording->perf_maps);
     blob_pool_deinit(&recording->strings);
     key_pool_deinit(&recording->module_keys);
     vector_deinit(&recording->modules);
     key_pool_deinit(&recording->given_functions);
     blob_pool_deinit(&recording->given_frames);
-
+    key_pool_deinit(&recording->locations);
     blob_pool_deinit(&recording->stacks);
     blob_pool_deinit(&recording->label_sets);
-    vector_deinit(&recording->first_sample_of_stack);
     free(recording);
-}
-
-struct input *recording_add_input(struct recording *recording, const char *name)
-{
-    struct input *input = input_create(name, &recording->first_sample_of_stack);
-    input->serial = ++recording->inputs_created;
-    vector_push(&recording->inputs, input);
-    return input;
 }
 
 struct recording_mark recording_mark(const struct recording *recording)
 {
     return (struct recording_mark){
-        .inputs = recording->inputs.count,
+        .strings = blob_pool_count(&recording->strings),
+        .modules = recording->modules.count,
+        .given_functions = recording->given_functions.count,
+        .given_frames = blob_pool_count(&recording->given_frames),
         .locations = recording->locations.count,
+        .stacks = blob_pool_count(&recording->stacks),
+        .label_sets = blob_pool_count(&recording->label_sets),
+        .inputs = recording->inputs.count,
         .binaries = recording->binaries.count,
         .perf_maps = recording->perf_maps.count,
     };
@@ -60,82 +57,43 @@ static void drop_strings_after(string_vector *strings, size_t kept)
 void recording_roll_back(struct recording *recording, struct recording_mark mark)
 {
     while (recording->inputs.count > mark.inputs)
-        input_destroy(recording->inputs.items[--recording->inputs.count]);
-    /* Other leftovers are harmless, but the function at a location is one that names must differ
-     * from. */
+        input_destroy((struct input *)recording->inputs.items[--recording->inputs.count]);
+    blob_pool_truncate(&recording->strings, mark.strings);
+    key_pool_truncate(&recording->module_keys, mark.modules);
+    recording->modules.count = mark.modules;
+    key_pool_truncate(&recording->given_functions, mark.given_functions);
+    blob_pool_truncate(&recording->given_frames, mark.given_frames);
     key_pool_truncate(&recording->locations, mark.locations);
+    blob_pool_truncate(&recording->stacks, mark.stacks);
+    blob_pool_truncate(&recording->label_sets, mark.label_sets);
     drop_strings_after(&recording->binaries, mark.binaries);
     drop_strings_after(&recording->perf_maps, mark.perf_maps);
 }
 
-static struct module_key key_of_module(const struct input *input, const struct module *module)
-{
-    struct module_key key = {.kind = module->kind, .offsets = module->offsets};
-    if (module->kind == MODULE_FILE && module->build_id) {
-        key.build_id = module->build_id;
-        return key;
-    }
-    key.path = module->path;
-    key.pid = module->pid;
-    key.distinction = module->kind == MODULE_ANONYMOUS ? module->start : module->inode;
-    /* Where only names count, no binary is looked for, and so inputs can share the module. */
-    if (module->offsets != OFFSETS_MEANINGLESS)
-        key.owner = input->serial;
-    return key;
-}
-
-uint32_t recording_intern_module(struct recording *recording, struct input *input,
-                                 const struct module *module)
-{
-    struct module_key key = key_of_module(input, module);
-    uint32_t id = key_pool_intern(&recording->module_keys, &key);
-    if (id == recording->modules.count)
-        vector_push(&recording->modules, *module);
-    key_pool_intern(&input->modules, &id);
-    return id;
-}
-
-static int compare_serial_to_input(const void *serial, const void *input)
-{
-    return COMPARE(*(const uint32_t *)serial, (*(struct input *const *)input)->serial);
-}
-
 const struct input *recording_owner_of_module(const struct recording *recording, uint32_t module)
 {
-    if (recording->inputs.count == 0)
-        return NULL;
-    struct input **owner =
-        bsearch(&recording->module_keys.items[module].owner, recording->inputs.items,
-                recording->inputs.count, sizeof *owner, compare_serial_to_input);
-    return owner ? *owner : NULL;
+    uint32_t serial = recording->module_keys.items[module].owner;
+    return serial ? recording->inputs.items[serial - 1] : NULL;
 }
 
-uint32_t recording_intern_location(struct recording *recording, struct location location)
+const struct module *recording_module_in(const struct recording *recording, struct id_list inputs,
+                                         uint32_t id)
 {
-    return key_pool_intern(&recording->locations, &location);
+    bool is_shared = id && !recording_owner_of_module(recording, id);
+    for (size_t i = 0; is_shared && i < inputs.count; i++) {
+        const struct module *seen = input_module(recording->inputs.items[inputs.items[i]], id);
+        if (seen)
+            return seen;
+    }
+    return recording_module(recording, id);
 }
 
-uint64_t recording_address(const struct recording *recording, uint32_t location)
+bool module_is_program(const struct recording *recording, uint32_t id)
 {
-    uint64_t offset = recording_location(recording, location)->offset;
-    const struct module *module =
-        recording_module(recording, recording_location(recording, location)->module);
-    bool is_relative = module->offsets == OFFSETS_IN_FILE && offset;
-    return is_relative ? offset - module->file_offset + module->start : offset;
-}
-
-uint32_t recording_intern_given_function(struct recording *recording,
-                                         struct given_function function)
-{
-    return key_pool_intern(&recording->given_functions, &function);
-}
-
-uint32_t recording_intern_given_frames(struct recording *recording, struct given_frames frames)
-{
-    recording->longest_inline_chain = MAX(recording->longest_inline_chain, frames.count);
-    size_t count = MIN(frames.count, LIMIT_INLINE_DEPTH);
-    struct slice bytes = {(const char *)frames.items, count * sizeof *frames.items};
-    return blob_pool_intern(&recording->given_frames, bytes);
+    const struct module *module = recording_module(recording, id);
+    const char *name = path_base_name(recording_string(recording, module->path));
+    return module->kind == MODULE_FILE && !slice_ends_with(slice_of(name), ".so") &&
+           !strstr(name, ".so.");
 }
 
 size_t recording_count_frames(const struct recording *recording, struct id_list stack)
@@ -148,28 +106,11 @@ size_t recording_count_frames(const struct recording *recording, struct id_list 
     return frames;
 }
 
-uint32_t recording_intern_labels(struct recording *recording, struct labels labels)
+uint64_t recording_address(const struct recording *recording, uint32_t location)
 {
-    struct slice bytes = {(const char *)labels.items, labels.count * sizeof *labels.items};
-    return blob_pool_intern(&recording->label_sets, bytes);
-}
-
-uint32_t recording_intern_named_location(struct recording *recording, uint32_t module,
-                                         struct given_function function)
-{
-    struct given_frame frame = {
-        .function = recording_intern_given_function(recording, function),
-        .file = function.file,
-    };
-    uint32_t frames = recording_intern_given_frames(recording, (struct given_frames){&frame, 1});
-    return recording_intern_location(recording,
-                                     (struct location){.module = module, .given_frames = frames});
-}
-
-uint32_t recording_intern_string(struct recording *recording, struct slice text)
-{
-    if (text.size)
-        text.size = strnlen(text.data, text.size);
-    recording->longest_string = MAX(recording->longest_string, text.size);
-    return blob_pool_intern(&recording->strings, slice_head(text, LIMIT_NAME_BYTES));
+    uint64_t offset = recording_location(recording, location)->offset;
+    const struct module *module =
+        recording_module(recording, recording_location(recording, location)->module);
+    bool is_relative = module->offsets == OFFSETS_IN_FILE && offset;
+    return is_relative ? offset - module->file_offset + module->start : offset;
 }

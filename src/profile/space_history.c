@@ -1,6 +1,6 @@
 #include "profile/space_history.h"
 
-/* Adding to a layer moves its mappings, so only a small one is added to. */
+/* Inserting into a layer shifts its sorted mappings, so a large layer gets a new one over it. */
 enum { MOST_MAPPINGS_OF_OPEN_LAYER = 256 };
 
 void space_history_init(struct space_history *history)
@@ -16,7 +16,7 @@ void space_history_deinit(struct space_history *history)
     vector_deinit(&history->layers);
 }
 
-/* Both are ascending, so each change is at the end of the result. */
+/* Both are sorted, so each insertion is near the end of the result, and is cheap. */
 static struct address_space overlay(const struct address_space *lower,
                                     const struct address_space *upper)
 {
@@ -33,7 +33,7 @@ static struct address_space overlay(const struct address_space *lower,
     return both;
 }
 
-/* Absorbs the layers below until the next is over twice as large. The meaning stays the same. */
+/* Merges the layers below into this one, until the next is more than twice as large. */
 static void consolidate(struct space_history *history, struct space_layer *layer)
 {
     while (layer->below) {

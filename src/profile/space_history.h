@@ -1,6 +1,8 @@
-/* The address spaces of processes at many moments. A space is a layer of mappings over an older
- * space, and is named by its index. Forked children and stack copies thus share what they have in
- * common, and a space of n mappings has about log n layers. Space 0 is empty. */
+/* The address spaces of processes at many moments. A forked child and a stack copy each need the
+ * mappings as they were at one moment, and copying those every time would be quadratic.
+ *
+ * So a space is a layer of mappings over an older space, and is named by the index of that layer.
+ * Layers are merged as they grow, so that n mappings take about log n layers. Space 0 is empty. */
 #pragma once
 
 #include "profile/address_space.h"
@@ -18,7 +20,7 @@ struct space_history {
 void space_history_init(struct space_history *history);
 void space_history_deinit(struct space_history *history);
 
-/* From now on the space keeps its meaning, and mapping something into it gives another. */
+/* From now on the space does not change: space_history_map puts a new layer over it instead. */
 static inline void space_history_freeze(struct space_history *history, uint32_t space)
 {
     history->layers.items[space].is_frozen = true;
@@ -34,11 +36,11 @@ struct address_space space_history_flatten(const struct space_history *history, 
 bool space_history_conflicts(const struct space_history *history, uint32_t space,
                              struct mapping mapping);
 
-/* The layer that says what the address means. It is good until the next mapping is added. */
+/* The topmost layer that maps the address, or else the lowest. It lasts until the next change. */
 const struct address_space *space_history_layer(const struct space_history *history, uint32_t space,
                                                 uint64_t address);
 
-/* NULL if nothing is mapped there. Later mappings may hide other parts of the result. */
+/* NULL if nothing is mapped there. At other addresses, later mappings may hide the result. */
 static inline const struct mapping *space_history_find(const struct space_history *history,
                                                        uint32_t space, uint64_t address)
 {

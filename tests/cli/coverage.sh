@@ -72,7 +72,7 @@ test_a_rate_above_the_tick_is_suspect_until_the_time_is_checked() {
   px_exits 1 --json -coverage -min_coverage=50 program cpu.prof
   expect_equal "$(findings)" 'suspect_rate=1000000000:possible'
   px --json -coverage -min_coverage=50 -cputime=1s program cpu.prof
-  expect_equal "$(findings)" ''
+  expect_nothing "$(findings)"
 }
 
 test_where_no_stack_can_be_checked_leaves_count_alone() {

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "formats/pprof/write.h"
+#include "profile/builder.h"
 
 enum {
     FUNCTIONS = 40,
@@ -15,8 +16,7 @@ enum {
 };
 
 struct generator {
-    struct recording *recording;
-    struct input *input;
+    struct recording_builder builder;
     uint64_t state;
     uint32_t locations[LOCATIONS];
 };
@@ -27,13 +27,13 @@ static uint32_t below(struct generator *generator, uint32_t limit)
     return (uint32_t)(generator->state % limit);
 }
 
-static PRINTF_LIKE(2) uint32_t text(const struct generator *generator, const char *format, ...)
+static PRINTF_LIKE(2) uint32_t text(struct generator *generator, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     AUTO_FREE char *formatted = string_vformat(format, arguments);
     va_end(arguments);
-    return recording_intern_text(generator->recording, formatted);
+    return builder_intern_text(&generator->builder, formatted);
 }
 
 static uint32_t random_location(struct generator *generator, uint32_t module, uint32_t index)
@@ -47,13 +47,13 @@ static uint32_t random_location(struct generator *generator, uint32_t module, ui
             .file = text(generator, "/src/pkg%u/file%u.go", number % PACKAGES, number % 2),
         };
         frames[i] =
-            (struct given_frame){recording_intern_given_function(generator->recording, function),
+            (struct given_frame){builder_intern_given_function(&generator->builder, function),
                                  function.file, 10 * number + 1 + below(generator, 3)};
     }
     uint32_t given =
-        recording_intern_given_frames(generator->recording, (struct given_frames){frames, count});
-    return recording_intern_location(
-        generator->recording, (struct location){0x1000 + 16 * (uint64_t)index, module, given});
+        builder_intern_given_frames(&generator->builder, (struct given_frames){frames, count});
+    return builder_intern_location(&generator->builder,
+                                   (struct location){0x1000 + 16 * (uint64_t)index, module, given});
 }
 
 static void add_random_sample(struct generator *generator)
@@ -68,21 +68,22 @@ static void add_random_sample(struct generator *generator)
          true},
     };
     struct sample sample = {
-        blob_pool_intern_ids(&generator->recording->stacks, (struct id_list){stack, depth}),
-        recording_intern_labels(generator->recording, (struct labels){labels, below(generator, 3)}),
+        .labels = builder_intern_labels(&generator->builder,
+                                        (struct labels){labels, below(generator, 3)}),
     };
-    uint32_t index = input_intern_sample(generator->input, sample);
+    error_destroy(
+        builder_intern_stack(&generator->builder, (struct id_list){stack, depth}, &sample.stack));
+    uint32_t index = builder_intern_sample(&generator->builder, sample);
     int64_t count = 1 + below(generator, 9);
-    vector_foreach (column, &generator->input->columns)
+    vector_foreach (column, &generator->builder.input->columns)
         error_destroy(column_add(column, index, count * column->period, count));
 }
 
 static void add_column(struct generator *generator, const char *type, const char *unit,
                        int64_t period)
 {
-    struct input *input = generator->input;
-    error_destroy(input_add_column(input, text(generator, "%s", type), text(generator, "%s", unit),
-                                   &input->default_column));
+    struct input *input = generator->builder.input;
+    error_destroy(builder_add_column(&generator->builder, type, unit, &input->default_column));
     vector_last(&input->columns).period = period;
 }
 
@@ -93,22 +94,24 @@ int main(int count, char **arguments)
     if (count != 3 || !slice_to_decimal(slice_of(arguments[1]), &generator.state) ||
         !slice_to_decimal(slice_of(arguments[2]), &samples))
         return 2;
-    generator.recording = recording_create();
-    generator.input = recording_add_input(generator.recording, "random");
+    struct recording *recording = recording_create();
+    generator.builder = builder_begin(recording);
+    struct input *input = builder_add_input(&generator.builder, "random");
     add_column(&generator, "samples", "count", 1);
     add_column(&generator, "cpu", "nanoseconds", PERIOD);
     struct module program = {MODULE_FILE, OFFSETS_IN_FILE, text(&generator, "/nowhere/server"),
                              .start = 0x400000, .end = 0x500000};
-    generator.input->main_module =
-        recording_intern_module(generator.recording, generator.input, &program);
+    input->main_module = builder_intern_module(&generator.builder, &program);
     for (uint32_t i = 0; i < LOCATIONS; i++)
-        generator.locations[i] = random_location(&generator, generator.input->main_module, i);
+        generator.locations[i] = random_location(&generator, input->main_module, i);
     for (uint64_t i = 0; i < samples; i++)
         add_random_sample(&generator);
+    builder_commit(&generator.builder);
+    builder_deinit(&generator.builder);
 
     AUTO_BUFFER struct buffer file = {0};
-    pprof_write(generator.recording, &file);
+    pprof_write(recording, &file);
     fwrite(file.data, 1, file.size, stdout);
-    recording_destroy(generator.recording);
+    recording_destroy(recording);
     return 0;
 }

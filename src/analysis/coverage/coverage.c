@@ -1,7 +1,7 @@
 #include "analysis/coverage/coverage.h"
 
 #include "analysis/coverage/findings.h"
-#include "analysis/view/view_parts.h"
+#include "analysis/view/view.h"
 #include "base/memory.h"
 
 /* What Go records in place of the samples that it had no room for. */
@@ -96,7 +96,7 @@ static void add_to_finding(struct census *census, enum finding_kind kind, const 
 
 static const char *function_name_at(const struct view *view, uint32_t location)
 {
-    return view_node_of_step(view, view_outermost_step(view, location))->name;
+    return view_node_of_frame(view, view_outermost_frame(view, location))->name;
 }
 
 static enum leaf_class count_leaf(struct census *census, uint32_t location)
@@ -151,9 +151,9 @@ static uint32_t root_node(const struct view *view, const struct view_sample *sam
     bool has_no_chain =
         sample->fault == FAULT_NO_CALL_CHAIN || sample->fault == FAULT_CANNOT_UNWIND;
     uint32_t made_up =
-        has_no_chain ? view->first_root + ROOT_NO_STACK : view_made_up_root(view, sample);
+        has_no_chain ? view->first_root + ROOT_NO_STACK : view_synthetic_root(view, sample);
     return made_up == NO_ID ? view_outermost_node(view, sample->locations[sample->depth - 1])
-                            : view->steps.items[made_up].node;
+                            : view->frame_map.items[made_up].node;
 }
 
 static void count_sample(struct census *census, const struct view_sample *sample)
@@ -168,7 +168,7 @@ static void count_sample(struct census *census, const struct view_sample *sample
     coverage->stacks[stack_class] += census->value;
     census->root_values[root_node(census->view, sample)] += census->value;
 
-    bool leaf_counts_alone = !census->tells_of_stacks[sample->source];
+    bool leaf_counts_alone = !census->tells_of_stacks[sample->input];
     coverage->counts_leaves_only |= leaf_counts_alone;
     if (leaf_class == LEAF_NAMED && (stack_class == STACK_COMPLETE || leaf_counts_alone))
         coverage->trusted += census->value;
@@ -179,10 +179,10 @@ static void count_sample(struct census *census, const struct view_sample *sample
 static void count_samples(struct coverage *coverage)
 {
     const struct view *view = coverage->view;
-    AUTO_FREE bool *tells_of_stacks = NEW_ARRAY(bool, view->measure.sources.count);
+    AUTO_FREE bool *tells_of_stacks = NEW_ARRAY(bool, view->measure.inputs.count);
     AUTO_FREE bool *is_lost_frame = NEW_ARRAY(bool, view->nodes.count);
     vector_foreach (sample, &view->samples)
-        tells_of_stacks[sample->source] |= stack_class_of(sample->fault) != STACK_UNKNOWN;
+        tells_of_stacks[sample->input] |= stack_class_of(sample->fault) != STACK_UNKNOWN;
     for (size_t node = 0; node < view->nodes.count; node++)
         is_lost_frame[node] =
             slice_is_any_of(slice_of(view->nodes.items[node].name), lost_sample_frames);

@@ -8,7 +8,7 @@
 
 static const struct facts *facts_of(const struct coverage *coverage, const struct finding *finding)
 {
-    return &coverage->view->measure.sources.items[finding->example->source].input->facts;
+    return &coverage->view->measure.inputs.items[finding->example->input].input->facts;
 }
 
 static const char *advice_for_depth(const struct facts *facts)
@@ -38,7 +38,7 @@ static const char *advice_for_depth(const struct facts *facts)
 
 static const struct traces *traces_of(const struct view *view, uint32_t source)
 {
-    return &view->resolution->traces.items[view->measure.sources.items[source].index];
+    return &view->resolution->traces.items[view->measure.inputs.items[source].index];
 }
 
 static void explain_truncated(struct coverage *coverage, struct finding *finding)
@@ -69,7 +69,7 @@ static void explain_truncated(struct coverage *coverage, struct finding *finding
         return;
     }
     const struct facts *facts = facts_of(coverage, finding);
-    const struct traces *traces = traces_of(coverage->view, finding->example->source);
+    const struct traces *traces = traces_of(coverage->view, finding->example->input);
     coverage->depth_limit = traces->depth_limit;
     finding->certainty = traces->limit_is_inferred ? LIKELY : CERTAIN;
     finding->evidence = arena_format(
@@ -176,7 +176,7 @@ static void find_refused_binary(struct coverage *coverage)
 {
     struct finding *finding = &coverage->findings[FINDING_WRONG_BINARY];
     struct places *places = coverage->view->frames->places;
-    vector_foreach (source, &coverage->view->measure.sources) {
+    vector_foreach (source, &coverage->view->measure.inputs) {
         uint32_t module = source->input->main_module;
         const char *refusal = places->recording->binaries.count && !finding->is_found &&
                                       is_binary_to_blame(places, module)

@@ -123,6 +123,15 @@ static void check_losses(struct coverage *coverage, const struct facts *all)
                                   lost->samples);
     lost->advice = unrecorded ? "Give perf a larger buffer, `perf record -m 1024`, or a lower -F."
                               : "Lower the sampling rate, or use `perf record -g`.";
+    if (all->trace_errors && !lost->is_found) {
+        lost->is_found = true;
+        lost->evidence = arena_format(&coverage->text,
+                                      "The instruction trace has %" PRIu64
+                                      " gaps. How many samples they hide is not known.",
+                                      all->trace_errors);
+        lost->advice = "Give perf a larger buffer for the trace, `perf record -m ,64M`, or trace "
+                       "less code with --filter.";
+    }
 
     struct finding *throttled = &coverage->findings[FINDING_THROTTLED];
     throttled->is_found = all->throttlings > 0;
@@ -149,10 +158,11 @@ static void check_damage(struct coverage *coverage, const struct input *input)
 void find_missing_samples(struct coverage *coverage)
 {
     struct facts all = {0};
-    vector_foreach (source, &coverage->view->measure.sources) {
+    vector_foreach (source, &coverage->view->measure.inputs) {
         const struct facts *facts = &source->input->facts;
         check_damage(coverage, source->input);
         all.lost_samples += MIN(facts->lost_samples, UINT64_MAX - all.lost_samples);
+        all.trace_errors += facts->trace_errors;
         all.throttlings += facts->throttlings;
         all.throttled_time =
             round_saturated((long double)all.throttled_time + facts->throttled_time);

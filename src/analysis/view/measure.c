@@ -1,70 +1,16 @@
 #include "analysis/view/measure.h"
 
 #include "base/buffer.h"
+#include "profile/sample_types.h"
 #include "profile/units.h"
 
-/* Formats have different names for one sample type: perf's cpu-clock is pprof's cpu. */
-static const char *canonical_type(const char *type, const char *unit)
-{
-    struct slice event = slice_head(slice_of(type), strcspn(type, ":/"));
-    bool is_clock = slice_equals(event, "cpu-clock") || slice_equals(event, "task-clock");
-    if (is_clock && (!unit || unit_find(unit)))
-        return "cpu";
-    if (strings_equal(type, "inuse_space") || strings_equal(type, "inuse_objects"))
-        return type + strlen("inuse_");
-    return strings_equal(type, "count") ? "samples" : type;
-}
-
-static bool units_convert(const char *a, const char *b)
-{
-    if (strings_equal(a, b))
-        return true;
-    const struct unit *first = unit_find(a);
-    const struct unit *second = unit_find(b);
-    return first && second && first->dimension == second->dimension;
-}
-
-/* `unit` may be NULL, for any. A column of exactly this name wins over one of a synonym. */
-static const struct column *find_column(const struct recording *recording,
-                                        const struct input *input, const char *type,
-                                        const char *unit)
-{
-    const struct column *alike = NULL;
-    vector_foreach (column, &input->columns) {
-        const char *own_type = recording_string(recording, column->type);
-        const char *own_unit = recording_string(recording, column->unit);
-        if (unit && !units_convert(unit, own_unit))
-            continue;
-        if (strings_equal(own_type, type))
-            return column;
-        if (!alike && strings_equal(canonical_type(own_type, own_unit), canonical_type(type, unit)))
-            alike = column;
-    }
-    return alike;
-}
-
-/* The column of `input` that measures what a column of the `first` input does, or NULL. */
-static const struct column *counterpart(const struct recording *recording,
-                                        const struct input *input, const struct input *first,
-                                        const struct column *column)
-{
-    if (input == first)
-        return column;
-    /* Comparing ids first keeps a thousand sample types quick. */
-    vector_foreach (other, &input->columns) {
-        if (other->type == column->type && other->unit == column->unit)
-            return other;
-    }
-    return find_column(recording, input, recording_string(recording, column->type),
-                       recording_string(recording, column->unit));
-}
-
 static bool is_shared(const struct recording *recording, struct id_list inputs,
-                      const struct column *column)
+                      const struct column *column, const char *asked_name)
 {
     const struct input *first = recording->inputs.items[inputs.items[0]];
     for (size_t i = 1; i < inputs.count; i++) {
-        if (!counterpart(recording, recording->inputs.items[inputs.items[i]], first, column))
+        if (!column_like(recording, recording->inputs.items[inputs.items[i]], first, column,
+                         asked_name))
             return false;
     }
     return true;
@@ -76,7 +22,7 @@ static void find_shared_columns(const struct recording *recording, struct id_lis
                                 column_vector *shared)
 {
     vector_foreach (column, &recording->inputs.items[inputs.items[0]]->columns) {
-        if (is_shared(recording, inputs, column))
+        if (is_shared(recording, inputs, column, ""))
             vector_push(shared, column);
     }
 }
@@ -105,7 +51,7 @@ static struct error *nothing_shared_error(const struct recording *recording, str
     const struct input *other = first;
     for (size_t i = 1; i < inputs.count && other == first; i++) {
         const struct input *input = recording->inputs.items[inputs.items[i]];
-        if (!counterpart(recording, input, first, &first->columns.items[first->default_column]))
+        if (!column_like(recording, input, first, &first->columns.items[first->default_column], ""))
             other = input;
     }
     AUTO_BUFFER struct buffer first_types = {0};
@@ -131,12 +77,12 @@ static struct error *choose_column(const struct recording *recording, struct id_
     }
 
     uint64_t index;
-    const struct column *named = find_column(recording, first, wanted, NULL);
+    const struct column *named = column_named(recording, first, wanted);
     if (!wanted[0])
         return NULL;
     if (slice_to_decimal(slice_of(wanted), &index) && index < shared->count) {
         *chosen = shared->items[index];
-    } else if (named && is_shared(recording, inputs, named)) {
+    } else if (named && is_shared(recording, inputs, named, wanted)) {
         *chosen = named;
     } else if (strings_equal(wanted, "samples") && (*chosen)->total_count) {
         *counts_samples = true;
@@ -226,7 +172,7 @@ struct error *measure_init(struct measure *measure, const struct recording *reco
     TRY(choose_column(recording, inputs, &shared, wanted, &chosen, &counts_samples));
     for (size_t i = 0; i < inputs.count; i++) {
         const struct input *input = recording->inputs.items[inputs.items[i]];
-        const struct column *column = counterpart(recording, input, first, chosen);
+        const struct column *column = column_like(recording, input, first, chosen, wanted);
         const value_vector *values = counts_samples ? &column->counts : &column->values;
         vector_push(&measure->inputs,
                     (struct measured_input){input, column, values, 1, inputs.items[i]});

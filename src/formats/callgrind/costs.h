@@ -1,43 +1,35 @@
 /* The costs and calls of a callgrind file. They wait here until the whole file has been read,
- * because only then is it known which functions their sites are in. */
+ * because only then is it known which functions their positions are in. */
 #pragma once
 
 #include "formats/callgrind/functions.h"
 
-/* An instruction or a source line. */
-struct site {
+/* An instruction or a source line of a function. */
+struct position {
     uint64_t address;
-    uint32_t mention;
+    uint32_t reference;
     uint32_t file; /* a string */
     uint64_t line;
 };
 
 struct costs {
-    struct mentions mentions;
-    VECTOR(struct site) sites; /* a few occur twice; interning their locations merges them */
-    uint32_t *recent_sites;    /* a cache of ids */
+    struct references references;
+    VECTOR(struct position) positions; /* may hold repeats, which interning merges later */
+    uint32_t *recent_positions;        /* a cache of ids */
     size_t recent_mask;
 
-    VECTOR(struct arc) arcs; /* between sites, in place of locations */
+    VECTOR(struct arc) arcs; /* their ends are positions, and not yet locations */
     value_vector calls;      /* by arc */
 
     /* By column of the input. */
-    VECTOR(value_vector) own;       /* then by site */
+    VECTOR(value_vector) own;       /* then by position */
     VECTOR(value_vector) inclusive; /* then by arc */
 };
 
 struct costs costs_for_file(size_t file_size);
 
-/* Gives the index of the site, which is added if need be. */
-uint32_t costs_find_site(struct costs *costs, const struct site *site);
-
-/* For a summary, which has one site for each mention. */
-static inline uint32_t costs_function_site(struct costs *costs, uint32_t mention)
-{
-    while (UNLIKELY(costs->sites.count <= mention))
-        vector_push(&costs->sites, (struct site){.mention = (uint32_t)costs->sites.count});
-    return mention;
-}
+/* Gives the index of the position, which is added if need be. */
+uint32_t costs_find_position(struct costs *costs, const struct position *position);
 
 /* Moves everything into reading->input. */
 MUST_CHECK struct error *costs_store(struct costs *costs, struct reading *reading,

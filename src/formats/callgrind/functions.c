@@ -1,66 +1,67 @@
 #include "formats/callgrind/functions.h"
 
 /* The definitions of one name: in one object, or in any. */
-struct namesakes {
-    uint32_t chief;  /* the mention that stands for those that are not told apart */
-    uint32_t called; /* how many of them are called */
+struct definitions {
+    uint32_t fallback; /* the one that a reference means if its file does not decide */
+    uint32_t called;   /* how many of them are called */
 };
 
-struct namesake_index {
-    KEY_POOL(struct mention) keys; /* with NO_ID for whatever does not matter */
-    VECTOR(struct namesakes) groups;
+struct definition_index {
+    KEY_POOL(struct reference) keys; /* with NO_ID for whatever does not matter */
+    VECTOR(struct definitions) groups;
 };
 
-static void namesake_index_deinit(struct namesake_index *index)
+static void definition_index_deinit(struct definition_index *index)
 {
     key_pool_deinit(&index->keys);
     vector_deinit(&index->groups);
 }
 
-uint32_t mentions_add(struct mentions *mentions, struct mention mention, unsigned flags)
+uint32_t references_add(struct references *references, struct reference reference, unsigned flags)
 {
-    uint32_t id = key_pool_intern(&mentions->keys, &mention);
-    vector_extend(&mentions->meanings, mentions->keys.count);
-    mentions->meanings.items[id].flags |= flags;
+    uint32_t id = key_pool_intern(&references->keys, &reference);
+    vector_extend(&references->targets, references->keys.count);
+    references->targets.items[id].flags |= flags;
     return id;
 }
 
-static bool is_called_definition(const struct mentions *mentions, uint32_t id)
+static bool is_called_definition(const struct references *references, uint32_t id)
 {
-    unsigned flags = mentions->meanings.items[id].flags;
-    return (flags & MENTION_DEFINES) && (flags & MENTION_CALLS);
+    unsigned flags = references->targets.items[id].flags;
+    return (flags & REFERENCE_DEFINES) && (flags & REFERENCE_CALLS);
 }
 
-static void add_namesake(struct namesake_index *index, const struct mentions *mentions, uint32_t id,
-                         uint32_t object)
+static void add_definition(struct definition_index *index, const struct references *references,
+                           uint32_t id, uint32_t object)
 {
-    struct mention key = {mentions->keys.items[id].name, object, NO_ID};
+    struct reference key = {references->keys.items[id].name, object, NO_ID};
     uint32_t group = key_pool_intern(&index->keys, &key);
     if (group == index->groups.count)
-        vector_push(&index->groups, (struct namesakes){.chief = id});
-    if (is_called_definition(mentions, id) && index->groups.items[group].called++ == 0)
-        index->groups.items[group].chief = id;
+        vector_push(&index->groups, (struct definitions){.fallback = id});
+    if (is_called_definition(references, id) && index->groups.items[group].called++ == 0)
+        index->groups.items[group].fallback = id;
 }
 
-static const struct namesakes *find_namesakes(const struct namesake_index *index, uint32_t name,
-                                              uint32_t object)
+static const struct definitions *definitions_of(const struct definition_index *index, uint32_t name,
+                                                uint32_t object)
 {
-    struct mention key = {name, object, NO_ID};
+    struct reference key = {name, object, NO_ID};
     uint32_t group = key_pool_find(&index->keys, &key);
     return group < index->groups.count ? &index->groups.items[group] : NULL;
 }
 
-/* The mention that defines what mention `id` means; `id` itself if there is none. */
-static uint32_t find_definition(const struct namesake_index *index, const struct mentions *mentions,
-                                uint32_t id)
+/* The definition that reference `id` means; `id` itself if there is none. */
+static uint32_t find_definition(const struct definition_index *index,
+                                const struct references *references, uint32_t id)
 {
-    if (is_called_definition(mentions, id))
+    if (is_called_definition(references, id))
         return id;
-    const struct mention *mention = &mentions->keys.items[id];
-    const struct namesakes *namesakes = find_namesakes(index, mention->name, mention->object);
-    if (!namesakes && !(mentions->meanings.items[id].flags & MENTION_STATES_OBJECT))
-        namesakes = find_namesakes(index, mention->name, NO_ID);
-    return namesakes ? namesakes->chief : id;
+    const struct reference *reference = &references->keys.items[id];
+    const struct definitions *definitions =
+        definitions_of(index, reference->name, reference->object);
+    if (!definitions && !(references->targets.items[id].flags & REFERENCE_STATES_OBJECT))
+        definitions = definitions_of(index, reference->name, NO_ID);
+    return definitions ? definitions->fallback : id;
 }
 
 static uint32_t intern_object(struct reading *reading, uint32_t object, enum offset_kind offsets)
@@ -68,38 +69,40 @@ static uint32_t intern_object(struct reading *reading, uint32_t object, enum off
     if (object == 0)
         return 0;
     struct module module = {.kind = MODULE_FILE, .offsets = offsets, .path = object};
-    return recording_intern_module(reading->recording, reading->input, &module);
+    return builder_intern_module(reading->builder, &module);
 }
 
-void mentions_resolve(struct mentions *mentions, struct reading *reading, enum offset_kind offsets)
+void references_resolve(struct references *references, struct reading *reading,
+                        enum offset_kind offsets)
 {
-    CLEANUP(namesake_index_deinit) struct namesake_index index = {0};
-    for (uint32_t id = 0; id < mentions->keys.count; id++) {
-        if (mentions->meanings.items[id].flags & MENTION_DEFINES) {
-            add_namesake(&index, mentions, id, mentions->keys.items[id].object);
-            add_namesake(&index, mentions, id, NO_ID);
+    CLEANUP(definition_index_deinit) struct definition_index index = {0};
+    for (uint32_t id = 0; id < references->keys.count; id++) {
+        if (references->targets.items[id].flags & REFERENCE_DEFINES) {
+            add_definition(&index, references, id, references->keys.items[id].object);
+            add_definition(&index, references, id, NO_ID);
         }
     }
-    uint32_t main_name = recording_intern_text(reading->recording, "main");
-    for (uint32_t id = 0; id < mentions->keys.count; id++) {
-        struct mention definition = mentions->keys.items[find_definition(&index, mentions, id)];
-        const struct namesakes *namesakes =
-            find_namesakes(&index, definition.name, definition.object);
+    uint32_t main_name = builder_intern_text(reading->builder, "main");
+    for (uint32_t id = 0; id < references->keys.count; id++) {
+        struct reference definition =
+            references->keys.items[find_definition(&index, references, id)];
+        const struct definitions *definitions =
+            definitions_of(&index, definition.name, definition.object);
         struct given_function function = {
             .name = definition.name,
             .file = definition.file,
-            .flags = namesakes && namesakes->called > 1 ? GIVEN_IS_LOCAL : 0,
+            .flags = definitions && definitions->called > 1 ? GIVEN_IS_LOCAL : 0,
         };
-        struct mention_meaning *meaning = &mentions->meanings.items[id];
-        meaning->function = recording_intern_given_function(reading->recording, function);
-        meaning->module = intern_object(reading, definition.object, offsets);
+        struct reference_target *target = &references->targets.items[id];
+        target->function = builder_intern_given_function(reading->builder, function);
+        target->module = intern_object(reading, definition.object, offsets);
         if (definition.name == main_name)
-            reading->input->main_module = meaning->module;
+            reading->input->main_module = target->module;
     }
 }
 
-void mentions_deinit(struct mentions *mentions)
+void references_deinit(struct references *references)
 {
-    key_pool_deinit(&mentions->keys);
-    vector_deinit(&mentions->meanings);
+    key_pool_deinit(&references->keys);
+    vector_deinit(&references->targets);
 }

@@ -1,41 +1,42 @@
-/* Which mentions of functions in a callgrind file mean the same function.
+/* Decides which references to functions in a callgrind file ("fn=" and "cfn=") mean the same one.
  *
- * A function is a name in an object. The file that comes with a mention is weak evidence:
- * producers leave it out of calls, and some state the file of inlined code. So it tells namesakes
- * apart only where each of them is both defined in its file and called there. */
+ * A function is a name in an object. The source file that comes with a reference is weak evidence:
+ * producers leave it out of calls, and some state the file of inlined code. So two functions of one
+ * name are told apart by their files only if each is both defined and called with its file. */
 #pragma once
 
 #include "formats/format.h"
 
 /* Strings of the recording. */
-struct mention {
+struct reference {
     uint32_t name;
     uint32_t object;
     uint32_t file;
 };
 
-enum mention_flags {
-    MENTION_DEFINES = 1 << 0,
-    MENTION_CALLS = 1 << 1,
-    MENTION_STATES_OBJECT = 1 << 2, /* a call named the object, and did not leave it implied */
+enum reference_flags {
+    REFERENCE_DEFINES = 1 << 0,
+    REFERENCE_CALLS = 1 << 1,
+    REFERENCE_STATES_OBJECT = 1 << 2, /* a call named the object, and did not leave it implied */
 };
 
-struct mention_meaning {
+struct reference_target {
     unsigned flags;
     uint32_t function; /* a given function, once resolved */
     uint32_t module;   /* likewise */
 };
 
 /* A zeroed one is empty and ready. */
-struct mentions {
-    KEY_POOL(struct mention) keys;
-    VECTOR(struct mention_meaning) meanings;
+struct references {
+    KEY_POOL(struct reference) keys;
+    VECTOR(struct reference_target) targets;
 };
 
-/* Gives the mention's index in `meanings`. */
-uint32_t mentions_add(struct mentions *mentions, struct mention mention, unsigned flags);
+/* Gives the reference's index in `targets`. */
+uint32_t references_add(struct references *references, struct reference reference, unsigned flags);
 
-/* Fills in each meaning, once all mentions are known. */
-void mentions_resolve(struct mentions *mentions, struct reading *reading, enum offset_kind offsets);
+/* Fills in each target, once all references are known. */
+void references_resolve(struct references *references, struct reading *reading,
+                        enum offset_kind offsets);
 
-void mentions_deinit(struct mentions *mentions);
+void references_deinit(struct references *references);

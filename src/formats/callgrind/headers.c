@@ -51,13 +51,14 @@ static struct error *read_events(struct callgrind_headers *headers, struct slice
     struct reading *reading = headers->reading;
     if (headers->events.count)
         callgrind_finish_part(headers);
-    headers->calls_are_samples |= !headers->has_creator && slice_equals(names, "Hits"); /* Perl */
+    /* google-pprof writes this, with counts of samples where the counts of calls belong. */
+    headers->calls_are_samples |= !headers->has_creator && slice_equals(names, "Hits");
     for (struct slice name; slice_take_word(&names, &name);) {
         if (headers->events.count == LIMIT_SAMPLE_TYPES)
             return error_create(ERROR_INPUT, "more events than the limit of %u",
                                 LIMIT_SAMPLE_TYPES);
         struct callgrind_event event = {0};
-        TRY(reading_find_column(reading, name, "count", &event.column));
+        TRY(builder_find_column(reading->builder, name, "count", &event.column));
         vector_push(&headers->events, event);
     }
     if (headers->events.count == 0)
@@ -86,10 +87,8 @@ static void read_description(struct callgrind_headers *headers, struct slice tex
 {
     struct reading *reading = headers->reading;
     headers->calls_are_samples |= slice_equals(text, "Calls: not counted");
-    /* Cachegrind does not name itself, but always starts with this. */
-    headers->ends_with_totals |= !headers->has_creator && slice_starts_with(text, "I1 cache:");
     if (!slice_ends_with(text, ":") && headers->events.count == 0)
-        vector_push(&reading->input->comments, recording_intern_string(reading->recording, text));
+        vector_push(&reading->input->comments, builder_intern_string(reading->builder, text));
 }
 
 struct error *callgrind_read_header(struct callgrind_headers *headers, struct slice key,
@@ -107,7 +106,7 @@ struct error *callgrind_read_header(struct callgrind_headers *headers, struct sl
         headers->has_creator = true;
         headers->ends_with_totals = slice_starts_with(value, "callgrind-");
     } else if (slice_equals(key, "cmd")) {
-        reading->input->facts.command_line = recording_intern_string(reading->recording, value);
+        reading->input->facts.command_line = builder_intern_string(reading->builder, value);
     } else if (slice_equals(key, "desc")) {
         read_description(headers, value);
     }

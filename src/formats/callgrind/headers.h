@@ -22,8 +22,8 @@ struct callgrind_headers {
     struct slice totals; /* as the current part states them; `data` is NULL until it does */
     bool has_addresses;
     bool has_creator;
-    bool ends_with_totals; /* its creator ends each part so */
-    bool calls_are_samples;
+    bool ends_with_totals;  /* its creator ends each part with a line of totals */
+    bool calls_are_samples; /* it was converted from a sampled profile, and counts no calls */
 };
 
 /* Splits a header line, and fails on any other. */

@@ -11,8 +11,8 @@ static bool ends_in_reference_qualifier(struct slice name)
     return slice_ends_with(name, ")") || slice_ends_with(name, " const");
 }
 
-/* Whether a name cannot end here, so that an apostrophe starts a lifetime, as in <&'a T>, or a
- * quotation, as in main::'lambda'() and <method 'read'>. */
+/* Whether no name can end like this. An apostrophe after it then starts no suffix, but a lifetime,
+ * as in <&'a T>, or a quotation, as in main::'lambda'() and <method 'read'>. */
 static bool is_incomplete(struct slice name)
 {
     return name.size == 0 ||
@@ -46,28 +46,28 @@ static struct slice take_suffixes(struct slice *name)
 }
 
 static struct callgrind_name intern_name(const struct alias_table *table,
-                                         struct recording *recording, struct slice text)
+                                         struct recording_builder *builder, struct slice text)
 {
     uint64_t level;
     bool reenters =
         table->has_suffixes && slice_to_decimal(take_suffixes(&text), &level) && level > 1;
-    return (struct callgrind_name){recording_intern_string(recording, text), reenters};
+    return (struct callgrind_name){builder_intern_string(builder, text), reenters};
 }
 
-bool alias_table_read(struct alias_table *table, struct recording *recording, struct slice text,
-                      struct callgrind_name *name)
+bool alias_table_read(struct alias_table *table, struct recording_builder *builder,
+                      struct slice text, struct callgrind_name *name)
 {
     text = slice_trim_start(text);
     struct slice rest = text;
     uint64_t number;
     if (!slice_take_prefix(&rest, "(") || !callgrind_take_number(&rest, &number) ||
         !slice_take_prefix(&rest, ")")) {
-        *name = intern_name(table, recording, text);
+        *name = intern_name(table, builder, text);
         return true;
     }
     if (rest.size) {
         id_map_set(&table->numbers, number, (uint32_t)table->names.count);
-        vector_push(&table->names, intern_name(table, recording, slice_trim_start(rest)));
+        vector_push(&table->names, intern_name(table, builder, slice_trim_start(rest)));
     }
     uint32_t id = id_map_get(&table->numbers, number);
     if (id == NO_ID)

@@ -1,8 +1,9 @@
-/* The names in a callgrind file: their "(n)" aliases, and the suffixes of a function's contexts. */
+/* The names in a callgrind file. Each may have an alias, "(n)", and a function's may have suffixes
+ * for its level of recursion and its callers: "f'2", "f'main". */
 #pragma once
 
 #include "base/id_map.h"
-#include "profile/recording.h"
+#include "profile/builder.h"
 
 struct callgrind_name {
     uint32_t text; /* a string; of a function, without the "'2" and "'caller" suffixes */
@@ -17,7 +18,7 @@ struct alias_table {
 };
 
 /* Reads "(n) name", which defines an alias, "(n)" or "name". Fails on an undefined alias. */
-bool alias_table_read(struct alias_table *table, struct recording *recording, struct slice text,
-                      struct callgrind_name *name);
+bool alias_table_read(struct alias_table *table, struct recording_builder *builder,
+                      struct slice text, struct callgrind_name *name);
 
 void alias_table_deinit(struct alias_table *table);

@@ -28,8 +28,8 @@ struct parser {
     uint32_t file; /* of the code at hand, which may be inlined */
     uint32_t function_file;
     uint32_t function;
-    uint32_t mention; /* of `function`; NO_ID until a cost needs it */
-    uint64_t position[POSITION_KINDS];
+    uint32_t reference; /* of `function`; NO_ID until a cost needs it */
+    uint64_t subpositions[POSITION_KINDS];
     struct call call;
     bool has_calls;
 };
@@ -53,12 +53,13 @@ static inline bool end_field(struct slice *text)
     return true;
 }
 
-/* Each position is a number, or is relative to what `position` holds. */
+/* A position is one to three subpositions, as the format calls the address, the basic block and the
+ * line. Each is a number, or is relative to what `subpositions` holds. */
 static inline bool take_positions(const struct callgrind_headers *headers, struct slice *text,
-                                  uint64_t position[POSITION_KINDS])
+                                  uint64_t subpositions[POSITION_KINDS])
 {
     for (size_t i = 0; i < headers->position_count; i++) {
-        uint64_t *value = &position[headers->positions[i]];
+        uint64_t *value = &subpositions[headers->positions[i]];
         if (!slice_take_prefix(text, "*")) {
             bool adds = slice_take_prefix(text, "+");
             bool subtracts = !adds && slice_take_prefix(text, "-");
@@ -88,33 +89,32 @@ static inline bool take_values(struct slice text, size_t limit, value_vector *va
     return true;
 }
 
-static uint32_t find_site(struct parser *parser, uint32_t mention, uint32_t file,
-                          const uint64_t position[POSITION_KINDS])
+static uint32_t find_position(struct parser *parser, uint32_t reference, uint32_t file,
+                              const uint64_t subpositions[POSITION_KINDS])
 {
-    if (!parser->reading->wants_detail)
-        return costs_function_site(&parser->costs, mention);
-    struct site site = {position[POSITION_INSTRUCTION], mention, file, position[POSITION_LINE]};
-    return costs_find_site(&parser->costs, &site);
+    struct position position = {subpositions[POSITION_INSTRUCTION], reference, file,
+                                subpositions[POSITION_LINE]};
+    return costs_find_position(&parser->costs, &position);
 }
 
-static uint32_t current_site(struct parser *parser)
+static uint32_t current_position(struct parser *parser)
 {
-    if (UNLIKELY(parser->mention == NO_ID)) {
-        struct mention mention = {parser->function, parser->object, parser->function_file};
-        parser->mention = mentions_add(&parser->costs.mentions, mention, MENTION_DEFINES);
+    if (UNLIKELY(parser->reference == NO_ID)) {
+        struct reference reference = {parser->function, parser->object, parser->function_file};
+        parser->reference = references_add(&parser->costs.references, reference, REFERENCE_DEFINES);
     }
-    return find_site(parser, parser->mention, parser->file, parser->position);
+    return find_position(parser, parser->reference, parser->file, parser->subpositions);
 }
 
 static struct error *add_own_costs(struct parser *parser)
 {
-    uint32_t site = current_site(parser);
+    uint32_t position = current_position(parser);
     for (size_t i = 0; i < parser->values.count; i++) {
         struct callgrind_event *event = &parser->headers.events.items[i];
         int64_t value = parser->values.items[i];
         if (__builtin_add_overflow(event->sum, value, &event->sum))
             return overflow_error();
-        TRY(value_add_at(&parser->costs.own.items[event->column], site, value));
+        TRY(value_add_at(&parser->costs.own.items[event->column], position, value));
     }
     return NULL;
 }
@@ -126,15 +126,15 @@ static struct error *add_call(struct parser *parser)
     parser->call = (struct call){.object = NO_ID, .file = NO_ID, .function = call.function};
     parser->has_calls |= call.count > 0;
 
-    struct mention callee = {
+    struct reference callee = {
         .name = call.function.text,
         .object = call.object == NO_ID ? parser->object : call.object,
         .file = call.file == NO_ID ? parser->file : call.file,
     };
-    unsigned flags = MENTION_CALLS | (call.object == NO_ID ? 0 : MENTION_STATES_OBJECT);
-    struct arc arc = {.caller = current_site(parser)};
-    uint32_t mention = mentions_add(&costs->mentions, callee, flags);
-    arc.callee = find_site(parser, mention, callee.file, call.target);
+    unsigned flags = REFERENCE_CALLS | (call.object == NO_ID ? 0 : REFERENCE_STATES_OBJECT);
+    struct arc arc = {.caller = current_position(parser)};
+    uint32_t reference = references_add(&costs->references, callee, flags);
+    arc.callee = find_position(parser, reference, callee.file, call.target);
     arc.flags = call.function.reenters ? ARC_REENTERS : 0;
 
     size_t id = costs->arcs.count;
@@ -150,9 +150,10 @@ static FLATTEN struct error *read_costs(struct parser *parser, struct slice line
 {
     const struct callgrind_headers *headers = &parser->headers;
     struct slice rest = line;
-    /* Where totals must follow, a line that ends the file may have lost digits. */
+    /* If totals should follow, a last line without a line break was cut, and may have lost digits.
+     */
     bool is_cut = slice_end(line) == slice_end(parser->reading->bytes) && headers->ends_with_totals;
-    if (is_cut || !take_positions(headers, &rest, parser->position) ||
+    if (is_cut || !take_positions(headers, &rest, parser->subpositions) ||
         !take_values(rest, headers->events.count, &parser->values))
         return line_reject(parser->reading, line,
                            "a position and at most one cost of 63 bits for each event");
@@ -168,7 +169,7 @@ static struct error *read_call(struct parser *parser, struct slice text)
     uint64_t count;
     if (!callgrind_take_number(&rest, &count) || count > INT64_MAX || !end_field(&rest))
         return line_reject(parser->reading, text, "a number of calls");
-    memcpy(call->target, parser->position, sizeof call->target);
+    memcpy(call->target, parser->subpositions, sizeof call->target);
     if (!take_positions(&parser->headers, &rest, call->target))
         memset(call->target, 0, sizeof call->target); /* some producers leave the target out */
     call->count = (int64_t)count;
@@ -182,8 +183,8 @@ static void read_path(struct parser *parser, struct alias_table *table, struct s
 {
     struct callgrind_name name;
     /* Early versions of callgrind leave some aliases undefined. They still tell paths apart. */
-    if (!alias_table_read(table, parser->reading->recording, text, &name))
-        name.text = recording_intern_string(parser->reading->recording, text);
+    if (!alias_table_read(table, parser->reading->builder, text, &name))
+        name.text = builder_intern_string(parser->reading->builder, text);
     *path = name.text == parser->unknown ? 0 : name.text;
 }
 
@@ -209,7 +210,7 @@ static bool read_path_line(struct parser *parser, struct slice line)
 static struct error *read_function(struct parser *parser, struct slice text,
                                    struct callgrind_name *name)
 {
-    if (!alias_table_read(&parser->functions, parser->reading->recording, text, name))
+    if (!alias_table_read(&parser->functions, parser->reading->builder, text, name))
         return line_reject(parser->reading, text, "a name, or an alias that was defined before");
     parser->reading->input->arcs_have_levels |= name->reenters;
     return NULL;
@@ -221,7 +222,7 @@ static struct error *enter_function(struct parser *parser, struct slice text)
     TRY(read_function(parser, text, &name));
     parser->function = name.text;
     parser->function_file = parser->file;
-    parser->mention = NO_ID;
+    parser->reference = NO_ID;
     return NULL;
 }
 
@@ -274,22 +275,43 @@ static void describe_input(const struct parser *parser)
     input->facts.producer = PRODUCER_CALLGRIND;
     input->facts.stacks = has_arcs ? STACKS_ARCS : STACKS_ABSENT;
     input->arcs_have_values = true;
-    input->is_summary = !parser->reading->wants_detail;
     input->counts_calls = has_arcs && !is_sampled;
     vector_foreach (column, &input->columns)
         column->is_exact = !is_sampled;
+}
+
+/* Cachegrind does not name itself. It starts by describing the caches that it simulates, which
+ * since Valgrind 3.21 are none by default. The command, the events and the first file follow. */
+static bool is_from_cachegrind(struct slice bytes)
+{
+    struct slice text = bytes;
+    struct slice line;
+    if (!lines_take_content(&text, &line))
+        return false;
+    if (slice_starts_with(line, "desc: I1 cache:"))
+        return true;
+    if (!slice_starts_with(line, "cmd:") || !lines_take_content(&text, &line) ||
+        !slice_starts_with(line, "events: Ir"))
+        return false;
+    /* Cachegrind writes neither aliases nor calls. */
+    return (!lines_take_content(&text, &line) ||
+            (slice_starts_with(line, "f") && !slice_starts_with(line, "fl=("))) &&
+           !slice_find(text, "\ncalls=");
 }
 
 static struct error *read_callgrind(struct reading *reading)
 {
     CLEANUP(parser_deinit)
     struct parser parser = {
-        .costs = costs_for_file(reading->wants_detail ? reading->bytes.size : 0),
+        .costs = costs_for_file(reading->bytes.size),
         .reading = reading,
-        .headers = {.reading = reading, .positions = {POSITION_LINE}, .position_count = 1},
+        .headers = {.reading = reading,
+                    .positions = {POSITION_LINE},
+                    .position_count = 1,
+                    .ends_with_totals = is_from_cachegrind(reading->bytes)},
         .functions = {.has_suffixes = true},
-        .unknown = recording_intern_text(reading->recording, "???"),
-        .mention = NO_ID,
+        .unknown = builder_intern_text(reading->builder, "???"),
+        .reference = NO_ID,
         .call = {.object = NO_ID, .file = NO_ID},
     };
     TRY(lines_read(reading, reading->bytes, read_line, &parser));
@@ -305,7 +327,8 @@ static struct error *read_callgrind(struct reading *reading)
     return NULL;
 }
 
-/* Without its mark, a file must start with the format's own headers, and among them "events:". */
+/* Without the comment that names the format, a file must start with the format's own headers, and
+ * among them "events:". */
 static bool recognize_callgrind(struct slice bytes)
 {
     static const char *const keys[] = {"version", "creator", "cmd",   "pid",       "thread", "part",

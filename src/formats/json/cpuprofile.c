@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/rounding.h"
 #include "formats/json/document.h"
 #include "formats/json/frame_tree.h"
 #include "profile/units.h"
@@ -23,7 +24,7 @@ static void parser_deinit(struct parser *parser)
     vector_deinit(&parser->objects);
 }
 
-static uint32_t locate_frame(struct recording *recording, const json_t *node)
+static uint32_t locate_frame(struct recording_builder *builder, const json_t *node)
 {
     /* The old form has the frame's members in the node itself, and counts lines from 1. */
     const json_t *call_frame = json_object_get(node, "callFrame");
@@ -34,13 +35,13 @@ static uint32_t locate_frame(struct recording *recording, const json_t *node)
     struct slice url = document_text(frame, "url");
     slice_take_prefix(&url, "file://");
     struct given_function function = {
-        .name = recording_intern_string(recording, name.size ? name : slice_of("(anonymous)")),
-        .file = recording_intern_string(recording, url),
+        .name = builder_intern_string(builder, name.size ? name : slice_of("(anonymous)")),
+        .file = builder_intern_string(builder, url),
         .start_line = document_line(frame, "lineNumber", call_frame ? 0 : 1),
         .start_column = document_line(frame, "columnNumber", call_frame ? 0 : 1),
         .flags = GIVEN_IS_LOCAL,
     };
-    return recording_intern_named_location(recording, 0, function);
+    return builder_intern_named_location(builder, function);
 }
 
 static struct error *add_node(struct parser *parser, const json_t *object, uint32_t parent)
@@ -51,7 +52,7 @@ static struct error *add_node(struct parser *parser, const json_t *object, uint3
     if (key_pool_intern(&parser->ids, &id) < parser->objects.count)
         return error_create(ERROR_INPUT, "two nodes have the id %" PRId64, id);
     vector_push(&parser->objects, object);
-    struct frame_node node = {parent, locate_frame(parser->reading->recording, object)};
+    struct frame_node node = {parent, locate_frame(parser->reading->builder, object)};
     vector_push(&parser->tree.nodes, node);
     return NULL;
 }
@@ -116,7 +117,7 @@ static struct error *count_node(struct parser *parser, uint32_t node, int64_t hi
     struct input *input = parser->reading->input;
     struct sample sample = {0};
     TRY(frame_tree_stack(&parser->tree, parser->reading, node, &sample.stack));
-    *index = input_intern_sample(input, sample);
+    *index = builder_intern_sample(parser->reading->builder, sample);
     return column_add(&input->columns.items[SAMPLES_COLUMN], *index, hits, hits);
 }
 
@@ -132,10 +133,11 @@ static struct error *read_hit_counts(struct parser *parser)
     return NULL;
 }
 
-/* A sample weighs the gap before it. A gap is negative where samples are out of order; `*owed`
- * carries it to the samples before, so that none weighs less than nothing and the sum stays. */
+/* A sample weighs the time since the one before. That gap is negative where V8 wrote samples out of
+ * order. Such a sample weighs nothing, and `*owed` takes the difference from the samples before it,
+ * which are read next, so that the total stays right. */
 static struct error *read_sample(struct parser *parser, const json_t *id, const json_t *gap,
-                                 int64_t *owed)
+                                 int64_t *owed, int64_t *time)
 {
     uint32_t node = NO_ID;
     uint32_t index;
@@ -149,8 +151,25 @@ static struct error *read_sample(struct parser *parser, const json_t *id, const 
     if (__builtin_sub_overflow(weight, *owed, &weight) || weight == INT64_MIN)
         return overflow_error();
     *owed = MAX(-weight, 0);
-    return column_add(&parser->reading->input->columns.items[TIME_COLUMN], index, MAX(weight, 0),
-                      1);
+    struct column *columns = parser->reading->input->columns.items;
+    int64_t nanoseconds;
+    if (!__builtin_mul_overflow(*time, NANOSECONDS_PER_MICROSECOND, &nanoseconds)) {
+        sample_log_add(&columns[SAMPLES_COLUMN].log, (struct timed_sample){nanoseconds, 1, index});
+        sample_log_add(&columns[TIME_COLUMN].log,
+                       (struct timed_sample){nanoseconds, MAX(weight, 0), index});
+    }
+    if (__builtin_sub_overflow(*time, llround(json_number_value(gap)), time))
+        return overflow_error();
+    return column_add(&columns[TIME_COLUMN], index, MAX(weight, 0), 1);
+}
+
+/* In microseconds since the profile began. */
+static int64_t time_of_last_sample(const json_t *gaps)
+{
+    long double time = 0;
+    for (size_t i = 0; i < json_array_size(gaps); i++)
+        time += round(json_number_value(json_array_get(gaps, i)));
+    return round_saturated(time);
 }
 
 static struct error *read_samples(struct parser *parser, const json_t *samples, const json_t *gaps)
@@ -160,13 +179,14 @@ static struct error *read_samples(struct parser *parser, const json_t *samples, 
         if (json_array_size(gaps) != json_array_size(samples))
             return error_create(ERROR_INPUT, "there are %zu \"samples\" but %zu \"timeDeltas\"",
                                 json_array_size(samples), json_array_size(gaps));
-        TRY(reading_add_column(reading, "timeDeltas", "microseconds",
+        TRY(builder_add_column(reading->builder, "timeDeltas", "microseconds",
                                &reading->input->default_column));
     }
     int64_t owed = 0;
+    int64_t time = time_of_last_sample(gaps);
     for (size_t i = json_array_size(samples); i-- > 0;) {
         struct error *error =
-            read_sample(parser, json_array_get(samples, i), json_array_get(gaps, i), &owed);
+            read_sample(parser, json_array_get(samples, i), json_array_get(gaps, i), &owed, &time);
         TRY(error_context(error, "samples[%zu]", i));
     }
     return NULL;
@@ -187,7 +207,7 @@ static struct error *read_cpuprofile(struct reading *reading)
     struct input *input = reading->input;
     json_auto_t *root = NULL;
     TRY(document_parse(reading, &root));
-    /* The inspector's protocol wraps its answer. */
+    /* A profile that came through V8's inspector protocol is wrapped in another object. */
     const json_t *wrapped = json_object_get(root, "profile");
     const json_t *profile = wrapped ? wrapped : root;
     const json_t *nodes = json_object_get(profile, "nodes");
@@ -206,7 +226,7 @@ static struct error *read_cpuprofile(struct reading *reading)
     }
     input->facts.stacks = STACKS_RUNTIME;
     input->facts.depth_limit = V8_DEPTH_LIMIT;
-    TRY(reading_add_column(reading, "samples", "count", &input->default_column));
+    TRY(builder_add_column(reading->builder, "samples", "count", &input->default_column));
     input->columns.items[SAMPLES_COLUMN].period = 1;
     if (json_array_size(samples) == 0)
         return read_hit_counts(&parser);

@@ -13,7 +13,7 @@ struct frame_node {
 struct frame_tree {
     VECTOR(struct frame_node) nodes;
     id_vector path;
-    size_t expanded; /* a small tree can stand for very many frames */
+    size_t expanded; /* the frames of all stacks so far; a small tree can stand for very many */
 };
 
 /* The stack from `node` up to its root. Fails on a cycle, and past LIMIT_EXPANDED_FRAMES. */

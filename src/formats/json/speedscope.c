@@ -19,12 +19,13 @@ struct parser {
     VECTOR(fraction_vector) values; /* by column */
     id_vector stack;
 
-    /* What the events of all profiles have opened. Node 0 is the root, and edge N leads to N + 1.
-     */
+    /* The call tree of the frames that events have opened. Node 0 is the root, and edge N leads to
+     * node N + 1. */
     struct frame_tree tree;
     KEY_POOL(struct tree_edge) edges;
 
     /* Of the profile at hand. */
+    uint32_t thread;
     uint32_t labels;
     size_t columns[2];
     size_t column_count;
@@ -41,25 +42,26 @@ static void parser_deinit(struct parser *parser)
     key_pool_deinit(&parser->edges);
 }
 
-static uint32_t locate_frame(struct recording *recording, const json_t *object)
+static uint32_t locate_frame(struct recording_builder *builder, const json_t *object)
 {
     struct given_frame frame = {
-        .file = recording_intern_string(recording, document_text(object, "file")),
+        .file = builder_intern_string(builder, document_text(object, "file")),
         .line = document_line(object, "line", 1),
     };
-    /* With a column, the place is the function's start. Without, it is the line that ran. */
+    /* A frame with a column gives where its function starts. One without gives the line that ran.
+     */
     bool is_start = json_is_number(json_object_get(object, "col"));
     struct slice name = document_text(object, "name");
     struct given_function function = {
-        .name = recording_intern_string(recording, name.size ? name : slice_of("(anonymous)")),
+        .name = builder_intern_string(builder, name.size ? name : slice_of("(anonymous)")),
         .file = frame.file,
         .start_line = is_start ? frame.line : 0,
         .start_column = is_start ? document_line(object, "col", 1) : 0,
         .flags = frame.file ? GIVEN_IS_LOCAL : 0,
     };
-    frame.function = recording_intern_given_function(recording, function);
-    uint32_t frames = recording_intern_given_frames(recording, (struct given_frames){&frame, 1});
-    return recording_intern_location(recording, (struct location){.given_frames = frames});
+    frame.function = builder_intern_given_function(builder, function);
+    uint32_t frames = builder_intern_given_frames(builder, (struct given_frames){&frame, 1});
+    return builder_intern_location(builder, (struct location){.given_frames = frames});
 }
 
 static struct error *find_frame(const struct parser *parser, const json_t *value, uint32_t *frame)
@@ -76,7 +78,8 @@ static struct error *add_weight(struct parser *parser, uint32_t stack, long doub
                                 int64_t samples)
 {
     struct input *input = parser->reading->input;
-    uint32_t index = input_intern_sample(input, (struct sample){stack, parser->labels});
+    struct sample sample = {.stack = stack, .labels = parser->labels, .thread = parser->thread};
+    uint32_t index = builder_intern_sample(parser->reading->builder, sample);
     for (size_t i = 0; i < parser->column_count; i++) {
         struct column *column = &input->columns.items[parser->columns[i]];
         fractions_add(&parser->values.items[parser->columns[i]], index, weight);
@@ -96,7 +99,7 @@ static struct error *read_sample(struct parser *parser, const json_t *frames, co
         vector_push(&parser->stack, parser->frames.items[frame]);
     }
     uint32_t stack;
-    TRY(reading_intern_stack(parser->reading, id_list_of(&parser->stack), &stack));
+    TRY(builder_intern_stack(parser->reading->builder, id_list_of(&parser->stack), &stack));
     return add_weight(parser, stack, json_number_value(weight), 1);
 }
 
@@ -192,22 +195,21 @@ static bool needs_sum(const json_t *profiles, const char *unit)
     return count > 1;
 }
 
-/* Chooses the columns and the label that the samples of a profile go to. */
-static struct error *aim_at_profile(struct parser *parser, const json_t *profiles, size_t index)
+/* Chooses the columns that the samples of a profile go to, and their thread. */
+static struct error *choose_columns(struct parser *parser, const json_t *profiles, size_t index)
 {
     struct reading *reading = parser->reading;
     const json_t *profile = json_array_get(profiles, index);
     parser->column_count = 0;
-    parser->labels = 0;
+    parser->thread = parser->labels = 0;
     if (json_array_size(profiles) <= MOST_PROFILE_COLUMNS)
         parser->columns[parser->column_count++] = index;
     if (needs_sum(profiles, unit_of(profile))) {
-        struct label label = {
-            .key = recording_intern_text(reading->recording, "thread"),
-            .text = recording_intern_text(reading->recording, name_of(profile)),
-        };
-        parser->labels = recording_intern_labels(reading->recording, (struct labels){&label, 1});
-        TRY(reading_find_column(reading, slice_of("all profiles"), unit_of(profile),
+        uint32_t name = builder_intern_text(reading->builder, name_of(profile));
+        parser->thread =
+            builder_add_thread(reading->builder, (struct thread){UNKNOWN_TASK, UNKNOWN_TASK, name});
+        parser->labels = builder_intern_thread_labels(reading->builder, parser->thread);
+        TRY(builder_find_column(reading->builder, slice_of("all profiles"), unit_of(profile),
                                 &parser->columns[parser->column_count++]));
     }
     vector_extend(&parser->values, reading->input->columns.count);
@@ -231,10 +233,11 @@ static struct error *read_profiles(struct parser *parser, const json_t *profiles
     size_t count = json_array_size(profiles);
     for (size_t i = 0, column; count <= MOST_PROFILE_COLUMNS && i < count; i++) {
         const json_t *profile = json_array_get(profiles, i);
-        TRY(reading_add_column(parser->reading, name_of(profile), unit_of(profile), &column));
+        TRY(builder_add_column(parser->reading->builder, name_of(profile), unit_of(profile),
+                               &column));
     }
     for (size_t i = 0; i < count; i++) {
-        TRY(aim_at_profile(parser, profiles, i));
+        TRY(choose_columns(parser, profiles, i));
         TRY(error_context(read_profile(parser, json_array_get(profiles, i)), "profiles[%zu]", i));
         if (json_is_number(active) && json_number_value(active) == (double)i)
             input->default_column = parser->columns[0];
@@ -261,7 +264,7 @@ static struct error *read_speedscope(struct reading *reading)
     CLEANUP(parser_deinit) struct parser parser = {.reading = reading};
     vector_push(&parser.tree.nodes, (struct frame_node){NO_ID, NO_ID});
     for (size_t i = 0; i < json_array_size(frames); i++)
-        vector_push(&parser.frames, locate_frame(reading->recording, json_array_get(frames, i)));
+        vector_push(&parser.frames, locate_frame(reading->builder, json_array_get(frames, i)));
     return read_profiles(&parser, profiles, json_object_get(root, "activeProfileIndex"));
 }
 

@@ -19,16 +19,17 @@ uint32_t address_names_find(const struct address_names *names, uint64_t address)
     return id < names->frames.count ? names->frames.items[id] : 0;
 }
 
-uint32_t intern_frame_at(struct recording *recording, struct slice name, struct slice place)
+uint32_t intern_frame_at(struct recording_builder *builder, struct slice name,
+                         struct slice file_and_line)
 {
-    struct given_frame frame = {.line = take_line_number(&place)};
-    frame.file = recording_intern_string(recording, place);
+    struct given_frame frame = {.line = take_line_number(&file_and_line)};
+    frame.file = builder_intern_string(builder, file_and_line);
     struct given_function function = {
-        .name = recording_intern_string(recording, name),
+        .name = builder_intern_string(builder, name),
         .file = frame.file,
     };
-    frame.function = recording_intern_given_function(recording, function);
-    return recording_intern_given_frames(recording, (struct given_frames){&frame, 1});
+    frame.function = builder_intern_given_function(builder, function);
+    return builder_intern_given_frames(builder, (struct given_frames){&frame, 1});
 }
 
 static struct error *read_java_name(void *context, struct slice line)
@@ -40,16 +41,16 @@ static struct error *read_java_name(void *context, struct slice line)
     uint64_t id;
     if (!slice_starts_with(name, "0x") || !slice_take_hex(&name, &id))
         return line_reject(parser->reading, line, "the number and the name of a frame");
-    struct slice place = slice_of("");
+    struct slice file_and_line = slice_of("");
     const char *opening = slice_ends_with(name, ")") ? memrchr(name.data, '(', name.size) : NULL;
     if (opening && is_blank(opening[-1])) {
-        place = slice_between(opening + 1, slice_end(name) - 1);
+        file_and_line = slice_between(opening + 1, slice_end(name) - 1);
         name = slice_between(name.data, opening);
     }
     name = slice_find(name, "generated stub/JIT") ? slice_of("STUB") : slice_trim(name);
     if (name.size)
         address_names_add(parser->names, id,
-                          intern_frame_at(parser->reading->recording, name, place));
+                          intern_frame_at(parser->reading->builder, name, file_and_line));
     return NULL;
 }
 

@@ -19,6 +19,7 @@ MUST_CHECK struct error *address_names_read_java(struct address_names *names,
                                                  struct reading *reading, struct slice text);
 
 /* The given frames for one function at "file:line". */
-uint32_t intern_frame_at(struct recording *recording, struct slice name, struct slice place);
+uint32_t intern_frame_at(struct recording_builder *builder, struct slice name,
+                         struct slice file_and_line);
 
 void address_names_deinit(struct address_names *names);

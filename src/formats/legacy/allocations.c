@@ -25,12 +25,14 @@ struct error *heap_add_columns(struct reading *reading, struct heap_counts total
     struct allocations ever = totals.allocated;
     if ((ever.objects && ever.objects != totals.in_use.objects) ||
         (ever.bytes && ever.bytes != totals.in_use.bytes)) {
-        TRY(reading_add_column(reading, "alloc_objects", "count", last));
-        TRY(reading_add_column(reading, "alloc_space", "bytes", last));
+        TRY(builder_add_column(reading->builder, "alloc_objects", "count", last));
+        TRY(builder_add_column(reading->builder, "alloc_space", "bytes", last));
         names_in_use = true;
     }
-    TRY(reading_add_column(reading, names_in_use ? "inuse_objects" : "objects", "count", last));
-    TRY(reading_add_column(reading, names_in_use ? "inuse_space" : "space", "bytes", last));
+    TRY(builder_add_column(reading->builder, names_in_use ? "inuse_objects" : "objects", "count",
+                           last));
+    TRY(builder_add_column(reading->builder, names_in_use ? "inuse_space" : "space", "bytes",
+                           last));
     vector_foreach (column, &reading->input->columns)
         column->is_exact = rate <= 1;
     return NULL;
@@ -56,27 +58,27 @@ static struct error *add_pair(struct column columns[COLUMNS_PER_PAIR], uint32_t 
     return NULL;
 }
 
-static uint32_t label_size(struct recording *recording, struct allocations pair)
+static uint32_t label_size(struct recording_builder *builder, struct allocations pair)
 {
     if (pair.objects == 0)
         return 0;
-    uint32_t bytes = recording_intern_text(recording, "bytes");
+    uint32_t bytes = builder_intern_text(builder, "bytes");
     struct label label = {
         .number = (int64_t)(pair.bytes / pair.objects),
         .key = bytes,
         .unit = bytes,
         .is_numeric = true,
     };
-    return recording_intern_labels(recording, (struct labels){&label, 1});
+    return builder_intern_labels(builder, (struct labels){&label, 1});
 }
 
-struct error *heap_add_row(struct stack_builder *builder, struct heap_counts counts, uint64_t rate)
+struct error *heap_add_row(struct stack_reader *stacks, struct heap_counts counts, uint64_t rate)
 {
-    struct input *input = builder->reading->input;
-    uint32_t labels = label_size(builder->reading->recording,
+    struct input *input = stacks->reading->input;
+    uint32_t labels = label_size(stacks->reading->builder,
                                  counts.in_use.objects ? counts.in_use : counts.allocated);
     uint32_t sample;
-    TRY(stack_builder_finish(builder, labels, &sample));
+    TRY(stack_reader_finish(stacks, (struct sample){.labels = labels}, &sample));
     struct column *columns = input->columns.items;
     if (input->columns.count > COLUMNS_PER_PAIR) {
         TRY(add_pair(columns, sample, counts.allocated, rate));

@@ -1,7 +1,7 @@
 /* The columns of a heap profile, and the estimate of all allocations from the sampled ones. */
 #pragma once
 
-#include "formats/legacy/stack_builder.h"
+#include "formats/legacy/stack_reader.h"
 
 struct allocations {
     uint64_t objects;
@@ -21,6 +21,7 @@ bool heap_counts_take(struct slice *text, struct heap_counts *counts);
 MUST_CHECK struct error *heap_add_columns(struct reading *reading, struct heap_counts totals,
                                           uint64_t rate, bool names_in_use);
 
-/* Finishes the builder's stack, and adds to it the counts, unsampled. */
-MUST_CHECK struct error *heap_add_row(struct stack_builder *builder, struct heap_counts counts,
+/* Finishes the current stack and adds the counts to it, scaled up to estimates if they are sampled.
+ */
+MUST_CHECK struct error *heap_add_row(struct stack_reader *stacks, struct heap_counts counts,
                                       uint64_t rate);

@@ -7,14 +7,14 @@
 enum { CONTENTIONS_COLUMN, DELAY_COLUMN };
 
 struct parser {
-    struct stack_builder *builder;
+    struct stack_reader *stacks;
     uint64_t period;
     uint64_t cycles_per_second; /* 0 if delays are not in cycles */
 };
 
 static bool read_attribute(struct parser *parser, struct slice line)
 {
-    struct reading *reading = parser->builder->reading;
+    struct reading *reading = parser->stacks->reading;
     struct facts *facts = &reading->input->facts;
     struct slice name;
     if (!slice_find(line, "=") || !slice_take_field(&line, '=', &name))
@@ -23,7 +23,7 @@ static bool read_attribute(struct parser *parser, struct slice line)
     line = slice_trim(line);
     if (slice_equals(name, "resolution"))
         reading->input->columns.items[DELAY_COLUMN].unit =
-            recording_intern_string(reading->recording, line);
+            builder_intern_string(reading->builder, line);
     if (slice_equals(name, "cycles/second"))
         return slice_to_decimal(line, &parser->cycles_per_second);
     if (slice_equals(name, "sampling period"))
@@ -39,7 +39,7 @@ static bool read_attribute(struct parser *parser, struct slice line)
 
 static struct error *add_row(struct parser *parser, uint64_t delay, uint64_t count)
 {
-    struct column *columns = parser->builder->reading->input->columns.items;
+    struct column *columns = parser->stacks->reading->input->columns.items;
     uint64_t period = MAX(parser->period, 1);
     int64_t contentions;
     int64_t total_delay;
@@ -54,7 +54,7 @@ static struct error *add_row(struct parser *parser, uint64_t delay, uint64_t cou
         total_delay = (int64_t)nanoseconds;
     }
     uint32_t sample;
-    TRY(stack_builder_finish(parser->builder, 0, &sample));
+    TRY(stack_reader_finish(parser->stacks, (struct sample){0}, &sample));
     TRY(column_add(&columns[CONTENTIONS_COLUMN], sample, contentions, (int64_t)count));
     return column_add(&columns[DELAY_COLUMN], sample, total_delay, (int64_t)count);
 }
@@ -68,8 +68,8 @@ static struct error *read_line(void *context, struct slice line)
     if (line_take_token(&rest, "#") || read_attribute(parser, line))
         return NULL;
     if (!line_take_number(&rest, &delay) || !line_take_number(&rest, &count) ||
-        !stack_builder_push_row(parser->builder, rest))
-        return line_reject(parser->builder->reading, line, "\"DELAY COUNT @ ADDRESSES\"");
+        !stack_reader_push_row(parser->stacks, rest))
+        return line_reject(parser->stacks->reading, line, "\"DELAY COUNT @ ADDRESSES\"");
     return add_row(parser, delay, count);
 }
 
@@ -81,17 +81,17 @@ static bool take_header(struct slice *text)
             slice_starts_with(line, "--- contention:"));
 }
 
-static struct error *read_contention(struct stack_builder *builder, struct slice text)
+static struct error *read_contention(struct stack_reader *stacks, struct slice text)
 {
-    struct reading *reading = builder->reading;
+    struct reading *reading = stacks->reading;
     size_t *last = &reading->input->default_column;
-    TRY(reading_add_column(reading, "contentions", "count", last));
-    TRY(reading_add_column(reading, "delay", "nanoseconds", last));
+    TRY(builder_add_column(reading->builder, "contentions", "count", last));
+    TRY(builder_add_column(reading->builder, "delay", "nanoseconds", last));
     take_header(&text);
-    if (builder->style != ADDRESSES_JAVA_FRAMES)
-        text = stack_builder_take_map(builder, text);
-    TRY(lines_read(reading, text, read_line, &(struct parser){.builder = builder}));
-    stack_builder_describe(builder, 0);
+    if (stacks->style != ADDRESSES_JAVA_FRAMES)
+        text = stack_reader_take_map(stacks, text);
+    TRY(lines_read(reading, text, read_line, &(struct parser){.stacks = stacks}));
+    stack_reader_describe(stacks, 0);
     reading->input->facts.has_lock_frames = reading->input->facts.stacks != STACKS_RUNTIME;
     return NULL;
 }

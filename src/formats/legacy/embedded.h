@@ -1,12 +1,12 @@
 /* The profiles that a symbolized file or a Java file wraps. Each reader takes a part of
- * reading->bytes, and a builder that may already hold names. */
+ * reading->bytes, and a stack reader that may already hold names. */
 #pragma once
 
-#include "formats/legacy/stack_builder.h"
+#include "formats/legacy/stack_reader.h"
 
 struct embedded_format {
     bool (*recognize)(struct slice bytes);
-    struct error *(*read)(struct stack_builder *builder, struct slice bytes);
+    struct error *(*read)(struct stack_reader *stacks, struct slice bytes);
 };
 
 extern const struct embedded_format embedded_cpu;
@@ -18,6 +18,6 @@ extern const struct embedded_format embedded_contention;
 static inline struct error *embedded_read_alone(const struct embedded_format *format,
                                                 struct reading *reading)
 {
-    CLEANUP(stack_builder_deinit) struct stack_builder builder = {.reading = reading};
-    return format->read(&builder, reading->bytes);
+    CLEANUP(stack_reader_deinit) struct stack_reader stacks = {.reading = reading};
+    return format->read(&stacks, reading->bytes);
 }

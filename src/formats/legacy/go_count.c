@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <jansson.h>
 
-#include "formats/legacy/stack_builder.h"
+#include "formats/legacy/stack_reader.h"
 #include "formats/lines.h"
 
 /* "NAME profile: total N" */
@@ -28,25 +28,26 @@ static uint32_t read_labels(struct reading *reading, struct slice row)
     json_object_foreach (object, key, value) {
         if (!json_is_string(value))
             continue;
-        struct label label = {.key = recording_intern_text(reading->recording, key)};
-        label.text = recording_intern_text(reading->recording, json_string_value(value));
+        struct label label = {.key = builder_intern_text(reading->builder, key)};
+        label.text = builder_intern_text(reading->builder, json_string_value(value));
         vector_push(&labels, label);
     }
-    return recording_intern_labels(reading->recording, (struct labels){labels.items, labels.count});
+    return builder_intern_labels(reading->builder, (struct labels){labels.items, labels.count});
 }
 
 static struct error *read_row(void *context, struct slice line)
 {
-    struct stack_builder *builder = context;
+    struct stack_reader *stacks = context;
     struct slice rest = line;
     uint64_t count;
     if (line_take_token(&rest, "#"))
         return NULL;
-    if (!line_take_number(&rest, &count) || !stack_builder_push_row(builder, rest))
-        return line_reject(builder->reading, line, "\"COUNT @ ADDRESSES\"");
+    if (!line_take_number(&rest, &count) || !stack_reader_push_row(stacks, rest))
+        return line_reject(stacks->reading, line, "\"COUNT @ ADDRESSES\"");
     uint32_t sample;
-    TRY(stack_builder_finish(builder, read_labels(builder->reading, line), &sample));
-    return column_add(builder->reading->input->columns.items, sample, (int64_t)count,
+    uint32_t labels = read_labels(stacks->reading, line);
+    TRY(stack_reader_finish(stacks, (struct sample){.labels = labels}, &sample));
+    return column_add(stacks->reading->input->columns.items, sample, (int64_t)count,
                       (int64_t)count);
 }
 
@@ -57,15 +58,15 @@ static struct error *read_counts(struct reading *reading)
     struct slice name = {0};
     uint64_t total = 0;
     take_header(&text, &name, &total);
-    TRY(reading_find_column(reading, name, "count", &input->default_column));
+    TRY(builder_find_column(reading->builder, name, "count", &input->default_column));
     struct column *column = input->columns.items;
     column->is_exact = true;
     column->period = 1;
 
-    CLEANUP(stack_builder_deinit) struct stack_builder builder = {.reading = reading};
-    TRY(lines_read(reading, stack_builder_take_map(&builder, text), read_row, &builder));
+    CLEANUP(stack_reader_deinit) struct stack_reader stacks = {.reading = reading};
+    TRY(lines_read(reading, stack_reader_take_map(&stacks, text), read_row, &stacks));
     input->facts.producer = PRODUCER_GO;
-    stack_builder_describe(&builder, 0);
+    stack_reader_describe(&stacks, 0);
     if ((uint64_t)column->total < total)
         reading_note_damage(reading, "its rows count %" PRId64 " of a stated total of %" PRIu64,
                             column->total, total);

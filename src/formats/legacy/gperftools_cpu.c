@@ -8,7 +8,7 @@
 enum {
     HEADER_WORDS_AFTER_COUNT = 3, /* or more, which nothing writes yet */
     JAVA_VERSION = 1,
-    /* The limits are 254 and, before gperftools 2.8.1, 64, of which one may repeat the leaf. */
+    /* gperftools keeps 254 addresses, and kept 64 before 2.8.1. One of them may repeat the leaf. */
     DEPTH_LIMIT = 253,
     OLD_DEPTH_LIMIT = 63,
 };
@@ -68,36 +68,36 @@ static bool next_record(struct byte_reader *reader, size_t word_size, struct rec
 }
 
 /* Reads the text that follows the records. */
-static struct error *read_ending(struct stack_builder *builder, const struct layout *layout)
+static struct error *read_ending(struct stack_reader *stacks, const struct layout *layout)
 {
-    struct reading *reading = builder->reading;
+    struct reading *reading = stacks->reading;
     struct byte_reader reader = byte_reader_of(layout->body, layout->big_endian);
     const char *records_end = reader.next;
     for (struct record record; next_record(&reader, layout->word_size, &record);)
         records_end = reader.next;
     struct slice text = bytes_left(&reader);
-    bool needs_no_trailer = builder->style == ADDRESSES_IN_CALLS && records_end == reader.end;
+    bool needs_no_trailer = stacks->style == ADDRESSES_IN_CALLS && records_end == reader.end;
     if (reader.failed && !needs_no_trailer)
         reading_note_damage(reading, "it ends among the samples, so later ones and the memory map "
                                      "are lost; the program may not have exited normally");
     if (layout->is_java)
-        return address_names_read_java(&builder->names, reading, text);
+        return address_names_read_java(&stacks->names, reading, text);
     if (text.size && !slice_ends_with(text, "\n"))
         reading_note_damage(reading, "it ends inside the memory map");
-    builder->has_map = builder->style != ADDRESSES_IN_CALLS;
-    memory_map_read(reading, text, &builder->space);
+    stacks->has_map = stacks->style != ADDRESSES_IN_CALLS;
+    memory_map_read(reading, text, &stacks->space);
     return NULL;
 }
 
-static struct error *add_record(struct stack_builder *builder, const struct layout *layout,
+static struct error *add_record(struct stack_reader *stacks, const struct layout *layout,
                                 struct record record)
 {
     struct byte_reader addresses = byte_reader_of(record.addresses, layout->big_endian);
     while (bytes_remain(&addresses))
-        stack_builder_push(builder, read_word(&addresses, layout->word_size), 0);
+        stack_reader_push(stacks, read_word(&addresses, layout->word_size), 0);
     uint32_t index;
-    TRY(stack_builder_finish(builder, 0, &index));
-    vector_foreach (column, &builder->reading->input->columns) {
+    TRY(stack_reader_finish(stacks, (struct sample){0}, &index));
+    vector_foreach (column, &stacks->reading->input->columns) {
         int64_t value;
         if (__builtin_mul_overflow(record.count, column->period, &value))
             return overflow_error();
@@ -106,14 +106,14 @@ static struct error *add_record(struct stack_builder *builder, const struct layo
     return NULL;
 }
 
-static struct error *add_columns(const struct stack_builder *builder, const struct layout *layout)
+static struct error *add_columns(const struct stack_reader *stacks, const struct layout *layout)
 {
-    struct input *input = builder->reading->input;
-    TRY(reading_add_column(builder->reading, "samples", "count", &input->default_column));
+    struct input *input = stacks->reading->input;
+    TRY(builder_add_column(stacks->reading->builder, "samples", "count", &input->default_column));
     vector_last(&input->columns).period = 1;
-    if (builder->style == ADDRESSES_IN_CALLS)
+    if (stacks->style == ADDRESSES_IN_CALLS)
         return NULL;
-    TRY(reading_add_column(builder->reading, "cpu", "nanoseconds", &input->default_column));
+    TRY(builder_add_column(stacks->reading->builder, "cpu", "nanoseconds", &input->default_column));
     if (__builtin_mul_overflow(layout->period, NANOSECONDS_PER_MICROSECOND,
                                &input->facts.timer_period))
         return overflow_error();
@@ -121,33 +121,33 @@ static struct error *add_columns(const struct stack_builder *builder, const stru
     return NULL;
 }
 
-static enum address_style style_of(const struct stack_builder *builder, const struct layout *layout)
+static enum address_style style_of(const struct stack_reader *stacks, const struct layout *layout)
 {
     if (layout->is_java)
         return ADDRESSES_JAVA_FRAMES;
     /* google-pprof --raw writes its own records, and with them 1 in place of the period. */
-    bool is_rewritten = builder->names.frames.count && layout->period == 1;
+    bool is_rewritten = stacks->names.frames.count && layout->period == 1;
     return is_rewritten ? ADDRESSES_IN_CALLS : ADDRESSES_AFTER_LEAF;
 }
 
-static struct error *read_profile(struct stack_builder *builder, struct slice bytes)
+static struct error *read_profile(struct stack_reader *stacks, struct slice bytes)
 {
     struct layout layout;
     find_layout(bytes, &layout);
-    builder->style = style_of(builder, &layout);
-    TRY(add_columns(builder, &layout));
-    TRY(read_ending(builder, &layout));
+    stacks->style = style_of(stacks, &layout);
+    TRY(add_columns(stacks, &layout));
+    TRY(read_ending(stacks, &layout));
 
     struct byte_reader reader = byte_reader_of(layout.body, layout.big_endian);
     for (struct record record; next_record(&reader, layout.word_size, &record);) {
-        TRY(reading_checkpoint(builder->reading, reader.next));
-        TRY(add_record(builder, &layout, record));
+        TRY(reading_checkpoint(stacks->reading, reader.next));
+        TRY(add_record(stacks, &layout, record));
     }
-    struct facts *facts = &builder->reading->input->facts;
+    struct facts *facts = &stacks->reading->input->facts;
     facts->producer = layout.is_java ? PRODUCER_UNKNOWN : PRODUCER_GPERFTOOLS;
     facts->has_handler_frames = !layout.is_java;
-    bool is_old = builder->deepest == OLD_DEPTH_LIMIT || builder->deepest == OLD_DEPTH_LIMIT + 1;
-    stack_builder_describe(builder, is_old ? OLD_DEPTH_LIMIT : DEPTH_LIMIT);
+    bool is_old = stacks->deepest == OLD_DEPTH_LIMIT || stacks->deepest == OLD_DEPTH_LIMIT + 1;
+    stack_reader_describe(stacks, is_old ? OLD_DEPTH_LIMIT : DEPTH_LIMIT);
     return NULL;
 }
 

@@ -6,7 +6,7 @@
 enum { EXACT_DEPTH_LIMIT = 32, SAMPLED_DEPTH_LIMIT = 31 };
 
 struct parser {
-    struct stack_builder *builder;
+    struct stack_reader *stacks;
     struct heap_counts totals;
     uint64_t rate;
     uint32_t depth_limit;
@@ -15,7 +15,7 @@ struct parser {
 
 static bool parse_kind(struct parser *parser, struct slice kind)
 {
-    struct facts *facts = &parser->builder->reading->input->facts;
+    struct facts *facts = &parser->stacks->reading->input->facts;
     facts->producer = PRODUCER_TCMALLOC;
     parser->depth_limit = SAMPLED_DEPTH_LIMIT;
     if (slice_take_prefix(&kind, "heap_v2/") || slice_take_prefix(&kind, "heapz_v2/"))
@@ -40,22 +40,22 @@ static struct error *read_row(void *context, struct slice line)
     struct heap_counts counts;
     if (line_take_token(&rest, "#"))
         return NULL;
-    if (!heap_counts_take(&rest, &counts) || !stack_builder_push_row(parser->builder, rest))
-        return line_reject(parser->builder->reading, line, "\"N: BYTES [N: BYTES] @ ADDRESSES\"");
+    if (!heap_counts_take(&rest, &counts) || !stack_reader_push_row(parser->stacks, rest))
+        return line_reject(parser->stacks->reading, line, "\"N: BYTES [N: BYTES] @ ADDRESSES\"");
     parser->objects_seen += counts.in_use.objects;
-    return heap_add_row(parser->builder, counts, parser->rate);
+    return heap_add_row(parser->stacks, counts, parser->rate);
 }
 
 /* tcmalloc ends with its memory map, and Go, once it names frames, with its statistics. */
 static void check_ending(const struct parser *parser, struct slice text)
 {
-    const struct stack_builder *builder = parser->builder;
-    struct reading *reading = builder->reading;
-    if (reading->input->facts.producer == PRODUCER_TCMALLOC && !builder->has_map)
+    const struct stack_reader *stacks = parser->stacks;
+    struct reading *reading = stacks->reading;
+    if (reading->input->facts.producer == PRODUCER_TCMALLOC && !stacks->has_map)
         reading_note_damage(reading, "it ends before its memory map");
-    if (reading->input->facts.producer == PRODUCER_GO && !builder->has_map &&
+    if (reading->input->facts.producer == PRODUCER_GO && !stacks->has_map &&
         !slice_find(text, "runtime.MemStats") &&
-        (builder->has_go_comments || parser->objects_seen < parser->totals.in_use.objects))
+        (stacks->has_go_comments || parser->objects_seen < parser->totals.in_use.objects))
         reading_note_damage(reading, "it ends among its stacks");
 }
 
@@ -64,10 +64,10 @@ static bool take_header(struct slice *text, struct slice *header)
     return lines_take_content(text, header) && slice_take_prefix(header, "heap profile:");
 }
 
-static struct error *read_heap(struct stack_builder *builder, struct slice text)
+static struct error *read_heap(struct stack_reader *stacks, struct slice text)
 {
-    struct reading *reading = builder->reading;
-    struct parser parser = {.builder = builder};
+    struct reading *reading = stacks->reading;
+    struct parser parser = {.stacks = stacks};
     struct slice header = text;
     if (!take_header(&text, &header) || !heap_counts_take(&header, &parser.totals) ||
         !line_take_token(&header, "@") || !parse_kind(&parser, slice_trim(header)))
@@ -75,9 +75,9 @@ static struct error *read_heap(struct stack_builder *builder, struct slice text)
                                      "expected \"heap profile: N: BYTES [N: BYTES] @ KIND\", of a "
                                      "kind such as heapprofile, heap_v2/RATE or growth");
     TRY(heap_add_columns(reading, parser.totals, parser.rate, false));
-    TRY(lines_read(reading, stack_builder_take_map(builder, text), read_row, &parser));
-    stack_builder_describe(builder, parser.depth_limit);
-    reading->input->facts.has_allocator_frames = !builder->has_go_comments;
+    TRY(lines_read(reading, stack_reader_take_map(stacks, text), read_row, &parser));
+    stack_reader_describe(stacks, parser.depth_limit);
+    reading->input->facts.has_allocator_frames = !stacks->has_go_comments;
     check_ending(&parser, text);
     return NULL;
 }

@@ -13,15 +13,15 @@ static bool take_heap_header(struct slice *text)
 
 static struct error *read_heap_row(void *context, struct slice line)
 {
-    struct stack_builder *builder = context;
+    struct stack_reader *stacks = context;
     struct slice rest = line;
     struct heap_counts counts = {0};
     if (line_take_token(&rest, "#") || slice_find(line, "="))
         return NULL;
     if (!line_take_number(&rest, &counts.in_use.bytes) ||
-        !line_take_number(&rest, &counts.in_use.objects) || !stack_builder_push_row(builder, rest))
-        return line_reject(builder->reading, line, "\"BYTES COUNT @ FRAMES\"");
-    return heap_add_row(builder, counts, HEAP_SAMPLING_RATE);
+        !line_take_number(&rest, &counts.in_use.objects) || !stack_reader_push_row(stacks, rest))
+        return line_reject(stacks->reading, line, "\"BYTES COUNT @ FRAMES\"");
+    return heap_add_row(stacks, counts, HEAP_SAMPLING_RATE);
 }
 
 static const char *find_names(struct slice text)
@@ -35,18 +35,18 @@ static const char *find_names(struct slice text)
 
 static struct error *read_java_text(struct reading *reading)
 {
-    CLEANUP(stack_builder_deinit)
-    struct stack_builder builder = {.reading = reading, .style = ADDRESSES_JAVA_FRAMES};
+    CLEANUP(stack_reader_deinit)
+    struct stack_reader stacks = {.reading = reading, .style = ADDRESSES_JAVA_FRAMES};
     const char *names = find_names(reading->bytes);
-    TRY(address_names_read_java(&builder.names, reading,
+    TRY(address_names_read_java(&stacks.names, reading,
                                 slice_between(names, slice_end(reading->bytes))));
     struct slice text = slice_between(reading->bytes.data, names);
     struct slice rows = text;
     if (!take_heap_header(&rows))
-        return embedded_contention.read(&builder, text);
+        return embedded_contention.read(&stacks, text);
     TRY(heap_add_columns(reading, (struct heap_counts){0}, HEAP_SAMPLING_RATE, true));
-    TRY(lines_read(reading, rows, read_heap_row, &builder));
-    stack_builder_describe(&builder, 0);
+    TRY(lines_read(reading, rows, read_heap_row, &stacks));
+    stack_reader_describe(&stacks, 0);
     return NULL;
 }
 

@@ -7,7 +7,7 @@
 enum { DEPTH_LIMIT = 128 };
 
 struct parser {
-    struct stack_builder *builder;
+    struct stack_reader *stacks;
     uint64_t rate;
     bool awaits_counts;
 };
@@ -27,7 +27,7 @@ static bool parse_counts(struct slice line, struct heap_counts *counts)
 static struct error *read_line(void *context, struct slice line)
 {
     struct parser *parser = context;
-    struct reading *reading = parser->builder->reading;
+    struct reading *reading = parser->stacks->reading;
     struct slice rest = line;
     struct heap_counts counts;
     uint64_t thread;
@@ -35,31 +35,31 @@ static struct error *read_line(void *context, struct slice line)
         (line_take_token(&rest, "t") && slice_take_decimal(&rest, &thread)))
         return NULL;
     if (!parser->awaits_counts) {
-        parser->awaits_counts = stack_builder_push_row(parser->builder, line);
+        parser->awaits_counts = stack_reader_push_row(parser->stacks, line);
         return parser->awaits_counts ? NULL : line_reject(reading, line, "\"@ ADDRESSES\"");
     }
     if (!parse_counts(line, &counts))
         return line_reject(reading, line, "\"t*: N: BYTES [N: BYTES]\"");
     parser->awaits_counts = false;
-    return heap_add_row(parser->builder, counts, parser->rate);
+    return heap_add_row(parser->stacks, counts, parser->rate);
 }
 
-static struct error *read_jemalloc(struct stack_builder *builder, struct slice text)
+static struct error *read_jemalloc(struct stack_reader *stacks, struct slice text)
 {
-    struct reading *reading = builder->reading;
-    struct parser parser = {.builder = builder};
+    struct reading *reading = stacks->reading;
+    struct parser parser = {.stacks = stacks};
     struct slice line = text;
     struct heap_counts totals;
     if (!take_header(&text, &parser.rate) || !lines_take_content(&text, &line) ||
         !parse_counts(line, &totals))
         return reading_error_at_line(reading, line.data, "expected the totals, after \"t*:\"");
-    builder->style = ADDRESSES_AFTER_LEAF;
+    stacks->style = ADDRESSES_AFTER_LEAF;
     TRY(heap_add_columns(reading, totals, parser.rate, false));
-    TRY(lines_read(reading, stack_builder_take_map(builder, text), read_line, &parser));
+    TRY(lines_read(reading, stack_reader_take_map(stacks, text), read_line, &parser));
     reading->input->facts.producer = PRODUCER_JEMALLOC;
     reading->input->facts.has_allocator_frames = true;
-    stack_builder_describe(builder, DEPTH_LIMIT);
-    if (!builder->has_map)
+    stack_reader_describe(stacks, DEPTH_LIMIT);
+    if (!stacks->has_map)
         reading_note_damage(reading, "it ends before its memory map");
     return NULL;
 }

@@ -9,7 +9,7 @@ static bool take_header(struct slice *text)
     return lines_take_content(text, &line) && slice_equals(line, "--- symbol");
 }
 
-/* The scripts tell namesakes apart by their start, as in "f<00000000000012f0>". */
+/* The scripts tell functions of one name apart by their start, as in "f<00000000000012f0>". */
 static struct slice without_start_address(struct slice name)
 {
     enum { SUFFIX_BYTES = sizeof "<0123456789abcdef>" - 1 };
@@ -23,7 +23,7 @@ static struct slice without_start_address(struct slice name)
 }
 
 /* Inlined functions follow their caller, after "--". */
-static uint32_t intern_inline_chain(struct recording *recording, struct slice chain)
+static uint32_t intern_inline_chain(struct recording_builder *builder, struct slice chain)
 {
     AUTO_VECTOR VECTOR(struct given_frame) frames = {0};
     for (size_t start = chain.size; start-- > 0;) {
@@ -32,31 +32,30 @@ static uint32_t intern_inline_chain(struct recording *recording, struct slice ch
             continue;
         struct slice name = without_start_address(slice_skip(chain, start));
         slice_take_suffix(&name, "[inline]");
-        struct given_function function = {.name = recording_intern_string(recording, name)};
+        struct given_function function = {.name = builder_intern_string(builder, name)};
         if (name.size)
             vector_push(&frames,
-                        (struct given_frame){recording_intern_given_function(recording, function)});
+                        (struct given_frame){builder_intern_given_function(builder, function)});
         chain = before;
         start = before.size;
     }
-    return recording_intern_given_frames(recording,
-                                         (struct given_frames){frames.items, frames.count});
+    return builder_intern_given_frames(builder, (struct given_frames){frames.items, frames.count});
 }
 
 static struct error *read_symbol(void *context, struct slice line)
 {
-    struct stack_builder *builder = context;
+    struct stack_reader *stacks = context;
     struct slice rest = slice_trim_start(line);
     uint64_t address;
     if (slice_starts_with(rest, "binary=") || slice_starts_with(rest, "#"))
         return NULL;
     if (!slice_starts_with(rest, "0x") || !slice_take_hex(&rest, &address))
-        return line_reject(builder->reading, line, "an address and its name");
+        return line_reject(stacks->reading, line, "an address and its name");
     rest = slice_trim_start(rest);
     /* An address that the script could not name is its own name. */
     if (!slice_starts_with(rest, "0x") && !slice_equals(rest, "??"))
-        address_names_add(&builder->names, address,
-                          intern_inline_chain(builder->reading->recording, rest));
+        address_names_add(&stacks->names, address,
+                          intern_inline_chain(stacks->reading->builder, rest));
     return NULL;
 }
 
@@ -80,8 +79,8 @@ static struct error *read_symbolized(struct reading *reading)
     while (lines_take(&text, &line) && !slice_equals(line, "---"))
         continue;
     symbols = slice_between(symbols.data, text.size ? line.data : slice_end(reading->bytes));
-    CLEANUP(stack_builder_deinit) struct stack_builder builder = {.reading = reading};
-    TRY(lines_read(reading, symbols, read_symbol, &builder));
+    CLEANUP(stack_reader_deinit) struct stack_reader stacks = {.reading = reading};
+    TRY(lines_read(reading, symbols, read_symbol, &stacks));
 
     const struct embedded_format *format = NULL;
     if (lines_take(&text, &line) && slice_starts_with(line, "--- "))
@@ -89,7 +88,7 @@ static struct error *read_symbolized(struct reading *reading)
     if (!format)
         return reading_error_at_line(reading, text.data,
                                      "expected a CPU, heap or contention profile after the names");
-    return format->read(&builder, text);
+    return format->read(&stacks, text);
 }
 
 static bool recognize(struct slice bytes)

@@ -4,34 +4,34 @@
 
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
-enum { FEWEST_MEMO_BITS = 10, MOST_MEMO_BITS = 18, FILE_BYTES_PER_SLOT = 256, FLAG_BITS = 5 };
+enum { FEWEST_CACHE_BITS = 10, MOST_CACHE_BITS = 18, BYTES_PER_SLOT = 256, FLAG_BITS = 5 };
 
 struct known_address {
     uint64_t address;
-    uint32_t meaning; /* the version of the process, and in the low bits the location's flags */
+    uint32_t context; /* the version of the process, and in the low bits the location's flags */
     uint32_t location;
 };
 
-void call_chain_init(struct call_chain *chain, struct machine *machine)
+void call_chain_init(struct call_chain *chain, struct machine *machine, size_t expected_bytes)
 {
-    size_t wanted = machine->metadata->reading->bytes.size / FILE_BYTES_PER_SLOT;
-    unsigned bits = FEWEST_MEMO_BITS;
-    while (bits < MOST_MEMO_BITS && wanted >> bits)
+    size_t wanted = expected_bytes / BYTES_PER_SLOT;
+    unsigned bits = FEWEST_CACHE_BITS;
+    while (bits < MOST_CACHE_BITS && wanted >> bits)
         bits++;
     *chain = (struct call_chain){
         .machine = machine,
-        .memo = NEW_ARRAY(struct known_address, (size_t)1 << bits),
-        .memo_shift = 64 - bits,
+        .cache = NEW_ARRAY(struct known_address, (size_t)1 << bits),
+        .cache_shift = 64 - bits,
     };
 }
 
 static struct known_address *slot_of(const struct call_chain *chain, uint64_t address)
 {
-    return &chain->memo[address * FIBONACCI_MULTIPLIER >> chain->memo_shift];
+    return &chain->cache[address * FIBONACCI_MULTIPLIER >> chain->cache_shift];
 }
 
-/* Addresses near the root recur, and those near the leaf seldom do. The leaf and its first callers
- * are among the first words of a usual sample, and asking for a few slots in vain costs little. */
+/* The cache slots of addresses near the root are hot, but those near the leaf are not. This guesses
+ * where a usual sample has its leaf and first callers; a wrong guess only wastes a prefetch. */
 void call_chain_prefetch(const struct call_chain *chain, const struct record *record)
 {
     enum { WORDS_BEFORE_CHAIN = 6, WORDS_PREFETCHED = 8 };
@@ -50,35 +50,31 @@ enum stack_source event_stack_source(const struct event *event)
     if (type & PERF_SAMPLE_BRANCH_STACK &&
         event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
         return STACKS_LBR;
+    if (event->is_off_cpu)
+        return STACKS_FRAME_POINTERS; /* as BPF walks them */
     if (!(type & PERF_SAMPLE_CALLCHAIN))
         return STACKS_ABSENT;
     return event_has(event, EVENT_EXCLUDE_USER_CHAIN) ? STACKS_UNCHECKED : STACKS_FRAME_POINTERS;
 }
 
-static uint32_t locate_in_module(struct machine *machine, uint32_t module, uint64_t address,
-                                 unsigned flags)
-{
-    struct location location = {
-        .offset = address - !!(flags & LOCATION_RETURN), .module = module, .flags = flags};
-    return recording_intern_location(machine->recording, location);
-}
-
 static uint32_t locate_and_remember(struct machine *machine, const struct process *process,
                                     struct known_address wanted, struct known_address *slot)
 {
-    unsigned flags = wanted.meaning & (LOCATION_RETURN | LOCATION_CALL);
+    unsigned flags = wanted.context & (LOCATION_RETURN | LOCATION_CALL);
     uint64_t inside = wanted.address - (flags == LOCATION_RETURN);
     const struct address_space *space =
         space_history_layer(&machine->spaces, process->space, inside);
-    bool is_mapped = address_space_find(space, inside);
-    if (process == &machine->kernel && !is_mapped)
-        wanted.location =
-            locate_in_module(machine, machine_kernel_image(machine), wanted.address, flags);
-    else
-        wanted.location =
-            address_space_locate(space, machine->recording, machine->input, wanted.address, flags);
-    /* A mapping that fills a hole leaves the version as it is. */
-    if (is_mapped || process == &machine->kernel)
+    struct location location;
+    bool is_mapped = address_space_translate(space, wanted.address, flags, &location);
+    bool is_kernel = process == &machine->kernel;
+    if (!is_mapped)
+        location.module =
+            is_kernel ? machine_kernel_image(machine) : builder_unmapped_module(machine->builder);
+    if (is_kernel)
+        location.given_frames = ksymbols_find(&machine->ksymbols, inside);
+    wanted.location = builder_intern_location(machine->builder, location);
+    /* An unmapped address is not cached, as a mapping that fills a hole keeps the version. */
+    if (is_mapped || is_kernel)
         *slot = wanted;
     return wanted.location;
 }
@@ -88,35 +84,39 @@ static inline uint32_t locate(struct call_chain *chain, const struct process *pr
 {
     struct known_address wanted = {address, process->version << FLAG_BITS | flags};
     struct known_address *slot = slot_of(chain, address);
-    if (LIKELY(slot->address == address && slot->meaning == wanted.meaning))
+    if (LIKELY(slot->address == address && slot->context == wanted.context))
         return slot->location;
     return locate_and_remember(chain->machine, process, wanted, slot);
 }
 
 /* The file has no maps of virtual machines, and the host's would give their code wrong names. */
-static uint32_t locate_foreign(struct machine *machine, unsigned mode, uint64_t address,
-                               unsigned flags)
+static uint32_t locate_in_guest(struct machine *machine, unsigned mode, uint64_t address,
+                                unsigned flags)
 {
     const char *name = mode == PERF_RECORD_MISC_HYPERVISOR ? "[hypervisor]" : "[guest]";
     struct module module = {
         .kind = MODULE_FILE,
         .offsets = OFFSETS_MEANINGLESS,
-        .path = recording_intern_text(machine->recording, name),
+        .path = builder_intern_text(machine->builder, name),
     };
-    uint32_t id = recording_intern_module(machine->recording, machine->input, &module);
-    return locate_in_module(machine, id, address, flags);
+    struct location location = {
+        .offset = address - (flags == LOCATION_RETURN),
+        .module = builder_intern_module(machine->builder, &module),
+        .flags = flags,
+    };
+    return builder_intern_location(machine->builder, location);
 }
 
 static void add_frame(struct call_chain *chain, unsigned mode, uint64_t address, unsigned flags)
 {
     uint32_t location;
     if (mode >= PERF_RECORD_MISC_HYPERVISOR)
-        location = locate_foreign(chain->machine, mode, address, flags);
+        location = locate_in_guest(chain->machine, mode, address, flags);
     else if (mode == PERF_RECORD_MISC_KERNEL)
         location = locate(chain, &chain->machine->kernel, address, flags);
     else
         location = locate(chain, chain->process, address, flags);
-    vector_push(&chain->frames, location);
+    vector_push(&chain->locations, location);
 }
 
 static bool is_marker(uint64_t word)
@@ -127,8 +127,9 @@ static bool is_marker(uint64_t word)
 /* Garbage in a user chain can look like a marker, but no other context ever follows that one. */
 static void add_user_callers(struct call_chain *chain, struct byte_reader addresses)
 {
-    vector_reserve(&chain->frames, chain->frames.count + bytes_left(&addresses).size / WORD_BYTES);
-    uint32_t *next = chain->frames.items + chain->frames.count;
+    vector_reserve(&chain->locations,
+                   chain->locations.count + bytes_left(&addresses).size / WORD_BYTES);
+    uint32_t *next = chain->locations.items + chain->locations.count;
     const struct process *process = chain->process;
     while (bytes_remain(&addresses)) {
         uint64_t address = read_u64(&addresses);
@@ -136,30 +137,37 @@ static void add_user_callers(struct call_chain *chain, struct byte_reader addres
             break;
         *next++ = locate(chain, process, address, LOCATION_RETURN);
     }
-    chain->frames.count = (size_t)(next - chain->frames.items);
+    chain->locations.count = (size_t)(next - chain->locations.items);
+}
+
+static uint64_t take_first_address(struct byte_reader *user_part)
+{
+    uint64_t word = read_u64(user_part);
+    return word == PERF_CONTEXT_USER ? read_u64(user_part) : word;
 }
 
 /* Takes the first address of the user part, where the process entered the kernel. Fails if there is
  * none, or if it belongs to the previous program because the kernel is still in execve. */
 static bool add_user_leaf(struct call_chain *chain, struct byte_reader *addresses)
 {
-    uint64_t leaf = read_u64(addresses);
-    if (leaf == PERF_CONTEXT_USER)
-        leaf = read_u64(addresses);
+    uint64_t leaf = take_first_address(addresses);
     if (addresses->failed)
         return false;
     struct process *process = chain->process;
     if (UNLIKELY(process->is_in_exec) && machine_mapping(chain->machine, process, leaf))
         process->is_in_exec = false;
-    if (process->is_in_exec && chain->frames.count > 0)
+    if (process->is_in_exec && chain->locations.count > 0)
         return false;
     add_frame(chain, PERF_RECORD_MISC_USER, leaf, 0);
     return true;
 }
 
-void call_chain_add_user_part(struct call_chain *chain, struct byte_reader addresses)
+void call_chain_add_user_part(struct call_chain *chain, struct byte_reader addresses,
+                              bool has_user_leaf)
 {
-    if (add_user_leaf(chain, &addresses))
+    if (has_user_leaf)
+        take_first_address(&addresses);
+    if (has_user_leaf || add_user_leaf(chain, &addresses))
         add_user_callers(chain, addresses);
 }
 
@@ -172,8 +180,8 @@ static unsigned mode_of_marker(uint64_t marker)
     return marker == PERF_CONTEXT_HV ? PERF_RECORD_MISC_HYPERVISOR : PERF_RECORD_MISC_GUEST_KERNEL;
 }
 
-/* Adds what precedes the user part, and leaves `words` at that part's first address. The first
- * address stands for the sample's own, which is already there and may be more precise. */
+/* Adds what precedes the user part, and leaves `words` at that part's first address. The chain's
+ * first address is skipped: the sample's own is there already, and may be more precise. */
 static void add_privileged_part(struct call_chain *chain, struct byte_reader *words,
                                 unsigned sample_mode)
 {
@@ -181,7 +189,8 @@ static void add_privileged_part(struct call_chain *chain, struct byte_reader *wo
     bool is_first = true;
     for (struct byte_reader ahead = *words; bytes_remain(&ahead); *words = ahead) {
         uint64_t word = read_u64(&ahead);
-        if (word == CONTEXT_USER_DEFERRED) {
+        /* Where `perf inject` has merged the two parts, addresses follow instead of a cookie. */
+        if (word == CONTEXT_USER_DEFERRED && bytes_left(&ahead).size == WORD_BYTES) {
             chain->is_deferred = true;
             chain->cookie = read_u64(&ahead);
             read_bytes(words, bytes_left(words).size);
@@ -231,16 +240,17 @@ static void add_lbr_user_part(struct call_chain *chain, const struct sample_fiel
                     has_leaf || chain_has_user_part);
 }
 
-void call_chain_read(struct call_chain *chain, const struct sample_fields *sample, unsigned mode)
+void call_chain_read(struct call_chain *chain, const struct sample_fields *sample)
 {
     const struct event *event = sample->origin.event;
-    chain->frames.count = 0;
+    unsigned mode = sample->mode;
+    chain->locations.count = 0;
     chain->is_deferred = false;
     if (mode == PERF_RECORD_MISC_USER)
         chain->process->is_in_exec = false;
-    if (event->sample_type & PERF_SAMPLE_IP)
+    if (event->sample_type & PERF_SAMPLE_IP && !event->is_off_cpu)
         add_frame(chain, mode, sample->ip, 0);
-    bool has_user_leaf = mode == PERF_RECORD_MISC_USER && chain->frames.count;
+    bool has_user_leaf = mode == PERF_RECORD_MISC_USER && chain->locations.count;
 
     struct byte_reader words = byte_reader_of(sample->chain, sample->big_endian);
     add_privileged_part(chain, &words, mode);
@@ -249,16 +259,13 @@ void call_chain_read(struct call_chain *chain, const struct sample_fields *sampl
         chain->is_deferred = false;
     } else if (source == STACKS_LBR) {
         add_lbr_user_part(chain, sample, words, has_user_leaf);
-    } else if (has_user_leaf) {
-        read_u64(&words);
-        add_user_callers(chain, words);
     } else {
-        call_chain_add_user_part(chain, words);
+        call_chain_add_user_part(chain, words, has_user_leaf);
     }
 }
 
 void call_chain_deinit(struct call_chain *chain)
 {
-    vector_deinit(&chain->frames);
-    free(chain->memo);
+    vector_deinit(&chain->locations);
+    free(chain->cache);
 }

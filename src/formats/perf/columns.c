@@ -1,33 +1,63 @@
 #include "formats/perf/columns.h"
 
-#include "formats/perf/call_chain.h"
+#include <inttypes.h>
 
-static bool is_name_taken(const struct reading *reading, const struct buffer *name)
+#include "base/memory.h"
+#include "formats/perf/call_chain.h"
+#include "formats/perf/pmu_sums.h"
+#include "profile/event_name.h"
+
+static uint32_t plain_name(const struct metadata *metadata, const struct event *event)
 {
-    uint32_t id = blob_pool_find(&reading->recording->strings, buffer_slice(name));
-    vector_foreach (column, &reading->input->columns) {
-        if (column->type == id)
-            return true;
-    }
-    return false;
+    if (event->name)
+        return event->name;
+    AUTO_BUFFER struct buffer name = {0};
+    event_describe(event, &name);
+    return builder_intern_string(metadata->builder, buffer_slice(&name));
 }
 
-static struct error *publish(struct reading *reading, const struct event *event,
-                             struct column *sums)
+static uint32_t name_with_pmu(const struct metadata *metadata, uint32_t name, uint32_t pmu)
 {
-    AUTO_BUFFER struct buffer name = {0};
-    if (event->name)
-        buffer_add_text(&name, recording_string(reading->recording, event->name));
-    else
-        event_describe(event, &name);
-    /* Sample types are matched by name, and different events must never be added. */
-    if (is_name_taken(reading, &name))
-        buffer_format(&name, "#%zu", reading->input->columns.count + 1);
+    const struct blob_pool *strings = &metadata->builder->recording->strings;
+    struct event_name parts = event_name_parse(blob_pool_get(strings, name));
+    if (parts.pmu.size)
+        return name;
+    uint32_t known = id_map_get(&metadata->pmu_names, pmu);
+    AUTO_FREE char *numbered = string_format("pmu%" PRIu32, pmu);
+    parts.pmu = known == NO_ID ? slice_of(numbered) : blob_pool_get(strings, known);
+    AUTO_BUFFER struct buffer text = {0};
+    event_name_write(&parts, &text);
+    return builder_intern_string(metadata->builder, buffer_slice(&text));
+}
 
+/* Gives a string for each event. Some versions of perf, and the user's own `name=`, give one name
+ * to the events of all PMUs; those get their PMU's name in front, as other versions write it. */
+static void name_events(const struct metadata *metadata, id_vector *names)
+{
+    enum { SEVERAL_PMUS = 0 };
+    CLEANUP(id_map_deinit) struct id_map pmu_of_name = {0};
+    vector_foreach (event, &metadata->events.list) {
+        vector_push(names, plain_name(metadata, event));
+        uint32_t pmu = event_pmu(event);
+        uint32_t earlier = id_map_get(&pmu_of_name, vector_last(names));
+        if (pmu)
+            id_map_set(&pmu_of_name, vector_last(names),
+                       earlier == NO_ID || earlier == pmu ? pmu : SEVERAL_PMUS);
+    }
+    for (size_t i = 0; i < names->count; i++) {
+        uint32_t pmu = event_pmu(&metadata->events.list.items[i]);
+        if (pmu && id_map_get(&pmu_of_name, names->items[i]) == SEVERAL_PMUS)
+            names->items[i] = name_with_pmu(metadata, names->items[i], pmu);
+    }
+}
+
+static struct error *publish(struct recording_builder *builder, uint32_t name,
+                             const struct event *event, struct column *sums)
+{
     size_t index;
-    TRY(reading_add_column(reading, buffer_text(&name),
-                           event_is_clock(event) ? "nanoseconds" : "count", &index));
-    struct column *column = &reading->input->columns.items[index];
+    TRY(add_event_column(builder, recording_string(builder->recording, name), event_unit(event),
+                         &index));
+    struct column *column = &builder->input->columns.items[index];
     sums->type = column->type;
     sums->unit = column->unit;
     sums->scale = column->scale;
@@ -36,12 +66,22 @@ static struct error *publish(struct reading *reading, const struct event *event,
     return NULL;
 }
 
-static bool has_samples(const struct column *column)
+/* The default is the first event, even if it has samples only on a PMU that is listed later. */
+static void choose_default(struct recording_builder *builder, uint32_t first_name)
 {
-    return column->total_count > 0;
+    const struct blob_pool *strings = &builder->recording->strings;
+    struct input *input = builder->input;
+    struct event_name first = event_name_parse(blob_pool_get(strings, first_name));
+    for (size_t i = input->columns.count; i-- > 0;) {
+        struct event_name name =
+            event_name_parse(blob_pool_get(strings, input->columns.items[i].type));
+        if (event_names_count_alike(&name, &first))
+            input->default_column = i;
+    }
 }
 
-/* Of the events' ways to get stacks, the input states the one that takes the most work. */
+/* Events may get their stacks in different ways. The input states the way whose stacks need the
+ * most checking, and the checks for that one can handle the others. */
 static int effort_of(enum stack_source source)
 {
     static const int efforts[] = {
@@ -61,26 +101,26 @@ static void note_stack_source(struct facts *facts, const struct event *event, si
     facts->depth_limit = MAX(facts->depth_limit, (uint32_t)limit);
 }
 
-struct error *columns_publish(struct ledger *ledger, const struct events *events)
+struct error *columns_publish(struct merger *merger, const struct metadata *metadata)
 {
-    struct reading *reading = ledger->reading;
-    vector_extend(&ledger->columns, events->list.count);
-    struct column *columns = ledger->columns.items;
-    struct input *input = reading->input;
-    if (events->list.count == 0)
-        return error_create(ERROR_INPUT, "at byte %zu: the file ends before it names any event",
-                            reading->bytes.size);
+    const struct events *events = &metadata->events;
+    struct input *input = merger->builder->input;
+    AUTO_VECTOR id_vector names = {0};
+    name_events(metadata, &names);
+    vector_extend(&merger->columns, events->list.count);
     input->facts.stacks = STACKS_ABSENT;
     bool reads_groups = false;
-    for (size_t i = 0; i < events->list.count; i++) {
+    for (size_t i = 0; i < names.count; i++) {
         const struct event *event = &events->list.items[i];
-        if (!has_samples(&columns[i]) && input->samples.count > 0)
+        struct column *column = &merger->columns.items[i];
+        if (column->total_count == 0 && input->samples.count > 0)
             continue;
-        note_stack_source(&input->facts, event, ledger->deepest_stack);
+        note_stack_source(&input->facts, event, merger->deepest_stack);
         /* The members of a group that is read with each sample have the stacks of its leader. */
         reads_groups |= (event->sample_type & PERF_SAMPLE_READ) != 0;
-        columns[i].lacks_call_chains = event_stack_source(event) == STACKS_ABSENT && !reads_groups;
-        TRY(publish(reading, event, &columns[i]));
+        column->lacks_call_chains = event_stack_source(event) == STACKS_ABSENT && !reads_groups;
+        TRY(publish(merger->builder, names.items[i], event, column));
     }
-    return NULL;
+    choose_default(merger->builder, names.count ? names.items[0] : 0);
+    return add_pmu_sums(merger->builder);
 }

@@ -1,9 +1,9 @@
-/* The events of a perf.data file as the sample types of an input. */
+/* Makes the events that perf recorded the sample types of the input. */
 #pragma once
 
-#include "formats/perf/events.h"
-#include "formats/perf/ledger.h"
+#include "formats/perf/merger.h"
+#include "formats/perf/metadata.h"
 
-/* Moves the ledger's columns into the input, leaving out those without samples, and
- * states how the stacks were made. */
-MUST_CHECK struct error *columns_publish(struct ledger *ledger, const struct events *events);
+/* Moves the merger's columns into the input, leaving out those without samples, and states how the
+ * stacks were obtained. */
+MUST_CHECK struct error *columns_publish(struct merger *merger, const struct metadata *metadata);

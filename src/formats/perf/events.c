@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <limits.h>
 
+#include "profile/units.h"
+
 static void read_flags(struct byte_reader *attr, struct event *event)
 {
     /* Big-endian compilers lay bit-fields out from the top of the word. */
@@ -65,10 +67,36 @@ void events_deinit(struct events *events)
     vector_deinit(&events->event_of_id);
 }
 
-bool event_is_clock(const struct event *event)
+static bool is_clock(const struct event *event)
 {
     return event->type == PERF_TYPE_SOFTWARE &&
            (event->config == PERF_COUNT_SW_CPU_CLOCK || event->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+const char *event_unit(const struct event *event)
+{
+    if (is_clock(event) || event->is_off_cpu)
+        return "nanoseconds";
+    /* To keep a frequency the kernel varies the period, and --no-period does not save it. */
+    bool is_period_unknown = event_has(event, EVENT_FREQUENCY) &&
+                             !(event->sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ));
+    return is_period_unknown ? "samples" : "count";
+}
+
+uint64_t event_default_period(const struct event *event)
+{
+    if (!event_has(event, EVENT_FREQUENCY))
+        return event->sample_period;
+    /* For a clock, the kernel turns the frequency into a fixed period. */
+    return is_clock(event) && event->sample_period ? NANOSECONDS_PER_SECOND / event->sample_period
+                                                   : 1;
+}
+
+uint32_t event_pmu(const struct event *event)
+{
+    if (event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE)
+        return (uint32_t)(event->config >> 32);
+    return event->type == PERF_TYPE_RAW || event->type >= PERF_TYPE_MAX ? event->type : 0;
 }
 
 static bool describe_cache_event(uint64_t config, struct buffer *name)
@@ -102,7 +130,7 @@ static void describe_config(const struct event *event, struct buffer *name)
     static const char *const software[] = {
         "cpu-clock",    "task-clock",   "page-faults",      "context-switches", "cpu-migrations",
         "minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy"};
-    uint32_t generic = (uint32_t)event->config; /* the upper half selects among hybrid cores */
+    uint32_t generic = (uint32_t)event->config; /* the upper half is the PMU */
     if (event->type == PERF_TYPE_HARDWARE && generic < ARRAY_LENGTH(hardware))
         buffer_add_text(name, hardware[generic]);
     else if (event->type == PERF_TYPE_SOFTWARE && event->config < ARRAY_LENGTH(software))

@@ -1,8 +1,18 @@
-/* The events that a perf.data file recorded, and the ids by which its records refer to them. */
+/* The events that perf recorded, and the ids by which records refer to them. */
 #pragma once
 
+#include "base/buffer.h"
 #include "formats/perf/record.h"
-#include "profile/input.h"
+#include "profile/recording.h"
+
+#define OFF_CPU_EVENT_NAME "offcpu-time"
+
+/* A time stamp of perf as the sample log wants it. At its end, `perf record --off-cpu` adds up the
+ * short waits in samples whose times are made up, and lie just below 2^64. */
+static inline int64_t time_for_log(uint64_t time)
+{
+    return time <= INT64_MAX ? (int64_t)time : NO_TIME;
+}
 
 /* The numbers of the bit-fields of perf_event_attr. */
 enum event_flag {
@@ -10,6 +20,7 @@ enum event_flag {
     EVENT_EXCLUDE_USER = 4,
     EVENT_EXCLUDE_KERNEL = 5,
     EVENT_EXCLUDE_HYPERVISOR = 6,
+    EVENT_FREQUENCY = 10,
     EVENT_PRECISE_IP = 15, /* two bits */
     EVENT_SAMPLE_ID_ALL = 18,
     EVENT_EXCLUDE_HOST = 19,
@@ -20,7 +31,7 @@ enum event_flag {
 struct event {
     uint32_t type;
     uint64_t config;
-    uint64_t sample_period;
+    uint64_t sample_period; /* with EVENT_FREQUENCY, the samples per second instead */
     uint64_t sample_type;
     uint64_t read_format;
     uint64_t flags;
@@ -29,7 +40,8 @@ struct event {
     uint64_t user_register_mask;
     uint16_t max_stack;
 
-    uint32_t name; /* a string; empty unless the file gives one */
+    uint32_t name;   /* a string; empty unless the file gives one */
+    bool is_off_cpu; /* it is the event of `perf record --off-cpu` */
 };
 
 /* A zeroed one is empty and ready. */
@@ -55,8 +67,14 @@ struct event *events_find(const struct events *events, uint64_t id);
 
 void events_deinit(struct events *events);
 
-/* Whether the event counts nanoseconds. */
-bool event_is_clock(const struct event *event);
+/* The unit of what the event's samples weigh. */
+const char *event_unit(const struct event *event);
+
+/* What a sample weighs if it does not state its period. */
+uint64_t event_default_period(const struct event *event);
+
+/* The kernel's number for the event's PMU, or 0 if the event does not choose one. */
+uint32_t event_pmu(const struct event *event);
 
 /* Adds the name that perf makes up for an event that has none. */
 void event_describe(const struct event *event, struct buffer *name);

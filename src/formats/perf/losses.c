@@ -36,10 +36,12 @@ struct error *losses_add(struct losses *losses, const struct events *events,
     if (record->type == PERF_RECORD_LOST) {
         read_u64(&reader); /* the id */
         TRY(add_to(&losses->overflowed, read_u64(&reader), record));
+    } else if (record->type == RECORD_AUXTRACE_ERROR) {
+        losses->trace_errors++;
     } else if (record->type != PERF_RECORD_LOST_SAMPLES) {
         TRY(add_throttling(losses, record, &reader));
     } else if (!(record->misc & MISC_FILTERED_OUT)) {
-        /* What comes from the kernel has a time, and what perf adds has none. */
+        /* The kernel's records have a time, and the totals that perf adds have none. */
         struct origin origin;
         TRY(record_origin(events, record, &origin));
         TRY(add_to(origin.time ? &losses->dropped : &losses->closing_totals, read_u64(&reader),
@@ -51,6 +53,7 @@ struct error *losses_add(struct losses *losses, const struct events *events,
 void losses_state(const struct losses *losses, struct facts *facts)
 {
     facts->lost_samples = losses->dropped + MAX(losses->overflowed, losses->closing_totals);
+    facts->trace_errors = losses->trace_errors;
     facts->throttlings = losses->throttlings;
     facts->throttled_time = (int64_t)losses->throttled_time;
 }

@@ -16,8 +16,7 @@ void machine_init(struct machine *machine, const struct metadata *metadata)
 {
     *machine = (struct machine){
         .metadata = metadata,
-        .recording = metadata->reading->recording,
-        .input = metadata->reading->input,
+        .builder = metadata->builder,
     };
     space_history_init(&machine->spaces);
     machine->kernel = empty_process(machine);
@@ -28,8 +27,9 @@ void machine_deinit(struct machine *machine)
     key_pool_deinit(&machine->pids);
     vector_deinit(&machine->processes);
     key_pool_deinit(&machine->tids);
-    vector_deinit(&machine->threads);
+    vector_deinit(&machine->tasks);
     space_history_deinit(&machine->spaces);
+    vector_deinit(&machine->ksymbols);
     key_pool_deinit(&machine->programs);
     vector_deinit(&machine->program_samples);
 }
@@ -48,36 +48,38 @@ static struct process *process_of(struct machine *machine, uint32_t pid)
     return &machine->processes.items[index];
 }
 
-struct thread *machine_thread(struct machine *machine, uint32_t pid, uint32_t tid)
+struct task *machine_task(struct machine *machine, uint32_t pid, uint32_t tid)
 {
     uint32_t index = key_pool_intern(&machine->tids, &tid);
-    bool is_new = index == machine->threads.count;
-    vector_extend(&machine->threads, index + 1);
-    struct thread *thread = &machine->threads.items[index];
-    if (UNLIKELY(is_new || thread->pid != pid)) {
+    bool is_new = index == machine->tasks.count;
+    vector_extend(&machine->tasks, index + 1);
+    struct task *task = &machine->tasks.items[index];
+    if (UNLIKELY(is_new || task->pid != pid)) {
         uint32_t leader = key_pool_find(&machine->tids, &pid);
-        uint32_t name = leader == NO_ID ? 0 : machine->threads.items[leader].name;
+        uint32_t name = leader == NO_ID ? 0 : machine->tasks.items[leader].name;
         if (pid == 0 && !name)
-            name = recording_intern_text(machine->recording, "swapper");
-        *thread = (struct thread){.pid = pid, .process = process_index(machine, pid), .name = name};
+            name = builder_intern_text(machine->builder, "swapper");
+        *task = (struct task){.pid = pid, .process = process_index(machine, pid), .name = name};
     }
-    return thread;
+    return task;
 }
 
-uint32_t machine_thread_labels(struct machine *machine, struct thread *thread)
+void machine_attribute(struct machine *machine, struct task *task, struct sample *sample)
 {
-    if (LIKELY(thread->labels) || thread->pid == NO_PID)
-        return thread->labels;
-    struct recording *recording = machine->recording;
-    uint32_t tid = machine->tids.items[thread - machine->threads.items];
-    struct label labels[] = {
-        {.key = recording_intern_text(recording, "pid"), .number = thread->pid, .is_numeric = true},
-        {.key = recording_intern_text(recording, "tid"), .number = tid, .is_numeric = true},
-        {.key = recording_intern_text(recording, "thread"), .text = thread->name},
-    };
-    size_t count = ARRAY_LENGTH(labels) - !thread->name;
-    thread->labels = recording_intern_labels(recording, (struct labels){labels, count});
-    return thread->labels;
+    if (task->pid == NO_PID)
+        return;
+    if (UNLIKELY(!task->thread)) {
+        uint32_t tid = machine->tids.items[task - machine->tasks.items];
+        task->thread = builder_add_thread(machine->builder, (struct thread){task->pid, tid});
+    }
+    struct thread *thread = &machine->builder->input->threads.items[task->thread - 1];
+    thread->name = task->name;
+    thread->process_name = machine_process(machine, task)->name;
+    thread->command_line = machine_process(machine, task)->command_line;
+    if (UNLIKELY(!task->labels))
+        task->labels = builder_intern_thread_labels(machine->builder, task->thread);
+    sample->thread = task->thread;
+    sample->labels = task->labels;
 }
 
 static void add_mapping(struct machine *machine, struct process *process, struct mapping mapping)
@@ -93,13 +95,13 @@ static uint32_t intern_kernel_module(struct machine *machine,
     struct module module = {
         .kind = MODULE_KERNEL,
         .offsets = OFFSETS_RUNTIME_ADDRESSES,
-        .path = recording_intern_string(machine->recording, description->path),
-        .build_id = recording_intern_string(machine->recording, description->build_id),
+        .path = builder_intern_string(machine->builder, description->path),
+        .build_id = builder_intern_string(machine->builder, description->build_id),
         .start = description->start,
         .end = description->end,
         .file_offset = description->file_offset,
     };
-    return recording_intern_module(machine->recording, machine->input, &module);
+    return builder_intern_module(machine->builder, &module);
 }
 
 uint32_t machine_kernel_image(struct machine *machine)
@@ -112,7 +114,8 @@ uint32_t machine_kernel_image(struct machine *machine)
 
 static void map_kernel_code(struct machine *machine, const struct mapping_description *description)
 {
-    /* The range of the kernel proper is junk in old files, and hidden from ordinary users. */
+    /* The stated range of the kernel proper is wrong in old files, and is hidden from ordinary
+     * users. So it is not used, and the image gets each kernel address that no module has. */
     if (slice_starts_with(description->path, KERNEL_MODULE_PATH)) {
         machine->kernel_image = intern_kernel_module(machine, description);
     } else {
@@ -125,7 +128,8 @@ static void map_kernel_code(struct machine *machine, const struct mapping_descri
 
 static enum module_kind kind_of(const struct machine *machine, const struct mapping *mapping)
 {
-    return mapping ? recording_module(machine->recording, mapping->module)->kind : MODULE_NONE;
+    return mapping ? recording_module(machine->builder->recording, mapping->module)->kind
+                   : MODULE_NONE;
 }
 
 static bool may_be_huge_pages(const struct machine *machine, const struct mapping *mapping)
@@ -143,7 +147,8 @@ static bool is_remapped_text(const struct machine *machine, const struct process
            mapping->end <= old->end;
 }
 
-/* If it did so before the recording began, the file is listed on both sides of the huge pages. */
+/* If a program moved its text before the recording began, its file is listed on both sides of the
+ * huge pages. This stretches the second of those mappings back over the gap. */
 static void span_remapped_text(const struct machine *machine, const struct process *process,
                                struct mapping *mapping)
 {
@@ -161,13 +166,13 @@ static void span_remapped_text(const struct machine *machine, const struct proce
 static void map_user_code(struct machine *machine, const struct mapping_description *description)
 {
     struct process *process = process_of(machine, description->pid);
-    struct mapping mapping =
-        mapping_from_description(machine->recording, machine->input, description);
+    struct mapping mapping = builder_intern_mapping(machine->builder, description);
     if (is_remapped_text(machine, process, &mapping))
         return;
     span_remapped_text(machine, process, &mapping);
     add_mapping(machine, process, mapping);
-    if (process->program == NO_ID && module_is_program(machine->recording, mapping.module)) {
+    if (process->program == NO_ID &&
+        module_is_program(machine->builder->recording, mapping.module)) {
         process->program = key_pool_intern(&machine->programs, &mapping.module);
         vector_extend(&machine->program_samples, machine->programs.count);
     }
@@ -189,14 +194,18 @@ static void read_file_identity(struct byte_reader *reader, uint16_t misc, uint64
     read_u64(reader); /* protection and flags */
 }
 
+static uint64_t end_of_range(uint64_t start, uint64_t size)
+{
+    return start + MIN(size, UINT64_MAX - start);
+}
+
 static void apply_mmap(struct machine *machine, const struct record *record,
                        struct byte_reader *reader)
 {
     struct mapping_description description = {.pid = read_u32(reader)};
     read_u32(reader); /* the tid */
     description.start = read_u64(reader);
-    if (__builtin_add_overflow(description.start, read_u64(reader), &description.end))
-        description.end = UINT64_MAX;
+    description.end = end_of_range(description.start, read_u64(reader));
     description.file_offset = read_u64(reader);
     AUTO_BUFFER struct buffer build_id = {0};
     if (record->type == PERF_RECORD_MMAP2)
@@ -226,14 +235,21 @@ static void apply_comm(struct machine *machine, const struct record *record,
                        struct byte_reader *reader)
 {
     uint32_t pid = read_u32(reader);
-    struct thread *thread = machine_thread(machine, pid, read_u32(reader));
-    thread->name = recording_intern_string(machine->recording, read_string(reader));
-    thread->labels = 0;
+    uint32_t tid = read_u32(reader);
+    struct task *task = machine_task(machine, pid, tid);
     if (record->misc & PERF_RECORD_MISC_COMM_EXEC) {
+        /* perf gives this name to the child that is about to become its workload. */
+        bool is_workload =
+            strings_equal(recording_string(machine->builder->recording, task->name), "perf-exec");
         struct process loading = empty_process(machine);
         loading.is_in_exec = true;
+        loading.command_line = is_workload ? machine->metadata->workload : 0;
         replace_process(machine, pid, loading);
     }
+    task->name = builder_intern_string(machine->builder, read_string(reader));
+    task->labels = 0;
+    if (tid == pid)
+        machine_process(machine, task)->name = task->name;
 }
 
 static void apply_fork(struct machine *machine, const struct record *record,
@@ -242,16 +258,34 @@ static void apply_fork(struct machine *machine, const struct record *record,
     uint32_t pid = read_u32(reader);
     uint32_t parent_pid = read_u32(reader);
     uint32_t tid = read_u32(reader);
-    uint32_t name = machine_thread(machine, parent_pid, read_u32(reader))->name;
-    struct thread *thread = machine_thread(machine, pid, tid);
-    thread->name = name;
-    thread->labels = 0;
-    /* What perf makes up for a process that was already running is followed by its own maps. */
+    uint32_t name = machine_task(machine, parent_pid, read_u32(reader))->name;
+    struct task *task = machine_task(machine, pid, tid);
+    task->name = name;
+    task->thread = task->labels = 0; /* the tid may have been used before */
+    /* perf makes up a FORK, with this flag, for each process that was running before it. The
+     * mappings of such a process follow, and its parent's do not apply. */
     if (pid == parent_pid || pid != tid || record->misc & PERF_RECORD_MISC_FORK_EXEC)
         return;
     struct process *parent = process_of(machine, parent_pid);
     space_history_freeze(&machine->spaces, parent->space);
     replace_process(machine, pid, *parent);
+}
+
+static void apply_ksymbol(struct machine *machine, struct byte_reader *reader)
+{
+    struct ksymbol symbol = {.start = read_u64(reader)};
+    symbol.end = end_of_range(symbol.start, read_u32(reader));
+    read_u16(reader); /* the kind of code */
+    if (read_u16(reader) & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) {
+        ksymbols_remove(&machine->ksymbols, symbol.start, end_of_range(symbol.start, 1));
+    } else {
+        struct given_function function = {
+            builder_intern_string(machine->builder, read_string(reader))};
+        symbol.given_frames =
+            function.name ? builder_intern_function_frame(machine->builder, function) : 0;
+        ksymbols_add(&machine->ksymbols, symbol);
+    }
+    machine->kernel.version = ++machine->last_version;
 }
 
 struct error *machine_apply(struct machine *machine, const struct record *record)
@@ -261,6 +295,8 @@ struct error *machine_apply(struct machine *machine, const struct record *record
         apply_comm(machine, record, &reader);
     else if (record->type == PERF_RECORD_FORK)
         apply_fork(machine, record, &reader);
+    else if (record->type == PERF_RECORD_KSYMBOL)
+        apply_ksymbol(machine, &reader);
     else
         apply_mmap(machine, record, &reader);
     return record_check(record, &reader);

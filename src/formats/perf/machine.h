@@ -1,37 +1,42 @@
 /* The profiled machine at one moment: its threads, and what each process has mapped. */
 #pragma once
 
+#include "formats/perf/ksymbols.h"
 #include "formats/perf/metadata.h"
 #include "profile/stack_copies.h"
 
 struct process {
     uint32_t space;   /* one of the machine's spaces */
     bool is_in_exec;  /* it has not yet been seen to run the program that it is loading */
-    uint32_t version; /* unique, and renewed whenever a mapped address changes its meaning */
+    uint32_t version; /* unique, and renewed whenever an address is mapped to something else */
     uint32_t program; /* an index into the machine's programs, or NO_ID */
+    uint32_t name;    /* a string, like `command_line`; empty if unknown */
+    uint32_t command_line;
 };
 
-struct thread {
+/* A thread as the kernel knows it. It enters the input's table of threads with its first sample. */
+struct task {
     uint32_t pid;
     uint32_t process; /* an index into the machine's processes */
     uint32_t name;    /* a string */
-    uint32_t labels;  /* 0 until they are needed */
+    uint32_t thread;  /* for its samples, like `labels`; 0 until it is needed */
+    uint32_t labels;
 };
 
 struct machine {
     const struct metadata *metadata;
-    struct recording *recording;
-    struct input *input;
+    struct recording_builder *builder;
 
     KEY_POOL(uint32_t) pids;
     VECTOR(struct process) processes; /* parallel to `pids` */
     KEY_POOL(uint32_t) tids;
-    VECTOR(struct thread) threads; /* parallel to `tids` */
+    VECTOR(struct task) tasks; /* parallel to `tids` */
     struct space_history spaces;
     uint32_t last_version;
 
     struct process kernel; /* its space holds the kernel's modules */
     uint32_t kernel_image; /* the module of all other kernel addresses; 0 until it is needed */
+    ksymbol_table ksymbols;
 
     KEY_POOL(uint32_t) programs;  /* the modules that processes were started from */
     value_vector program_samples; /* parallel to `programs` */
@@ -40,16 +45,16 @@ struct machine {
 void machine_init(struct machine *machine, const struct metadata *metadata);
 void machine_deinit(struct machine *machine);
 
-/* Follows an MMAP, MMAP2, COMM or FORK record. */
+/* Follows an MMAP, MMAP2, COMM, FORK or KSYMBOL record. */
 MUST_CHECK struct error *machine_apply(struct machine *machine, const struct record *record);
 
-/* Finds or adds the thread. Adding one may move the other threads and the processes. */
-struct thread *machine_thread(struct machine *machine, uint32_t pid, uint32_t tid);
+/* Finds or adds the task. Adding one may move the other tasks and the processes. */
+struct task *machine_task(struct machine *machine, uint32_t pid, uint32_t tid);
 
 static inline struct process *machine_process(const struct machine *machine,
-                                              const struct thread *thread)
+                                              const struct task *task)
 {
-    return &machine->processes.items[thread->process];
+    return &machine->processes.items[task->process];
 }
 
 /* NULL if the process has nothing mapped there. */
@@ -59,7 +64,9 @@ static inline const struct mapping *machine_mapping(const struct machine *machin
     return space_history_find(&machine->spaces, process->space, address);
 }
 
-uint32_t machine_thread_labels(struct machine *machine, struct thread *thread);
+/* Sets the sample's thread and labels. */
+void machine_attribute(struct machine *machine, struct task *task, struct sample *sample);
+
 uint32_t machine_kernel_image(struct machine *machine);
 
 /* The program whose processes have the most samples, or 0. */

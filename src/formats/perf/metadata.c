@@ -14,7 +14,15 @@ static struct slice read_feature_string(struct byte_reader *section)
 
 static uint32_t intern(const struct metadata *metadata, struct slice text)
 {
-    return recording_intern_string(metadata->reading->recording, text);
+    return builder_intern_string(metadata->builder, text);
+}
+
+void metadata_name_event(struct metadata *metadata, struct event *event, struct slice name)
+{
+    event->name = intern(metadata, name);
+    event->is_off_cpu = event->type == PERF_TYPE_SOFTWARE &&
+                        event->config == PERF_COUNT_SW_BPF_OUTPUT &&
+                        slice_starts_with(name, OFF_CPU_EVENT_NAME);
 }
 
 static void read_build_id(struct metadata *metadata, const struct record *record,
@@ -28,7 +36,7 @@ static void read_build_id(struct metadata *metadata, const struct record *record
     unsigned mode = record_mode(record);
     if (mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER)
         return;
-    /* Where perf found the kernel's image, it lists that in place of the kernel's usual name. */
+    /* If perf found a vmlinux file, it lists that path instead of the kernel's usual name. */
     if (mode == PERF_RECORD_MISC_KERNEL && slice_find(path, "vmlinu"))
         path = slice_of(KERNEL_MODULE_PATH);
     slice_take_suffix(&path, " (deleted)");
@@ -60,7 +68,11 @@ static void read_command_line(struct metadata *metadata, struct byte_reader *sec
             buffer_add_byte(&line, ' ');
         buffer_add(&line, read_feature_string(section));
     }
-    metadata->reading->input->facts.command_line = intern(metadata, buffer_slice(&line));
+    metadata->builder->input->facts.command_line = intern(metadata, buffer_slice(&line));
+    /* Without "--", only perf's table of options could tell where the workload begins. */
+    const char *dashes = strstr(buffer_text(&line), " -- ");
+    if (dashes)
+        metadata->workload = intern(metadata, slice_of(dashes + strlen(" -- ")));
 }
 
 static void read_event_names(struct metadata *metadata, struct byte_reader *section)
@@ -78,13 +90,21 @@ static void read_event_names(struct metadata *metadata, struct byte_reader *sect
         if (!event && i < events->list.count)
             event = &events->list.items[i];
         if (event && !section->failed)
-            event->name = intern(metadata, name);
+            metadata_name_event(metadata, event, name);
+    }
+}
+
+static void read_pmu_names(struct metadata *metadata, struct byte_reader *section)
+{
+    for (uint32_t count = read_u32(section); count > 0 && !section->failed; count--) {
+        uint32_t number = read_u32(section);
+        id_map_set(&metadata->pmu_names, number, intern(metadata, read_feature_string(section)));
     }
 }
 
 void metadata_read_feature(struct metadata *metadata, uint64_t feature, struct byte_reader *section)
 {
-    struct facts *facts = &metadata->reading->input->facts;
+    struct facts *facts = &metadata->builder->input->facts;
     if (!bytes_remain(section))
         return;
     if (feature == FEATURE_BUILD_IDS)
@@ -97,6 +117,8 @@ void metadata_read_feature(struct metadata *metadata, uint64_t feature, struct b
         read_command_line(metadata, section);
     else if (feature == FEATURE_EVENT_NAMES)
         read_event_names(metadata, section);
+    else if (feature == FEATURE_PMU_NAMES)
+        read_pmu_names(metadata, section);
 }
 
 static void read_event_update(struct metadata *metadata, struct byte_reader *reader)
@@ -104,7 +126,7 @@ static void read_event_update(struct metadata *metadata, struct byte_reader *rea
     uint64_t kind = read_u64(reader);
     struct event *event = events_find(&metadata->events, read_u64(reader));
     if (event && kind == UPDATE_OF_NAME)
-        event->name = intern(metadata, read_string(reader));
+        metadata_name_event(metadata, event, read_string(reader));
 }
 
 struct error *metadata_read_record(struct metadata *metadata, const struct record *record)
@@ -132,7 +154,7 @@ struct error *metadata_read_record(struct metadata *metadata, const struct recor
 
 struct slice metadata_build_id(const struct metadata *metadata, struct slice path)
 {
-    const struct blob_pool *strings = &metadata->reading->recording->strings;
+    const struct blob_pool *strings = &metadata->builder->recording->strings;
     if (slice_starts_with(path, KERNEL_MODULE_PATH))
         path = slice_of(KERNEL_MODULE_PATH);
     slice_take_suffix(&path, " (deleted)");
@@ -142,19 +164,19 @@ struct slice metadata_build_id(const struct metadata *metadata, struct slice pat
 
 void metadata_complete_modules(const struct metadata *metadata)
 {
-    struct recording *recording = metadata->reading->recording;
-    vector_foreach (id, &metadata->reading->input->modules) {
-        /* A module without a build id is this input's alone. */
-        struct module *module = &recording->modules.items[*id];
-        struct slice path = blob_pool_get(&recording->strings, module->path);
+    struct recording_builder *builder = metadata->builder;
+    vector_foreach (id, &builder->input->modules) {
+        const struct module *module = recording_module(builder->recording, *id);
+        struct slice path = blob_pool_get(&builder->recording->strings, module->path);
         if (!module->build_id && path.size)
-            module->build_id = intern(metadata, metadata_build_id(metadata, path));
+            builder_set_build_id(builder, *id, intern(metadata, metadata_build_id(metadata, path)));
     }
 }
 
 void metadata_deinit(struct metadata *metadata)
 {
     events_deinit(&metadata->events);
+    id_map_deinit(&metadata->pmu_names);
     key_pool_deinit(&metadata->paths);
     vector_deinit(&metadata->build_ids);
 }

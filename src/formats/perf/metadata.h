@@ -1,8 +1,9 @@
 /* What a perf.data file says about itself: in sections after the data, or in records if piped. */
 #pragma once
 
-#include "formats/format.h"
+#include "base/id_map.h"
 #include "formats/perf/events.h"
+#include "profile/builder.h"
 
 enum feature {
     FEATURE_BUILD_IDS = 2,
@@ -11,22 +12,27 @@ enum feature {
     FEATURE_ARCHITECTURE = 6,
     FEATURE_COMMAND_LINE = 11,
     FEATURE_EVENT_NAMES = 12,
+    FEATURE_PMU_NAMES = 16,
     FEATURE_DIRECTORY = 24,
 };
 
-/* Ready once it has its `reading`. */
+/* Ready once it has its `builder`. */
 struct metadata {
-    struct reading *reading;
+    struct recording_builder *builder;
     struct events events;
     KEY_POOL(uint32_t) paths; /* strings */
     id_vector build_ids;      /* strings, parallel to `paths` */
+    struct id_map pmu_names;  /* from the kernel's numbers to strings */
+    uint32_t workload;        /* a string: the command line that perf started, if that is known */
 };
+
+void metadata_name_event(struct metadata *metadata, struct event *event, struct slice name);
 
 /* A feature that is too short leaves `section` failed. Unknown ones are skipped. */
 void metadata_read_feature(struct metadata *metadata, uint64_t feature,
                            struct byte_reader *section);
 
-/* Takes what matters from a record of the perf tool. */
+/* Takes an event, a name, a build id or a feature from a record. Others are skipped. */
 MUST_CHECK struct error *metadata_read_record(struct metadata *metadata,
                                               const struct record *record);
 

@@ -1,4 +1,5 @@
-/* perf.data: the container, as a file with a table of sections, or as a plain stream if piped. */
+/* The container of perf.data: a file with a table of sections, or a plain stream of records if perf
+ * wrote to a pipe. */
 #include "base/memory.h"
 #include "formats/perf/record_stream.h"
 
@@ -38,7 +39,7 @@ static struct section read_section(struct byte_reader *reader)
     return (struct section){offset, read_u64(reader)};
 }
 
-/* A failed reader unless the file holds the whole section. */
+/* The reader has failed already unless the file holds the whole section. */
 static struct byte_reader open_section(const struct reading *reading,
                                        const struct file_header *header, struct section section)
 {
@@ -57,7 +58,8 @@ static void read_feature_bits(struct byte_reader *reader, struct file_header *he
 {
     for (size_t i = 0; i < FEATURE_WORDS; i++)
         header->features[i] = read_u64(reader);
-    /* The bitmap is made of longs, and every file has a host name: so a 32-bit writer shows. */
+    /* The bitmap is an array of longs, so a 32-bit big-endian writer has each pair of halves
+     * swapped. That shows in the bit for the host name, which every file has. */
     if (header->big_endian && !has_feature(header, FEATURE_HOST_NAME) &&
         has_feature(header, FEATURE_HOST_NAME + WORD_BITS / 2)) {
         for (size_t i = 0; i < FEATURE_WORDS; i++)
@@ -84,9 +86,9 @@ static struct error *read_header(const struct reading *reading, struct file_head
     return NULL;
 }
 
-static struct error *read_attrs(struct metadata *metadata, const struct file_header *header)
+static struct error *read_attrs(const struct reading *reading, struct metadata *metadata,
+                                const struct file_header *header)
 {
-    const struct reading *reading = metadata->reading;
     struct byte_reader table = open_section(reading, header, header->attrs);
     if (table.failed)
         return reading_error_at_byte(reading, table.end, "the file ends before its events do");
@@ -108,26 +110,28 @@ static struct error *read_attrs(struct metadata *metadata, const struct file_hea
 }
 
 /* Fails if any is missing or damaged. The samples can do without them. */
-static bool read_features(struct metadata *metadata, const struct file_header *header)
+static bool read_features(const struct reading *reading, struct metadata *metadata,
+                          const struct file_header *header)
 {
-    struct byte_reader table = byte_reader_of(metadata->reading->bytes, header->big_endian);
+    struct byte_reader table = byte_reader_of(reading->bytes, header->big_endian);
     read_bytes(&table, header->data.offset);
     read_bytes(&table, header->data.size);
     bool is_whole = true;
     for (unsigned feature = 0; feature < FEATURE_WORDS * WORD_BITS; feature++) {
         if (!has_feature(header, feature))
             continue;
-        struct byte_reader section = open_section(metadata->reading, header, read_section(&table));
+        struct byte_reader section = open_section(reading, header, read_section(&table));
         metadata_read_feature(metadata, feature, &section);
         is_whole &= !table.failed && !section.failed;
     }
     return is_whole;
 }
 
-static struct record_stream stream_of(struct slice file, struct slice data,
+static struct record_stream stream_of(struct reading *reading, struct slice file, struct slice data,
                                       const struct file_header *header)
 {
-    return (struct record_stream){.file = file, .data = byte_reader_of(data, header->big_endian)};
+    return (struct record_stream){
+        .reading = reading, .file = file, .data = byte_reader_of(data, header->big_endian)};
 }
 
 static size_t offset_reached(const struct record_stream *stream)
@@ -136,11 +140,11 @@ static size_t offset_reached(const struct record_stream *stream)
                                        : stream->file.size;
 }
 
-static struct error *read_pipe(struct perf_session *session, const struct file_header *header)
+static struct error *read_pipe(struct reading *reading, struct perf_session *session,
+                               const struct file_header *header)
 {
-    struct reading *reading = session->metadata.reading;
     struct record_stream stream =
-        stream_of(reading->bytes, slice_skip(reading->bytes, PIPE_HEADER_BYTES), header);
+        stream_of(reading, reading->bytes, slice_skip(reading->bytes, PIPE_HEADER_BYTES), header);
     stream.is_input = true;
     TRY(record_stream_read(&stream, session));
     if (stream.ends_in_record || stream.ends_in_round)
@@ -149,18 +153,18 @@ static struct error *read_pipe(struct perf_session *session, const struct file_h
     return NULL;
 }
 
-static struct error *read_data(struct perf_session *session, const struct file_header *header)
+static struct error *read_data(struct reading *reading, struct perf_session *session,
+                               const struct file_header *header)
 {
-    struct reading *reading = session->metadata.reading;
     /* perf writes the size last of all, so it is missing if perf was killed. */
     bool is_unfinished = header->data.size == 0;
     bool is_cut = open_section(reading, header, header->data).failed;
     struct slice data = slice_skip(reading->bytes, (size_t)MIN(header->data.offset, SIZE_MAX));
     if (!is_unfinished && !is_cut)
         data.size = (size_t)header->data.size;
-    struct record_stream stream = stream_of(reading->bytes, data, header);
+    struct record_stream stream = stream_of(reading, reading->bytes, data, header);
     stream.is_input = true;
-    bool has_features = !is_unfinished && read_features(&session->metadata, header);
+    bool has_features = !is_unfinished && read_features(reading, &session->metadata, header);
     TRY(record_stream_read(&stream, session));
 
     if (is_unfinished)
@@ -175,33 +179,33 @@ static struct error *read_data(struct perf_session *session, const struct file_h
     return NULL;
 }
 
-static struct error *read_part(struct perf_session *session, const struct file_header *header,
-                               const char *path)
+static struct error *read_part(struct reading *reading, struct perf_session *session,
+                               const struct file_header *header, const char *path)
 {
     CLEANUP(contents_deinit) struct contents contents = {0};
     TRY(contents_map(path, &contents));
-    struct record_stream stream = stream_of(contents.bytes, contents.bytes, header);
+    struct record_stream stream = stream_of(reading, contents.bytes, contents.bytes, header);
     TRY(error_context(record_stream_read(&stream, session), "%s", path));
     if (stream.ends_in_record)
-        reading_note_damage(session->metadata.reading,
-                            "%s breaks off at byte %zu; later samples are lost", path,
+        reading_note_damage(reading, "%s breaks off at byte %zu; later samples are lost", path,
                             offset_reached(&stream));
     return NULL;
 }
 
 /* `perf record --threads` makes a folder, with the samples in data.0, data.1 and so on. */
-static struct error *read_parts(struct perf_session *session, const struct file_header *header)
+static struct error *read_parts(struct reading *reading, struct perf_session *session,
+                                const struct file_header *header)
 {
-    const char *directory = session->metadata.reading->input->directory;
+    const char *directory = reading->input->directory;
     size_t count = 0;
     for (; directory; count++) {
         AUTO_FREE char *path = string_format("%s/data.%zu", directory, count);
         struct stat status;
         if (stat(path, &status) != 0)
             break;
-        TRY(read_part(session, header, path));
+        TRY(read_part(reading, session, header, path));
     }
-    session->metadata.reading->input->part_count = count;
+    reading->input->part_count = count;
     if (count > 0)
         return NULL;
     return error_create(ERROR_INPUT, "it was recorded with --threads, and its samples are in "
@@ -213,17 +217,21 @@ static struct error *read_perf_data(struct reading *reading)
     struct file_header header = {0};
     TRY(read_header(reading, &header));
     CLEANUP(perf_session_deinit) struct perf_session session;
-    perf_session_init(&session, reading);
+    perf_session_init(&session, reading->builder, reading->bytes.size);
     if (header.size == PIPE_HEADER_BYTES) {
-        TRY(read_pipe(&session, &header));
-        return perf_session_finish(&session);
+        TRY(read_pipe(reading, &session, &header));
+    } else {
+        session.ignores_rounds = has_feature(&header, FEATURE_DIRECTORY);
+        TRY(read_attrs(reading, &session.metadata, &header));
+        TRY(read_data(reading, &session, &header));
+        if (has_feature(&header, FEATURE_DIRECTORY))
+            TRY(read_parts(reading, &session, &header));
     }
-    session.ignores_rounds = has_feature(&header, FEATURE_DIRECTORY);
-    TRY(read_attrs(&session.metadata, &header));
-    TRY(read_data(&session, &header));
-    if (has_feature(&header, FEATURE_DIRECTORY))
-        TRY(read_parts(&session, &header));
-    return perf_session_finish(&session);
+    TRY(perf_session_finish(&session));
+    if (session.metadata.events.list.count == 0)
+        return reading_error_at_byte(reading, slice_end(reading->bytes),
+                                     "the file ends before it names any event");
+    return NULL;
 }
 
 const struct format perf_data_format = {

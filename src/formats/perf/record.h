@@ -1,4 +1,5 @@
-/* One record of a perf.data file. <linux/perf_event.h> describes those that the kernel writes. */
+/* One record of a perf.data file or of a ring buffer. <linux/perf_event.h> describes those that the
+ * kernel writes. */
 #pragma once
 
 #include <linux/perf_event.h>
@@ -14,6 +15,7 @@ enum {
     RECORD_BUILD_ID = 67,
     RECORD_FINISHED_ROUND = 68,
     RECORD_AUXTRACE = 71,
+    RECORD_AUXTRACE_ERROR = 72,
     RECORD_EVENT_UPDATE = 78,
     RECORD_FEATURE = 80,
     RECORD_COMPRESSED = 81,
@@ -29,7 +31,7 @@ struct record {
     uint32_t type;
     uint16_t misc;
     bool big_endian;
-    bool is_transient; /* the body is not in the input's contents, and will not last */
+    bool is_transient; /* its memory will be reused, so whoever keeps the body must copy it */
 };
 
 static inline struct byte_reader record_reader(const struct record *record)

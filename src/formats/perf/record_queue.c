@@ -40,9 +40,10 @@ static size_t changes_before(const struct record_queue *queue, const struct time
     return vector_count_preceding(&queue->changes, is_earlier, entry);
 }
 
-/* Moves what is due to `places[n]` in the due list, where n changes precede it. */
+/* Moves the records that are due to the due list. One that follows n changes goes to
+ * `next_index[n]` there. */
 static void distribute(struct record_queue *queue, timed_record_vector *list, uint64_t time,
-                       size_t *places)
+                       size_t *next_index)
 {
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
@@ -50,7 +51,8 @@ static void distribute(struct record_queue *queue, timed_record_vector *list, ui
         if (entry->time > time)
             list->items[kept++] = *entry;
         else
-            queue->due.items[places[list == &queue->changes ? i : changes_before(queue, entry)]++] =
+            queue->due
+                .items[next_index[list == &queue->changes ? i : changes_before(queue, entry)]++] =
                 *entry;
     }
     list->count = kept;
@@ -62,19 +64,19 @@ void record_queue_advance(struct record_queue *queue, uint64_t time)
     clear(&queue->due);
     vector_sort(&queue->changes, compare_entries);
     size_t due_changes = changes_before(queue, &(struct timed_record){.time = time, SIZE_MAX});
-    AUTO_FREE size_t *places = NEW_ARRAY(size_t, due_changes + 1);
+    AUTO_FREE size_t *next_index = NEW_ARRAY(size_t, due_changes + 1);
     vector_foreach (sample, &queue->samples) {
         if (sample->time <= time)
-            places[changes_before(queue, sample)]++;
+            next_index[changes_before(queue, sample)]++;
     }
     for (size_t i = 0; i <= due_changes; i++) {
-        size_t group = places[i] + (i < due_changes);
-        places[i] = queue->due.count;
+        size_t group = next_index[i] + (i < due_changes);
+        next_index[i] = queue->due.count;
         queue->due.count += group;
     }
     vector_reserve(&queue->due, queue->due.count);
-    distribute(queue, &queue->samples, time, places);
-    distribute(queue, &queue->changes, time, places);
+    distribute(queue, &queue->samples, time, next_index);
+    distribute(queue, &queue->changes, time, next_index);
 }
 
 void record_queue_deinit(struct record_queue *queue)

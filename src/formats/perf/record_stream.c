@@ -35,7 +35,7 @@ static struct error *pass_on(struct splitter *splitter, const struct record *rec
         splitter->has_rounds = true;
         splitter->stream->ends_in_round = false;
     } else if (record->type == RECORD_FINISHED_INIT || record->type == RECORD_FEATURE) {
-        splitter->has_rounds = true; /* both are younger than rounds */
+        splitter->has_rounds = true; /* a perf that writes these also writes rounds */
     }
     return perf_session_add(splitter->session, record);
 }
@@ -103,10 +103,10 @@ static uint64_t appendix_size(const struct record *record)
 
 static struct error *note_progress(struct splitter *splitter, size_t offset)
 {
-    struct reading *reading = splitter->session->metadata.reading;
+    struct reading *reading = splitter->stream->reading;
     if (!splitter->stream->is_input)
         return interrupt_check();
-    /* Stack copies are read again later; otherwise only the last few rounds are still needed. */
+    /* Pages that were read are given back, unless stack copies in them will be read again. */
     if (offset - splitter->released >= (size_t)2 * RELEASE_STEP_BYTES && reading->is_mapped &&
         !reading->input->stack_copies) {
         mapped_pages_release(
@@ -116,7 +116,8 @@ static struct error *note_progress(struct splitter *splitter, size_t offset)
     return reading_checkpoint(reading, reading->bytes.data + offset);
 }
 
-/* Where a record starts is known only from the one before, which hides the pattern from the CPU. */
+/* Each record's start depends on the size of the one before, so the processor cannot prefetch by
+ * itself. */
 static void prefetch_ahead(struct slice rest, size_t size)
 {
     enum { DISTANCE = 2048 };
@@ -129,7 +130,7 @@ struct error *record_stream_read(struct record_stream *stream, struct perf_sessi
 {
     CLEANUP(splitter_deinit) struct splitter splitter = {.stream = stream, .session = session};
     struct record record = {.is_transient = !stream->is_input};
-    stream->ends_in_round = true; /* whole streams have a sample or a round */
+    stream->ends_in_round = true; /* a stream with neither a sample nor a round was cut */
     for (struct byte_reader rest = stream->data; bytes_remain(&rest); stream->data = rest) {
         record.offset = (size_t)(rest.next - stream->file.data);
         TRY(note_progress(&splitter, record.offset));

@@ -30,7 +30,8 @@ static struct byte_reader last_words(const struct record *record, uint64_t bits)
     return reader;
 }
 
-/* All events put the id in one place, so the first tells where. 0 if there is none. */
+/* perf gives the id the same position in the records of all events, so the first event tells where
+ * it is. 0 if there is none. */
 static uint64_t read_id(const struct event *first, const struct record *record)
 {
     uint64_t type = first->sample_type;
@@ -150,6 +151,17 @@ static void read_user_state(struct byte_reader *reader, struct sample_fields *sa
     sample->stack_stops_early = sample->stack.size < size;
 }
 
+/* Since Linux 6.16, a BPF program writes these samples when a wait ends. Their own fields are about
+ * that moment in the scheduler, and the raw data is about the thread that waited. */
+static void read_off_cpu_wait(struct byte_reader *raw, struct sample_fields *sample)
+{
+    sample->origin.pid = read_u32(raw);
+    sample->origin.tid = read_u32(raw);
+    sample->period = read_u64(raw);
+    sample->chain = read_array(raw, read_u64(raw), WORD_BYTES);
+    sample->mode = PERF_RECORD_MISC_USER;
+}
+
 struct error *sample_fields_read(const struct events *events, const struct record *record,
                                  struct sample_fields *sample)
 {
@@ -159,19 +171,23 @@ struct error *sample_fields_read(const struct events *events, const struct recor
     uint64_t type = event->sample_type;
     skip_words(&reader, type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
                                 PERF_SAMPLE_CPU));
-    sample->period = type & PERF_SAMPLE_PERIOD ? read_u64(&reader) : event->sample_period;
+    sample->period = type & PERF_SAMPLE_PERIOD ? read_u64(&reader) : event_default_period(event);
+    sample->mode = record_mode(record);
     struct slice nothing = {0};
     sample->big_endian = record->big_endian;
     sample->counters =
         type & PERF_SAMPLE_READ ? read_counters(&reader, event->read_format) : nothing;
     sample->chain =
         read_array(&reader, read_word_if(&reader, type & PERF_SAMPLE_CALLCHAIN), WORD_BYTES);
-    if (type & PERF_SAMPLE_RAW)
-        read_bytes(&reader, read_u32(&reader));
+    struct slice raw = type & PERF_SAMPLE_RAW ? read_bytes(&reader, read_u32(&reader)) : nothing;
     sample->branches = type & PERF_SAMPLE_BRANCH_STACK
                            ? read_branches(&reader, event->branch_sample_type)
                            : nothing;
     sample->registers = sample->stack = nothing;
     read_user_state(&reader, sample);
+    if (UNLIKELY(event->is_off_cpu) && type & PERF_SAMPLE_RAW && !reader.failed) {
+        reader = byte_reader_of(raw, record->big_endian);
+        read_off_cpu_wait(&reader, sample);
+    }
     return record_check(record, &reader);
 }

@@ -1,4 +1,4 @@
-/* The fields of a sample, and those with which the kernel's other records end. */
+/* The fields of a sample record, and the few of them with which the kernel's other records end. */
 #pragma once
 
 #include "formats/perf/events.h"
@@ -17,6 +17,7 @@ struct origin {
 struct sample_fields {
     struct origin origin;
     bool big_endian;
+    unsigned mode; /* that the processor was in, such as PERF_RECORD_MISC_KERNEL */
     uint64_t ip;
     uint64_t period;
     struct slice counters; /* for sample_take_counter */

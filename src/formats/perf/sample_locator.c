@@ -2,14 +2,14 @@
 
 #include "base/memory.h"
 
-void sample_locator_init(struct sample_locator *locator, struct machine *machine)
+void sample_locator_init(struct sample_locator *locator, struct machine *machine,
+                         size_t expected_bytes)
 {
     *locator = (struct sample_locator){
         .machine = machine,
         .events = &machine->metadata->events,
-        .first_time = UINT64_MAX,
     };
-    call_chain_init(&locator->chain, machine);
+    call_chain_init(&locator->chain, machine, expected_bytes);
 }
 
 void sample_locator_deinit(struct sample_locator *locator)
@@ -23,49 +23,52 @@ void sample_locator_deinit(struct sample_locator *locator)
     vector_deinit(&locator->deferrals);
 }
 
-static struct deferral *deferral_of(struct sample_locator *locator, const struct thread *thread)
+static struct deferral *deferral_of(struct sample_locator *locator, const struct task *task)
 {
-    vector_extend(&locator->deferrals, locator->machine->threads.count);
-    return &locator->deferrals.items[thread - locator->machine->threads.items];
+    vector_extend(&locator->deferrals, locator->machine->tasks.count);
+    return &locator->deferrals.items[task - locator->machine->tasks.items];
 }
 
-/* A sample that was taken in user code has only its leaf so far. */
 static void end_deferral(struct sample_locator *locator, struct deferral *deferral,
                          struct byte_reader addresses)
 {
-    const struct recording *recording = locator->machine->recording;
+    const struct recording *recording = locator->machine->builder->recording;
     struct call_chain *chain = &locator->chain;
-    vector_foreach (entry, &deferral->batch.entries) {
-        struct id_list known = batch_frames(&deferral->batch, entry);
+    vector_foreach (located, &deferral->batch.samples) {
+        /* So far, a sample has the kernel's frames, or else just its leaf in user code. */
+        struct id_list known = batch_stack(&deferral->batch, located);
         uint32_t module = known.count ? recording_location(recording, known.items[0])->module : 0;
-        chain->frames.count = 0;
-        if (recording_module(recording, module)->kind == MODULE_KERNEL)
-            id_vector_append(&chain->frames, known);
-        call_chain_add_user_part(chain, addresses);
-        batch_add(&locator->batch, *entry, id_list_of(&chain->frames));
+        bool has_user_leaf = module && recording_module(recording, module)->kind != MODULE_KERNEL;
+        chain->locations.count = 0;
+        id_vector_append(&chain->locations, known);
+        call_chain_add_user_part(chain, addresses, has_user_leaf);
+        batch_add(&locator->batch, *located, id_list_of(&chain->locations));
     }
     batch_clear(&deferral->batch);
 }
 
 static void abandon_deferral(struct sample_locator *locator, struct deferral *deferral)
 {
-    vector_foreach (entry, &deferral->batch.entries)
-        batch_add(&locator->batch, *entry, batch_frames(&deferral->batch, entry));
+    vector_foreach (located, &deferral->batch.samples) {
+        located->sample.lacks_user_frames = true;
+        batch_add(&locator->batch, *located, batch_stack(&deferral->batch, located));
+    }
     batch_clear(&deferral->batch);
 }
 
-/* Where the entries of the sample that was just read go. */
-static struct batch *destination(struct sample_locator *locator, const struct thread *thread)
+/* The batch for the sample that was just read. */
+static struct batch *destination(struct sample_locator *locator, const struct task *task)
 {
     if (LIKELY(!locator->chain.is_deferred))
         return &locator->batch;
-    struct deferral *deferral = deferral_of(locator, thread);
+    struct deferral *deferral = deferral_of(locator, task);
     if (deferral->cookie != locator->chain.cookie)
         abandon_deferral(locator, deferral);
     deferral->cookie = locator->chain.cookie;
     return &deferral->batch;
 }
 
+/* Bytes that stay valid as long as the input does. */
 static struct slice lasting(struct stack_copies *copies, const struct record *record,
                             struct slice bytes)
 {
@@ -77,7 +80,7 @@ static struct slice lasting(struct stack_copies *copies, const struct record *re
 static uint32_t keep_stack_copy(struct sample_locator *locator, const struct record *record,
                                 const struct sample_fields *fields)
 {
-    struct input *input = locator->machine->input;
+    struct input *input = locator->machine->builder->input;
     if (!input->stack_copies)
         input->stack_copies = NEW(struct stack_copies);
     struct stack_copies *copies = input->stack_copies;
@@ -90,7 +93,7 @@ static uint32_t keep_stack_copy(struct sample_locator *locator, const struct rec
         .is_32_bit = fields->register_abi == PERF_SAMPLE_REGS_ABI_32,
         .big_endian = record->big_endian,
         .stops_early = fields->stack_stops_early,
-        .replaces_stack = record_mode(record) == PERF_RECORD_MISC_USER,
+        .replaces_stack = fields->mode == PERF_RECORD_MISC_USER,
         .is_in_exec = process->is_in_exec,
     };
     space_history_freeze(&locator->machine->spaces, copy.space);
@@ -107,28 +110,29 @@ static uint64_t increase_of(struct sample_locator *locator, struct counter_key k
     return value >= previous ? value - previous : value;
 }
 
-/* A sample that read counters weighs, under each of them, what that has gained since the last. */
-static struct error *add_entries(struct sample_locator *locator, struct sample_fields *fields,
-                                 struct entry entry, struct batch *batch)
+/* A sample that has read counters adds to the event of each what the counter has gained since it
+ * was last read. Any other sample adds its period to its own event. */
+static struct error *add_for_events(struct sample_locator *locator, struct sample_fields *fields,
+                                    struct located_sample located, struct batch *batch)
 {
     const struct event *event = fields->origin.event;
     struct counter_key key = {.tid = event_has(event, EVENT_INHERIT) ? fields->origin.tid : 0};
     uint64_t value;
     if (LIKELY(!sample_take_counter(fields, &key.id, &value))) {
-        entry.event = (uint32_t)(event - locator->events->list.items);
-        entry.value = fields->period;
-        batch_add(batch, entry, id_list_of(&locator->chain.frames));
+        located.event = (uint32_t)(event - locator->events->list.items);
+        located.value = fields->period;
+        batch_add(batch, located, id_list_of(&locator->chain.locations));
         return NULL;
     }
     do {
         event = events_find(locator->events, key.id);
         if (!event)
             return error_create(ERROR_INPUT, "at byte %zu: a counter belongs to no recorded event",
-                                entry.offset);
-        entry.event = (uint32_t)(event - locator->events->list.items);
-        entry.value = increase_of(locator, key, value);
-        if (entry.value)
-            batch_add(batch, entry, id_list_of(&locator->chain.frames));
+                                located.offset);
+        located.event = (uint32_t)(event - locator->events->list.items);
+        located.value = increase_of(locator, key, value);
+        if (located.value)
+            batch_add(batch, located, id_list_of(&locator->chain.locations));
     } while (sample_take_counter(fields, &key.id, &value));
     return NULL;
 }
@@ -137,24 +141,21 @@ struct error *locate_sample(struct sample_locator *locator, const struct record 
 {
     struct sample_fields fields;
     TRY(sample_fields_read(locator->events, record, &fields));
-    if (fields.origin.time) {
-        locator->first_time = MIN(locator->first_time, fields.origin.time);
-        locator->last_time = MAX(locator->last_time, fields.origin.time);
-    }
     struct machine *machine = locator->machine;
-    struct thread *thread = machine_thread(machine, fields.origin.pid, fields.origin.tid);
-    locator->chain.process = machine_process(machine, thread);
+    struct task *task = machine_task(machine, fields.origin.pid, fields.origin.tid);
+    locator->chain.process = machine_process(machine, task);
     if (locator->chain.process->program != NO_ID)
         machine->program_samples.items[locator->chain.process->program]++;
 
-    call_chain_read(&locator->chain, &fields, record_mode(record));
-    struct entry entry = {
-        .sample.labels = machine_thread_labels(machine, thread),
+    call_chain_read(&locator->chain, &fields);
+    struct located_sample located = {
+        .time = fields.origin.time ? time_for_log(fields.origin.time) : NO_TIME,
         .offset = record->offset,
     };
+    machine_attribute(machine, task, &located.sample);
     if (fields.register_abi && event_stack_source(fields.origin.event) == STACKS_COPIED)
-        entry.sample.stack_copy = keep_stack_copy(locator, record, &fields);
-    return add_entries(locator, &fields, entry, destination(locator, thread));
+        located.sample.stack_copy = keep_stack_copy(locator, record, &fields);
+    return add_for_events(locator, &fields, located, destination(locator, task));
 }
 
 struct error *locate_deferred_chain(struct sample_locator *locator, const struct record *record)
@@ -166,9 +167,9 @@ struct error *locate_deferred_chain(struct sample_locator *locator, const struct
     struct slice addresses = read_array(&reader, read_u64(&reader), WORD_BYTES);
     TRY(record_check(record, &reader));
 
-    struct thread *thread = machine_thread(locator->machine, origin.pid, origin.tid);
-    locator->chain.process = machine_process(locator->machine, thread);
-    struct deferral *deferral = deferral_of(locator, thread);
+    struct task *task = machine_task(locator->machine, origin.pid, origin.tid);
+    locator->chain.process = machine_process(locator->machine, task);
+    struct deferral *deferral = deferral_of(locator, task);
     if (deferral->cookie == cookie && addresses.size)
         end_deferral(locator, deferral, byte_reader_of(addresses, record->big_endian));
     return NULL;
@@ -178,10 +179,9 @@ void sample_locator_finish(struct sample_locator *locator)
 {
     vector_foreach (deferral, &locator->deferrals)
         abandon_deferral(locator, deferral);
-    struct input *input = locator->machine->input;
-    if (locator->last_time > locator->first_time)
-        input->facts.duration = (int64_t)MIN(locator->last_time - locator->first_time, INT64_MAX);
+    struct input *input = locator->machine->builder->input;
     if (input->stack_copies) {
+        builder_unmapped_module(locator->machine->builder); /* unwinding may need it */
         input->stack_copies->spaces = locator->machine->spaces;
         locator->machine->spaces = (struct space_history){0};
     }

@@ -1,16 +1,17 @@
-/* Turns sample records into entries for the ledger, by the state of the machine at their time. */
+/* Turns sample records into located samples, by the state of the machine at their time. */
 #pragma once
 
 #include "formats/perf/call_chain.h"
-#include "formats/perf/ledger.h"
+#include "formats/perf/merger.h"
 
-/* The entries of one thread whose stacks still lack their user part. */
+/* With `--call-graph fp,defer`, the kernel walks the user stack only on its way back to user code.
+ * These are the samples of one thread that wait for the record with that part. */
 struct deferral {
     struct batch batch;
     uint64_t cookie;
 };
 
-/* Whose running value a counter is. */
+/* Names a counter whose running total is read with each sample. */
 struct counter_key {
     uint64_t id;
     uint64_t tid; /* if the counter is inherited, and so counts for each thread apart */
@@ -24,17 +25,16 @@ struct sample_locator {
 
     KEY_POOL(struct counter_key) counters;
     VECTOR(uint64_t) counter_values;   /* parallel to `counters` */
-    VECTOR(struct deferral) deferrals; /* by thread */
-    uint64_t first_time;
-    uint64_t last_time;
+    VECTOR(struct deferral) deferrals; /* by task */
 };
 
-void sample_locator_init(struct sample_locator *locator, struct machine *machine);
+void sample_locator_init(struct sample_locator *locator, struct machine *machine,
+                         size_t expected_bytes);
 void sample_locator_deinit(struct sample_locator *locator);
 
 MUST_CHECK struct error *locate_sample(struct sample_locator *locator, const struct record *record);
 MUST_CHECK struct error *locate_deferred_chain(struct sample_locator *locator,
                                                const struct record *record);
 
-/* Gives up waiting for user parts, and completes the input's stack copies and its duration. */
+/* Gives up waiting for deferred call chains, and completes the input's stack copies. */
 void sample_locator_finish(struct sample_locator *locator);

@@ -4,36 +4,52 @@
 #include "base/parallel.h"
 #include "formats/perf/columns.h"
 
-enum { STEP_RECORDS = 8192, PREFETCH_DISTANCE = 4 };
+enum { CHUNK_RECORDS = 8192, PREFETCH_DISTANCE = 4 };
 
-/* While some records are acted on, the entries that the previous ones gave go into the ledger. */
-struct step {
+/* While one thread acts on a chunk of records, another merges the samples of the chunk before. */
+struct chunk {
     struct perf_session *session;
     const struct timed_record *records;
     size_t count;
     struct error *errors[2];
 };
 
-void perf_session_init(struct perf_session *session, struct reading *reading)
+void perf_session_init(struct perf_session *session, struct recording_builder *builder,
+                       size_t expected_bytes)
 {
     *session = (struct perf_session){
-        .metadata.reading = reading,
-        .ledger.reading = reading,
-        .queue_limit = STEP_RECORDS,
+        .metadata.builder = builder,
+        .merger.builder = builder,
+        .queue_limit = CHUNK_RECORDS,
     };
     machine_init(&session->machine, &session->metadata);
-    sample_locator_init(&session->locator, &session->machine);
+    sample_locator_init(&session->locator, &session->machine, expected_bytes);
 }
 
 void perf_session_deinit(struct perf_session *session)
 {
-    ledger_deinit(&session->ledger);
+    merger_deinit(&session->merger);
     batch_deinit(&session->located);
     record_queue_deinit(&session->queue);
     losses_deinit(&session->losses);
     sample_locator_deinit(&session->locator);
     machine_deinit(&session->machine);
     metadata_deinit(&session->metadata);
+}
+
+static struct byte_reader native_reader(const void *bytes, size_t size)
+{
+    return byte_reader_of((struct slice){bytes, size}, BYTE_ORDER == BIG_ENDIAN);
+}
+
+void perf_session_add_event(struct perf_session *session, const struct perf_event_attr *attr,
+                            const char *name, const uint64_t *ids, size_t id_count)
+{
+    struct events *events = &session->metadata.events;
+    struct byte_reader reader = native_reader(attr, sizeof *attr);
+    events_read_attr(events, &reader);
+    events_add_ids(events, native_reader(ids, id_count * sizeof *ids));
+    metadata_name_event(&session->metadata, &vector_last(&events->list), slice_of(name));
 }
 
 static struct error *act_on(struct perf_session *session, const struct record *record)
@@ -45,34 +61,34 @@ static struct error *act_on(struct perf_session *session, const struct record *r
     return machine_apply(&session->machine, record);
 }
 
-static struct error *act_on_all(const struct step *step)
+static struct error *act_on_all(const struct chunk *chunk)
 {
-    for (size_t i = 0; i < step->count; i++) {
-        if (i + PREFETCH_DISTANCE < step->count)
-            call_chain_prefetch(&step->session->locator.chain,
-                                &step->records[i + PREFETCH_DISTANCE].record);
-        TRY(act_on(step->session, &step->records[i].record));
+    for (size_t i = 0; i < chunk->count; i++) {
+        if (i + PREFETCH_DISTANCE < chunk->count)
+            call_chain_prefetch(&chunk->session->locator.chain,
+                                &chunk->records[i + PREFETCH_DISTANCE].record);
+        TRY(act_on(chunk->session, &chunk->records[i].record));
     }
     return NULL;
 }
 
 static void run_job(void *context, size_t job)
 {
-    struct step *step = context;
-    step->errors[job] =
-        job == 0 ? act_on_all(step) : ledger_enter(&step->session->ledger, &step->session->located);
+    struct chunk *chunk = context;
+    chunk->errors[job] = job == 0 ? act_on_all(chunk)
+                                  : merger_add(&chunk->session->merger, &chunk->session->located);
 }
 
 static struct error *act_until(struct perf_session *session, uint64_t time)
 {
     record_queue_advance(&session->queue, time);
-    session->queue_limit = MAX(STEP_RECORDS, 2 * record_queue_waiting(&session->queue));
+    session->queue_limit = MAX(CHUNK_RECORDS, 2 * record_queue_waiting(&session->queue));
     const timed_record_vector *due = &session->queue.due;
-    for (size_t done = 0; done < due->count; done += STEP_RECORDS) {
+    for (size_t done = 0; done < due->count; done += CHUNK_RECORDS) {
         TRY(interrupt_check());
-        struct step step = {session, due->items + done, MIN(due->count - done, STEP_RECORDS)};
-        parallel_for(session->located.entries.count ? 2 : 1, run_job, &step);
-        TRY(error_first(step.errors[1], step.errors[0]));
+        struct chunk chunk = {session, due->items + done, MIN(due->count - done, CHUNK_RECORDS)};
+        parallel_for(session->located.samples.count ? 2 : 1, run_job, &chunk);
+        TRY(error_first(chunk.errors[1], chunk.errors[0]));
         struct batch emptied = session->located;
         session->located = session->locator.batch;
         session->locator.batch = emptied;
@@ -84,7 +100,7 @@ static struct error *enqueue(struct perf_session *session, const struct record *
 {
     struct origin origin;
     TRY(record_origin(&session->metadata.events, record, &origin));
-    /* Unless all records have times, those of the samples are of no use. */
+    /* Samples can be put in order with the other records only if those have times too. */
     bool has_time =
         origin.time && origin.time != UINT64_MAX && event_has(origin.event, EVENT_SAMPLE_ID_ALL);
     uint64_t time = has_time ? origin.time : session->settled_time;
@@ -95,6 +111,12 @@ static struct error *enqueue(struct perf_session *session, const struct record *
     return act_until(session, session->settled_time);
 }
 
+void perf_session_end_round(struct perf_session *session)
+{
+    session->settled_time = session->ignores_rounds ? 0 : session->latest_of_last_round;
+    session->latest_of_last_round = session->latest_time;
+}
+
 struct error *perf_session_add(struct perf_session *session, const struct record *record)
 {
     switch (record->type) {
@@ -103,16 +125,17 @@ struct error *perf_session_add(struct perf_session *session, const struct record
     case PERF_RECORD_MMAP2:
     case PERF_RECORD_COMM:
     case PERF_RECORD_FORK:
+    case PERF_RECORD_KSYMBOL:
     case RECORD_CALLCHAIN_DEFERRED:
         return enqueue(session, record);
     case PERF_RECORD_LOST:
     case PERF_RECORD_LOST_SAMPLES:
     case PERF_RECORD_THROTTLE:
     case PERF_RECORD_UNTHROTTLE:
+    case RECORD_AUXTRACE_ERROR:
         return losses_add(&session->losses, &session->metadata.events, record);
     case RECORD_FINISHED_ROUND:
-        session->settled_time = session->ignores_rounds ? 0 : session->latest_of_last_round;
-        session->latest_of_last_round = session->latest_time;
+        perf_session_end_round(session);
         return NULL;
     default:
         return metadata_read_record(&session->metadata, record);
@@ -123,13 +146,18 @@ struct error *perf_session_finish(struct perf_session *session)
 {
     TRY(act_until(session, UINT64_MAX));
     sample_locator_finish(&session->locator);
-    TRY(ledger_enter(&session->ledger, &session->located));
-    TRY(ledger_enter(&session->ledger, &session->locator.batch));
+    TRY(merger_add(&session->merger, &session->located));
+    TRY(merger_add(&session->merger, &session->locator.batch));
 
-    struct input *input = session->machine.input;
+    struct input *input = session->machine.builder->input;
     input->facts.producer = PRODUCER_PERF;
     input->main_module = machine_busiest_program(&session->machine);
     losses_state(&session->losses, &input->facts);
     metadata_complete_modules(&session->metadata);
-    return columns_publish(&session->ledger, &session->metadata.events);
+    TRY(columns_publish(&session->merger, &session->metadata));
+    int64_t first;
+    int64_t last;
+    if (input_time_span(input, &first, &last))
+        input->facts.duration = last - first;
+    return NULL;
 }

@@ -1,4 +1,5 @@
-/* Takes the records of a perf.data file as they come, and acts on them in the order of time. */
+/* Fills an input from perf's records, which may come from a file or straight from the kernel's ring
+ * buffers. It takes them as they come, and acts on them in the order of time. */
 #pragma once
 
 #include "formats/perf/losses.h"
@@ -12,24 +13,36 @@ struct perf_session {
     struct sample_locator locator;
     struct losses losses;
     struct record_queue queue;
-    size_t queue_limit; /* when so many records wait, those that are due are acted on */
+    size_t queue_limit; /* when this many records wait, those that are due are acted on */
 
-    /* A round empties every buffer, so what follows the next round is later than all before. */
+    /* In a round, each ring buffer is drained once. No record that is still to come can be earlier
+     * than the latest of the round before the last one, which is the `settled_time`. */
     uint64_t latest_time;
     uint64_t latest_of_last_round;
     uint64_t settled_time;
     bool ignores_rounds; /* because the records come from several files, one after the other */
 
-    struct batch located; /* on its way from the locator to the ledger */
-    struct ledger ledger;
+    struct batch located; /* on its way from the locator to the merger */
+    struct merger merger;
 };
 
-void perf_session_init(struct perf_session *session, struct reading *reading);
+/* The session fills the builder's current input. `expected_bytes` is a guess at the size of all
+ * records, and only sizes a cache. */
+void perf_session_init(struct perf_session *session, struct recording_builder *builder,
+                       size_t expected_bytes);
 void perf_session_deinit(struct perf_session *session);
 
-/* Takes any record but a compressed one. */
+/* For a live producer: adds an event as it was given to perf_event_open, with the ids of its file
+ * descriptors. A file describes its events in sections or records instead. */
+void perf_session_add_event(struct perf_session *session, const struct perf_event_attr *attr,
+                            const char *name, const uint64_t *ids, size_t id_count);
+
+/* Takes any record but a compressed one. A record that is not transient must outlive the input. */
 MUST_CHECK struct error *perf_session_add(struct perf_session *session,
                                           const struct record *record);
+
+/* Says that each ring buffer has been drained once more, as a FINISHED_ROUND record does. */
+void perf_session_end_round(struct perf_session *session);
 
 /* Acts on the records that still wait, and completes the input. */
 MUST_CHECK struct error *perf_session_finish(struct perf_session *session);

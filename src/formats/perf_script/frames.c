@@ -1,7 +1,6 @@
 #include "formats/perf_script/frames.h"
 
 #include "formats/lines.h"
-#include "profile/address_space.h"
 
 static bool take_address(struct slice *line, uint64_t *address)
 {
@@ -15,7 +14,7 @@ bool script_frame_starts(struct slice line)
     return take_address(&line, &address);
 }
 
-/* The object is the last balanced group. Unlike a parameter list, it follows a blank. */
+/* The object is in the last pair of parentheses. Unlike a parameter list, that follows a blank. */
 static bool take_object(struct slice *text, struct slice *object)
 {
     if (!slice_ends_with(*text, ")"))
@@ -49,9 +48,11 @@ static bool is_kernel_object(struct slice object)
 {
     static const char *const user_memory[] = {"[anon",  "[JIT]",      "[heap]", "[stack",
                                               "[vdso]", "[vsyscall]", NULL};
+    /* Code that a KSYMBOL record names is an object of that name. */
+    static const char *const generated[] = {"bpf_", "ftrace_trampoline", "kprobe_", NULL};
     if (slice_starts_with(object, "["))
         return !slice_starts_with_any(object, user_memory);
-    return slice_starts_with(object, "bpf_prog_") || slice_find(object, "vmlinux") ||
+    return slice_starts_with_any(object, generated) || slice_find(object, "vmlinux") ||
            slice_ends_with(object, ".ko") || slice_find(object, ".ko.");
 }
 
@@ -64,26 +65,25 @@ static enum module_kind kind_of_object(struct slice object)
     return is_kernel_object(object) ? MODULE_KERNEL : module_kind_of_path(object);
 }
 
-static uint32_t intern_object(struct reading *reading, struct slice object)
+static uint32_t intern_object(struct recording_builder *builder, struct slice object)
 {
     slice_take_suffix(&object, " (deleted)");
     struct module module = {.kind = kind_of_object(object), .offsets = OFFSETS_MEANINGLESS};
     if (module.kind != MODULE_UNMAPPED)
-        module.path = recording_intern_string(reading->recording, object);
-    return recording_intern_module(reading->recording, reading->input, &module);
+        module.path = builder_intern_string(builder, object);
+    return builder_intern_module(builder, &module);
 }
 
 static void push_function(struct script_frames *frames, struct slice name)
 {
-    struct recording *recording = frames->reading->recording;
-    struct given_function function = {.name = recording_intern_string(recording, name)};
+    struct given_function function = {.name = builder_intern_string(frames->builder, name)};
     vector_push(&frames->inline_chain,
-                (struct given_frame){recording_intern_given_function(recording, function)});
+                (struct given_frame){builder_intern_given_function(frames->builder, function)});
 }
 
 static void push_given_frames(struct script_frames *frames, uint32_t id)
 {
-    struct given_frames given = recording_given_frames(frames->reading->recording, id);
+    struct given_frames given = recording_given_frames(frames->builder->recording, id);
     for (size_t i = 0; i < given.count; i++)
         vector_push(&frames->inline_chain, given.items[i]);
 }
@@ -93,7 +93,7 @@ static uint32_t take_inline_chain(struct script_frames *frames)
 {
     struct given_frames chain = {frames->inline_chain.items, frames->inline_chain.count};
     frames->inline_chain.count = 0;
-    return recording_intern_given_frames(frames->reading->recording, chain);
+    return builder_intern_given_frames(frames->builder, chain);
 }
 
 /* In generated code, Java's agents write inlined methods as "caller->callee". */
@@ -114,20 +114,24 @@ static uint32_t intern_symbol(struct script_frames *frames, struct slice symbol,
 
 static bool parse_frame(struct script_frames *frames, struct slice line, struct script_frame *frame)
 {
-    struct recording *recording = frames->reading->recording;
-    *frame = (struct script_frame){0};
-    if (!take_address(&line, &frame->place.offset))
+    *frame = (struct script_frame){.id = NO_ID};
+    if (!take_address(&line, &frame->location.offset))
         return false;
+    frame->is_cookie = slice_starts_with(slice_trim_start(line), "(cookie)");
+    if (frame->is_cookie)
+        return true;
     struct slice object;
     frame->has_object = take_object(&line, &object);
     frame->is_inlined = frame->has_object && slice_equals(object, "inlined");
     if (frame->has_object && !frame->is_inlined)
-        frame->place.module = intern_object(frames->reading, without_offset(object));
-    bool is_generated = recording_module(recording, frame->place.module)->kind == MODULE_ANONYMOUS;
-    frame->place.given_frames =
+        frame->location.module = intern_object(frames->builder, without_offset(object));
+    bool is_generated =
+        recording_module(frames->builder->recording, frame->location.module)->kind ==
+        MODULE_ANONYMOUS;
+    frame->location.given_frames =
         intern_symbol(frames, without_offset(slice_trim(line)), is_generated);
-    frame->location =
-        frame->is_inlined ? NO_ID : recording_intern_location(recording, frame->place);
+    frame->id =
+        frame->is_inlined ? NO_ID : builder_intern_location(frames->builder, frame->location);
     return true;
 }
 
@@ -155,14 +159,22 @@ bool script_frames_add_source(struct script_frames *frames, struct slice line)
     frame->is_inlined |= slice_take_suffix(&file, " (inlined)");
     size_t size = file.size;
     uint32_t number = take_line_number(&file);
-    if (number == 0 || frame->place.given_frames == 0)
+    if (number == 0 || frame->location.given_frames == 0)
         return file.size < size || slice_ends_with(file, "]") || slice_ends_with(file, "?");
 
-    push_given_frames(frames, frame->place.given_frames);
-    frames->inline_chain.items[0].file = recording_intern_string(frames->reading->recording, file);
+    push_given_frames(frames, frame->location.given_frames);
+    frames->inline_chain.items[0].file = builder_intern_string(frames->builder, file);
     frames->inline_chain.items[0].line = number;
-    frame->place.given_frames = take_inline_chain(frames);
-    frame->location = NO_ID;
+    frame->location.given_frames = take_inline_chain(frames);
+    frame->id = NO_ID;
+    return true;
+}
+
+bool script_frames_take_cookie(struct script_frames *frames, uint64_t *cookie)
+{
+    if (frames->chain.count == 0 || !vector_last(&frames->chain).is_cookie)
+        return false;
+    *cookie = frames->chain.items[--frames->chain.count].location.offset;
     return true;
 }
 
@@ -171,20 +183,19 @@ struct id_list script_frames_take(struct script_frames *frames)
     frames->locations.count = 0;
     for (size_t i = 0; i < frames->chain.count; i++) {
         const struct script_frame *frame = &frames->chain.items[i];
-        if (LIKELY(frame->location != NO_ID && !frame->is_inlined && !frames->inline_chain.count)) {
-            vector_push(&frames->locations, frame->location);
+        if (LIKELY(frame->id != NO_ID && !frame->is_inlined && !frames->inline_chain.count)) {
+            vector_push(&frames->locations, frame->id);
             continue;
         }
-        /* Inlined frames come before the one that holds them, with its address. perf also calls
-         * that one inlined if its symbol and its debug information name it differently. */
-        push_given_frames(frames, frame->place.given_frames);
+        /* Inlined frames come before the one that holds them, with its address. perf marks
+         * even that one as inlined if its symbol and its debug information differ in its name. */
+        push_given_frames(frames, frame->location.given_frames);
         if (frame->is_inlined && i + 1 < frames->chain.count &&
-            frame[1].place.offset == frame->place.offset)
+            frame[1].location.offset == frame->location.offset)
             continue;
-        struct location place = frame->place;
-        place.given_frames = take_inline_chain(frames);
-        vector_push(&frames->locations,
-                    recording_intern_location(frames->reading->recording, place));
+        struct location location = frame->location;
+        location.given_frames = take_inline_chain(frames);
+        vector_push(&frames->locations, builder_intern_location(frames->builder, location));
     }
     frames->chain.count = 0;
     return id_list_of(&frames->locations);

@@ -1,18 +1,19 @@
 /* The frames of a sample in the output of `perf script`: "address symbol+0xoffset (object)". */
 #pragma once
 
-#include "formats/format.h"
+#include "profile/builder.h"
 
 struct script_frame {
-    struct location place;
-    uint32_t location; /* of `place`, or NO_ID if that is not interned */
+    struct location location;
+    uint32_t id; /* of `location`, or NO_ID if that is not interned yet */
     bool is_inlined;
     bool has_object;
+    bool is_cookie; /* no frame: the offset is the key of a deferred call chain */
 };
 
-/* A zeroed one, with `reading` set, is ready. */
+/* A zeroed one, with `builder` set, is ready. */
 struct script_frames {
-    struct reading *reading;
+    struct recording_builder *builder;
     VECTOR(struct script_frame) chain; /* of the sample at hand, leaf first */
 
     /* Most lines occur again and again, and are parsed once. */
@@ -30,6 +31,9 @@ bool script_frames_add(struct script_frames *frames, struct slice line);
 
 /* Applies to the latest frame what -F +srcline prints below it. Fails on any other line. */
 bool script_frames_add_source(struct script_frames *frames, struct slice line);
+
+/* Removes the cookie that the chain ends in. Fails if there is none. */
+bool script_frames_take_cookie(struct script_frames *frames, uint64_t *cookie);
 
 /* Empties the chain, and gives its locations, which last until the next call. */
 struct id_list script_frames_take(struct script_frames *frames);

@@ -1,6 +1,8 @@
 #include "formats/perf_script/header.h"
 
-/* perf pads these fields to so many bytes, and the number of a thread to fewer. */
+#include "profile/units.h"
+
+/* perf pads these fields with blanks to this width. It pads a thread id to less. */
 enum { PERIOD_WIDTH = 10, ADDRESS_WIDTH = 16 };
 
 static bool parse_number(struct slice word, int64_t *number)
@@ -18,11 +20,23 @@ static bool parse_task(struct slice word, int64_t *number)
     return slice_equals(word, "-1") || parse_number(word, number);
 }
 
-static bool is_time(struct slice word)
+/* "SECONDS.FRACTION:", where the fraction has six digits, or nine with --ns. */
+static bool parse_time(struct slice word, uint64_t *time)
 {
-    uint64_t digits;
-    return slice_take_suffix(&word, ":") && slice_take_decimal(&word, &digits) &&
-           slice_take_prefix(&word, ".") && slice_to_decimal(word, &digits);
+    enum { NANOSECOND_DIGITS = 9 };
+    uint64_t seconds;
+    uint64_t fraction;
+    if (!slice_take_suffix(&word, ":") || !slice_take_decimal(&word, &seconds) ||
+        !slice_take_prefix(&word, ".") || !slice_to_decimal(word, &fraction))
+        return false;
+    for (size_t digits = word.size; digits < NANOSECOND_DIGITS; digits++)
+        fraction *= 10;
+    for (size_t digits = word.size; digits > NANOSECOND_DIGITS; digits--)
+        fraction /= 10;
+    if (__builtin_mul_overflow(seconds, NANOSECONDS_PER_SECOND, time) ||
+        __builtin_add_overflow(*time, fraction, time))
+        *time = UINT64_MAX;
+    return true;
 }
 
 static bool is_event(struct slice word)
@@ -69,7 +83,8 @@ static void parse_thread(struct slice text, struct sample_header *header)
     header->thread = slice_trim(parse_task_pair(word, header) ? rest : text);
 }
 
-/* With no time between them, only its width or its neighbour tells a period from a thread. */
+/* Without a time between them, a period looks like a thread id. It is a period if it is padded like
+ * one, or if it follows a processor's number or "pid/tid". */
 static void take_period(struct slice *text, struct sample_header *header)
 {
     struct slice rest = *text;
@@ -128,7 +143,7 @@ bool sample_header_parse(struct slice line, struct sample_header *header)
     *header = (struct sample_header){.pid = -1, .tid = -1, .period = -1};
     struct slice rest = line;
     for (struct slice word; slice_take_word(&rest, &word);) {
-        if (is_time(word)) {
+        if (parse_time(word, &header->time)) {
             header->has_time = true;
             parse_thread(slice_between(line.data, word.data), header);
             parse_after_time(rest, header);

@@ -2,70 +2,54 @@
  * Blank lines mean nothing here; a sample ends where the next begins. */
 #include "formats/lines.h"
 #include "formats/perf_script/frames.h"
-#include "formats/perf_script/header.h"
+#include "formats/perf_script/samples.h"
 
 enum { PERF_DEPTH_LIMIT = 127, LINES_TO_RECOGNIZE = 1000 };
+
+/* What the frames that are being read belong to. */
+enum block { BLOCK_NONE, BLOCK_SAMPLE, BLOCK_DEFERRED_CHAIN };
 
 struct parser {
     struct reading *reading;
     struct script_frames frames;
-    struct sample_header header;
-    bool is_in_sample;
+    struct script_samples samples;
+    enum block block;
+    struct sample_header header; /* of the latest sample */
+    uint64_t cookie;             /* of the latest deferred call chain */
     bool has_chains;
     bool has_objects;
-    size_t deepest;
 };
 
 static void parser_deinit(struct parser *parser)
 {
     script_frames_deinit(&parser->frames);
+    script_samples_deinit(&parser->samples);
 }
 
-static uint32_t intern_labels(struct recording *recording, const struct sample_header *header)
+static struct error *finish_block(struct parser *parser)
 {
-    struct label labels[3];
-    size_t count = 0;
-    if (header->thread.size)
-        labels[count++] = (struct label){
-            .key = recording_intern_text(recording, "thread"),
-            .text = recording_intern_string(recording, header->thread),
-        };
-    if (header->pid >= 0)
-        labels[count++] = (struct label){header->pid, recording_intern_text(recording, "pid"),
-                                         .is_numeric = true};
-    if (header->tid >= 0)
-        labels[count++] = (struct label){header->tid, recording_intern_text(recording, "tid"),
-                                         .is_numeric = true};
-    return recording_intern_labels(recording, (struct labels){labels, count});
-}
-
-static struct error *add_sample(struct reading *reading, const struct sample_header *header,
-                                struct sample sample)
-{
-    struct slice event = header->event.size ? header->event : slice_of("samples");
-    bool is_time = header->period >= 0 && (slice_starts_with(event, "cpu-clock") ||
-                                           slice_starts_with(event, "task-clock"));
-    size_t index;
-    TRY(reading_find_column(reading, event, is_time ? "nanoseconds" : "count", &index));
-    struct column *column = &reading->input->columns.items[index];
-    int64_t weight = header->period >= 0 ? header->period : 1;
-    column->period = column->total_count == 0 || column->period == weight ? weight : 0;
-    return column_add(column, input_intern_sample(reading->input, sample), weight, 1);
-}
-
-static struct error *finish_sample(struct parser *parser)
-{
-    struct reading *reading = parser->reading;
-    if (parser->is_in_sample && parser->frames.chain.count == 0)
-        script_frames_add(&parser->frames, parser->header.rest);
-    struct id_list locations = script_frames_take(&parser->frames);
-    if (!parser->is_in_sample)
+    struct script_frames *frames = &parser->frames;
+    enum block block = parser->block;
+    parser->block = BLOCK_NONE;
+    if (block == BLOCK_SAMPLE && frames->chain.count == 0)
+        script_frames_add(frames, parser->header.rest);
+    uint64_t cookie;
+    bool is_deferred = script_frames_take_cookie(frames, &cookie);
+    struct id_list stack = script_frames_take(frames);
+    if (block == BLOCK_DEFERRED_CHAIN)
+        return script_samples_complete(&parser->samples, parser->cookie, stack);
+    if (block == BLOCK_NONE)
         return NULL;
-    parser->is_in_sample = false;
-    parser->deepest = MAX(parser->deepest, locations.count);
-    struct sample sample = {.labels = intern_labels(reading->recording, &parser->header)};
-    TRY(reading_intern_stack(reading, locations, &sample.stack));
-    return add_sample(reading, &parser->header, sample);
+    return is_deferred ? script_samples_defer(&parser->samples, &parser->header, stack, cookie)
+                       : script_samples_add(&parser->samples, &parser->header, stack);
+}
+
+/* What -F +brstack prints after a call chain: "0xFROM/0xTO/FLAGS" for each branch. */
+static bool is_branch_stack(struct slice line)
+{
+    uint64_t address;
+    line = slice_trim_start(line);
+    return slice_take_hex(&line, &address) && slice_starts_with(line, "/0x");
 }
 
 /* Whether the file ends in a line that lacks the object which frames have had so far. */
@@ -84,12 +68,15 @@ static struct error *read_frame(struct parser *parser, struct slice line)
     }
     if (!script_frame_starts(line) && script_frames_add_source(&parser->frames, line))
         return NULL;
-    parser->is_in_sample = false;
+    if (is_branch_stack(line))
+        return NULL;
+    parser->block = BLOCK_NONE;
     return line_reject(parser->reading, line, "a frame, or the start of a sample");
 }
 
 /* Frames are indented by a tab, or by spaces if the text was pasted. But spaces also pad the
- * headers of samples that have no call chain, so those must show that they are headers. */
+ * headers of samples that have no call chain, so a line that starts with a space and could be a
+ * frame needs more evidence to count as a header. */
 static bool parse_header(struct slice line, struct sample_header *header)
 {
     if (*line.data == '\t' || !sample_header_parse(line, header))
@@ -100,10 +87,26 @@ static bool parse_header(struct slice line, struct sample_header *header)
                               : header->thread.size == 0 && header->pid >= 0;
 }
 
-/* A comment, or what --show-task-events and the like add. */
-static bool is_aside(struct slice line)
+/* perf reports so, among the samples, where it could not decode an instruction trace. */
+static bool is_trace_error(struct slice line)
 {
-    return *line.data == '#' || (*line.data != '\t' && slice_find(line, "PERF_RECORD_"));
+    return line_take_token(&line, "instruction trace error type ") ||
+           line_take_token(&line, "unknown AUX error type ");
+}
+
+/* A comment, an error, or what --show-task-events and the like add. */
+static bool is_no_sample(struct slice line)
+{
+    return *line.data == '#' ||
+           (*line.data != '\t' && (slice_find(line, "PERF_RECORD_") || is_trace_error(line)));
+}
+
+static bool parse_deferred_header(struct slice line, uint64_t *cookie)
+{
+    if (*line.data == '\t' || !slice_take_suffix(&line, "]"))
+        return false;
+    struct slice digits = slice_take_last_word(&line);
+    return slice_ends_with(line, "DEFERRED CALLCHAIN [cookie: ") && slice_to_hex(digits, cookie);
 }
 
 /* Whether the file ends in a header that lacks something which the one before it had. */
@@ -120,37 +123,49 @@ static struct error *read_line(void *context, struct slice line)
 {
     struct parser *parser = context;
     struct sample_header header;
-    if (is_aside(line))
-        return finish_sample(parser);
+    uint64_t cookie;
+    if (is_no_sample(line)) {
+        parser->reading->input->facts.trace_errors += is_trace_error(line);
+        return finish_block(parser);
+    }
+    if (parse_deferred_header(line, &cookie)) {
+        TRY(finish_block(parser));
+        parser->block = BLOCK_DEFERRED_CHAIN;
+        parser->cookie = cookie;
+        return NULL;
+    }
     if (!parse_header(line, &header)) {
         if (!is_blank(*line.data)) {
-            TRY(finish_sample(parser));
+            TRY(finish_block(parser));
             return line_reject(parser->reading, line, "the start of a sample");
         }
         if (!parser->has_chains && !script_frame_starts(line) && parser->frames.chain.count == 0)
             script_frames_add(&parser->frames, parser->header.rest);
         return read_frame(parser, line);
     }
-    TRY(finish_sample(parser));
+    TRY(finish_block(parser));
     if (is_cut_header(parser, &header, line))
         return line_reject(parser->reading, line, "a whole sample");
     parser->header = header;
-    parser->is_in_sample = true;
+    parser->block = BLOCK_SAMPLE;
     return NULL;
 }
 
 static struct error *read_perf_script(struct reading *reading)
 {
-    CLEANUP(parser_deinit) struct parser parser = {.reading = reading, .frames.reading = reading};
+    CLEANUP(parser_deinit) struct parser parser = {.reading = reading,
+                                                   .frames.builder = reading->builder,
+                                                   .samples.builder = reading->builder};
     TRY(lines_read(reading, reading->bytes, read_line, &parser));
-    TRY(finish_sample(&parser));
+    TRY(finish_block(&parser));
+    TRY(script_samples_finish(&parser.samples));
     if (reading->input->columns.count == 0)
         return reading_error_at_line(reading, slice_end(reading->bytes),
                                      "the file ends before its first sample does");
     struct facts *facts = &reading->input->facts;
     facts->producer = PRODUCER_PERF;
     facts->stacks = parser.has_chains ? STACKS_UNCHECKED : STACKS_ABSENT;
-    facts->depth_limit = parser.deepest == PERF_DEPTH_LIMIT ? PERF_DEPTH_LIMIT : 0;
+    facts->depth_limit = parser.samples.deepest == PERF_DEPTH_LIMIT ? PERF_DEPTH_LIMIT : 0;
     return NULL;
 }
 
@@ -162,7 +177,10 @@ static bool recognize_perf_script(struct slice bytes)
     struct slice line;
     for (size_t count = 0; count < LINES_TO_RECOGNIZE && lines_take(&bytes, &line); count++) {
         struct sample_header header;
-        if (is_aside(line))
+        uint64_t cookie;
+        if (parse_deferred_header(line, &cookie))
+            return true;
+        if (is_no_sample(line))
             continue;
         if (!parse_header(line, &header))
             return follows_header && script_frame_starts(line) &&

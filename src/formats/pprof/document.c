@@ -23,6 +23,7 @@ static struct error *sort_fields(struct document *document)
     }
     if (reader.failed && !is_known_wire_type(field.type))
         return document_malformed(document, (struct slice){start, 0});
+    /* Our own files end in a string that keep_frames refers to: see pprof_write. */
     bool lacks_last_string =
         document->scalars[PROFILE_KEEP_FRAMES] == document->fields[PROFILE_STRING].count;
     document->is_cut = reader.failed || lacks_last_string;
@@ -69,8 +70,8 @@ struct error *document_string(struct document *document, struct slice message, u
                                                         "a string index lies beyond the table");
     uint32_t *interned = &document->strings.items[index];
     if (*interned == NO_ID)
-        *interned = recording_intern_string(document->reading->recording,
-                                            document->fields[PROFILE_STRING].items[index]);
+        *interned = builder_intern_string(document->reading->builder,
+                                          document->fields[PROFILE_STRING].items[index]);
     *string = *interned;
     return NULL;
 }

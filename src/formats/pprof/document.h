@@ -6,13 +6,12 @@
 #include "formats/format.h"
 #include "formats/pprof/schema.h"
 #include "formats/pprof/wire.h"
-#include "profile/address_space.h"
 
 struct document {
     struct reading *reading;
     VECTOR(struct slice) fields[PROFILE_FIELDS];
     uint64_t scalars[PROFILE_FIELDS];
-    bool is_cut; /* so a reference to nothing is a loss, and no error */
+    bool is_cut; /* the file is cut short, so a dangling id or index is no error */
 
     id_vector strings; /* by index; NO_ID until interned */
     struct id_map mappings, functions, locations;
@@ -24,7 +23,7 @@ struct document {
 MUST_CHECK struct error *document_init(struct document *document, struct reading *reading);
 void document_deinit(struct document *document);
 
-/* The recording's id for the string at `index`. `message` is where to say that it is missing. */
+/* The recording's id for the string at `index`. An error points at `message`. */
 MUST_CHECK struct error *document_string(struct document *document, struct slice message,
                                          uint64_t index, uint32_t *string);
 

@@ -36,6 +36,7 @@ static struct error *read_value_type(struct document *document, struct slice mes
 static struct error *read_columns(struct document *document)
 {
     struct input *input = document->reading->input;
+    const struct recording *recording = document->reading->recording;
     uint32_t default_type;
     uint32_t period_type = NO_ID;
     uint32_t period_unit = NO_ID;
@@ -50,7 +51,8 @@ static struct error *read_columns(struct document *document)
         uint32_t unit = 0;
         size_t index;
         TRY(read_value_type(document, *message, &type, &unit));
-        TRY(input_add_column(input, type, unit, &index));
+        TRY(builder_add_column(document->reading->builder, recording_string(recording, type),
+                               recording_string(recording, unit), &index));
         if (type == period_type && unit == period_unit)
             input->columns.items[index].period = MAX((int64_t)document->scalars[PROFILE_PERIOD], 0);
         if (!has_default)

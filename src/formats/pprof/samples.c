@@ -1,5 +1,5 @@
 /* The samples of profile.proto, which are nearly all of a large one. Batches of them are decoded
- * side by side, and then added to the recording in order. */
+ * in parallel, and then added to the recording in order. */
 #include <math.h>
 
 #include "base/pipeline.h"
@@ -7,11 +7,11 @@
 
 enum { BATCH_SAMPLES = 2048, LOOK_AHEAD = 8 };
 
-/* How the raw samples behind a value are found. */
+/* How to find the number of raw samples behind a value. */
 enum counting {
     COUNT_UNKNOWN,
     COUNT_IN_FIRST_COLUMN,
-    COUNT_BY_RESAMPLING, /* heap columns come in pairs of objects and bytes, already unsampled */
+    COUNT_BY_RESAMPLING, /* undo the scaling of a heap profile's objects and bytes */
 };
 
 enum flaw { SOUND, MALFORMED, WRONG_VALUE_COUNT, UNKNOWN_LOCATION };
@@ -27,10 +27,10 @@ struct decoded_sample {
 
 struct batch {
     _Alignas(CACHE_LINE_BYTES)
-        VECTOR(struct decoded_sample) samples; /* after one that is all zeros */
+        VECTOR(struct decoded_sample) samples; /* the first is a dummy, all zeros */
     id_vector locations;
     number_vector values;
-    value_vector counts; /* in step with the values */
+    value_vector counts; /* parallel to `values` */
     VECTOR(struct slice) labels;
     number_vector ids;
 };
@@ -164,7 +164,7 @@ static struct error *add_sample(struct sample_reader *reader, const struct batch
                                 const struct decoded_sample *decoded)
 {
     struct document *document = reader->document;
-    struct recording *recording = document->reading->recording;
+    struct recording_builder *builder = document->reading->builder;
     struct input *input = document->reading->input;
     const struct decoded_sample *previous = decoded - 1;
     size_t depth = decoded->locations_end - previous->locations_end;
@@ -176,11 +176,11 @@ static struct error *add_sample(struct sample_reader *reader, const struct batch
 
     struct slice stack = stack_at(batch, previous->locations_end, decoded->locations_end);
     struct sample sample = {
-        .stack = blob_pool_intern_hashed(&recording->stacks, stack, decoded->stack_hash),
-        .labels = recording_intern_labels(
-            recording, (struct labels){reader->labels.items, reader->labels.count}),
+        .stack = builder_intern_hashed_stack(builder, stack, decoded->stack_hash),
+        .labels = builder_intern_labels(
+            builder, (struct labels){reader->labels.items, reader->labels.count}),
     };
-    uint32_t index = input_intern_sample(input, sample);
+    uint32_t index = builder_intern_sample(builder, sample);
     for (size_t i = previous->values_end; i < decoded->values_end; i++) {
         if (batch->values.items[i])
             TRY(column_add(&input->columns.items[i - previous->values_end], index,
@@ -238,10 +238,9 @@ struct error *document_read_samples(struct document *document)
         .counting = choose_counting(document),
         .column_count = reading->input->columns.count,
     };
-    id_table_reserve(&reading->recording->stacks.index, count);
-    vector_reserve(&reading->recording->stacks.blobs, count);
-    input_reserve_samples(reading->input,
-                          MIN(count, reading->bytes.size / MAX(reader.column_count, 1)));
+    builder_reserve_stacks(reading->builder, count);
+    builder_reserve_samples(reading->builder,
+                            MIN(count, reading->bytes.size / MAX(reader.column_count, 1)));
     return pipeline_run(&(struct pipeline){(count + BATCH_SAMPLES - 1) / BATCH_SAMPLES,
                                            decode_batch, add_batch, &reader});
 }

@@ -1,6 +1,6 @@
 #include "formats/pprof/wire.h"
 
-enum { LONGEST_VARINT = 10 };
+#include "base/varint.h"
 
 bool wire_read_scalars(struct slice message, uint64_t *fields, size_t count)
 {
@@ -13,7 +13,7 @@ bool wire_read_scalars(struct slice message, uint64_t *fields, size_t count)
     return !reader.failed;
 }
 
-/* Where each number ends cannot be predicted, so this loop has no branch on it. */
+/* The processor cannot predict where a number ends, so this loop does not branch on that. */
 bool wire_read_packed(struct slice packed, number_vector *numbers)
 {
     vector_reserve(numbers, numbers->count + packed.size + 1);
@@ -36,12 +36,8 @@ bool wire_read_packed(struct slice packed, number_vector *numbers)
 
 void wire_write_varint(struct buffer *out, uint64_t value)
 {
-    uint8_t *bytes = (uint8_t *)buffer_reserve(out, LONGEST_VARINT);
-    size_t size = 0;
-    for (; value >= VARINT_MORE; value >>= VARINT_PAYLOAD_BITS)
-        bytes[size++] = (uint8_t)(value | VARINT_MORE);
-    bytes[size++] = (uint8_t)value;
-    buffer_resize(out, out->size + size);
+    char *end = put_varint(buffer_reserve(out, LONGEST_VARINT), value);
+    buffer_resize(out, (size_t)(end - out->data));
 }
 
 void wire_write_bytes(struct buffer *out, unsigned number, struct slice bytes)

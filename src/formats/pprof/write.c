@@ -29,7 +29,7 @@ static void write_value_type(struct writer *writer, unsigned number, const struc
 
 static void write_label(struct writer *writer, const struct label *label)
 {
-    /* A number that is zero and has no unit would be no label at all. */
+    /* Protobuf leaves zeros out, so a label of zero needs a unit to show that it is numeric. */
     bool needs_unit = label->is_numeric && !label->number && !label->unit;
     uint64_t fields[] = {
         [LABEL_KEY] = label->key,
@@ -148,8 +148,9 @@ static void write_metadata(struct writer *writer)
 void pprof_write(const struct recording *recording, struct buffer *out)
 {
     struct writer writer = {recording, recording->inputs.items[0]};
-    /* The samples come last, so that a file that is cut short loses only those. After them is
-     * one more empty string, which keep_frames refers to, so that a cut between two shows. */
+    /* The samples come last, so that a file that is cut short loses only those. A cut
+     * exactly between two samples would go unnoticed, so one more empty string follows them, and
+     * keep_frames refers to it. */
     write_metadata(&writer);
     wire_write_number(&writer.profile, PROFILE_KEEP_FRAMES, blob_pool_count(&recording->strings));
     for (uint32_t id = 0; id < blob_pool_count(&recording->strings); id++)

@@ -1,18 +1,17 @@
-/* From the addresses of a legacy profile, leaf first, to its samples. */
+/* Takes the addresses of a legacy profile one by one, leaf first, and makes samples of them. */
 #pragma once
 
 #include "formats/legacy/address_names.h"
-#include "profile/address_space.h"
 
 enum address_style {
     ADDRESSES_RETURN,      /* each is a return address */
-    ADDRESSES_AFTER_LEAF,  /* each but the leaf is */
-    ADDRESSES_IN_CALLS,    /* as the last, but already moved back into their calls */
+    ADDRESSES_AFTER_LEAF,  /* each but the leaf is a return address */
+    ADDRESSES_IN_CALLS,    /* likewise, but already moved back into their calls */
     ADDRESSES_JAVA_FRAMES, /* no addresses at all, but keys of `names` */
 };
 
 /* A zeroed one, with `reading` set, is ready. */
-struct stack_builder {
+struct stack_reader {
     struct reading *reading;
     enum address_style style;
     struct address_space space;
@@ -21,7 +20,7 @@ struct stack_builder {
 
     id_vector locations;
     uint64_t leaf;
-    size_t depth; /* of the stack at hand, in addresses offered */
+    size_t depth; /* how many addresses were pushed for the current stack */
     size_t deepest;
 
     bool has_go_comments;
@@ -29,21 +28,22 @@ struct stack_builder {
 };
 
 /* Reads the memory map that ends a text profile, and gives the text before it. */
-struct slice stack_builder_take_map(struct stack_builder *builder, struct slice text);
+struct slice stack_reader_take_map(struct stack_reader *stacks, struct slice text);
 
 /* `frames` are what the file says is at the address, or 0. */
-void stack_builder_push(struct stack_builder *builder, uint64_t address, uint32_t frames);
+void stack_reader_push(struct stack_reader *stacks, uint64_t address, uint32_t frames);
 
 /* Takes the end of a row: "@ 0x1234 0x5678". Go's comments below the row, which name the frames,
  * take the place of the addresses. Fails, with nothing pushed, on anything else. */
-bool stack_builder_push_row(struct stack_builder *builder, struct slice row);
+bool stack_reader_push_row(struct stack_reader *stacks, struct slice row);
 
-/* Interns what was pushed, gives the sample's index, and starts the next stack. */
-MUST_CHECK struct error *stack_builder_finish(struct stack_builder *builder, uint32_t labels,
-                                              uint32_t *index);
+/* Interns the sample with what was pushed as its stack, gives its index, and starts the next stack.
+ */
+MUST_CHECK struct error *stack_reader_finish(struct stack_reader *stacks, struct sample sample,
+                                             uint32_t *index);
 
 /* Sets the facts that follow from the stacks. `depth_limit` is the usual one of a producer other
  * than Go, or 0. */
-void stack_builder_describe(const struct stack_builder *builder, uint32_t depth_limit);
+void stack_reader_describe(const struct stack_reader *stacks, uint32_t depth_limit);
 
-void stack_builder_deinit(struct stack_builder *builder);
+void stack_reader_deinit(struct stack_reader *stacks);

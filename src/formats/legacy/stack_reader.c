@@ -1,0 +1,146 @@
+#include "formats/legacy/stack_reader.h"
+
+#include "formats/lines.h"
+#include "formats/memory_map.h"
+
+struct slice stack_reader_take_map(struct stack_reader *stacks, struct slice text)
+{
+    const char *start = slice_find(text, "MAPPED_LIBRARIES:");
+    if (!start)
+        start = slice_find(text, "--- Memory map: ---");
+    stacks->has_map = start != NULL;
+    if (!start)
+        start = slice_end(text);
+    memory_map_read(stacks->reading, slice_between(start, slice_end(text)), &stacks->space);
+    return slice_between(text.data, start);
+}
+
+static uint32_t locate_java_frame(struct stack_reader *stacks, uint64_t id)
+{
+    struct location location = {.given_frames = address_names_find(&stacks->names, id)};
+    if (!location.given_frames)
+        reading_note_damage(stacks->reading, "it ends before the names of some frames");
+    return builder_intern_location(stacks->reading->builder, location);
+}
+
+static uint32_t locate(struct stack_reader *stacks, uint64_t address, bool is_return,
+                       uint32_t frames)
+{
+    struct recording_builder *builder = stacks->reading->builder;
+    struct location location =
+        builder_translate(builder, &stacks->space, address, is_return ? LOCATION_RETURN : 0);
+    /* google-pprof and jeprof differ in which addresses they move back before they name them. */
+    if (!frames)
+        frames = address_names_find(&stacks->names, address - is_return);
+    if (!frames)
+        frames = address_names_find(&stacks->names, address - !is_return);
+    location.given_frames = frames;
+    return builder_intern_location(builder, location);
+}
+
+void stack_reader_push(struct stack_reader *stacks, uint64_t address, uint32_t frames)
+{
+    size_t depth = stacks->depth++;
+    if (stacks->style == ADDRESSES_JAVA_FRAMES) {
+        vector_push(&stacks->locations, locate_java_frame(stacks, address));
+        return;
+    }
+    bool is_return = depth > 0 || stacks->style == ADDRESSES_RETURN;
+    address += is_return && stacks->style == ADDRESSES_IN_CALLS;
+    if (depth == 0)
+        stacks->leaf = address;
+    else if (depth == 1 && address == stacks->leaf && stacks->style != ADDRESSES_RETURN)
+        return; /* the leaf again: both the signal's context and the unwinder gave it */
+    vector_push(&stacks->locations, locate(stacks, address, is_return, frames));
+}
+
+/* "# 0xaddress name+0xoffset file:line", where the address is inside the call. */
+static bool push_go_comment(struct stack_reader *stacks, struct slice comment, uint64_t *address)
+{
+    comment = slice_trim_start(comment);
+    if (!slice_starts_with(comment, "0x") || !slice_take_hex(&comment, address))
+        return false;
+    ++*address;
+    uint32_t frames = 0;
+    const char *plus = slice_find(comment, "+0x");
+    if (plus) {
+        struct slice file_and_line = slice_between(plus, slice_end(comment));
+        struct slice offset;
+        slice_take_word(&file_and_line, &offset);
+        frames =
+            intern_frame_at(stacks->reading->builder, slice_trim(slice_between(comment.data, plus)),
+                            slice_trim(file_and_line));
+    }
+    stack_reader_push(stacks, *address, frames);
+    return true;
+}
+
+/* Go leaves out of its comments the runtime's frames at the leaf, and the runtime.goexit that
+ * whole stacks end in. So a deep stack whose last address has a comment was cut. */
+static bool push_go_comments(struct stack_reader *stacks, struct slice row, size_t depth,
+                             uint64_t last_address)
+{
+    struct slice text = slice_between(slice_end(row), slice_end(stacks->reading->bytes));
+    uint64_t address = 0;
+    for (struct slice line; lines_take(&text, &line) && slice_take_prefix(&line, "#");)
+        stacks->has_go_comments |= push_go_comment(stacks, line, &address);
+    bool is_cut =
+        address == last_address && (depth == OLD_GO_DEPTH_LIMIT || depth >= GO_DEPTH_LIMIT);
+    if (is_cut && (stacks->go_cut_depth == 0 || stacks->depth < stacks->go_cut_depth))
+        stacks->go_cut_depth = stacks->depth;
+    return stacks->depth > 0;
+}
+
+bool stack_reader_push_row(struct stack_reader *stacks, struct slice row)
+{
+    row = slice_trim_start(row);
+    if (!slice_take_prefix(&row, "@"))
+        return false;
+    size_t depth = 0;
+    uint64_t address = 0;
+    struct slice word;
+    for (struct slice rest = row; slice_take_word(&rest, &word); depth++) {
+        if (!slice_starts_with(word, "0x") || !slice_to_hex(word, &address))
+            return false;
+    }
+    if (stacks->style == ADDRESSES_RETURN && push_go_comments(stacks, row, depth, address))
+        return true;
+    while (slice_take_word(&row, &word) && slice_to_hex(word, &address))
+        stack_reader_push(stacks, address, 0);
+    return true;
+}
+
+struct error *stack_reader_finish(struct stack_reader *stacks, struct sample sample,
+                                  uint32_t *index)
+{
+    TRY(builder_intern_stack(stacks->reading->builder, id_list_of(&stacks->locations),
+                             &sample.stack));
+    *index = builder_intern_sample(stacks->reading->builder, sample);
+    stacks->deepest = MAX(stacks->deepest, stacks->locations.count);
+    stacks->locations.count = 0;
+    stacks->depth = 0;
+    return NULL;
+}
+
+void stack_reader_describe(const struct stack_reader *stacks, uint32_t depth_limit)
+{
+    struct facts *facts = &stacks->reading->input->facts;
+    if (stacks->has_go_comments)
+        facts->producer = PRODUCER_GO;
+    if (facts->producer == PRODUCER_GO) {
+        facts->stacks = STACKS_RUNTIME;
+        facts->depth_limit = stacks->go_cut_depth ? (uint32_t)stacks->go_cut_depth : GO_DEPTH_LIMIT;
+    } else if (stacks->style == ADDRESSES_JAVA_FRAMES) {
+        facts->stacks = STACKS_RUNTIME;
+    } else {
+        facts->stacks = stacks->has_map ? STACKS_UNWOUND : STACKS_UNCHECKED;
+        facts->depth_limit = stacks->deepest <= depth_limit + 1 ? depth_limit : 0;
+    }
+}
+
+void stack_reader_deinit(struct stack_reader *stacks)
+{
+    address_space_deinit(&stacks->space);
+    address_names_deinit(&stacks->names);
+    vector_deinit(&stacks->locations);
+}

@@ -1,0 +1,72 @@
+#include "formats/perf/merger.h"
+
+/* The table of stacks outgrows the processor's caches, so slots are prefetched this far ahead. */
+enum { PREFETCH_DISTANCE = 12 };
+
+void batch_add(struct batch *batch, struct located_sample sample, struct id_list stack)
+{
+    sample.first_location = batch->locations.count;
+    sample.depth = (uint32_t)stack.count;
+    vector_push(&batch->samples, sample);
+    id_vector_append(&batch->locations, stack);
+}
+
+void batch_clear(struct batch *batch)
+{
+    batch->samples.count = 0;
+    batch->locations.count = 0;
+}
+
+void batch_deinit(struct batch *batch)
+{
+    vector_deinit(&batch->samples);
+    vector_deinit(&batch->locations);
+}
+
+static struct error *intern_stacks(struct merger *merger, struct batch *batch)
+{
+    const struct blob_pool *stacks = &merger->builder->recording->stacks;
+    for (size_t i = 0; i < batch->samples.count; i++) {
+        struct located_sample *located = &batch->samples.items[i];
+        if (i + PREFETCH_DISTANCE < batch->samples.count) {
+            struct id_list later = batch_stack(batch, located + PREFETCH_DISTANCE);
+            id_table_prefetch(&stacks->index, later.items, later.count * sizeof *later.items);
+        }
+        merger->deepest_stack = MAX(merger->deepest_stack, located->depth);
+        TRY(builder_intern_stack(merger->builder, batch_stack(batch, located),
+                                 &located->sample.stack));
+    }
+    return NULL;
+}
+
+static struct error *add_value(struct merger *merger, const struct located_sample *located)
+{
+    if (located->value > INT64_MAX)
+        return overflow_error();
+    vector_extend(&merger->columns, located->event + 1);
+    struct timed_sample raw = {
+        .time = located->time,
+        .value = (int64_t)located->value,
+        .sample = builder_intern_sample(merger->builder, located->sample),
+    };
+    return column_add_raw(&merger->columns.items[located->event], raw);
+}
+
+struct error *merger_add(struct merger *merger, struct batch *batch)
+{
+    TRY(intern_stacks(merger, batch));
+    vector_foreach (located, &batch->samples) {
+        struct error *error = add_value(merger, located);
+        if (error)
+            return error_context(error, "at byte %zu", located->offset);
+    }
+    batch_clear(batch);
+    return NULL;
+}
+
+void merger_deinit(struct merger *merger)
+{
+    vector_foreach (column, &merger->columns)
+        column_deinit(column);
+    vector_deinit(&merger->columns);
+}

@@ -1,0 +1,181 @@
+#include "formats/perf_script/samples.h"
+
+#include "base/memory.h"
+#include "formats/perf/events.h"
+#include "formats/perf/pmu_sums.h"
+#include "profile/units.h"
+
+static void attribute_to_thread(struct script_samples *samples, const struct sample_header *header,
+                                struct sample *sample)
+{
+    struct recording_builder *builder = samples->builder;
+    uint32_t name = builder_intern_string(builder, header->thread);
+    if (!name && header->pid < 0 && header->tid < 0)
+        return;
+    struct thread_key key = {header->pid, header->tid, header->tid < 0 ? name : 0};
+    uint32_t index = key_pool_intern(&samples->threads, &key);
+    if (index == builder->input->threads.count) {
+        builder_add_thread(builder, (struct thread){.pid = key.pid, .tid = key.tid});
+        vector_push(&samples->thread_labels, 0);
+    }
+    struct thread *thread = &builder->input->threads.items[index];
+    uint32_t *labels = &samples->thread_labels.items[index];
+    if (!*labels || thread->name != name) {
+        thread->name = name;
+        *labels = builder_intern_thread_labels(builder, index + 1);
+    }
+    sample->thread = index + 1;
+    sample->labels = *labels;
+}
+
+static bool is_clock(struct slice event)
+{
+    return slice_starts_with(event, "cpu-clock") || slice_starts_with(event, "task-clock");
+}
+
+static struct error *read_header(struct script_samples *samples, const struct sample_header *header,
+                                 struct script_sample *sample)
+{
+    struct slice event = header->event.size ? header->event : slice_of("samples");
+    bool has_period = header->period >= 0;
+    bool is_time = has_period && (is_clock(event) || slice_starts_with(event, OFF_CPU_EVENT_NAME));
+    size_t column;
+    TRY(builder_find_column(samples->builder, event, is_time ? "nanoseconds" : "count", &column));
+    *sample = (struct script_sample){
+        .column = (uint32_t)column,
+        .value = has_period ? header->period : 1,
+        .time = header->has_time ? time_for_log(header->time) : NO_TIME,
+    };
+    attribute_to_thread(samples, header, &sample->sample);
+    return NULL;
+}
+
+static struct error *add(struct script_samples *samples, struct script_sample sample,
+                         struct id_list stack)
+{
+    struct recording_builder *builder = samples->builder;
+    samples->deepest = MAX(samples->deepest, stack.count);
+    TRY(builder_intern_stack(builder, stack, &sample.sample.stack));
+    struct timed_sample raw = {sample.time, sample.value,
+                               builder_intern_sample(builder, sample.sample)};
+    return column_add_raw(&builder->input->columns.items[sample.column], raw);
+}
+
+struct error *script_samples_add(struct script_samples *samples, const struct sample_header *header,
+                                 struct id_list stack)
+{
+    struct script_sample sample;
+    TRY(read_header(samples, header, &sample));
+    return add(samples, sample, stack);
+}
+
+struct error *script_samples_defer(struct script_samples *samples,
+                                   const struct sample_header *header, struct id_list known_part,
+                                   uint64_t cookie)
+{
+    struct deferred_sample deferred = {.known_part =
+                                           blob_pool_intern_ids(&samples->known_parts, known_part)};
+    TRY(read_header(samples, header, &deferred.sample));
+    uint32_t index = key_pool_intern(&samples->cookies, &cookie);
+    if (index == samples->last_deferred.count)
+        vector_push(&samples->last_deferred, NO_ID);
+    deferred.previous = samples->last_deferred.items[index];
+    samples->last_deferred.items[index] = (uint32_t)samples->deferred.count;
+    vector_push(&samples->deferred, deferred);
+    return NULL;
+}
+
+static struct error *add_deferred(struct script_samples *samples, struct deferred_sample *deferred,
+                                  struct id_list user_part)
+{
+    samples->stack.count = 0;
+    id_vector_append(&samples->stack, blob_pool_ids(&samples->known_parts, deferred->known_part));
+    id_vector_append(&samples->stack, user_part);
+    deferred->known_part = NO_ID;
+    deferred->sample.sample.lacks_user_frames = user_part.count == 0;
+    return add(samples, deferred->sample, id_list_of(&samples->stack));
+}
+
+struct error *script_samples_complete(struct script_samples *samples, uint64_t cookie,
+                                      struct id_list user_part)
+{
+    uint32_t index = key_pool_find(&samples->cookies, &cookie);
+    if (index == NO_ID)
+        return NULL;
+    for (uint32_t *last = &samples->last_deferred.items[index]; *last != NO_ID;) {
+        struct deferred_sample *deferred = &samples->deferred.items[*last];
+        *last = deferred->previous;
+        TRY(add_deferred(samples, deferred, user_part));
+    }
+    return NULL;
+}
+
+/* How often a thread's next sample came after this interval, give or take a tenth. */
+static size_t count_intervals(const struct input *input, const struct column *column,
+                              int64_t interval)
+{
+    AUTO_FREE int64_t *last_times = NEW_ARRAY(int64_t, input->threads.count + 1);
+    size_t count = 0;
+    for (struct sample_log_cursor cursor = sample_log_start(&column->log);
+         sample_log_next(&cursor);) {
+        int64_t *last = &last_times[input->samples.items[cursor.entry.sample].thread];
+        int64_t gap = cursor.entry.time - *last;
+        count += gap >= interval - interval / 10 && gap <= interval + interval / 10;
+        *last = cursor.entry.time;
+    }
+    return count;
+}
+
+/* For a recording with --no-period and -F, perf prints the frequency where the period belongs. For
+ * a clock, the times of the samples show which of the two the number is. */
+static struct error *correct_frequency(const struct input *input, struct column *column)
+{
+    enum { HIGHEST_FREQUENCY = 100000, SHORTEST_TIMER_PERIOD = 10000, FEWEST_INTERVALS = 4 };
+    int64_t printed = column->period;
+    if (printed <= 0 || printed > HIGHEST_FREQUENCY)
+        return NULL;
+    int64_t period = NANOSECONDS_PER_SECOND / printed;
+    size_t as_frequency = count_intervals(input, column, period);
+    size_t as_period = count_intervals(input, column, MAX(printed, SHORTEST_TIMER_PERIOD));
+    bool is_frequency = as_frequency >= FEWEST_INTERVALS && as_frequency > 2 * as_period;
+    return is_frequency ? column_set_period(column, period) : NULL;
+}
+
+/* The text names only threads, but a process goes by the name of its first thread. */
+static void name_processes(const struct script_samples *samples)
+{
+    struct input *input = samples->builder->input;
+    vector_foreach (thread, &input->threads) {
+        struct thread_key key = {.pid = thread->pid, .tid = thread->pid};
+        uint32_t first = key_pool_find(&samples->threads, &key);
+        if (first != NO_ID)
+            thread->process_name = input->threads.items[first].name;
+    }
+}
+
+struct error *script_samples_finish(struct script_samples *samples)
+{
+    struct recording_builder *builder = samples->builder;
+    vector_foreach (deferred, &samples->deferred) {
+        if (deferred->known_part != NO_ID)
+            TRY(add_deferred(samples, deferred, (struct id_list){0}));
+    }
+    name_processes(samples);
+    vector_foreach (column, &builder->input->columns) {
+        if (is_clock(blob_pool_get(&builder->recording->strings, column->type)) &&
+            unit_find(recording_string(builder->recording, column->unit)))
+            TRY(correct_frequency(builder->input, column));
+    }
+    return add_pmu_sums(builder);
+}
+
+void script_samples_deinit(struct script_samples *samples)
+{
+    key_pool_deinit(&samples->threads);
+    vector_deinit(&samples->thread_labels);
+    vector_deinit(&samples->deferred);
+    key_pool_deinit(&samples->cookies);
+    vector_deinit(&samples->last_deferred);
+    blob_pool_deinit(&samples->known_parts);
+    vector_deinit(&samples->stack);
+}

@@ -1,0 +1,318 @@
+#include "profile/builder.h"
+
+#include <ctype.h>
+
+#include "base/limits.h"
+#include "base/memory.h"
+
+struct recording_builder builder_begin(struct recording *recording)
+{
+    return (struct recording_builder){.recording = recording, .start = recording_mark(recording)};
+}
+
+void builder_commit(struct recording_builder *builder)
+{
+    builder->is_committed = true;
+    builder->input = NULL;
+}
+
+void builder_deinit(struct recording_builder *builder)
+{
+    if (builder->recording && !builder->is_committed)
+        recording_roll_back(builder->recording, builder->start);
+    vector_deinit(&builder->first_sample_of_stack);
+    id_table_deinit(&builder->later_samples);
+}
+
+struct input *builder_add_input(struct recording_builder *builder, const char *name)
+{
+    struct input *input = builder->input = NEW(struct input);
+    input->name = string_copy(name);
+    vector_push(&builder->recording->inputs, input);
+    input->serial = (uint32_t)builder->recording->inputs.count;
+    builder->longest_string = builder->longest_inline_chain = 0;
+    id_table_deinit(&builder->later_samples);
+    return input;
+}
+
+struct error *builder_finish_input(struct recording_builder *builder)
+{
+    if (builder->longest_string > LIMIT_NAME_BYTES)
+        return error_create(ERROR_INPUT, "a name is longer than the limit of %u bytes",
+                            LIMIT_NAME_BYTES);
+    if (builder->longest_inline_chain > LIMIT_INLINE_DEPTH)
+        return error_create(ERROR_INPUT, "calls are inlined deeper than the limit of %u frames",
+                            LIMIT_INLINE_DEPTH);
+    if (builder->longest_inline_chain <= 1)
+        return NULL;
+    vector_foreach (sample, &builder->input->samples) {
+        struct id_list stack = recording_stack(builder->recording, sample->stack);
+        if (stack.count * builder->longest_inline_chain > LIMIT_STACK_DEPTH)
+            TRY(check_stack_depth(recording_count_frames(builder->recording, stack)));
+    }
+    return NULL;
+}
+
+uint32_t builder_intern_string(struct recording_builder *builder, struct slice text)
+{
+    if (text.size)
+        text.size = strnlen(text.data, text.size);
+    builder->longest_string = MAX(builder->longest_string, text.size);
+    return blob_pool_intern(&builder->recording->strings, slice_head(text, LIMIT_NAME_BYTES));
+}
+
+static struct module_key key_of_module(const struct input *input, const struct module *module)
+{
+    struct module_key key = {.kind = module->kind, .offsets = module->offsets};
+    if (module->kind == MODULE_FILE && module->build_id) {
+        key.build_id = module->build_id;
+        return key;
+    }
+    key.path = module->path;
+    key.pid = module->pid;
+    key.distinction = module->kind == MODULE_ANONYMOUS ? module->start : module->inode;
+    /* Where only names count, no binary is looked for, and so inputs can share the module. */
+    if (module->offsets != OFFSETS_MEANINGLESS)
+        key.owner = input->serial;
+    return key;
+}
+
+uint32_t builder_intern_module(struct recording_builder *builder, const struct module *module)
+{
+    struct recording *recording = builder->recording;
+    struct input *input = builder->input;
+    struct module_key key = key_of_module(input, module);
+    uint32_t id = key_pool_intern(&recording->module_keys, &key);
+    if (id == recording->modules.count)
+        vector_push(&recording->modules, *module);
+    if (key_pool_intern(&input->modules, &id) == input->modules_as_seen.count)
+        vector_push(&input->modules_as_seen, *module);
+    return id;
+}
+
+void builder_set_build_id(struct recording_builder *builder, uint32_t module, uint32_t build_id)
+{
+    struct input *input = builder->input;
+    if (recording_owner_of_module(builder->recording, module) != input)
+        return;
+    builder->recording->modules.items[module].build_id = build_id;
+    input->modules_as_seen.items[key_pool_find(&input->modules, &module)].build_id = build_id;
+}
+
+uint32_t builder_unmapped_module(struct recording_builder *builder)
+{
+    struct module unmapped = {.kind = MODULE_UNMAPPED, .offsets = OFFSETS_RUNTIME_ADDRESSES};
+    if (!builder->input->unmapped_module)
+        builder->input->unmapped_module = builder_intern_module(builder, &unmapped);
+    return builder->input->unmapped_module;
+}
+
+static uint32_t intern_build_id(struct recording_builder *builder, struct slice build_id)
+{
+    AUTO_FREE char *digits = slice_copy(build_id);
+    if (digits[strspn(digits, "0")] == '\0')
+        return 0;
+    for (char *digit = digits; *digit; digit++)
+        *digit = (char)tolower((unsigned char)*digit);
+    return builder_intern_text(builder, digits);
+}
+
+struct mapping builder_intern_mapping(struct recording_builder *builder,
+                                      const struct mapping_description *description)
+{
+    struct slice path = description->path;
+    slice_take_suffix(&path, " (deleted)");
+    enum module_kind kind = module_kind_of_path(path);
+    bool is_image = kind == MODULE_FILE || kind == MODULE_VDSO;
+    struct module module = {
+        .kind = kind,
+        .offsets = is_image ? OFFSETS_IN_FILE : OFFSETS_RUNTIME_ADDRESSES,
+        .path = builder_intern_string(builder, path),
+        .build_id = intern_build_id(builder, description->build_id),
+        .pid = kind == MODULE_ANONYMOUS ? description->pid : 0,
+        .start = description->start,
+        .end = description->end,
+        .file_offset = kind == MODULE_VDSO ? 0 : description->file_offset,
+        .inode = description->inode,
+    };
+    uint32_t id = builder_intern_module(builder, &module);
+    if (!builder->input->main_module && module_is_program(builder->recording, id))
+        builder->input->main_module = id;
+    return (struct mapping){
+        .start = module.start,
+        .end = module.end,
+        .offset = is_image ? module.file_offset : module.start,
+        .module = id,
+    };
+}
+
+uint32_t builder_intern_given_function(struct recording_builder *builder,
+                                       struct given_function function)
+{
+    return key_pool_intern(&builder->recording->given_functions, &function);
+}
+
+uint32_t builder_intern_given_frames(struct recording_builder *builder, struct given_frames frames)
+{
+    builder->longest_inline_chain = MAX(builder->longest_inline_chain, frames.count);
+    size_t count = MIN(frames.count, LIMIT_INLINE_DEPTH);
+    struct slice bytes = {(const char *)frames.items, count * sizeof *frames.items};
+    return blob_pool_intern(&builder->recording->given_frames, bytes);
+}
+
+uint32_t builder_intern_location(struct recording_builder *builder, struct location location)
+{
+    return key_pool_intern(&builder->recording->locations, &location);
+}
+
+uint32_t builder_intern_function_frame(struct recording_builder *builder,
+                                       struct given_function function)
+{
+    struct given_frame frame = {
+        .function = builder_intern_given_function(builder, function),
+        .file = function.file,
+    };
+    return builder_intern_given_frames(builder, (struct given_frames){&frame, 1});
+}
+
+uint32_t builder_intern_named_location(struct recording_builder *builder,
+                                       struct given_function function)
+{
+    struct location location = {.given_frames = builder_intern_function_frame(builder, function)};
+    return builder_intern_location(builder, location);
+}
+
+struct location builder_translate(struct recording_builder *builder,
+                                  const struct address_space *space, uint64_t address,
+                                  unsigned flags)
+{
+    struct location location;
+    if (!address_space_translate(space, address, flags, &location))
+        location.module = builder_unmapped_module(builder);
+    return location;
+}
+
+struct error *check_stack_depth(size_t depth)
+{
+    if (depth > LIMIT_STACK_DEPTH)
+        return error_create(ERROR_INPUT, "a stack is deeper than the limit of %u frames",
+                            LIMIT_STACK_DEPTH);
+    return NULL;
+}
+
+struct error *builder_intern_stack(struct recording_builder *builder, struct id_list locations,
+                                   uint32_t *stack)
+{
+    TRY(check_stack_depth(locations.count));
+    *stack = blob_pool_intern_ids(&builder->recording->stacks, locations);
+    return NULL;
+}
+
+uint32_t builder_intern_hashed_stack(struct recording_builder *builder, struct slice ids,
+                                     uint32_t hash)
+{
+    return blob_pool_intern_hashed(&builder->recording->stacks, ids, hash);
+}
+
+void builder_reserve_locations(struct recording_builder *builder, size_t count)
+{
+    struct recording *recording = builder->recording;
+    id_table_reserve(&recording->locations.index, recording->locations.count + count);
+    vector_reserve(&recording->locations, recording->locations.count + count);
+}
+
+void builder_reserve_stacks(struct recording_builder *builder, size_t count)
+{
+    struct blob_pool *stacks = &builder->recording->stacks;
+    id_table_reserve(&stacks->index, stacks->blobs.count + count);
+    vector_reserve(&stacks->blobs, stacks->blobs.count + count);
+}
+
+uint32_t builder_intern_labels(struct recording_builder *builder, struct labels labels)
+{
+    struct slice bytes = {(const char *)labels.items, labels.count * sizeof *labels.items};
+    return blob_pool_intern(&builder->recording->label_sets, bytes);
+}
+
+uint32_t builder_add_thread(struct recording_builder *builder, struct thread thread)
+{
+    vector_push(&builder->input->threads, thread);
+    return (uint32_t)builder->input->threads.count;
+}
+
+static struct label numeric_label(struct recording_builder *builder, const char *key,
+                                  int64_t number)
+{
+    return (struct label){number, builder_intern_text(builder, key), .is_numeric = true};
+}
+
+uint32_t builder_intern_thread_labels(struct recording_builder *builder, uint32_t thread)
+{
+    const struct thread *known = &builder->input->threads.items[thread - 1];
+    struct label labels[3];
+    size_t count = 0;
+    if (known->pid != UNKNOWN_TASK)
+        labels[count++] = numeric_label(builder, "pid", known->pid);
+    if (known->tid != UNKNOWN_TASK)
+        labels[count++] = numeric_label(builder, "tid", known->tid);
+    if (known->name)
+        labels[count++] =
+            (struct label){.key = builder_intern_text(builder, "thread"), .text = known->name};
+    return builder_intern_labels(builder, (struct labels){labels, count});
+}
+
+uint32_t builder_intern_sample(struct recording_builder *builder, struct sample sample)
+{
+    struct input *input = builder->input;
+    vector_extend(&builder->first_sample_of_stack, (size_t)sample.stack + 1);
+    vector_reserve(&input->samples, input->samples.count + 1);
+    uint32_t *first = &builder->first_sample_of_stack.items[sample.stack];
+    struct sample *samples = input->samples.items;
+    if (*first >= input->samples.count || samples[*first].stack != sample.stack) {
+        *first = (uint32_t)input->samples.count++;
+        samples[*first] = sample;
+    }
+    if (memcmp(&samples[*first], &sample, sizeof sample) == 0)
+        return *first;
+    return key_pool_insert(&builder->later_samples, samples, &input->samples.count, &sample,
+                           sizeof sample);
+}
+
+void builder_reserve_samples(struct recording_builder *builder, size_t count)
+{
+    vector_reserve(&builder->input->samples, count);
+    vector_foreach (column, &builder->input->columns) {
+        vector_reserve(&column->values, count);
+        vector_reserve(&column->counts, count);
+    }
+}
+
+static struct error *add_column(struct input *input, uint32_t type, uint32_t unit, size_t *index)
+{
+    if (input->columns.count == LIMIT_SAMPLE_TYPES)
+        return error_create(ERROR_INPUT, "more sample types than the limit of %u",
+                            LIMIT_SAMPLE_TYPES);
+    *index = input->columns.count;
+    vector_push(&input->columns, (struct column){.type = type, .unit = unit, .scale = 1});
+    return NULL;
+}
+
+struct error *builder_add_column(struct recording_builder *builder, const char *type,
+                                 const char *unit, size_t *index)
+{
+    uint32_t type_id = builder_intern_text(builder, type);
+    return add_column(builder->input, type_id, builder_intern_text(builder, unit), index);
+}
+
+struct error *builder_find_column(struct recording_builder *builder, struct slice type,
+                                  const char *unit, size_t *index)
+{
+    uint32_t type_id = builder_intern_string(builder, type);
+    uint32_t unit_id = builder_intern_text(builder, unit);
+    for (*index = 0; *index < builder->input->columns.count; ++*index) {
+        const struct column *column = &builder->input->columns.items[*index];
+        if (column->type == type_id && column->unit == unit_id)
+            return NULL;
+    }
+    return add_column(builder->input, type_id, unit_id, index);
+}

@@ -1,0 +1,136 @@
+/* The one way to add to a recording. A builder stands for one load, which is committed whole or
+ * not at all:
+ *
+ *     CLEANUP(builder_deinit) struct recording_builder builder = builder_begin(recording);
+ *     struct input *input = builder_add_input(&builder, name);
+ *     ...add columns, intern stacks and samples, add values, set facts...
+ *     TRY(builder_finish_input(&builder));
+ *     builder_commit(&builder);
+ *
+ * It knows nothing of files or formats, so a live producer can use it as a reader does. Until the
+ * commit, nothing else may use the recording.
+ *
+ * To intern something is to find it or add it, and to get its id. Stacks and samples may be
+ * interned on one thread while another interns the rest. Nothing more is thread-safe. */
+#pragma once
+
+#include "profile/address_space.h"
+
+struct recording_builder {
+    struct recording *recording;
+    struct input *input; /* the one that is being filled */
+    struct recording_mark start;
+    bool is_committed;
+
+    /* The largest that this input offered. Interning cuts what is past a limit and cannot fail,
+     * so builder_finish_input refuses the input instead. */
+    size_t longest_string;
+    size_t longest_inline_chain;
+
+    /* Most stacks have one sample, which is found through the stack's id. Only the others are
+     * hashed. Entries left by earlier inputs are told from valid ones by the sample's stack. */
+    id_vector first_sample_of_stack;
+    struct id_table later_samples;
+};
+
+struct recording_builder builder_begin(struct recording *recording);
+void builder_commit(struct recording_builder *builder);
+
+/* Without a commit, this takes back all that the builder has added. */
+void builder_deinit(struct recording_builder *builder);
+
+/* Appends an empty input, which the recording owns, and makes it the one that is being filled. */
+struct input *builder_add_input(struct recording_builder *builder, const char *name);
+
+/* Fails if the input has a name, an inline chain or a stack that is past its limit. */
+MUST_CHECK struct error *builder_finish_input(struct recording_builder *builder);
+
+/* Text with a NUL in it ends there. */
+uint32_t builder_intern_string(struct recording_builder *builder, struct slice text);
+
+static inline uint32_t builder_intern_text(struct recording_builder *builder, const char *text)
+{
+    return builder_intern_string(builder, slice_of(text));
+}
+
+/* Also lists the module among the input's. */
+uint32_t builder_intern_module(struct recording_builder *builder, const struct module *module);
+
+/* Gives a build id that became known late to a module of this input that has none. */
+void builder_set_build_id(struct recording_builder *builder, uint32_t module, uint32_t build_id);
+
+/* The input's module for the addresses that lie in no mapping. */
+uint32_t builder_unmapped_module(struct recording_builder *builder);
+
+/* What a memory map, or a profile's table of mappings, says about one range. */
+struct mapping_description {
+    uint64_t start;
+    uint64_t end;
+    uint64_t file_offset;
+    uint64_t inode;
+    uint32_t pid;
+    struct slice path;
+    struct slice build_id; /* hexadecimal */
+};
+
+/* Tells from the path what is mapped (a file, anonymous memory, the vDSO) and interns its module.
+ * The first file that is no shared library becomes the input's main module. */
+struct mapping builder_intern_mapping(struct recording_builder *builder,
+                                      const struct mapping_description *description);
+
+uint32_t builder_intern_given_function(struct recording_builder *builder,
+                                       struct given_function function);
+uint32_t builder_intern_given_frames(struct recording_builder *builder, struct given_frames frames);
+uint32_t builder_intern_location(struct recording_builder *builder, struct location location);
+
+/* The given frames that consist of one function, at no particular line. */
+uint32_t builder_intern_function_frame(struct recording_builder *builder,
+                                       struct given_function function);
+
+/* A location that is nothing but a function, as in folded stacks. */
+uint32_t builder_intern_named_location(struct recording_builder *builder,
+                                       struct given_function function);
+
+/* Like address_space_translate, but an address in no mapping gets the unmapped module. */
+struct location builder_translate(struct recording_builder *builder,
+                                  const struct address_space *space, uint64_t address,
+                                  unsigned flags);
+
+/* Fails past LIMIT_STACK_DEPTH. */
+MUST_CHECK struct error *check_stack_depth(size_t depth);
+
+/* Interns a stack of locations, leaf first. Fails past LIMIT_STACK_DEPTH. */
+MUST_CHECK struct error *builder_intern_stack(struct recording_builder *builder,
+                                              struct id_list locations, uint32_t *stack);
+
+/* For a reader that has checked the depth, and has computed hash_bytes of the ids on another
+ * thread.
+ */
+uint32_t builder_intern_hashed_stack(struct recording_builder *builder, struct slice ids,
+                                     uint32_t hash);
+
+/* These make room for that many more, which spares a large profile the growth of the tables. */
+void builder_reserve_locations(struct recording_builder *builder, size_t count);
+void builder_reserve_stacks(struct recording_builder *builder, size_t count);
+
+uint32_t builder_intern_labels(struct recording_builder *builder, struct labels labels);
+
+/* Appends to the input's threads, and gives the `thread` for its samples. */
+uint32_t builder_add_thread(struct recording_builder *builder, struct thread thread);
+
+/* The labels `pid`, `tid` and `thread`, for as much as is known of the thread now. */
+uint32_t builder_intern_thread_labels(struct recording_builder *builder, uint32_t thread);
+
+/* Gives the sample's index. Equal samples share one, so that memory follows the distinct stacks. */
+uint32_t builder_intern_sample(struct recording_builder *builder, struct sample sample);
+
+/* Makes room in the columns that are there, so that adding that many samples moves nothing. */
+void builder_reserve_samples(struct recording_builder *builder, size_t count);
+
+/* Appends a column with a scale of 1, and gives its index. Fails past LIMIT_SAMPLE_TYPES. */
+MUST_CHECK struct error *builder_add_column(struct recording_builder *builder, const char *type,
+                                            const char *unit, size_t *index);
+
+/* Gives the first column of this type and unit, which is added if there is none. */
+MUST_CHECK struct error *builder_find_column(struct recording_builder *builder, struct slice type,
+                                             const char *unit, size_t *index);

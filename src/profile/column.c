@@ -1,0 +1,86 @@
+#include "profile/column.h"
+
+struct error *overflow_error(void)
+{
+    return error_create(ERROR_INPUT, "a value or a sum overflows 64 bits");
+}
+
+struct error *column_add(struct column *column, uint32_t sample, int64_t value, int64_t count)
+{
+    if (value == INT64_MIN || count < 0 ||
+        __builtin_add_overflow(column->magnitude, llabs(value), &column->magnitude) ||
+        __builtin_add_overflow(column->total_count, count, &column->total_count))
+        return overflow_error();
+    column->total += value;
+    TRY(value_add_at(&column->values, sample, value));
+    return value_add_at(&column->counts, sample, count);
+}
+
+/* To be called before raw samples of this weight are added. */
+static void note_period(struct column *column, int64_t period)
+{
+    column->period = column->total_count == 0 || column->period == period ? period : 0;
+}
+
+struct error *column_add_raw(struct column *column, struct timed_sample raw)
+{
+    note_period(column, raw.value);
+    if (raw.time != NO_TIME)
+        sample_log_add(&column->log, raw);
+    return column_add(column, raw.sample, raw.value, 1);
+}
+
+struct error *column_add_to_arc(struct column *column, uint32_t arc, int64_t value)
+{
+    return value_add_at(&column->arc_values, arc, value);
+}
+
+struct error *column_add_all(struct column *column, const struct column *other)
+{
+    if (other->total_count)
+        note_period(column, other->period);
+    for (uint32_t i = 0; i < MAX(other->values.count, other->counts.count); i++)
+        TRY(column_add(column, i, value_at(&other->values, i), value_at(&other->counts, i)));
+    for (struct sample_log_cursor cursor = sample_log_start(&other->log); sample_log_next(&cursor);)
+        sample_log_add(&column->log, cursor.entry);
+    return NULL;
+}
+
+struct error *column_set_period(struct column *column, int64_t period)
+{
+    if (__builtin_mul_overflow(column->total_count, period, &column->total))
+        return overflow_error();
+    column->magnitude = column->total;
+    column->period = period;
+    vector_extend(&column->values, column->counts.count);
+    for (size_t i = 0; i < column->values.count; i++)
+        column->values.items[i] = value_at(&column->counts, i) * period;
+
+    struct sample_log old = column->log;
+    column->log = (struct sample_log){0};
+    for (struct sample_log_cursor cursor = sample_log_start(&old); sample_log_next(&cursor);)
+        sample_log_add(&column->log,
+                       (struct timed_sample){cursor.entry.time, period, cursor.entry.sample});
+    sample_log_deinit(&old);
+    return NULL;
+}
+
+struct error *column_rescale(struct column *column, int64_t factor)
+{
+    if (__builtin_mul_overflow(column->magnitude, factor, &column->magnitude) ||
+        __builtin_mul_overflow(column->scale, factor, &column->scale) ||
+        __builtin_mul_overflow(column->period, factor, &column->period))
+        return overflow_error();
+    column->total *= factor;
+    vector_foreach (value, &column->values)
+        *value *= factor;
+    return NULL;
+}
+
+void column_deinit(struct column *column)
+{
+    vector_deinit(&column->values);
+    vector_deinit(&column->counts);
+    vector_deinit(&column->arc_values);
+    sample_log_deinit(&column->log);
+}

@@ -1,0 +1,72 @@
+/* A column holds the values of one sample type for all of an input's samples and arcs. */
+#pragma once
+
+#include "base/error.h"
+#include "profile/sample_log.h"
+
+/* Its vectors may be shorter than the list of samples or arcs: the rest is zero. */
+struct column {
+    uint32_t type;          /* a string, such as "cpu" */
+    uint32_t unit;          /* a string, such as "nanoseconds" */
+    int64_t scale;          /* stored values are this many times the true ones, to keep fractions */
+    int64_t period;         /* the stored value of one raw sample, if all weigh the same; else 0 */
+    bool is_exact;          /* everything was counted, so there is no sampling noise */
+    bool lacks_call_chains; /* its samples are bare leaves, even if other columns' have stacks */
+
+    value_vector values;     /* by sample */
+    value_vector counts;     /* by sample: the raw samples behind the value; empty if unknown */
+    value_vector arc_values; /* by arc: the cost of the callee under these calls, if known */
+    struct sample_log log;   /* those of its raw samples that have a time */
+
+    int64_t total;
+    int64_t total_count;
+    int64_t magnitude; /* the sum of absolute values: while it fits, no partial sum overflows */
+};
+
+/* Whether the log has all raw samples, so that its values add up to the column's. */
+static inline bool column_has_times(const struct column *column)
+{
+    return column->log.count && column->log.count == (size_t)column->total_count;
+}
+
+static inline int64_t value_at(const value_vector *values, size_t index)
+{
+    return index < values->count ? values->items[index] : 0;
+}
+
+/* The error for any sum or product that does not fit. Each function below can fail with it. */
+MUST_CHECK NEVER_NULL struct error *overflow_error(void);
+
+MUST_CHECK static inline struct error *value_add_at(value_vector *values, size_t index,
+                                                    int64_t value)
+{
+    if (value == 0)
+        return NULL;
+    vector_extend(values, index + 1);
+    int64_t *sum = &values->items[index];
+    return __builtin_add_overflow(*sum, value, sum) ? overflow_error() : NULL;
+}
+
+/* Adds `value`, which stands for `count` raw samples (0 if unknown). */
+MUST_CHECK struct error *column_add(struct column *column, uint32_t sample, int64_t value,
+                                    int64_t count);
+
+/* The time of a raw sample that has none. */
+#define NO_TIME INT64_MIN
+
+/* Adds one raw sample, logs it if it has a time, and keeps `period` up to date. */
+MUST_CHECK struct error *column_add_raw(struct column *column, struct timed_sample raw);
+
+MUST_CHECK struct error *column_add_to_arc(struct column *column, uint32_t arc, int64_t value);
+
+/* Adds the samples of another column of the same input, unit and scale. */
+MUST_CHECK struct error *column_add_all(struct column *column, const struct column *other);
+
+/* Makes each raw sample weigh `period`, whatever it weighed before. */
+MUST_CHECK struct error *column_set_period(struct column *column, int64_t period);
+
+/* Multiplies the stored values and the scale by `factor`, which leaves the true values as they
+ * are. The column must have no log. */
+MUST_CHECK struct error *column_rescale(struct column *column, int64_t factor);
+
+void column_deinit(struct column *column);

@@ -1,0 +1,30 @@
+/* The names of perf's events, which have many spellings: cycles, cycles:ppp, cpu/cycles/P,
+ * cpu_core/cycles:u/, armv8_cortex_a55/cpu_cycles/, cycles/period=1000/u.
+ *
+ * A processor with several kinds of cores has a performance monitoring unit (PMU) for each kind,
+ * and perf records one event on each of them. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* The parts that a name lacks are empty. */
+struct event_name {
+    struct slice pmu;
+    struct slice event; /* empty if the terms give a raw encoding */
+    struct slice terms;
+    struct slice modifiers[2]; /* those inside the slashes, and those after them */
+    struct slice repetition;   /* "#3", which pexplore adds if a profile has the name twice */
+};
+
+/* Any text is a name: one of no known form is all `event`. */
+struct event_name event_name_parse(struct slice text);
+
+/* Whether the two are one event with the same terms, whatever their PMUs and modifiers. */
+bool event_names_same_event(const struct event_name *a, const struct event_name *b);
+
+/* Whether they also count in the same modes: user, kernel, idle and guest. Other modifiers, such as
+ * the precision, do not change what is counted. */
+bool event_names_count_alike(const struct event_name *a, const struct event_name *b);
+
+/* Appends the name as perf would spell it. Only `pmu` and `repetition` may have been changed. */
+void event_name_write(const struct event_name *name, struct buffer *text);
