@@ -5,9 +5,9 @@
 export TIME=1 PID=100 TID='' ID=1 PERIOD=1
 
 readonly KERNEL_CONTEXT=-128 USER_CONTEXT=-512 KERNEL_MODE=1 USER_MODE=2
-readonly WITH_READ=0x10 WITH_CHAIN=0x20 WITH_BRANCHES=0x800 WITH_COPY=0x3000
+readonly WITH_READ=0x10 WITH_CHAIN=0x20 WITH_RAW=0x400 WITH_BRANCHES=0x800 WITH_COPY=0x3000
 readonly BASIC_FIELDS=0x10107 # identifier, address, thread, time and period
-export KERNEL_CONTEXT WITH_READ WITH_BRANCHES WITH_COPY
+export KERNEL_CONTEXT WITH_READ WITH_RAW WITH_BRANCHES WITH_COPY
 
 write_perf_data() {
   "$TOOLS/write_perf_data" "$@"
@@ -76,6 +76,16 @@ sample() {
 # kernel_sample ADDRESS WORD...
 kernel_sample() {
   raw_sample "$KERNEL_MODE" "$1" $(($# + 1)) "$KERNEL_CONTEXT" "$@"
+}
+
+# name_event NAME: for the event $ID.
+name_event() {
+  echo "record 78 0 2 $ID text:$1"
+}
+
+# ksymbol START SIZE NAME [IS_REMOVAL]
+ksymbol() {
+  kernel_record 17 0 "$1 u32:$2 u16:1 u16:${4:-0} text:$3"
 }
 
 finish_round() {

@@ -13,8 +13,8 @@ struct timed_sample {
     uint32_t sample; /* an index into the input's samples, which know their threads */
 };
 
-/* A zeroed one is empty and ready. The entries are in the order in which they were added. That is
- * only roughly the order of time, as perf drains one processor's buffer after the other. */
+/* A zeroed one is empty and ready. The entries are in the order in which they were added. That need
+ * not be the order of time: perf, for one, drains one processor's buffer after the other. */
 struct sample_log {
     VECTOR(char) bytes;
     size_t count;

@@ -136,6 +136,85 @@ test_a_deferred_user_chain_joins_its_kernel_part() {
   expect_stacks '[app];[libwork.so];[kernel] 1' '[app];[libwork.so] 2' '[kernel] 4'
 }
 
+test_a_deferred_chain_serves_all_samples_of_its_thread_and_no_others() {
+  {
+    clock_event
+    map 0x1000 0x1000 0 /no/app && map 0x2000 0x1000 0 /no/libwork.so && map 0x3000 0x1000 0 /no/libskid.so
+    TIME=2 PERIOD=1 kernel_sample "$TEXT" -640 77
+    TIME=3 PERIOD=2 TID=101 raw_sample 2 0x2010 2 -640 78
+    TIME=4 PERIOD=4 kernel_sample "$TEXT" -640 77
+    TIME=5 TID=101 kernel_record 22 2 78 2 0x3010 0x1010
+    TIME=6 kernel_record 22 2 77 1 0x1010
+    TIME=7 kernel_record 22 2 77 1 0x1010
+    # This is how `perf inject` writes a chain that it has merged.
+    TIME=8 PERIOD=8 kernel_sample "$TEXT" -640 0x2010 0x1010
+  } | write_perf_data >perf.data
+  px -c folded perf.data
+  expect_stacks '[app];[kernel] 5' '[app];[libwork.so] 2' '[app];[libwork.so];[kernel] 8'
+}
+
+test_generated_kernel_code_has_the_name_that_it_had_at_the_time() {
+  local code=0xffffffffc0001000
+  {
+    clock_event
+    TIME=0 ksymbol $code 0x100 bpf_prog_first
+    TIME=3 PERIOD=1 kernel_sample $((code + 0x10))
+    TIME=4 PERIOD=2 kernel_sample "$TEXT" $((code + 0x100))
+    TIME=6 PERIOD=4 kernel_sample $((code + 0x10))
+    TIME=8 PERIOD=8 kernel_sample $((code + 0x10))
+    TIME=8 PERIOD=16 kernel_sample $((code + 0x90))
+    TIME=10 PERIOD=32 kernel_sample $((code + 0x10))
+    TIME=5 ksymbol $code 0x100 bpf_prog_first 1
+    TIME=7 ksymbol $code 0x80 bpf_prog_second
+    TIME=9 ksymbol $((code + 8)) 0x80 bpf_prog_third
+  } | write_perf_data >perf.data
+  px -c folded perf.data
+  expect_stacks 'bpf_prog_first 1' 'bpf_prog_first;[kernel] 2' '[kernel] 20' 'bpf_prog_second 8' \
+    'bpf_prog_third 32'
+}
+
+# off_cpu_wait TID NANOSECONDS ADDRESS...: a sample of the layout of Linux 6.16 and later.
+off_cpu_wait() {
+  PID=0 raw_sample 1 "$TEXT" "u32:$((($# + 3) * 8 + 4)) u32:100 u32:$1 $2 $(($# - 1)) $USER_CONTEXT ${*:3} 0 u32:0"
+}
+
+test_off_cpu_samples_weigh_their_waits_in_both_layouts() {
+  local made_up_time=0xffffffff00000000
+  {
+    event 1 10 "$WITH_RAW" && name_event offcpu-time
+    execute app && map 0x1000 0x1000 0 /no/app && map 0x2000 0x1000 0 /no/libwork.so
+    TIME=2 off_cpu_wait 101 1500 0x2010 0x1010
+    TIME=7 off_cpu_wait 101 40 0x2010 0x1010
+    TIME=$made_up_time off_cpu_wait 102 300 0x1010
+  } | write_perf_data pipe >new.data
+  {
+    event 1 10 "$WITH_CHAIN" && name_event offcpu-time
+    execute app && map 0x1000 0x1000 0 /no/app && map 0x2000 0x1000 0 /no/libwork.so
+    TIME=$made_up_time TID=101 PERIOD=1540 sample 0x2010 0x1010
+    TIME=$made_up_time TID=102 PERIOD=300 sample 0x1010
+  } | write_perf_data pipe >old.data
+  local file
+  for file in new.data old.data; do
+    px -c 'folded; tagfocus=tid=102; folded' $file
+    expect_stacks '[app];[libwork.so] 1540' '[app] 300' '[app] 300'
+    px --json -c info $file
+    expect_json "$TOTALS" 'offcpu-time nanoseconds 1840'
+  done
+  px --json -c info new.data
+  expect_json .duration 5
+}
+
+test_without_periods_a_frequency_is_no_weight() {
+  local fields=$((BASIC_FIELDS & ~0x100))
+  {
+    echo 'frequency 250' && echo "event 1 0 1 $fields" && echo "event 0 0 2 $fields"
+    echo 'frequency 0' && echo "event 0 1 3 $fields"
+    for ID in 1 1 2 2 2 3; do PERIOD='' raw_sample 2 0x1000; done
+  } | write_perf_data >perf.data
+  px --json -c info perf.data
+  expect_json "$TOTALS" 'cpu-clock nanoseconds 8000000 cycles samples 3 instructions count 1'
+}
+
 test_the_processors_record_of_calls_is_a_stack() {
   {
     event 0 0 $((WITH_CHAIN | WITH_BRANCHES)) 0 0 0 0x20800

@@ -47,6 +47,66 @@ test_perf_script_code_in_memory_without_a_file_is_generated() {
   expect_json .leaves.generated 4
 }
 
+test_perf_script_joins_deferred_call_chains_by_their_cookies() {
+  printf '%b\n' 'app 7/7 1.0: 1 cycles:' '\tff10 read ([kernel.kallsyms])' '\t3002 (cookie) ([unknown])' '' \
+    'app 7/8 1.1: 2 cycles:' '\t4002 (cookie) ([unknown])' '' \
+    'app 7/7 1.2: 4 cycles:' '\tff20 write ([kernel.kallsyms])' '\t3002 (cookie) ([unknown])' '' \
+    'app 7/8 1.3: DEFERRED CALLCHAIN [cookie: 4002]' '\t20 leaf (/app)' '\t10 worker (/app)' '' \
+    'app 7/7 1.4: DEFERRED CALLCHAIN [cookie: 3002]' '\t30 main (/app)' '' \
+    'app 7/7 1.5: DEFERRED CALLCHAIN [cookie: 3002]' '\t30 main (/app)' '' \
+    'app 7/7 1.6: 8 cycles:' '\tff30 exit ([kernel.kallsyms])' '\t5002 (cookie) ([unknown])' >profile
+  sed -E 's/ \([[/].*//; s/ 1\..:/ /' profile >fewer-fields
+  local file
+  for file in profile fewer-fields; do
+    px -c folded $file
+    expect_equal "$(sort out | paste -sd ,)" 'exit 8,main;read 1,main;write 4,worker;leaf 2'
+  done
+}
+
+test_perf_script_passes_over_trace_errors_and_reports_them() {
+  local error=' instruction trace error type 1 time 1.5 cpu 0 pid 7 tid 7 ip 0 code 8: Lost trace data'
+  printf '%b\n' "$error" 'app 7 1.6: 100 instructions:u:' '\t10 f (/app)' '' "$error" \
+    '     app 7 1.7: 100 instructions:u:  10 f (/app)' >profile
+  px --json -c coverage profile
+  expect_json '[.total, .findings[].kind]' '[200,"lost_samples"]'
+  expect_match out '2 gaps'
+}
+
+test_perf_script_passes_over_branch_stacks() {
+  printf '%b\n' 'app 7 1.6: 3 cycles:' '\t10 f (/app)' '\t20 main (/app)' ' 0x20/0x10/P/-/-/0/  0x30/0x20/P/-/-/0/' >profile
+  top_of profile
+  expect_rows 'f=3/3 main=0/3'
+}
+
+test_perf_script_knows_waits_and_generated_kernel_code() {
+  printf '%b\n' 'app 7 18446744069.414584: 1500 offcpu-time:' '\tffc0 [unknown] (bpf_trampoline_77)' >profile
+  expect_totals profile offcpu-time/nanoseconds=1500
+  top_of profile
+  expect_row '[kernel]' '1500 1500'
+}
+
+# clock_samples NUMBER MICROSECONDS: ten samples that state this period, and are this far apart.
+clock_samples() {
+  local i
+  for i in {1..10}; do printf '  app 7 1.%06d: %d cpu-clock:  10 f (/app)\n' $((i * $2)) "$1"; done
+}
+
+test_perf_script_tells_a_frequency_from_a_period_by_the_times() {
+  clock_samples 1000 1000 >no-period
+  expect_totals no-period cpu-clock/nanoseconds=10000000
+  clock_samples 20000 20 >short-period
+  expect_totals short-period cpu-clock/nanoseconds=200000
+}
+
+test_a_cachegrind_file_without_caches_must_end_in_its_summary() {
+  printf '%s\n' 'cmd: ./app' 'events: Ir' fl=a.c fn=main '3 100' fn=work '9 50' 'summary: 150' >whole
+  expect_totals whole Ir/count=150
+  head -n 5 whole >between-lines
+  expect_damaged between-lines 100
+  sed '/^9 50/d' whole >in-the-middle
+  expect_damaged in-the-middle 100
+}
+
 test_perf_script_cut_or_malformed() {
   write_script
   head -n 10 profile | head -c -20 >cut-short

@@ -3,6 +3,7 @@
  * Usage: write_perf_data [pipe] [big-endian] [compressed] [unfinished] <SCRIPT >FILE
  *
  *     event TYPE CONFIG ID SAMPLE_TYPE READ_FORMAT REGISTER_MASK MAX_STACK BRANCH_SAMPLE_TYPE
+ *     frequency HERTZ                 for the events that follow, instead of a period of 1
  *     feature NUMBER FIELD...         in ascending order
  *     record TYPE MISC FIELD...
  *     bytes FIELD...                  data between records
@@ -31,6 +32,7 @@ struct writer {
     bool big_endian;
     bool is_compressed;
     bool is_unfinished;
+    uint64_t frequency;
     struct buffer ids;
     struct buffer attrs;
     struct buffer data;
@@ -108,12 +110,13 @@ static void add_event(struct writer *writer, struct slice line)
     add_number(writer, &attr, ATTR_BYTES, sizeof(uint32_t));
     add_number(writer, &attr, take_number(&line), WORD_BYTES);
     uint64_t id = take_number(&line);
-    add_number(writer, &attr, 1, WORD_BYTES); /* the period */
+    add_number(writer, &attr, writer->frequency ? writer->frequency : 1, WORD_BYTES);
     add_number(writer, &attr, take_number(&line), WORD_BYTES);
     add_number(writer, &attr, take_number(&line), WORD_BYTES);
     uint64_t flags = 0;
     for (unsigned bit = 0; bit < 64; bit++)
-        flags |= (uint64_t)(bit == EVENT_SAMPLE_ID_ALL || bit == EVENT_EXCLUDE_GUEST)
+        flags |= (uint64_t)(bit == EVENT_SAMPLE_ID_ALL || bit == EVENT_EXCLUDE_GUEST ||
+                            (bit == EVENT_FREQUENCY && writer->frequency))
                  << (writer->big_endian ? 63 - bit : bit);
     add_number(writer, &attr, flags, WORD_BYTES);
     uint64_t register_mask = take_number(&line);
@@ -141,6 +144,8 @@ static void add_line(struct writer *writer, struct slice line)
     AUTO_BUFFER struct buffer body = {0};
     if (slice_take_prefix(&line, "event")) {
         add_event(writer, line);
+    } else if (slice_take_prefix(&line, "frequency")) {
+        writer->frequency = take_number(&line);
     } else if (slice_take_prefix(&line, "bytes")) {
         add_fields(writer, &writer->data, line);
     } else if (slice_take_prefix(&line, "record")) {
