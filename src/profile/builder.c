@@ -240,24 +240,31 @@ uint32_t builder_add_thread(struct recording_builder *builder, struct thread thr
     return (uint32_t)builder->input->threads.count;
 }
 
+static struct label text_label(struct recording_builder *builder, const char *key, uint32_t text)
+{
+    return (struct label){.key = builder_intern_text(builder, key), .text = text};
+}
+
 static struct label numeric_label(struct recording_builder *builder, const char *key,
                                   int64_t number)
 {
     return (struct label){number, builder_intern_text(builder, key), .is_numeric = true};
 }
 
-uint32_t builder_intern_thread_labels(struct recording_builder *builder, uint32_t thread)
+uint32_t builder_intern_thread_labels(struct recording_builder *builder, uint32_t thread,
+                                      enum label_order order)
 {
     const struct thread *known = &builder->input->threads.items[thread - 1];
     struct label labels[3];
     size_t count = 0;
+    if (known->name && order == NAME_THEN_IDS)
+        labels[count++] = text_label(builder, "thread", known->name);
     if (known->pid != UNKNOWN_TASK)
         labels[count++] = numeric_label(builder, "pid", known->pid);
     if (known->tid != UNKNOWN_TASK)
         labels[count++] = numeric_label(builder, "tid", known->tid);
-    if (known->name)
-        labels[count++] =
-            (struct label){.key = builder_intern_text(builder, "thread"), .text = known->name};
+    if (known->name && order == IDS_THEN_NAME)
+        labels[count++] = text_label(builder, "thread", known->name);
     return builder_intern_labels(builder, (struct labels){labels, count});
 }
 
@@ -300,8 +307,8 @@ static struct error *add_column(struct input *input, uint32_t type, uint32_t uni
 struct error *builder_add_column(struct recording_builder *builder, const char *type,
                                  const char *unit, size_t *index)
 {
-    uint32_t type_id = builder_intern_text(builder, type);
-    return add_column(builder->input, type_id, builder_intern_text(builder, unit), index);
+    uint32_t unit_id = builder_intern_text(builder, unit);
+    return add_column(builder->input, builder_intern_text(builder, type), unit_id, index);
 }
 
 struct error *builder_find_column(struct recording_builder *builder, struct slice type,

@@ -118,8 +118,12 @@ uint32_t builder_intern_labels(struct recording_builder *builder, struct labels 
 /* Appends to the input's threads, and gives the `thread` for its samples. */
 uint32_t builder_add_thread(struct recording_builder *builder, struct thread thread);
 
+/* Reports print a sample's labels in the order in which its format has them. */
+enum label_order { IDS_THEN_NAME, NAME_THEN_IDS };
+
 /* The labels `pid`, `tid` and `thread`, for as much as is known of the thread now. */
-uint32_t builder_intern_thread_labels(struct recording_builder *builder, uint32_t thread);
+uint32_t builder_intern_thread_labels(struct recording_builder *builder, uint32_t thread,
+                                      enum label_order order);
 
 /* Gives the sample's index. Equal samples share one, so that memory follows the distinct stacks. */
 uint32_t builder_intern_sample(struct recording_builder *builder, struct sample sample);

@@ -189,8 +189,10 @@ test_a_limit_is_inferred_from_a_pile_up_alone() {
 }
 
 # expect_samples FILE PERIOD FILTER EXPECTED
+# The empty sysroot keeps out this machine's C library, which may or may not be the one that ran.
 expect_samples() {
-  px --json -c coverage "$CORPUS/$1"
+  mkdir -p empty
+  px --json -sysroot=empty -c coverage "$CORPUS/$1"
   expect_json "$3 | . / $2 | round" "$4"
 }
 
@@ -198,13 +200,12 @@ test_the_corpus_has_its_known_classes() {
   require_shared
   expect_samples deep/cpu.prof 4000000 '.stacks.truncated, .stacks.complete' '158 335'
   expect_samples deep/perf-fp.data 2004008 '.stacks.truncated, .total' '471 942'
-  expect_samples deep/perf-dwarf.data 20408163 '.stacks.truncated, .stacks.complete' '27 64'
+  expect_samples deep/perf-dwarf.data 20408163 '.stacks.truncated, .total' '27 91'
   expect_samples deep/go-cpu.pb.gz 10000000 '.stacks.truncated, .stacks.complete' '93 95'
   expect_samples jit/jvm/cpu.prof 10000000 '.stacks.broken, .total' '99 256'
   expect_samples cycles/perf.data 2004008 '.stacks.skipped, .stacks.complete' '271 907'
   expect_samples chess/perf-dwarf.data 10101010 '.stacks.truncated, .total' '194 194'
-  # One sample is in the C library, and its class is unknown where that is another build.
-  expect_samples chess/perf-nofp.data 2004008 '.stacks.broken + .stacks.unknown, .total' '992 992'
+  expect_samples chess/perf-nofp.data 2004008 '.stacks.broken, .total' '991 992'
   px --json -c coverage "$CORPUS/chess/perf-lost.data"
   expect_json .time.lost_samples 782
 }

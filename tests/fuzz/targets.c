@@ -8,11 +8,11 @@
 #include "formats/format.h"
 #include "formats/load.h"
 #include "shell/dispatch.h"
-#include "symbols/cache/answers.h"
-#include "symbols/names/demangle.h"
-#include "symbols/names/name_forms.h"
-#include "symbols/runtime/kallsyms.h"
-#include "symbols/runtime/perf_map.h"
+#include "symbolize/cache/chain_table.h"
+#include "symbolize/names/demangle.h"
+#include "symbolize/names/name_forms.h"
+#include "symbolize/symbols/kallsyms.h"
+#include "symbolize/symbols/perf_map.h"
 
 /* An input gets one of these, by its size, so that more inputs are tried. */
 static const char *const reports[] = {
@@ -91,13 +91,13 @@ static void fuzz_grammar(struct slice bytes)
 
 static void fuzz_cache(struct slice bytes)
 {
-    CLEANUP(answers_deinit) struct answers answers = {0};
+    CLEANUP(chain_table_deinit) struct chain_table answers = {0};
     AUTO_BUFFER struct buffer encoded = {0};
-    answers_decode(&answers, bytes);
-    answers_encode(&answers, &encoded);
+    chain_table_decode(&answers, bytes);
+    chain_table_encode(&answers, &encoded);
 
-    CLEANUP(answers_deinit) struct answers again = {0};
-    answers_decode(&again, buffer_slice(&encoded));
+    CLEANUP(chain_table_deinit) struct chain_table again = {0};
+    chain_table_decode(&again, buffer_slice(&encoded));
     if (answers.sources.count == 0 && again.addresses.count != answers.addresses.count)
         abort();
 }

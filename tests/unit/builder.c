@@ -22,7 +22,7 @@ static void add_profile(struct recording_builder *builder, const char *name, uin
     uint32_t text = builder_intern_text(builder, name);
     uint32_t location = builder_intern_named_location(builder, (struct given_function){text});
     struct sample sample = {.thread = builder_add_thread(builder, (struct thread){1, 2, text})};
-    sample.labels = builder_intern_thread_labels(builder, sample.thread);
+    sample.labels = builder_intern_thread_labels(builder, sample.thread, IDS_THEN_NAME);
     assert_no_error(builder_intern_stack(builder, (struct id_list){&location, 1}, &sample.stack));
     assert_no_error(builder_add_column(builder, "cpu", "nanoseconds", &input->default_column));
     struct timed_sample raw = {.time = 5, .value = 7, builder_intern_sample(builder, sample)};

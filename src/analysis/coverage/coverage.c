@@ -22,15 +22,16 @@ static const char *const finding_names[FINDING_KIND_COUNT] = {
     [FINDING_GENERATED] = "generated",           [FINDING_UNMAPPED] = "unmapped",
 };
 
-struct census {
+/* The state of the one pass over a view's samples. */
+struct counter {
     struct coverage *coverage;
     const struct view *view;
-    bool *tells_of_stacks; /* by source */
-    bool *is_lost_frame;   /* by node */
-    bool *is_plain_leaf;   /* by location: named, and no lost frame */
-    int64_t *root_values;  /* by node */
+    bool *has_checked_stacks; /* by input: whether any of its stacks could be judged */
+    bool *is_lost_frame;      /* by node */
+    bool *is_named_leaf;      /* by location; Go's frames for lost samples are not */
+    int64_t *root_values;     /* by node */
 
-    size_t index; /* of the sample at hand */
+    size_t index; /* of the sample that is being counted */
     int64_t value;
 };
 
@@ -59,6 +60,7 @@ static int compare_heaviest_first(const void *a, const void *b)
     return by_value ? by_value : compare_names(a, b);
 }
 
+/* Merges the entries whose names are equal as text, and puts the heaviest first. */
 static void named_sums_sort(struct named_sums *sums)
 {
     vector_sort(&sums->sums, compare_names);
@@ -79,18 +81,18 @@ static void named_sums_deinit(struct named_sums *sums)
     vector_deinit(&sums->sums);
 }
 
-static void add_to_finding(struct census *census, enum finding_kind kind, const char *culprit,
+static void add_to_finding(struct counter *counter, enum finding_kind kind, const char *culprit,
                            uint32_t location)
 {
-    struct finding *finding = &census->coverage->findings[kind];
+    struct finding *finding = &counter->coverage->findings[kind];
     finding->is_found = true;
-    finding->value += census->value;
-    finding->samples += census->view->counts.items[census->index];
-    named_sums_add(&finding->culprits, culprit, census->value);
-    if (census->value > finding->example_value) {
-        finding->example = &census->view->samples.items[census->index];
+    finding->value += counter->value;
+    finding->samples += counter->view->counts.items[counter->index];
+    named_sums_add(&finding->culprits, culprit, counter->value);
+    if (counter->value > finding->example_value) {
+        finding->example = &counter->view->samples.items[counter->index];
         finding->example_location = location;
-        finding->example_value = census->value;
+        finding->example_value = counter->value;
     }
 }
 
@@ -99,7 +101,7 @@ static const char *function_name_at(const struct view *view, uint32_t location)
     return view_node_of_frame(view, view_outermost_frame(view, location))->name;
 }
 
-static enum leaf_class count_leaf(struct census *census, uint32_t location)
+static enum leaf_class count_leaf(struct counter *counter, uint32_t location)
 {
     static const enum finding_kind kinds[LEAF_CLASS_COUNT] = {
         [LEAF_NO_SYMBOL] = FINDING_NO_SYMBOL,
@@ -108,39 +110,39 @@ static enum leaf_class count_leaf(struct census *census, uint32_t location)
         [LEAF_UNMAPPED] = FINDING_UNMAPPED,
     };
     if (location == NO_ID) {
-        add_to_finding(census, FINDING_UNMAPPED, "[no stack]", location);
+        add_to_finding(counter, FINDING_UNMAPPED, "[no stack]", location);
         return LEAF_UNMAPPED;
     }
-    struct places *places = census->view->frames->places;
-    enum leaf_class leaf_class = place_of(places, location)->leaf_class;
+    const struct resolution *resolution = counter->view->resolution;
+    enum leaf_class leaf_class = resolution_symbol(resolution, location)->leaf_class;
     if (leaf_class == LEAF_NAMED)
         return leaf_class;
-    uint32_t module = recording_location(places->recording, location)->module;
-    bool is_refused = leaf_class == LEAF_MISSING_BINARY && is_binary_to_blame(places, module);
-    const char *name = places_module_name(places, module);
+    uint32_t module = resolution_location(resolution, location)->module;
+    bool is_refused = leaf_class == LEAF_MISSING_BINARY && is_binary_to_blame(resolution, module);
+    const char *name = resolution_module_name(resolution, module);
     add_to_finding(
-        census, is_refused ? FINDING_WRONG_BINARY : kinds[leaf_class],
-        name[0] && leaf_class != LEAF_GENERATED ? name : function_name_at(census->view, location),
+        counter, is_refused ? FINDING_WRONG_BINARY : kinds[leaf_class],
+        name[0] && leaf_class != LEAF_GENERATED ? name : function_name_at(counter->view, location),
         location);
     return leaf_class;
 }
 
-static enum stack_class count_stack(struct census *census, const struct view_sample *sample,
+static enum stack_class count_stack(struct counter *counter, const struct view_sample *sample,
                                     uint32_t leaf)
 {
-    const struct view *view = census->view;
+    const struct view *view = counter->view;
     enum stack_class stack_class = stack_class_of(sample->fault);
     if (leaf == NO_ID)
         return STACK_UNKNOWN;
-    if (census->is_lost_frame[view_outermost_node(view, leaf)]) {
-        add_to_finding(census, FINDING_LOST_SAMPLES, function_name_at(view, leaf), leaf);
+    if (counter->is_lost_frame[view_outermost_node(view, leaf)]) {
+        add_to_finding(counter, FINDING_LOST_SAMPLES, function_name_at(view, leaf), leaf);
         return STACK_UNKNOWN;
     }
     if (stack_class == STACK_SKIPPED) {
-        add_to_finding(census, FINDING_SKIPPED_CALLER, function_name_at(view, leaf), leaf);
+        add_to_finding(counter, FINDING_SKIPPED_CALLER, function_name_at(view, leaf), leaf);
     } else if (stack_class == STACK_TRUNCATED || stack_class == STACK_BROKEN) {
         uint32_t last = sample->locations[sample->depth - 1];
-        add_to_finding(census, stack_class == STACK_BROKEN ? FINDING_BROKEN : FINDING_TRUNCATED,
+        add_to_finding(counter, stack_class == STACK_BROKEN ? FINDING_BROKEN : FINDING_TRUNCATED,
                        function_name_at(view, last), last);
     }
     return stack_class;
@@ -150,59 +152,59 @@ static uint32_t root_node(const struct view *view, const struct view_sample *sam
 {
     bool has_no_chain =
         sample->fault == FAULT_NO_CALL_CHAIN || sample->fault == FAULT_CANNOT_UNWIND;
-    uint32_t made_up =
+    uint32_t synthetic =
         has_no_chain ? view->first_root + ROOT_NO_STACK : view_synthetic_root(view, sample);
-    return made_up == NO_ID ? view_outermost_node(view, sample->locations[sample->depth - 1])
-                            : view->frame_map.items[made_up].node;
+    return synthetic == NO_ID ? view_outermost_node(view, sample->locations[sample->depth - 1])
+                              : view->frame_map.items[synthetic].node;
 }
 
-static void count_sample(struct census *census, const struct view_sample *sample)
+static void count_sample(struct counter *counter, const struct view_sample *sample)
 {
-    struct coverage *coverage = census->coverage;
+    struct coverage *coverage = counter->coverage;
     uint32_t leaf = sample->depth ? sample->locations[0] : NO_ID;
-    bool is_sound = leaf != NO_ID && census->is_plain_leaf[leaf] && sample->fault == FAULT_NONE;
-    enum leaf_class leaf_class = is_sound ? LEAF_NAMED : count_leaf(census, leaf);
-    enum stack_class stack_class = is_sound ? STACK_COMPLETE : count_stack(census, sample, leaf);
-    coverage->total += census->value;
-    coverage->leaves[leaf_class] += census->value;
-    coverage->stacks[stack_class] += census->value;
-    census->root_values[root_node(census->view, sample)] += census->value;
+    bool is_sound = leaf != NO_ID && counter->is_named_leaf[leaf] && sample->fault == FAULT_NONE;
+    enum leaf_class leaf_class = is_sound ? LEAF_NAMED : count_leaf(counter, leaf);
+    enum stack_class stack_class = is_sound ? STACK_COMPLETE : count_stack(counter, sample, leaf);
+    coverage->total += counter->value;
+    coverage->leaves[leaf_class] += counter->value;
+    coverage->stacks[stack_class] += counter->value;
+    counter->root_values[root_node(counter->view, sample)] += counter->value;
 
-    bool leaf_counts_alone = !census->tells_of_stacks[sample->input];
+    bool leaf_counts_alone = !counter->has_checked_stacks[sample->input];
     coverage->counts_leaves_only |= leaf_counts_alone;
     if (leaf_class == LEAF_NAMED && (stack_class == STACK_COMPLETE || leaf_counts_alone))
-        coverage->trusted += census->value;
+        coverage->trusted += counter->value;
     else if (leaf_class != LEAF_NAMED || stack_class != STACK_UNKNOWN)
-        coverage->affected += census->value;
+        coverage->affected += counter->value;
 }
 
 static void count_samples(struct coverage *coverage)
 {
     const struct view *view = coverage->view;
-    AUTO_FREE bool *tells_of_stacks = NEW_ARRAY(bool, view->measure.inputs.count);
+    AUTO_FREE bool *has_checked_stacks = NEW_ARRAY(bool, view->measure.inputs.count);
     AUTO_FREE bool *is_lost_frame = NEW_ARRAY(bool, view->nodes.count);
     vector_foreach (sample, &view->samples)
-        tells_of_stacks[sample->input] |= stack_class_of(sample->fault) != STACK_UNKNOWN;
+        has_checked_stacks[sample->input] |= stack_class_of(sample->fault) != STACK_UNKNOWN;
     for (size_t node = 0; node < view->nodes.count; node++)
         is_lost_frame[node] =
             slice_is_any_of(slice_of(view->nodes.items[node].name), lost_sample_frames);
     AUTO_FREE int64_t *root_values = NEW_ARRAY(int64_t, view->nodes.count);
-    AUTO_FREE bool *is_plain_leaf = NEW_ARRAY(bool, frames_location_count(view->frames));
+    AUTO_FREE bool *is_named_leaf = NEW_ARRAY(bool, frames_location_count(view->frames));
     for (uint32_t i = 0; i < frames_location_count(view->frames); i++)
-        is_plain_leaf[i] = place_of(view->frames->places, i)->leaf_class == LEAF_NAMED &&
+        is_named_leaf[i] = resolution_symbol(view->resolution, i)->leaf_class == LEAF_NAMED &&
                            !is_lost_frame[view_outermost_node(view, i)];
-    struct census census = {
+    struct counter counter = {
         .coverage = coverage,
         .view = view,
-        .tells_of_stacks = tells_of_stacks,
+        .has_checked_stacks = has_checked_stacks,
         .is_lost_frame = is_lost_frame,
-        .is_plain_leaf = is_plain_leaf,
+        .is_named_leaf = is_named_leaf,
         .root_values = root_values,
     };
-    for (; census.index < view->samples.count; census.index++) {
-        view_prefetch_ends(view, census.index);
-        census.value = llabs(view->values.items[census.index]);
-        count_sample(&census, &view->samples.items[census.index]);
+    for (; counter.index < view->samples.count; counter.index++) {
+        view_prefetch_ends(view, counter.index);
+        counter.value = llabs(view->values.items[counter.index]);
+        count_sample(&counter, &view->samples.items[counter.index]);
     }
     for (size_t node = 0; node < view->nodes.count; node++) {
         if (root_values[node])

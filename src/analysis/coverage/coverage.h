@@ -3,7 +3,7 @@
 
 #include "analysis/view/view.h"
 
-/* In the order in which they are reported, where they weigh the same. */
+/* Findings of equal weight are reported in this order. */
 enum finding_kind {
     FINDING_DAMAGED_FILE,
     FINDING_MISSING_TIME,
@@ -29,7 +29,7 @@ struct named_value {
     int64_t value;
 };
 
-/* Sums by name. Names are told apart by their address, until named_sums_sort. */
+/* Sums by name. While they are added up, names are compared as pointers, for speed. */
 struct named_sums {
     KEY_POOL(const char *) names;
     VECTOR(struct named_value) sums;
@@ -39,13 +39,13 @@ struct finding {
     bool is_found;
     int64_t value;   /* in the view's measure */
     int64_t samples; /* 0 if unknown */
-    double share;    /* of the total; for what is missing, of what the total should be */
+    double share;    /* of the total; for missing samples, of the total with them */
     enum certainty certainty;
     const char *evidence;
     const char *advice;
     struct named_sums culprits; /* functions or modules, heaviest first */
 
-    /* The heaviest sample, as the example that the evidence is about. */
+    /* The sample that the evidence and the advice are about: usually the heaviest. */
     const struct view_sample *example;
     uint32_t example_location;
     int64_t example_value;
@@ -56,7 +56,7 @@ struct coverage {
     int64_t total;
     int64_t trusted;
     int64_t affected;        /* known to be wrong in its leaf or its stack */
-    bool counts_leaves_only; /* some input can tell of no stack */
+    bool counts_leaves_only; /* an input's stacks cannot be judged, so only its leaves are */
     int64_t stacks[STACK_CLASS_COUNT];
     int64_t leaves[LEAF_CLASS_COUNT];
     struct named_sums roots; /* heaviest first */
@@ -66,7 +66,7 @@ struct coverage {
     int64_t sampled_time;  /* nanoseconds */
     int64_t expected_time; /* nanoseconds; 0 if not given */
     int64_t lost_samples;
-    double recorded_share; /* of the run, as far as is known */
+    double recorded_share; /* the part of the run that the samples cover, as far as is known */
 
     struct finding findings[FINDING_KIND_COUNT];
     struct arena text;
@@ -76,10 +76,11 @@ struct coverage {
 void coverage_init(struct coverage *coverage, const struct view *view, int64_t expected_time);
 void coverage_deinit(struct coverage *coverage);
 
-/* The trusted part of the total plus what is known to be missing. */
+/* The trusted value as a share of the whole: the total, plus what is known to be missing. */
 double coverage_share(const struct coverage *coverage);
 
-/* The settings of a view for coverage, which looks at no debug information. */
+/* The settings for the view that coverage needs: no filters, and no inlined frames, so that no
+ * debug information is read. */
 struct view_settings coverage_view_settings(const struct view_settings *current);
 
 const char *finding_kind_name(enum finding_kind kind);

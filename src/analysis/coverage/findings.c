@@ -36,13 +36,30 @@ static const char *advice_for_depth(const struct facts *facts)
     }
 }
 
-static const struct traces *traces_of(const struct view *view, uint32_t source)
+static const struct checked_stacks *checked_stacks_of(const struct view *view, uint32_t input)
 {
-    return &view->resolution->traces.items[view->measure.inputs.items[source].index];
+    return resolution_stacks(view->resolution, view->measure.inputs.items[input].index);
+}
+
+/* Stacks are truncated for several reasons, which call for opposite advice. This makes the example
+ * one with the reason that weighs most. */
+static void choose_truncated_example(const struct view *view, struct finding *finding)
+{
+    int64_t weights[UINT8_MAX + 1] = {0}; /* by fault */
+    const struct view_sample *example = finding->example;
+    for (size_t i = 0; i < view->samples.count; i++)
+        weights[view->samples.items[i].fault] += llabs(view->values.items[i]);
+    vector_foreach (sample, &view->samples) {
+        if (stack_class_of(sample->fault) == STACK_TRUNCATED &&
+            weights[sample->fault] > weights[example->fault])
+            example = sample;
+    }
+    finding->example = example;
 }
 
 static void explain_truncated(struct coverage *coverage, struct finding *finding)
 {
+    choose_truncated_example(coverage->view, finding);
     if (finding->example->fault == FAULT_LBR_TOO_SHORT) {
         finding->evidence =
             "These stacks end in no entry point. The processor's last branch record "
@@ -69,16 +86,17 @@ static void explain_truncated(struct coverage *coverage, struct finding *finding
         return;
     }
     const struct facts *facts = facts_of(coverage, finding);
-    const struct traces *traces = traces_of(coverage->view, finding->example->input);
-    coverage->depth_limit = traces->depth_limit;
-    finding->certainty = traces->limit_is_inferred ? LIKELY : CERTAIN;
+    const struct checked_stacks *stacks =
+        checked_stacks_of(coverage->view, finding->example->input);
+    coverage->depth_limit = stacks->depth_limit;
+    finding->certainty = stacks->limit_is_inferred ? LIKELY : CERTAIN;
     finding->evidence = arena_format(
         &coverage->text,
-        traces->limit_is_inferred
+        stacks->limit_is_inferred
             ? "Stacks pile up at %u %s, the greatest depth, and end in no entry point."
             : "These stacks have %u %s, the profiler's limit, and end in no entry point.",
-        traces->depth_limit,
-        facts->depth_counts_inlined || traces->limit_is_inferred ? "frames" : "addresses");
+        stacks->depth_limit,
+        facts->depth_counts_inlined || stacks->limit_is_inferred ? "frames" : "addresses");
     finding->advice = advice_for_depth(facts);
 }
 
@@ -112,10 +130,24 @@ static void explain_broken(struct coverage *coverage, struct finding *finding)
     }
 }
 
+static const char *advice_for(const struct recording *recording, const struct module *module,
+                              enum leaf_class leaf_class);
+
 const char *advice_for_unnamed(const struct recording *recording, uint32_t id,
                                enum leaf_class leaf_class)
 {
-    const struct module *module = recording_module(recording, id);
+    return advice_for(recording, recording_module(recording, id), leaf_class);
+}
+
+const char *advice_for_module(const struct resolution *resolution, uint32_t id,
+                              enum leaf_class leaf_class)
+{
+    return advice_for(resolution->recording, resolution_module(resolution, id), leaf_class);
+}
+
+static const char *advice_for(const struct recording *recording, const struct module *module,
+                              enum leaf_class leaf_class)
+{
     const char *name = path_base_name(recording_string(recording, module->path));
     if (leaf_class == LEAF_UNMAPPED)
         return "If libraries are closed before the profile is written, dlopen them with "
@@ -141,20 +173,20 @@ const char *advice_for_unnamed(const struct recording *recording, uint32_t id,
            "package, or set debuginfod=on.";
 }
 
-bool is_binary_to_blame(struct places *places, uint32_t id)
+bool is_binary_to_blame(const struct resolution *resolution, uint32_t id)
 {
-    const struct module *module = recording_module(places->recording, id);
-    const struct input *owner = recording_owner_of_module(places->recording, id);
-    if ((module->kind == MODULE_KERNEL && !places->settings->kallsyms[0]) ||
+    const struct module *module = resolution_module(resolution, id);
+    const struct input *owner = recording_owner_of_module(resolution->recording, id);
+    if ((module->kind == MODULE_KERNEL && !resolution->settings.kallsyms[0]) ||
         (owner && owner->facts.damage && !module->path && !module->end))
         return false;
-    return places_name_source(places, id).refusal != NULL;
+    return resolution_name_source(resolution, id).refusal != NULL;
 }
 
 static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, const char *evidence)
 {
     struct finding *finding = &coverage->findings[kind];
-    struct places *places = coverage->view->frames->places;
+    const struct resolution *resolution = coverage->view->resolution;
     if (!finding->is_found)
         return;
     if (finding->example_location == NO_ID) {
@@ -163,29 +195,29 @@ static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, c
                           "its own threads.";
         return;
     }
-    uint32_t module = recording_location(places->recording, finding->example_location)->module;
-    const char *refusal = places_name_source(places, module).refusal;
+    uint32_t module = resolution_location(resolution, finding->example_location)->module;
+    const char *refusal = resolution_name_source(resolution, module).refusal;
     finding->evidence =
         kind == FINDING_WRONG_BINARY ? arena_format(&coverage->text, "%s.", refusal) : evidence;
-    finding->advice = advice_for_unnamed(places->recording, module,
-                                         place_of(places, finding->example_location)->leaf_class);
+    finding->advice = advice_for_module(
+        resolution, module, resolution_symbol(resolution, finding->example_location)->leaf_class);
 }
 
-/* A binary that the user named, and that was refused in favour of another. */
+/* Reports a program that the user named and that does not fit, even if another file was found. */
 static void find_refused_binary(struct coverage *coverage)
 {
     struct finding *finding = &coverage->findings[FINDING_WRONG_BINARY];
-    struct places *places = coverage->view->frames->places;
+    const struct resolution *resolution = coverage->view->resolution;
     vector_foreach (source, &coverage->view->measure.inputs) {
         uint32_t module = source->input->main_module;
-        const char *refusal = places->recording->binaries.count && !finding->is_found &&
-                                      is_binary_to_blame(places, module)
-                                  ? places_name_source(places, module).refusal
+        const char *refusal = resolution->recording->binaries.count && !finding->is_found &&
+                                      is_binary_to_blame(resolution, module)
+                                  ? resolution_name_source(resolution, module).refusal
                                   : NULL;
         if (refusal) {
             finding->is_found = true;
             finding->evidence = arena_format(&coverage->text, "%s.", refusal);
-            finding->advice = advice_for_unnamed(places->recording, module, LEAF_MISSING_BINARY);
+            finding->advice = advice_for_module(resolution, module, LEAF_MISSING_BINARY);
         }
     }
 }
@@ -193,7 +225,7 @@ static void find_refused_binary(struct coverage *coverage)
 void explain_sample_findings(struct coverage *coverage)
 {
     struct finding *findings = coverage->findings;
-    coverage->depth_limit = traces_of(coverage->view, 0)->depth_limit;
+    coverage->depth_limit = checked_stacks_of(coverage->view, 0)->depth_limit;
     if (findings[FINDING_TRUNCATED].is_found)
         explain_truncated(coverage, &findings[FINDING_TRUNCATED]);
     if (findings[FINDING_BROKEN].is_found)

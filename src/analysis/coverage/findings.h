@@ -1,4 +1,4 @@
-/* The words of coverage's findings: the evidence, and the cure. */
+/* Gives each of coverage's findings its evidence and its advice. */
 #pragma once
 
 #include "analysis/coverage/coverage.h"
@@ -9,10 +9,13 @@ void explain_sample_findings(struct coverage *coverage);
 /* Finds and explains what is missing from the samples altogether. */
 void find_missing_samples(struct coverage *coverage);
 
-/* Whether a file was refused that should have fitted. The running kernel was not offered by anyone,
- * and a profile that has lost its memory map fits no binary. */
-bool is_binary_to_blame(struct places *places, uint32_t id);
+/* Whether the module has no names because the file that was found is the wrong one. The running
+ * kernel does not count, as the user never offered it. Nor does a binary that cannot be checked,
+ * because the profile was cut before its memory map. */
+bool is_binary_to_blame(const struct resolution *resolution, uint32_t id);
 
 /* How to get names for the addresses of this class in module `id`. */
+const char *advice_for_module(const struct resolution *resolution, uint32_t id,
+                              enum leaf_class leaf_class);
 const char *advice_for_unnamed(const struct recording *recording, uint32_t id,
                                enum leaf_class leaf_class);

@@ -1,5 +1,5 @@
-/* What a profile lacks altogether: samples that were lost, never taken, or cut off with the file.
- */
+/* Finds the samples that a profile lacks: those that were lost, were never taken, or were cut off
+ * with the end of the file. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -26,7 +26,8 @@ static void measure_time(struct coverage *coverage)
             round_saturated((long double)llabs(measure->total) * unit->size / measure->scale);
 }
 
-/* The file holds `held` of something of which `missing` more is lacking. */
+/* Records that the profile has `held` samples or nanoseconds, and should have `missing` more. The
+ * missing ones are assumed to weigh as much as those that are there. */
 static void note_shortfall(struct coverage *coverage, struct finding *finding, int64_t held,
                            int64_t missing)
 {
@@ -42,7 +43,7 @@ static void check_against_expected(struct coverage *coverage, const struct facts
 {
     int64_t missing = coverage->expected_time - coverage->sampled_time;
     double share = (double)coverage->sampled_time / (double)coverage->expected_time;
-    /* The true time outranks what lost and throttled samples only suggest. */
+    /* The time that the user gave replaces the estimate from lost and throttled samples. */
     coverage->recorded_share = fmin(share, 1);
     if (share >= HEALTHY_TIME_SHARE)
         return;
@@ -90,7 +91,7 @@ static void check_timer_rate(struct coverage *coverage, int64_t period, enum pro
 static bool may_use_libraries(const struct view *view, const struct input *input)
 {
     const struct binary *program =
-        places_name_source(view->frames->places, input->main_module).binary;
+        resolution_name_source(view->resolution, input->main_module).binary;
     return !program || !binary_is_static(program);
 }
 

@@ -208,7 +208,8 @@ static struct error *choose_columns(struct parser *parser, const json_t *profile
         uint32_t name = builder_intern_text(reading->builder, name_of(profile));
         parser->thread =
             builder_add_thread(reading->builder, (struct thread){UNKNOWN_TASK, UNKNOWN_TASK, name});
-        parser->labels = builder_intern_thread_labels(reading->builder, parser->thread);
+        parser->labels =
+            builder_intern_thread_labels(reading->builder, parser->thread, NAME_THEN_IDS);
         TRY(builder_find_column(reading->builder, slice_of("all profiles"), unit_of(profile),
                                 &parser->columns[parser->column_count++]));
     }

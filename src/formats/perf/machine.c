@@ -77,7 +77,7 @@ void machine_attribute(struct machine *machine, struct task *task, struct sample
     thread->process_name = machine_process(machine, task)->name;
     thread->command_line = machine_process(machine, task)->command_line;
     if (UNLIKELY(!task->labels))
-        task->labels = builder_intern_thread_labels(machine->builder, task->thread);
+        task->labels = builder_intern_thread_labels(machine->builder, task->thread, IDS_THEN_NAME);
     sample->thread = task->thread;
     sample->labels = task->labels;
 }

@@ -22,7 +22,7 @@ static void attribute_to_thread(struct script_samples *samples, const struct sam
     uint32_t *labels = &samples->thread_labels.items[index];
     if (!*labels || thread->name != name) {
         thread->name = name;
-        *labels = builder_intern_thread_labels(builder, index + 1);
+        *labels = builder_intern_thread_labels(builder, index + 1, NAME_THEN_IDS);
     }
     sample->thread = index + 1;
     sample->labels = *labels;
