@@ -12,7 +12,7 @@ struct evidence {
     int64_t of_arcs;
     int64_t before; /* its sum over the estimated stacks, without the filters */
     int64_t after;  /* the same with them */
-    /* The share to keep if no estimated stack has the figure, as none has a recursive call. */
+    /* The share to keep if no estimated stack has the figure, as for most recursive calls. */
     long double default_share;
 };
 
@@ -149,14 +149,27 @@ static int64_t value_of_call_site(const struct call_sites *sites, const struct c
     return id == NO_ID ? 0 : sites->costs.items[id].value;
 }
 
+/* Arcs do not say at which level of recursion their caller is, so this sums over the levels. */
+static struct error *find_estimated_call_sites(const struct view *view, struct call_sites *sites)
+{
+    CLEANUP(call_sites_deinit) struct call_sites by_level = {0};
+    TRY(find_stack_call_sites(view, &by_level));
+    for (size_t i = 0; i < by_level.keys.count; i++) {
+        struct call_site_key key = by_level.keys.items[i];
+        key.function.is_reentered = false;
+        TRY(call_sites_add(sites, key, by_level.costs.items[i]));
+    }
+    return NULL;
+}
+
 static struct error *find_call_sites(const struct graph *graph, struct call_sites *sites)
 {
     CLEANUP(call_sites_deinit) struct call_sites all = {0};
     CLEANUP(call_sites_deinit) struct call_sites before = {0};
     CLEANUP(call_sites_deinit) struct call_sites after = {0};
     TRY(arc_model.find_call_sites(graph->unfiltered, &all));
-    TRY(find_stack_call_sites(graph->view->unfiltered, &before));
-    TRY(find_stack_call_sites(graph->view, &after));
+    TRY(find_estimated_call_sites(graph->view->unfiltered, &before));
+    TRY(find_estimated_call_sites(graph->view, &after));
     sites->counts_calls = all.counts_calls && !graph->view->is_filtered_by_estimate;
 
     /* What the filters or labels made was never counted, and the format has no call of count 0. */

@@ -48,7 +48,7 @@ struct graph {
 struct edge_choice {
     const bool *kept;     /* an edge passes over the other nodes of a stack, as an indirect one */
     const bool *touching; /* one end of an edge must be among these */
-    /* Estimated stacks never recurse. This adds the arcs that they leave out. */
+    /* Estimated stacks leave most recursive calls out. This adds those arcs too. */
     union {
         bool with_every_arc;
         bool with_arcs;

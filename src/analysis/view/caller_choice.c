@@ -1,0 +1,327 @@
+#include "analysis/view/caller_choice.h"
+
+#include <math.h>
+
+#include "analysis/view/call_shares.h"
+#include "base/bisect.h"
+#include "base/memory.h"
+#include "base/rounding.h"
+
+enum { DEEPEST_ESTIMATE = 512, TRIES_TO_LEAVE_CYCLE = 8 };
+
+/* Its multiples spread more evenly over [0, 1) than random numbers, and are the same each run. */
+#define GOLDEN_FRACTION 0.6180339887498949
+
+/* The capacity of an arc whose cost is not known. */
+#define UNLIMITED INT64_MAX
+
+/* An arc between two different functions. */
+struct call {
+    uint32_t caller;
+    uint32_t callee;
+    uint32_t call_site; /* a location */
+    uint32_t arc;
+    double weight;
+    int64_t capacity; /* how much more cost it can carry */
+    bool reenters;    /* its callee was already on the stack */
+};
+
+struct function_state {
+    double phase;               /* in [0, 1): where among its callers it chose last */
+    long double capacity;       /* of its calls in `incoming` together */
+    uint32_t full_calls;        /* this many of those, from the first, have no capacity left */
+    uint32_t full_reentries;    /* the same for its calls in `reentries` */
+    uint32_t call_towards_root; /* on a shortest path to a root, plus one; 0 if there is none */
+    uint32_t last_climb;        /* the latest that passed through this function */
+};
+
+struct caller_chooser {
+    VECTOR(struct call) calls; /* those that re-enter their callee come last */
+    size_t first_reentry;
+    struct grouping incoming;  /* the calls before `first_reentry`, by callee */
+    struct grouping reentries; /* the others by callee, numbered from `first_reentry` */
+    /* Parallel to incoming.items: the running sum of the weights of one callee's calls. */
+    VECTOR(double) running_weights;
+    VECTOR(struct function_state) functions;
+    bool *is_arc_used;
+
+    uint32_t climb_count;
+    id_vector climbed_calls;
+    id_vector call_sites;
+};
+
+/* gmon.out records no costs of calls, so a call carries the share that gprof would give it. */
+static void limit_calls_to_shares(struct caller_chooser *chooser, struct arc_list arcs,
+                                  const value_vector *own_costs)
+{
+    AUTO_VECTOR link_vector links = {0};
+    AUTO_VECTOR value_vector counts = {0};
+    AUTO_VECTOR value_vector cums = {0};
+    vector_foreach (call, &chooser->calls) {
+        vector_push(&links, (struct link){call->caller, call->callee});
+        vector_push(&counts, arcs.items[call->arc].calls);
+    }
+    vector_foreach (cost, own_costs)
+        vector_push(&cums, *cost);
+    AUTO_FREE int64_t *shares = NEW_ARRAY(int64_t, links.count);
+    share_costs_by_calls(&links, &counts, &cums, shares);
+    /* Within a cycle there are no shares. */
+    for (size_t i = 0; i < links.count; i++)
+        chooser->calls.items[i].capacity = shares[i] ? shares[i] : UNLIMITED;
+}
+
+/* Where a calls b and b calls a again, the inner a's cost is part of b's cum, but no ordinary call
+ * leads from it up to b. So the cost that enters b and is not otherwise spent there is shared among
+ * b's calls that re-enter. Their recorded costs would not do: they count every level of recursion.
+ */
+static void limit_reentries(struct caller_chooser *chooser, const value_vector *own_costs)
+{
+    AUTO_FREE long double *unspent = NEW_ARRAY(long double, own_costs->count);
+    AUTO_FREE long double *reentry_costs = NEW_ARRAY(long double, own_costs->count);
+    vector_foreach (call, &chooser->calls) {
+        if (call->reenters) {
+            reentry_costs[call->caller] += call->capacity;
+        } else {
+            unspent[call->callee] += call->capacity;
+            unspent[call->caller] -= call->capacity;
+        }
+    }
+    vector_foreach (call, &chooser->calls) {
+        if (!call->reenters || call->capacity == 0)
+            continue;
+        long double spare = MAX(unspent[call->caller] - own_costs->items[call->caller], 0);
+        call->capacity =
+            round_saturated(call->capacity * MIN(spare / reentry_costs[call->caller], 1));
+    }
+}
+
+/* Groups the calls from `first` up to `end` by the member at `offset`. */
+static void group_calls(struct grouping *grouping, const struct caller_chooser *chooser,
+                        size_t first, size_t end, size_t offset)
+{
+    const void *keys = first < end ? (const char *)&chooser->calls.items[first] + offset : NULL;
+    grouping_init(grouping, chooser->functions.count, keys, sizeof(struct call), end - first);
+}
+
+static void index_calls(struct caller_chooser *chooser)
+{
+    size_t callee = offsetof(struct call, callee);
+    group_calls(&chooser->incoming, chooser, 0, chooser->first_reentry, callee);
+    group_calls(&chooser->reentries, chooser, chooser->first_reentry, chooser->calls.count, callee);
+    double sum = 0;
+    for (size_t i = 0; i < chooser->first_reentry; i++) {
+        const struct call *call = &chooser->calls.items[chooser->incoming.items[i]];
+        if (i == chooser->incoming.first[call->callee]) {
+            sum = 0;
+            /* Functions start out of step with one another. The start depends on the arcs alone,
+             * since the numbers of functions change with the options. */
+            chooser->functions.items[call->callee].phase = fmod(call->arc * M_SQRT2, 1);
+        }
+        chooser->functions.items[call->callee].capacity += call->capacity;
+        sum += call->weight;
+        vector_push(&chooser->running_weights, sum);
+    }
+}
+
+/* A breadth-first search from the functions that nothing calls. */
+static void find_paths_to_roots(struct caller_chooser *chooser)
+{
+    CLEANUP(grouping_deinit) struct grouping outgoing;
+    group_calls(&outgoing, chooser, 0, chooser->first_reentry, offsetof(struct call, caller));
+    AUTO_VECTOR id_vector queue = {0};
+    for (uint32_t i = 0; i < chooser->first_reentry; i++) {
+        if (grouping_items(&chooser->incoming, chooser->calls.items[i].caller).count == 0)
+            vector_push(&queue, i);
+    }
+    for (size_t next = 0; next < queue.count; next++) {
+        uint32_t callee = chooser->calls.items[queue.items[next]].callee;
+        if (!chooser->functions.items[callee].call_towards_root) {
+            chooser->functions.items[callee].call_towards_root = queue.items[next] + 1;
+            id_vector_append(&queue, grouping_items(&outgoing, callee));
+        }
+    }
+}
+
+static bool have_values(const struct view *view, struct arc_list arcs)
+{
+    return arcs.count && view->measure.inputs.items[arcs.items[0].input].input->arcs_have_values;
+}
+
+/* Adds the arcs that re-enter their callee, or those that do not. */
+static void add_calls(struct caller_chooser *chooser, const struct view *view, struct arc_list arcs,
+                      long double scale, bool reenters)
+{
+    for (uint32_t i = 0; i < arcs.count; i++) {
+        const struct view_arc *arc = &arcs.items[i];
+        struct call call = {
+            .caller = function_at(view, arc->caller),
+            .callee = function_at(view, arc->callee),
+            .call_site = arc->caller,
+            .arc = i,
+            .weight = (double)(have_values(view, arcs) ? arc->value : arc->calls),
+            .capacity = round_saturated(arc->value * scale),
+            .reenters = arc->reenters,
+        };
+        if (call.reenters == reenters && call.caller != call.callee && call.weight > 0)
+            vector_push(&chooser->calls, call);
+    }
+}
+
+struct caller_chooser *caller_chooser_create(const struct view *view, struct arc_list arcs,
+                                             const value_vector *own_costs, long double scale)
+{
+    struct caller_chooser *chooser = NEW(struct caller_chooser);
+    chooser->is_arc_used = NEW_ARRAY(bool, arcs.count);
+    vector_extend(&chooser->functions, own_costs->count);
+    add_calls(chooser, view, arcs, scale, false);
+    chooser->first_reentry = chooser->calls.count;
+    if (have_values(view, arcs)) {
+        add_calls(chooser, view, arcs, scale, true);
+        limit_reentries(chooser, own_costs);
+    } else {
+        limit_calls_to_shares(chooser, arcs, own_costs);
+    }
+    index_calls(chooser);
+    find_paths_to_roots(chooser);
+    return chooser;
+}
+
+void caller_chooser_destroy(struct caller_chooser *chooser)
+{
+    vector_deinit(&chooser->calls);
+    grouping_deinit(&chooser->incoming);
+    grouping_deinit(&chooser->reentries);
+    vector_deinit(&chooser->running_weights);
+    vector_deinit(&chooser->functions);
+    free(chooser->is_arc_used);
+    vector_deinit(&chooser->climbed_calls);
+    vector_deinit(&chooser->call_sites);
+    free(chooser);
+}
+
+static bool is_at_most(const void *weight, const void *limit)
+{
+    return *(const double *)weight <= *(const double *)limit;
+}
+
+/* The next of the function's evenly spread numbers in [0, 1). */
+static double draw(struct function_state *function)
+{
+    double *phase = &function->phase;
+    return *phase += *phase + GOLDEN_FRACTION < 1 ? GOLDEN_FRACTION : GOLDEN_FRACTION - 1;
+}
+
+static uint32_t draw_by_weight(struct caller_chooser *chooser, uint32_t function)
+{
+    struct id_list calls = grouping_items(&chooser->incoming, function);
+    const double *weights = &chooser->running_weights.items[chooser->incoming.first[function]];
+    double point = draw(&chooser->functions.items[function]) * weights[calls.count - 1];
+    size_t drawn = count_preceding(weights, calls.count - 1, sizeof *weights, is_at_most, &point);
+    return calls.items[drawn];
+}
+
+/* The first of these calls, which are numbered from `base`, that has capacity left; or NO_ID.
+ * `*full` remembers how many need not be looked at again. */
+static uint32_t first_open_call(const struct caller_chooser *chooser, struct id_list calls,
+                                size_t base, uint32_t *full)
+{
+    while (*full < calls.count && chooser->calls.items[base + calls.items[*full]].capacity == 0)
+        ++*full;
+    return *full < calls.count ? (uint32_t)base + calls.items[*full] : NO_ID;
+}
+
+static bool leads_somewhere_new(const struct caller_chooser *chooser, uint32_t call)
+{
+    uint32_t caller = chooser->calls.items[call].caller;
+    return chooser->functions.items[caller].last_climb != chooser->climb_count;
+}
+
+/* A call that re-enters the function, if this climb is to take one; else NO_ID. */
+static uint32_t choose_reentry(struct caller_chooser *chooser, uint32_t function)
+{
+    struct function_state *callee = &chooser->functions.items[function];
+    uint32_t index = first_open_call(chooser, grouping_items(&chooser->reentries, function),
+                                     chooser->first_reentry, &callee->full_reentries);
+    if (index == NO_ID || !leads_somewhere_new(chooser, index))
+        return NO_ID;
+    /* The call must take its capacity out of the cost that is still to come through the callee. The
+     * part of that which comes from the caller anyway cannot take it. */
+    const struct call *call = &chooser->calls.items[index];
+    long double from_caller = chooser->functions.items[call->caller].capacity - call->capacity;
+    return draw(callee) * (callee->capacity - from_caller) < call->capacity ? index : NO_ID;
+}
+
+/* A call to the function from one that this climb has not passed, or NO_ID if none turns up. A full
+ * call is taken only for want of another, as where the file's figures do not add up. */
+static uint32_t choose_call(struct caller_chooser *chooser, uint32_t function)
+{
+    struct function_state *state = &chooser->functions.items[function];
+    struct id_list calls = grouping_items(&chooser->incoming, function);
+    uint32_t reentry = choose_reentry(chooser, function);
+    if (reentry != NO_ID) {
+        state->last_climb = 0; /* The climb has to pass the function's outer level too. */
+        return reentry;
+    }
+    if (calls.count == 0)
+        return NO_ID;
+    for (size_t try = 0; try < TRIES_TO_LEAVE_CYCLE; try++) {
+        uint32_t call = draw_by_weight(chooser, function);
+        if (chooser->calls.items[call].capacity == 0) {
+            uint32_t open = first_open_call(chooser, calls, 0, &state->full_calls);
+            if (open != NO_ID && leads_somewhere_new(chooser, open))
+                return open;
+        }
+        if (leads_somewhere_new(chooser, call))
+            return call;
+    }
+    return NO_ID;
+}
+
+/* Fills `climbed_calls`, and returns whether they reach a root. A climb that is caught in a cycle
+ * takes the shortest path to a root from there. */
+static bool climb(struct caller_chooser *chooser, uint32_t function)
+{
+    chooser->climb_count++;
+    chooser->climbed_calls.count = 0;
+    for (bool is_caught = false;;) {
+        struct function_state *here = &chooser->functions.items[function];
+        here->last_climb = chooser->climb_count;
+        uint32_t call = is_caught ? NO_ID : choose_call(chooser, function);
+        is_caught = call == NO_ID;
+        if (is_caught && !here->call_towards_root)
+            return true;
+        if (chooser->climbed_calls.count == DEEPEST_ESTIMATE)
+            return false;
+        call = is_caught ? here->call_towards_root - 1 : call;
+        vector_push(&chooser->climbed_calls, call);
+        function = chooser->calls.items[call].caller;
+    }
+}
+
+struct chosen_callers choose_callers(struct caller_chooser *chooser, uint32_t function,
+                                     int64_t wanted)
+{
+    struct chosen_callers chosen = {.amount = wanted, .is_truncated = !climb(chooser, function)};
+    vector_foreach (index, &chooser->climbed_calls) {
+        int64_t capacity = chooser->calls.items[*index].capacity;
+        if (capacity > 0)
+            chosen.amount = MIN(chosen.amount, capacity);
+    }
+    chooser->call_sites.count = 0;
+    vector_foreach (index, &chooser->climbed_calls) {
+        struct call *call = &chooser->calls.items[*index];
+        int64_t charged = MIN(call->capacity, chosen.amount);
+        call->capacity -= charged;
+        if (!call->reenters)
+            chooser->functions.items[call->callee].capacity -= charged;
+        chooser->is_arc_used[call->arc] = true;
+        vector_push(&chooser->call_sites, call->call_site);
+    }
+    chosen.call_sites = id_list_of(&chooser->call_sites);
+    return chosen;
+}
+
+bool caller_chooser_has_used(const struct caller_chooser *chooser, size_t arc)
+{
+    return chooser->is_arc_used[arc];
+}

@@ -1,0 +1,41 @@
+/* Chooses callers for the costs of a profile that has only arcs.
+ *
+ * An amount of cost climbs from caller to caller up to a root. At each function it chooses among
+ * the arcs that lead there, in proportion to their weights. Each arc carries no more than the cost
+ * that it is known to have, so the stacks add up to exactly what the arcs say, except in some
+ * cycles. */
+#pragma once
+
+#include "analysis/view/view.h"
+
+/* Some of a view's arcs, all of one input. */
+struct arc_list {
+    const struct view_arc *items;
+    size_t count;
+};
+
+struct caller_chooser;
+
+/* `own_costs` is by function. The arcs' values are multiplied by `scale`, as those costs were. */
+struct caller_chooser *caller_chooser_create(const struct view *view, struct arc_list arcs,
+                                             const value_vector *own_costs, long double scale);
+void caller_chooser_destroy(struct caller_chooser *chooser);
+
+struct chosen_callers {
+    struct id_list call_sites; /* locations, innermost first; they last until the next choice */
+    int64_t amount;            /* as much of what was wanted as these calls can carry */
+    bool is_truncated;         /* the limit on depth was reached before a root */
+};
+
+/* Chooses callers for up to `wanted` of a function's cost. The amount is 0 only if that is. */
+struct chosen_callers choose_callers(struct caller_chooser *chooser, uint32_t function,
+                                     int64_t wanted);
+
+/* Whether any choice so far has gone through the arc of this index. */
+bool caller_chooser_has_used(const struct caller_chooser *chooser, size_t arc);
+
+/* The function whose code a location is in. Arcs know nothing of inlined functions. */
+static inline uint32_t function_at(const struct view *view, uint32_t location)
+{
+    return view->frames->all.items[view_outermost_frame(view, location)].function;
+}
