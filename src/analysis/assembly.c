@@ -21,19 +21,19 @@ static uint32_t intern_range(struct assembly *assembly, struct binary *binary,
 }
 
 /* If the profile has its own names, nothing has looked for the binary yet. */
-static struct code_address locate(struct assembly *assembly, struct places *places,
+static struct code_address locate(struct assembly *assembly, struct resolution *resolution,
                                   uint32_t location)
 {
-    struct place place = *place_of(places, location);
-    if (!place.binary) {
-        place.binary = module_files_locate(
-            places->files, recording_location(places->recording, location), &place.address);
-        place.symbol = place.binary ? binary_function_at(place.binary, place.address) : NULL;
+    struct location_symbol found = *resolution_symbol(resolution, location);
+    if (!found.binary) {
+        found.binary = resolution_locate(resolution, resolution_location(resolution, location),
+                                         &found.address);
+        found.symbol = found.binary ? binary_function_at(found.binary, found.address) : NULL;
     }
-    if (!place.symbol)
+    if (!found.symbol)
         return (struct code_address){0};
-    return (struct code_address){1 + intern_range(assembly, place.binary, place.symbol),
-                                 place.address};
+    return (struct code_address){1 + intern_range(assembly, found.binary, found.symbol),
+                                 found.address};
 }
 
 /* Adds f.cold and the like, even where no sample fell. */
@@ -76,13 +76,13 @@ static struct error *find_ranges(struct assembly *assembly, const struct graph *
         bool has_run = by_frame[i].flat || by_frame[i].cum || graph->nodes.items[node].is_in_arc;
         if (!is_listed[node] || !has_run)
             continue;
-        struct code_address where = locate(assembly, view->frames->places, frame->location);
+        struct code_address where = locate(assembly, view->resolution, frame->location);
         bool is_inlined = view_outermost_node(view, frame->location) != node;
         if (where.range)
             key_pool_intern(&assembly->function_ranges,
                             (&(struct function_range){{node}, where.range - 1, is_inlined}));
         /* Of a caller that repair put back, only the function is known and not the call site. */
-        if (!(recording_location(view->recording, frame->location)->flags & LOCATION_RESTORED))
+        if (!(resolution_location(view->resolution, frame->location)->flags & LOCATION_RESTORED))
             addresses[frame->location] = where;
     }
     for (size_t i = 0, count = assembly->function_ranges.count; i < count; i++)
@@ -100,12 +100,12 @@ static struct error *decode_ranges(struct assembly *assembly, bool intel_syntax)
         range->count = (uint32_t)assembly->instructions.count - range->first;
         TRY(interrupt_check());
     }
-    assembly->sources = NEW_ARRAY(struct source_chain, assembly->instructions.count);
+    assembly->sources = NEW_ARRAY(struct inline_chain, assembly->instructions.count);
     vector_foreach (range, &assembly->ranges) {
         AUTO_FREE uint64_t *addresses = NEW_ARRAY(uint64_t, range->count);
         for (uint32_t i = 0; i < range->count; i++)
             addresses[i] = assembly->instructions.items[range->first + i].address;
-        binary_source_frames(range->binary, addresses, range->count, SOURCE_LINES,
+        binary_inline_chains(range->binary, addresses, range->count, SOURCE_LINES,
                              assembly->sources + range->first);
     }
     return interrupt_check();
@@ -174,7 +174,7 @@ char *short_name_of_symbol(const char *symbol)
 bool assembly_range_has(const struct assembly *assembly, const struct graph *graph,
                         const struct function_range *function_range, uint32_t instruction)
 {
-    struct source_chain chain = assembly->sources[instruction];
+    struct inline_chain chain = assembly->sources[instruction];
     if (!function_range->is_inlined || chain.count == 0)
         return true;
     const struct view *view = graph->view;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/graph/graph.h"
-#include "symbols/code/disassembler.h"
-#include "symbols/source_frames.h"
+#include "symbolize/binary.h"
+#include "symbolize/code/disassembler.h"
 
 /* The code of one symbol. */
 struct code_range {
@@ -42,7 +42,7 @@ struct assembly {
     /* These three are parallel arrays. An instruction's flat is that of all frames at its address.
      */
     instruction_vector instructions;
-    struct source_chain *sources;
+    struct inline_chain *sources;
     struct cost *costs;
     struct arena text;
 };

@@ -82,13 +82,14 @@ static uint32_t copy_location(const struct copier *copier, struct id_list chain)
     const struct frame *frame = view_real_frame(view, chain.items[0]);
     struct location location = {0};
     if (frame) {
-        const struct location *original = recording_location(view->recording, frame->location);
+        const struct location *original = resolution_location(view->resolution, frame->location);
         location.offset = original->offset;
         location.module = copy_module(copier, original->module,
-                                      place_of(view->frames->places, frame->location)->binary);
+                                      resolution_symbol(view->resolution, frame->location)->binary);
     }
     AUTO_VECTOR VECTOR(struct given_frame) given = {0};
-    bool is_unnamed = location.module && frames_function(view->frames, frame->function)->is_lump;
+    bool is_unnamed =
+        location.module && frames_function(view->frames, frame->function)->is_catch_all;
     for (size_t i = 0; !is_unnamed && i < chain.count; i++)
         vector_push(&given, copy_frame(copier, chain.items[i]));
     location.given_frames = builder_intern_given_frames(

@@ -58,27 +58,45 @@ static struct error *await(pid_t child, const char *name)
     return error_create(ERROR_FAILED, "%s exited with status %d", name, WEXITSTATUS(status));
 }
 
-/* Files in memory stand in for pipes, so that neither side can block the other. */
+/* Starts the child with a pipe as its standard output, and gives the end to read from. */
+static struct error *start_with_pipe(const struct subprocess *program, int input, int *output,
+                                     pid_t *child)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return error_from_errno(ERROR_FAILED, "cannot run %s", program->arguments[0]);
+    CLEANUP(descriptor_close) int write_end = ends[1];
+    *output = ends[0];
+    return start(program, input, write_end, child);
+}
+
+static struct error *run_and_collect(const struct subprocess *program, int input, const char *name)
+{
+    pid_t child = 0;
+    CLEANUP(descriptor_close) int output = -1;
+    CLEANUP(contents_deinit) struct contents printed = {0};
+    TRY(start_with_pipe(program, input, &output, &child));
+    struct error *error = contents_read(output, &printed);
+    /* Ctrl-C may have come before the child started, or have been sent to this process alone. */
+    if (error)
+        kill(child, SIGTERM);
+    buffer_add(program->output, printed.bytes);
+    return error_first(error, await(child, name));
+}
+
 static struct error *run_as(const struct subprocess *program, const char *name)
 {
+    /* The input is a file in memory and not a pipe, so that writing it cannot block. */
     CLEANUP(descriptor_close) int input = memfd_create("input", MFD_CLOEXEC);
-    CLEANUP(descriptor_close) int output =
-        program->output ? memfd_create("output", MFD_CLOEXEC) : -1;
-    if (input < 0 || (program->output && output < 0))
+    if (input < 0)
         return error_from_errno(ERROR_FAILED, "cannot run %s", name);
     TRY(descriptor_write(input, program->input));
     lseek(input, 0, SEEK_SET);
-
+    if (program->output)
+        return run_and_collect(program, input, name);
     pid_t child = 0;
-    TRY(start(program, input, output, &child));
-    struct error *error = await(child, name);
-    if (program->output) {
-        CLEANUP(contents_deinit) struct contents printed = {0};
-        lseek(output, 0, SEEK_SET);
-        error = error_first(error, contents_read(output, &printed));
-        buffer_add(program->output, printed.bytes);
-    }
-    return error;
+    TRY(start(program, input, -1, &child));
+    return await(child, name);
 }
 
 struct error *subprocess_run(const struct subprocess *program)

@@ -11,7 +11,8 @@ struct subprocess {
     struct buffer *output;        /* collects its standard output; NULL leaves that ours */
 };
 
-/* Runs the program to its end. Fails unless it exits with 0. */
+/* Runs the program to its end. Fails unless it exits with 0. Ctrl-C ends a program whose output is
+ * collected; any other, such as a pager, decides for itself. */
 MUST_CHECK struct error *subprocess_run(const struct subprocess *program);
 
 /* Gives `input` to a shell command that the user typed, or set as the pager. */

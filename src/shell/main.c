@@ -1,5 +1,6 @@
 /* pexplore: a text-mode profile explorer. */
 #include <locale.h>
+#include <nss.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -63,7 +64,7 @@ static int finish(struct error *error)
     enum error_kind kind = error->kind;
     error_report(error);
     if (kind == ERROR_INTERRUPTED) {
-        /* Only dying of the signal tells a calling script to stop too. */
+        /* A shell stops the script that ran us only if we die of the signal. */
         signal(SIGINT, SIG_DFL);
         raise(SIGINT);
     }
@@ -75,8 +76,13 @@ static int finish(struct error *error)
 int main(int count, char **arguments)
 {
     memory_set_up();
-    /* Names are UTF-8, and numbers have a point, whatever the user's locale. */
+    /* Names are UTF-8, and numbers have a decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+#ifdef STATIC_BUILD
+    /* To expand ~user, glibc would load the host's name service modules, and those work only with
+     * the host's own glibc. */
+    __nss_configure_lookup("passwd", "files");
+#endif
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     interrupt_catch();

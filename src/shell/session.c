@@ -6,6 +6,7 @@
 #include "formats/load.h"
 #include "formats/source.h"
 #include "shell/messages.h"
+#include "symbolize/search/debuginfod.h"
 
 void session_init(struct session *session)
 {
@@ -141,6 +142,14 @@ struct error *session_check_comparable(const struct session *session, const id_v
                          : NULL;
 }
 
+static void warn_if_debuginfod_is_unavailable(const struct symbol_settings *settings)
+{
+    struct error *error = settings->debuginfod ? debuginfod_check_available() : NULL;
+    if (error)
+        warning("no debuginfod server is asked: %s", error->message);
+    error_destroy(error);
+}
+
 struct resolution *session_resolution(struct session *session, const struct options *options)
 {
     AUTO_BUFFER struct buffer binary_path = {0};
@@ -159,8 +168,10 @@ struct resolution *session_resolution(struct session *session, const struct opti
     };
     if (session->resolution && !resolution_has_settings(session->resolution, &settings))
         session_drop_resolution(session);
-    if (!session->resolution)
+    if (!session->resolution) {
+        warn_if_debuginfod_is_unavailable(&settings);
         session->resolution = resolution_create(session->recording, &settings);
+    }
     return session->resolution;
 }
 

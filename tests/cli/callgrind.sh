@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 source "$(dirname "$0")/../format_helpers.sh"
+source "$(dirname "$0")/../idle_filters.sh"
 
 write_profile() {
   cat >profile <<'END'
@@ -127,6 +128,73 @@ test_a_modules_cum_includes_what_it_calls() {
   write_program_and_library
   px --json -binaries two_modules
   expect_json '.binaries[] | "\(.name)=\(.flat)/\(.cum)"' 'library=30000/30000 program=10/30010'
+}
+
+# `shared` has two callers. `even` and `odd` recurse, and `idle` costs nothing.
+write_tangled_profile() {
+  printf '%s\n' 'creator: callgrind-3.19.0' 'events: Ir' \
+    fn=main '1 1000003' cfn=left 'calls=1 1' '2 7000018' cfn=right 'calls=1 1' '3 3000036' \
+    cfn=even 'calls=1 1' '4 9000000' cfn=tiny 'calls=1 1' '5 7' \
+    fn=left '1 1000017' cfn=shared 'calls=5 1' '2 6000001' \
+    fn=right '1 1000029' cfn=shared 'calls=9 1' '2 2000007' cfn=idle 'calls=4 1' '3 0' \
+    fn=tiny '1 2' cfn=shared 'calls=1 1' '2 5' fn=shared '1 8000013' fn=idle '1 0' \
+    fn=even '1 1000000' cfn=odd 'calls=1 1' '2 8000000' \
+    fn=odd '1 2000000' "cfn=even'2" 'calls=1 1' '2 6000000' "fn=even'2" '1 6000000' \
+    'totals: 20000064' >tangled
+}
+
+test_a_filter_that_keeps_everything_changes_no_report() {
+  write_tangled_profile
+  expect_idle_filters_change_nothing tangled
+}
+
+test_labels_as_frames_change_no_cum() {
+  write_tangled_profile
+  local option figures='[.rows[] | select(.name != "[no thread]") | [.name, .cum, .calls]] | sort' plain
+  top_of tangled
+  plain=$(json "$figures")
+  for option in tagroot tagleaf; do
+    px --json -c "top $option=thread" tangled
+    expect_json "$figures" "$plain"
+    expect_json '.rows[] | select(.name == "[no thread]") | .cum' 20000064
+  done
+}
+
+test_a_filter_takes_off_exactly_what_the_calls_record() {
+  write_tangled_profile
+  px --json -c 'top -cum focus=right' tangled
+  expect_rows 'main=0/3000036 right=1000029/3000036 shared=2000007/2000007 idle=0/0'
+  px --json -c 'top -cum focus=tiny' tangled
+  expect_rows 'main=0/7 tiny=2/7 shared=5/5'
+  px --json -c 'top -cum ignore=left|right' tangled
+  expect_rows 'main=1000003/10000010 even=7000000/9000000 odd=2000000/8000000 tiny=2/7 shared=5/5'
+  px --json -c 'top hide=shared' tangled
+  expect_row left '7000018 7000018'
+  px --json -c 'peek ^main$ hide=left' tangled
+  expect_json '.functions[0].callees[] | select(.name == "shared") | .value' 6000001
+  px -c 'top ignore=left' tangled
+  expect_match out 'what the filters leave is an estimate'
+}
+
+test_a_tree_adds_up_to_the_recorded_calls() {
+  write_tangled_profile
+  px -c folded tangled
+  expect_equal "$(grep shared out | sort | xargs)" \
+    'main;left;shared 6000001 main;right;shared 2000007 main;tiny;shared 5'
+  # The inner `even` is found under `odd`, to within a thousandth.
+  expect_equal "$(awk '/odd/ { sum += $2 } END { printf "%.2f", sum / 1e6 }' out)" 8.00
+}
+
+test_an_estimated_stack_that_is_cut_short_says_so() {
+  {
+    echo 'events: Ir'
+    seq 600 | awk '{ printf "fn=f%d\ncfn=f%d\ncalls=1 1\n1 5\n", $1, $1 + 1 }'
+    printf '%s\n' fn=f601 '1 5'
+  } >chain
+  px -c 'calltree 1' chain
+  expect_match out '\[truncated\]'
+  px --json -c 'top focus=f' chain
+  expect_row f1 '0 5'
 }
 
 run_tests

@@ -114,7 +114,19 @@ test_one_ctrl_c_ends_the_wait_for_any_number_of_pipes() {
     PEXPLORE_THREADS=3 timeout --foreground --preserve-status -s INT -k 20 0.3 \
       "$PEXPLORE" -top $files <&3 2>err || status=$?
     expect_equal "$status" 130 "the status for '$files'"
+    expect_match err interrupted
   done
+}
+
+test_ctrl_c_ends_downloads_that_it_did_not_reach() {
+  mkdir stand-ins
+  printf '%s\n' '#!/bin/sh' 'exec sleep 60' >stand-ins/curl
+  chmod +x stand-ins/curl
+  local status=0
+  PATH=$PWD/stand-ins:$PATH timeout --foreground --preserve-status -s INT -k 20 0.3 \
+    "$PEXPLORE" -top http://first.invalid http://second.invalid 2>err || status=$?
+  expect_equal "$status" 130
+  expect_match err interrupted
 }
 
 test_fifos_are_read_whenever_their_writers_come() {

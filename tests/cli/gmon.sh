@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 source "$(dirname "$0")/../format_helpers.sh"
+source "$(dirname "$0")/../idle_filters.sh"
 
 # Four bins of three units each, and one arc. Takes the size of a pointer.
 write_profile() {
@@ -41,6 +42,12 @@ test_corpus_figures() {
     'generateMoves 920000000 4465880 evaluate 910000000 7330343'
   px --json -c top "$CORPUS/calls/calls-pg" "$CORPUS/calls/gmon.out"
   expect_json '.rows[0] | [.name, .flat, .calls]' '["translate",2500000000,100]'
+}
+
+test_a_filter_that_keeps_everything_changes_no_report() {
+  require_shared
+  expect_idle_filters_change_nothing "$CORPUS/chess/chess-pg" "$CORPUS/chess/gmon.out"
+  expect_idle_filters_change_nothing "$CORPUS/gprof/gmon-pie.out"
 }
 
 run_tests

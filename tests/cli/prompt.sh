@@ -183,10 +183,10 @@ test_flags_win_over_the_init_file_even_with_default_values() {
 }
 
 test_the_init_files_options_hold_for_the_warnings_of_the_load() {
-  # A gperftools profile of one sample, at an address that is in no mapping.
+  # A gperftools profile of one sample, in a binary that it does not name.
   words 8 0 3 0 10000 0 1 1 4096 0 1 0 >unmapped
   ARGUMENTS=unmapped start
-  expect_match screen 'warning.*no mapping'
+  expect_match screen 'warning.*binary is missing'
   echo symbolize=none >settings
   write_init_file 'source settings'
   terminal rename-session first

@@ -42,7 +42,7 @@ static void add_member(struct cycles *cycles, const struct graph *graph, uint32_
     struct cycle *cycle = &cycles->all.items[*slot - 1];
     const struct frame *frame = view_real_frame(graph->view, graph_view_node(graph, node)->frame);
     cycle->has_unnamed_code |=
-        frame && frames_function(graph->view->frames, frame->function)->is_lump;
+        frame && frames_function(graph->view->frames, frame->function)->is_catch_all;
     vector_push(&cycle->members, node);
 }
 

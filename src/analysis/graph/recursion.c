@@ -57,7 +57,7 @@ static uint32_t function_of(const struct search *search, uint32_t frame)
 
 static bool is_unnamed(const struct search *search, uint32_t frame)
 {
-    return frames_function(search->view->frames, function_of(search, frame))->is_lump;
+    return frames_function(search->view->frames, function_of(search, frame))->is_catch_all;
 }
 
 static bool share_cycle(const struct search *search, uint32_t a, uint32_t b)

@@ -29,8 +29,8 @@ static void flag_real_frames(struct view *view, struct pattern *pattern, enum fr
         /* As in pprof, every filter but prune_from also matches source files and modules. */
         if (!matches && filter != FILTER_PRUNE_FROM) {
             uint32_t file = frames_function(frames, frame->function)->file;
-            uint32_t module = recording_location(recording, frame->location)->module;
-            uint32_t path = recording_module(recording, module)->path;
+            uint32_t module = resolution_location(view->resolution, frame->location)->module;
+            uint32_t path = resolution_module(view->resolution, module)->path;
             matches = matches_path(pattern, &files[file], frames_string(frames, file)) ||
                       matches_path(pattern, &paths[path], recording_string(recording, path));
         }

@@ -131,10 +131,7 @@ void naming_write_unnumbered(const struct naming *naming, const struct frames *f
 {
     const struct function_group *named = &naming->groups.items[group];
     add_without_closure_numbers(text, frames_string(frames, named->own_name));
-    const char *qualifier =
-        frames_string(frames, frames_function(frames, named->function)->qualifier);
-    struct slice stem = {qualifier, strcspn(qualifier, ":#")};
-    slice_take_suffix(&stem, ", ");
-    if (named->has_qualifier && stem.size)
-        buffer_format(text, " [%.*s]", SLICE_PRINTF(stem));
+    uint32_t qualifier = frames_function(frames, named->function)->unnumbered_qualifier;
+    if (named->has_qualifier && qualifier)
+        buffer_format(text, " [%s]", frames_string(frames, qualifier));
 }

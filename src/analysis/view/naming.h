@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "symbols/frames.h"
+#include "resolve/resolution.h"
 
 enum name_style { NAMES_AUTO, NAMES_FULL, NAMES_MANGLED };
 

@@ -39,7 +39,7 @@ static struct node_identity identity_of_frame(const struct view *view, const str
             .module_name = identity.file ? 0 : frame->module_name,
         };
     case GRANULARITY_ADDRESSES:
-        identity.address = places_address(view->frames->places, frame->location);
+        identity.address = resolution_address(view->resolution, frame->location);
         identity.line = frame->line;
         return identity;
     case GRANULARITY_LINES:
@@ -136,7 +136,7 @@ static void map_real_frames(struct builder *builder)
     for (uint32_t i = 0; i < frames->all.count; i++) {
         const struct frame *frame = &frames->all.items[i];
         bool skips =
-            recording_location(view->recording, frame->location)->flags & LOCATION_INDIRECT;
+            resolution_location(view->resolution, frame->location)->flags & LOCATION_INDIRECT;
         uint16_t flags =
             (frame->is_inlined ? FRAME_INLINED : 0) | (skips ? FRAME_MAY_SKIP_CALLEES : 0);
         vector_push(&view->frame_map, (struct mapped_frame){node_of_frame(builder, i), flags});

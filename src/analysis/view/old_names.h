@@ -1,6 +1,9 @@
 /* Former names, until their last users have moved. */
 #pragma once
 
+#include "symbols/resolution.h"
+#include "symbols/source_frames.h"
+
 #define view_node_of_step view_node_of_frame
 #define view_frame_of_step view_real_frame
 #define view_outermost_step view_outermost_frame

@@ -3,7 +3,7 @@
 #include "base/brackets.h"
 #include "base/memory.h"
 #include "base/nearest.h"
-#include "symbols/names/elision.h"
+#include "symbolize/names/elision.h"
 
 /* A pasted name, as the ids of the strings that it may consist of. NO_ID matches nothing. */
 struct spelling {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/regex.h"
-#include "symbols/frames.h"
+#include "resolve/resolution.h"
 
 /* The synthetic roots of stacks that end before a real one. */
 #define TRUNCATED_ROOT "[truncated]"

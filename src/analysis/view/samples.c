@@ -21,7 +21,7 @@ static bool *find_base_label_sets(const struct recording *recording)
     return marks_base;
 }
 
-static void gather_input(struct view *view, uint32_t index, const struct traces *traces,
+static void gather_input(struct view *view, uint32_t index, const struct checked_stacks *stacks,
                          const bool *marks_base)
 {
     const struct measured_input *measured = &view->measure.inputs.items[index];
@@ -38,7 +38,7 @@ static void gather_input(struct view *view, uint32_t index, const struct traces 
             vector_push(&view->divisors, sign * value_at(divisor->values, i) * divisor->factor);
         else if (value == 0)
             continue;
-        struct id_list stack = recording_stack(view->recording, traces->by_sample[i].stack);
+        struct id_list stack = resolution_stack(view->resolution, stacks->by_sample[i].stack);
         uint32_t labels = input->samples.items[i].labels;
         struct view_sample sample = {
             .locations = stack.items,
@@ -46,9 +46,9 @@ static void gather_input(struct view *view, uint32_t index, const struct traces 
             .labels = labels,
             .input = index,
             .index = (uint32_t)i,
-            .fault = traces->by_sample[i].fault,
+            .fault = stacks->by_sample[i].fault,
             .is_base = is_base || (marks_base && marks_base[labels]),
-            .is_repaired = traces->by_sample[i].is_repaired,
+            .is_repaired = stacks->by_sample[i].is_repaired,
         };
         view->has_base |= sample.is_base;
         vector_push(&view->samples, sample);
@@ -98,12 +98,13 @@ static struct error *normalize(struct view *view)
 }
 
 /* By location. The same offset in a module of the same path has the same hash in every input. */
-static uint64_t *hash_locations(const struct recording *recording)
+static uint64_t *hash_locations(const struct view *view)
 {
-    uint64_t *hashes = NEW_ARRAY(uint64_t, recording->locations.count);
-    for (uint32_t id = 0; id < recording->locations.count; id++) {
-        struct location location = *recording_location(recording, id);
-        location.module = recording_module(recording, location.module)->path;
+    size_t count = frames_location_count(view->frames);
+    uint64_t *hashes = NEW_ARRAY(uint64_t, count);
+    for (uint32_t id = 0; id < count; id++) {
+        struct location location = *resolution_location(view->resolution, id);
+        location.module = resolution_module(view->resolution, location.module)->path;
         hashes[id] = XXH3_64bits(&location, sizeof location);
     }
     return hashes;
@@ -113,7 +114,7 @@ static uint64_t *hash_locations(const struct recording *recording)
  * inputs. pprof's -base takes this as 100%. */
 static int64_t total_after_cancelling(const struct view *view)
 {
-    AUTO_FREE uint64_t *location_hashes = hash_locations(view->recording);
+    AUTO_FREE uint64_t *location_hashes = hash_locations(view);
     AUTO_KEY_POOL KEY_POOL(uint64_t) stacks = {0};
     AUTO_VECTOR VECTOR(uint64_t) hashes = {0};
     AUTO_VECTOR value_vector sums = {0};
@@ -184,7 +185,7 @@ struct error *view_gather_samples(struct view *view)
 
     for (uint32_t i = 0; i < view->measure.inputs.count; i++) {
         uint32_t input = view->measure.inputs.items[i].index;
-        gather_input(view, i, &view->resolution->traces.items[input], marks_base);
+        gather_input(view, i, resolution_stacks(view->resolution, input), marks_base);
         TRY(gather_arcs(view, i));
     }
     view->has_base |= view->first_base_input < view->measure.inputs.count;

@@ -176,5 +176,6 @@ bool view_call_is_recursive(const struct view *view, uint32_t caller, uint32_t c
     if (outer->function != inner->function)
         return true;
     /* A call from f to f.cold is no recursion, and code without a name may be many functions. */
-    return inner->rank <= outer->rank && !frames_function(view->frames, inner->function)->is_lump;
+    return inner->rank <= outer->rank &&
+           !frames_function(view->frames, inner->function)->is_catch_all;
 }

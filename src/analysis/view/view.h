@@ -9,7 +9,7 @@
 #include "analysis/view/view_settings.h"
 #include "base/buffer.h"
 #include "base/regex.h"
-#include "symbols/resolution.h"
+#include "resolve/resolution.h"
 
 /* What one row of a table or one box of a graph stands for: a function, a line, a file and so on,
  * as the granularity says. A node's index means nothing outside its view. */
