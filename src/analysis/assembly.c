@@ -1,6 +1,5 @@
 #include "analysis/assembly.h"
 
-#include "analysis/line_costs.h"
 #include "base/bisect.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
@@ -157,6 +156,7 @@ void assembly_deinit(struct assembly *assembly)
     arena_deinit(&assembly->text);
 }
 
+/* The caller frees the result. */
 static char *name_in_form(const char *symbol, enum name_form form)
 {
     struct demangled demangled = demangle(symbol, false);

@@ -55,7 +55,7 @@ static void note_passed_over(const string_vector *files)
     if (files->count > MOST_NAMED)
         buffer_format(&names, " and %zu more", files->count - MOST_NAMED);
     if (files->count)
-        note("Left out, as they are no profiles: %s", buffer_text(&names));
+        note("Left out, as they are not profiles: %s", buffer_text(&names));
 }
 
 struct error *session_load(struct session *session, const string_vector *arguments,

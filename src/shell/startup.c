@@ -80,8 +80,8 @@ static struct error *find_unnamed_profile(struct session *session, const struct 
         session->why_no_profile =
             string_format("this folder has %s; name one", buffer_text(&found));
     } else if (line->files.count) {
-        session->why_no_profile =
-            string_format("%s holds only names; name its profile too", line->files.items[0]);
+        session->why_no_profile = string_format(
+            "%s has symbols but no samples; name its profile too", line->files.items[0]);
     }
     return NULL;
 }

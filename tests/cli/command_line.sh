@@ -55,7 +55,7 @@ test_help_and_load_wait_for_no_profile_on_standard_input() {
   px --json -c 'load stacks; top' <&3
   expect_json .total 100
   px_exits 2 -top "$PEXPLORE"
-  expect_match err 'pexplore holds only names'
+  expect_match err 'pexplore has symbols but no samples'
 }
 
 test_a_folder_stands_for_its_profiles() {

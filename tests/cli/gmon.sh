@@ -28,7 +28,7 @@ test_a_cut_file_keeps_its_whole_bins() {
   expect_damaged cut-short 80000000
 }
 
-test_an_unknown_record_is_refused_by_place() {
+test_an_unknown_record_is_refused_by_offset() {
   write_profile 8
   words 1 9 >>profile
   expect_refused profile 'at byte 90: '

@@ -1,6 +1,6 @@
 /* Writes what is derived from the tables of commands, options and flags, for `make reference`.
  * Usage: write_reference markdown|man|bash|zsh|fish < TEMPLATE
- * A line of the template that is @COMMANDS@, @OPTIONS@ or @FLAGS@ gives way to that table. */
+ * A line of the template that is @COMMANDS@, @OPTIONS@ or @FLAGS@ is replaced by that table. */
 #include <ctype.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -10,12 +10,12 @@
 
 /* A command, an option or a flag. */
 struct entry {
-    const char *group; /* if it starts one; else NULL */
+    const char *group; /* the heading of the group that it starts; else NULL */
     const char *name;
     const char *synopsis;
     const char *summary;
     const char *details;
-    const char *examples; /* between newlines */
+    const char *examples; /* separated by newlines */
     const char *values;   /* as a flag: NULL if it takes none, else its choices or "" */
     bool is_flag;
 };
@@ -146,7 +146,7 @@ static void write_flags(void (*write_entry)(const struct entry *))
                                        ? string_format("-%s %s", flag->name, flag->argument)
                                        : string_format("--%s", flag->name);
         write_entry(&(struct entry){NULL, flag->name, synopsis, flag->help, "", "",
-                                    flag->argument ? "" : NULL, true});
+                                    flag->takes_value ? "" : NULL, true});
     }
 }
 

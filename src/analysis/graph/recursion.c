@@ -77,7 +77,7 @@ static void note_call(struct search *search, uint32_t caller, uint32_t callee)
         key_pool_intern(&search->calls, &call);
 }
 
-static void list_visits(struct search *search, uint32_t stamp)
+static void list_visits(struct search *search, uint32_t sample_number)
 {
     const uint32_t *stack = search->stack.items;
     search->visits.count = 0;
@@ -90,9 +90,9 @@ static void list_visits(struct search *search, uint32_t stamp)
             continue;
         uint32_t index = (uint32_t)search->visits.count;
         struct last_visit *seen = &search->seen[function_of(search, frame)];
-        if (seen->sample == stamp && !is_unnamed(search, frame))
+        if (seen->sample == sample_number && !is_unnamed(search, frame))
             search->visits.items[seen->visit].next_visit = index;
-        *seen = (struct last_visit){stamp, index};
+        *seen = (struct last_visit){sample_number, index};
         vector_push(&search->visits, (struct visit){frame});
     }
 }

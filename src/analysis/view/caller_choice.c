@@ -113,8 +113,8 @@ static void index_calls(struct caller_chooser *chooser)
         const struct call *call = &chooser->calls.items[chooser->incoming.items[i]];
         if (i == chooser->incoming.first[call->callee]) {
             sum = 0;
-            /* Functions start out of step with one another. The start depends on the arcs alone,
-             * since the numbers of functions change with the options. */
+            /* Each function starts at another phase. That depends on the arcs alone, since the
+             * numbers of functions change with the options. */
             chooser->functions.items[call->callee].phase = fmod(call->arc * M_SQRT2, 1);
         }
         chooser->functions.items[call->callee].capacity += call->capacity;

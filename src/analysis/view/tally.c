@@ -34,16 +34,15 @@ size_t view_part_count(const struct view *view)
     return MAX(MIN(worthwhile, available), 1);
 }
 
-static void count_stack(const struct mapped_frame *frame_map, struct id_list stack, uint32_t stamp,
-                        int64_t weight, struct counter *counters)
+static void count_stack(const struct mapped_frame *frame_map, struct id_list stack,
+                        uint32_t sample_number, int64_t weight, struct counter *counters)
 {
     for (size_t i = 0; i < stack.count; i++) {
         struct mapped_frame frame = frame_map[stack.items[i]];
         struct counter *counter = &counters[frame.node];
-        /* Adds the weight unless this sample already did. A branch here would often be
-         * mispredicted. */
-        counter->cum += weight & -(int64_t)(counter->last_sample != stamp);
-        counter->last_sample = stamp;
+        /* Adds the weight once for each sample. An `if` here would often be mispredicted. */
+        counter->cum += weight & -(int64_t)(counter->last_sample != sample_number);
+        counter->last_sample = sample_number;
         counter->seen |= frame.flags & FRAME_INLINED ? SEEN_INLINED : SEEN_CALLED;
     }
 }

@@ -55,7 +55,7 @@ static bool arcs_suffice(const struct view *view)
            view->settings.granularity == GRANULARITY_FUNCTIONS;
 }
 
-/* The only place that reads the `mean` setting, and that decides between arcs and stacks. */
+/* Nothing else reads the `mean` setting, or decides between arcs and stacks. */
 static struct error *choose_model(struct view *view)
 {
     const struct filters *filters = &view->settings.filters;
