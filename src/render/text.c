@@ -1,12 +1,14 @@
 #include "render/text.h"
 
-#include <wchar.h>
+/* The C library's functions for these need a locale's files, which a container may lack. */
+#include <unistr.h>
+#include <uniwidth.h>
 
-enum { DELETE = 0x7f, FIRST_AFTER_CONTROLS = 0xa0, LAST_CODE_POINT = 0x10ffff };
+enum { DELETE = 0x7f, FIRST_AFTER_CONTROLS = 0xa0 };
 
 struct character {
     size_t size;
-    wchar_t code;
+    ucs4_t code;
     bool is_valid;
 };
 
@@ -15,14 +17,13 @@ static struct character first_character(struct slice text)
     struct character character = {1, (unsigned char)text.data[0], true};
     if (character.code <= DELETE)
         return character;
-    mbstate_t state = {0};
-    size_t size = mbrtowc(&character.code, text.data, text.size, &state);
-    character.is_valid = size <= text.size && character.code <= LAST_CODE_POINT;
-    character.size = character.is_valid ? size : 1;
+    int size = u8_mbtoucr(&character.code, (const uint8_t *)text.data, text.size);
+    character.is_valid = size > 0;
+    character.size = character.is_valid ? (size_t)size : 1;
     return character;
 }
 
-static bool is_printable(wchar_t code)
+static bool is_printable(ucs4_t code)
 {
     bool reorders_text = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
     bool is_no_character = code == 0xfffe || code == 0xffff;
@@ -90,7 +91,7 @@ void text_add_xml(struct buffer *out, struct slice text)
 
 static size_t width_of(struct character character)
 {
-    int width = character.code <= DELETE ? 1 : wcwidth(character.code);
+    int width = character.code <= DELETE ? 1 : uc_width(character.code, "UTF-8");
     return width < 0 ? 1 : (size_t)width;
 }
 

@@ -1,4 +1,4 @@
-/* Users' text, made safe to show. Text is UTF-8; the process's LC_CTYPE must be too. */
+/* Users' text, made safe to show. Text is UTF-8, whatever the locale. */
 #pragma once
 
 #include "base/buffer.h"
