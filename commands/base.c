@@ -1,5 +1,5 @@
-#include "shell/command.h"
 #include "shell/health.h"
+#include "shell/request.h"
 
 static struct error *find_base(struct session *session, const string_vector *words, id_vector *base)
 {
@@ -11,7 +11,8 @@ static struct error *find_base(struct session *session, const string_vector *wor
     else
         TRY(session_load_checked(session, words, base));
     if (base->count == 0)
-        return error_create(ERROR_INPUT, "%s is no profile, and so no base", words->items[0]);
+        return error_create(ERROR_INPUT, "%s is not a profile, so it cannot be the base",
+                            words->items[0]);
 
     AUTO_VECTOR id_vector both = {0};
     id_vector_append(&both, id_list_of(&session->in_use));

@@ -1,18 +1,9 @@
-#include "render/callgrind_export.h"
-#include "shell/scene.h"
+#include "report/call_sites.h"
+#include "shell/request.h"
 
 static struct error *run(struct request *request)
 {
-    request->options.granularity = GRANULARITY_FUNCTIONS;
-    struct view_settings settings = options_for_export(&request->options);
-    AUTO_SCENE struct scene scene = {0};
-    CLEANUP(graph_deinit) struct graph graph = {0};
-    TRY(scene_init_with(&scene, request, &settings, VIEW_LINES, true));
-    TRY(frames_resolve_lines(scene.view.frames, NULL));
-    TRY(graph_init(&graph, &scene.view));
-    if (graph.cum_source >= CUM_ESTIMATED)
-        warning("the profile has no stacks: the costs of calls in this export are estimates");
-    return write_callgrind(&request->output, &graph);
+    return call_sites_report_create(&request->report, request_query(request));
 }
 
 const struct command callgrind_command = {
@@ -25,5 +16,6 @@ const struct command callgrind_command = {
     .examples = {"callgrind > callgrind.out.export"},
     .group = COMMANDS_EXPORTS,
     .arguments = TAKES_FILTERS,
+    .renderer = &callgrind_renderer,
     .run = run,
 };

@@ -1,5 +1,5 @@
-#include "render/tree_report.h"
-#include "shell/scene.h"
+#include "report/call_tree.h"
+#include "shell/request.h"
 
 static struct error *run(struct request *request)
 {
@@ -8,26 +8,9 @@ static struct error *run(struct request *request)
         .from_leaves = request->has_switch,
         .folds_recursion = true,
         .least_fraction = trim.node_fraction,
-        .most_branches = trim.node_count,
+        .most_nodes = trim.node_count,
     };
-    AUTO_SCENE struct scene scene = {0};
-    CLEANUP(call_tree_deinit) struct call_tree tree = {0};
-    TRY(scene_init(&scene, request, VIEW_ROOTS | VIEW_STACKS));
-    TRY(call_tree_init(&tree, &scene.view, &settings));
-
-    json_t *report = scene_begin_report(&scene, request, view_cum_source(&scene.view));
-    if (report) {
-        put_call_tree(report, &scene.view, &tree, &scene.amounts);
-        return NULL;
-    }
-    if (tree.is_cut && trim.node_count == SIZE_MAX)
-        output_line(&request->output, STYLE_PLAIN, "Branches below %s are left out",
-                    amount_text(&scene.amounts, tree.cutoff).text);
-    else if (tree.is_cut)
-        output_line(&request->output, STYLE_PLAIN, "Showing the %zu heaviest branches",
-                    tree.branches.count);
-    write_call_tree(&request->output, &scene.view, &tree, &scene.amounts);
-    return NULL;
+    return call_tree_report_create(&request->report, request_query(request), settings);
 }
 
 const struct command calltree_command = {
@@ -40,5 +23,6 @@ const struct command calltree_command = {
     .examples = {"calltree", "calltree -up 30", "calltree show_from=^parse$"},
     .arguments = TAKES_FILTERS,
     .switch_name = "-up",
+    .renderer = &call_tree_renderer,
     .run = run,
 };

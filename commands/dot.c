@@ -1,92 +1,55 @@
 /* The call graph, as DOT and as the pictures that Graphviz makes of it. */
-#include "render/dot.h"
-
+#include <stdio.h>
 #include <unistd.h>
 
-#include "analysis/graph/call_tree.h"
 #include "base/output_file.h"
 #include "base/path.h"
 #include "base/subprocess.h"
-#include "shell/scene.h"
+#include "report/call_graph.h"
+#include "shell/request.h"
 
 enum { USUAL_BOXES = 80 };
 
-static struct error *make_tree_graph(struct graph *graph, const struct view *view,
-                                     const struct trim_settings *trim, struct trimming *trimming)
+static struct error *create_report(struct request *request, struct report **report)
 {
-    struct tree_settings settings = {.least_fraction = trim->node_fraction,
-                                     .most_branches = trim->node_count};
-    CLEANUP(call_tree_deinit) struct call_tree tree = {0};
-    TRY(call_tree_init(&tree, view, &settings));
-    graph_init_from_tree(graph, view, &tree);
-    graph_rank(graph, trim->order, false, &trimming->kept);
-    trimming->is_cut = tree.is_cut;
-    trimming->node_cutoff = trimming->edge_cutoff = tree.cutoff;
-    /* Against a base, a branch may cancel out while those below it do not. */
-    for (uint32_t vertex = 0; vertex < graph->vertices.count; vertex++) {
-        if (!graph_has_vertex(graph, vertex))
-            vector_push(&trimming->kept, vertex);
-    }
-    return NULL;
+    return call_graph_report_create(report, request_query(request),
+                                    options_for_trimming(&request->options, USUAL_BOXES),
+                                    request->options.call_tree);
 }
 
-static struct error *make_dot(struct request *request, struct buffer *out)
+static struct error *run(struct request *request)
 {
-    const struct options *options = &request->options;
-    struct trim_settings trim = options_for_trimming(options, USUAL_BOXES);
-    trim.is_for_drawing = true;
-    AUTO_SCENE struct scene scene = {0};
-    CLEANUP(graph_deinit) struct graph graph = {0};
-    CLEANUP(trimming_deinit) struct trimming trimming = {0};
-    CLEANUP(cycles_deinit) struct cycles cycles = {0};
-    TRY(scene_init(&scene, request, VIEW_ROOTS | (options->call_tree ? VIEW_STACKS : 0)));
-    if (options->call_tree) {
-        TRY(make_tree_graph(&graph, &scene.view, &trim, &trimming));
-    } else {
-        TRY(graph_init(&graph, &scene.view));
-        TRY(graph_trim(&graph, &trim, &trimming));
-        if (options->granularity == GRANULARITY_FUNCTIONS)
-            TRY(cycles_init(&cycles, &graph));
-    }
-    write_dot(out, &(struct drawing){&graph, &trimming, &cycles, &scene.amounts});
-    return NULL;
+    return create_report(request, &request->report);
 }
 
-static struct error *run_dot(struct request *request)
+static struct error *open_in_browser(struct slice svg)
 {
-    return make_dot(request, &request->output.text);
-}
-
-static struct error *draw(struct request *request, const char *picture_format, struct buffer *out)
-{
-    AUTO_BUFFER struct buffer source = {0};
-    TRY(make_dot(request, &source));
-    const char *const arguments[] = {"dot", "-T", picture_format, NULL};
-    return subprocess_run(&(struct subprocess){arguments, "graphviz", buffer_slice(&source), out});
-}
-
-static struct error *run_picture(struct request *request)
-{
-    return draw(request, request->command->name, &request->output.text);
-}
-
-static struct error *run_web(struct request *request)
-{
-    AUTO_BUFFER struct buffer picture = {0};
-    TRY(draw(request, "svg", &picture));
     const char *temporary = getenv("TMPDIR");
     AUTO_FREE char *path =
         path_join(temporary && temporary[0] ? temporary : P_tmpdir, "pexplore-XXXXXX.svg");
     CLEANUP(descriptor_close) int descriptor = mkstemps(path, (int)strlen(".svg"));
     if (descriptor < 0)
         return error_from_errno(ERROR_FAILED, "cannot create %s", path);
-    TRY(error_context(descriptor_write(descriptor, buffer_slice(&picture)), "%s", path));
+    TRY(error_context(descriptor_write(descriptor, svg), "%s", path));
     note("Wrote %s", path);
 
     const char *browser = getenv("BROWSER");
     bool has_browser = browser && browser[0];
     const char *const arguments[] = {has_browser ? browser : "xdg-open", path, NULL};
     return subprocess_run(&(struct subprocess){arguments, has_browser ? NULL : "xdg-utils"});
+}
+
+/* The picture does not go to the command's output, so the report is not left to the shell. */
+static struct error *run_web(struct request *request)
+{
+    AUTO_REPORT struct report *report = NULL;
+    struct error *error = create_report(request, &report);
+    print_notes(request->session, report);
+    TRY(error);
+    CLEANUP(output_deinit) struct output picture = {.descriptor = -1};
+    svg_renderer.write(&picture, report);
+    TRY(output_finish(&picture));
+    return open_in_browser(buffer_slice(&picture.text));
 }
 
 #define GRAPH_USAGE "[N] [FOCUS] [-IGNORE]"
@@ -101,7 +64,8 @@ const struct command dot_command = {
     .examples = {"dot > graph.dot", "dot 30 parse | dot -Tpng -o parse.png"},
     .group = COMMANDS_PICTURES,
     .arguments = TAKES_FILTERS,
-    .run = run_dot,
+    .renderer = &dot_renderer,
+    .run = run,
 };
 
 #define PICTURE_COMMAND(format, format_name)                                                       \
@@ -115,7 +79,8 @@ const struct command dot_command = {
         .group = COMMANDS_PICTURES,                                                                \
         .arguments = TAKES_FILTERS,                                                                \
         .file_suffix = "." #format,                                                                \
-        .run = run_picture,                                                                        \
+        .renderer = &format##_renderer,                                                            \
+        .run = run,                                                                                \
     }
 
 PICTURE_COMMAND(svg, "SVG");

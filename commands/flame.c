@@ -1,38 +1,35 @@
 #include "render/flame.h"
+#include "report/call_tree.h"
+#include "shell/request.h"
 
-#include "render/tree_report.h"
-#include "shell/scene.h"
+static bool has_suffix(const char *path, const char *suffix)
+{
+    const char *last_dot = path ? strrchr(path, '.') : NULL;
+    return last_dot && strcasecmp(last_dot, suffix) == 0;
+}
 
 static struct error *run(struct request *request)
 {
-    struct output *output = &request->output;
-    const char *suffix = output->path ? strrchr(output->path, '.') : NULL;
-    bool is_svg = suffix && strcasecmp(suffix, ".svg") == 0;
-    if (suffix && (strcasecmp(suffix, ".png") == 0 || strcasecmp(suffix, ".pdf") == 0))
+    const char *path = request->output.path;
+    if (has_suffix(path, ".png") || has_suffix(path, ".pdf"))
         return error_create(ERROR_FAILED, "flame writes text, or SVG to a file that ends in .svg");
     struct tree_settings settings = {
         .from_leaves = request->has_switch,
-        .folds_recursion = !is_svg,
-        .least_fraction = flame_least_fraction(output, is_svg),
-        .most_branches = SIZE_MAX,
+        .folds_recursion = true,
+        .most_nodes = SIZE_MAX,
     };
-    AUTO_SCENE struct scene scene = {0};
-    CLEANUP(call_tree_deinit) struct call_tree tree = {0};
-    TRY(scene_init(&scene, request, VIEW_ROOTS | VIEW_STACKS));
-    TRY(call_tree_init(&tree, &scene.view, &settings));
-    if (is_svg) {
-        write_flame_svg(&output->text, &scene.view, &tree, &scene.amounts);
-        return NULL;
+    if (has_suffix(path, ".svg")) {
+        request->renderer = &flame_svg_renderer;
+        settings.folds_recursion = false;
+        settings.least_fraction = flame_svg_least_fraction();
+    } else if (request_wants_json(request)) {
+        /* JSON has no width to fill, so it is trimmed by nodefraction, as `calltree` is. */
+        request->renderer = &call_tree_renderer;
+        settings.least_fraction = options_for_trimming(&request->options, SIZE_MAX).node_fraction;
+    } else {
+        settings.least_fraction = flame_least_fraction(&request->output);
     }
-    json_t *report = scene_begin_report(&scene, request, view_cum_source(&scene.view));
-    if (report) {
-        put_call_tree(report, &scene.view, &tree, &scene.amounts);
-        return NULL;
-    }
-    if (scene.view.has_base)
-        output_line(output, STYLE_PLAIN, FLAME_COMPARISON_NOTE);
-    write_flame(output, &scene.view, &tree, &scene.amounts);
-    return NULL;
+    return call_tree_report_create(&request->report, request_query(request), settings);
 }
 
 const struct command flame_command = {
@@ -46,5 +43,6 @@ const struct command flame_command = {
     .examples = {"flame", "flame show_from=^parse$", "flame > flame.svg"},
     .arguments = TAKES_FILTERS,
     .switch_name = "-up",
+    .renderer = &flame_renderer,
     .run = run,
 };

@@ -1,7 +1,8 @@
 #include <ctype.h>
 
-#include "shell/command.h"
+#include "render/table.h"
 #include "shell/command_line.h"
+#include "shell/request.h"
 
 enum { INDENT = 2, GROUP_COLUMN = 10 };
 

@@ -1,5 +1,5 @@
-#include "shell/command.h"
 #include "shell/health.h"
+#include "shell/request.h"
 
 static bool share_a_sample_type(const struct session *session)
 {

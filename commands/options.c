@@ -1,25 +1,14 @@
-#include "shell/command.h"
+#include "report/settings.h"
+#include "shell/request.h"
 
 static struct error *run(struct request *request)
 {
-    json_t *report = request_begin_json(request);
-    json_t *values = report ? put_object(report, "options") : NULL;
-    AUTO_TABLE struct table table = {.layout = "lL"};
-    for (size_t i = 0; i < OPTION_COUNT; i++) {
-        const struct option *option = &option_table[i];
-        const char *value = request->options.spelt[i];
-        bool is_default = strings_equal(value, option->default_value);
-        if (values)
-            put_text(values, option->name, value);
-        table_format(&table, is_default ? STYLE_PLAIN : STYLE_HEADING, "%s=%s", option->name,
-                     value);
-        if (!is_default)
-            table_format(&table, STYLE_FAINT, "# by default %s",
-                         option->default_value[0] ? option->default_value : "unset");
-        table_end_row(&table);
-    }
-    if (!report)
-        table_write(&table, &request->output);
+    struct settings_report *settings = NEW_REPORT(struct settings_report, &request->report, NULL);
+    settings->rows = REPORT_ARRAY(request->report, struct setting_row, OPTION_COUNT);
+    settings->row_count = OPTION_COUNT;
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        settings->rows[i] = (struct setting_row){option_table[i].name, request->options.spelt[i],
+                                                 option_table[i].default_value};
     return NULL;
 }
 
@@ -34,5 +23,6 @@ const struct command options_command = {
     .examples = {"options", "focus=negaSearch", "top granularity=lines"},
     .group = COMMANDS_SESSION,
     .works_without_profile = true,
+    .renderer = &settings_renderer,
     .run = run,
 };

@@ -1,15 +1,9 @@
-#include "analysis/snapshot.h"
-#include "formats/pprof/write.h"
-#include "shell/scene.h"
+#include "report/snapshot.h"
+#include "shell/request.h"
 
 static struct error *run(struct request *request)
 {
-    AUTO_SCENE struct scene scene = {0};
-    CLEANUP(snapshot_deinit) struct snapshot snapshot = {0};
-    TRY(scene_init_for_export(&scene, request));
-    TRY(snapshot_init(&snapshot, &scene.view, SIZE_MAX));
-    pprof_write(snapshot.recording, &request->output.text);
-    return NULL;
+    return snapshot_report_create(&request->report, request_query(request), SIZE_MAX);
 }
 
 const struct command proto_command = {
@@ -24,5 +18,6 @@ const struct command proto_command = {
     .group = COMMANDS_EXPORTS,
     .arguments = TAKES_FILTERS,
     .file_suffix = ".pb.gz",
+    .renderer = &proto_renderer,
     .run = run,
 };

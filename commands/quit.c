@@ -1,4 +1,4 @@
-#include "shell/command.h"
+#include "shell/request.h"
 
 static struct error *run(struct request *request)
 {

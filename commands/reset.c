@@ -1,10 +1,10 @@
-#include "shell/command.h"
+#include "shell/request.h"
 
 static struct error *run(struct request *request)
 {
     for (const struct option *option = option_table; option < option_table + OPTION_COUNT;
          option++) {
-        if (option->group != GROUP_SETUP)
+        if (!(option->traits & OPTION_SURVIVES_RESET))
             option_reset(&request->session->options, option);
     }
     return NULL;

@@ -1,5 +1,5 @@
-#include "shell/command.h"
 #include "shell/health.h"
+#include "shell/request.h"
 
 static struct error *run(struct request *request)
 {

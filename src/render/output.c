@@ -1,13 +1,15 @@
 #include "render/output.h"
 
+#include <errno.h>
 #include <math.h>
+#include <poll.h>
+#include <unistd.h>
 
 #include "base/interrupt.h"
 #include "base/memory.h"
-#include "base/output_file.h"
 #include "render/text.h"
 
-enum { FLUSH_BYTES = 1 << 18 };
+enum { FLUSH_BYTES = 1 << 18, STALLED_READER_MILLISECONDS = 1000 };
 
 #define HOT_SHARE 0.10
 #define WARM_SHARE 0.01
@@ -16,6 +18,12 @@ static const char *const escape_codes[] = {
     [STYLE_HEADING] = "1", [STYLE_FAINT] = "2", [STYLE_HOT] = "1;31",
     [STYLE_WARM] = "33",   [STYLE_GOOD] = "32", [STYLE_BAD] = "31",
 };
+
+void output_deinit(struct output *output)
+{
+    buffer_deinit(&output->text);
+    error_destroy(output->error);
+}
 
 void output_format(struct output *output, const char *format, ...)
 {
@@ -45,6 +53,12 @@ void output_line(struct output *output, enum style style, const char *format, ..
     buffer_add_byte(&output->text, '\n');
 }
 
+void output_lines(struct output *output, const char *const *lines, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        output_line(output, STYLE_PLAIN, "%s", lines[i]);
+}
+
 void output_paragraph(struct output *output, size_t column, size_t indent, const char *text)
 {
     AUTO_BUFFER struct buffer printable = {0};
@@ -72,13 +86,49 @@ void output_indented(struct output *output, size_t indent, const char *text)
     output_paragraph(output, indent, indent, text);
 }
 
-struct error *output_flush(struct output *output)
+static struct error *check_interrupt(const struct output *output)
 {
-    if (output->descriptor >= 0 && output->text.size >= FLUSH_BYTES) {
-        struct error *error = descriptor_write(output->descriptor, buffer_slice(&output->text));
-        buffer_clear(&output->text);
-        return output->path ? error_context(error, "%s", output->path) : error;
+    if (!interrupt_pending())
+        return NULL;
+    struct pollfd reader = {.fd = output->descriptor, .events = POLLOUT};
+    bool must_wait = output->is_all_or_nothing && output->has_written &&
+                     poll(&reader, 1, STALLED_READER_MILLISECONDS) > 0;
+    return must_wait ? NULL : interrupt_check();
+}
+
+static struct error *write_text(struct output *output)
+{
+    for (struct slice rest = buffer_slice(&output->text); rest.size;) {
+        TRY(check_interrupt(output));
+        ssize_t written = write(output->descriptor, rest.data, rest.size);
+        if (written < 0 && errno != EINTR)
+            return error_from_errno(ERROR_FAILED, "%s%scannot write",
+                                    output->path ? output->path : "", output->path ? ": " : "");
+        output->has_written |= written > 0;
+        rest = slice_skip(rest, (size_t)MAX(written, 0));
     }
+    buffer_clear(&output->text);
+    return NULL;
+}
+
+bool output_flush(struct output *output)
+{
+    if (!output->error && output->descriptor >= 0 && output->text.size >= FLUSH_BYTES)
+        output->error = write_text(output);
+    else if (!output->error && !output->has_written)
+        output->error = interrupt_check();
+    if (output->error)
+        buffer_clear(&output->text);
+    return !output->error;
+}
+
+struct error *output_finish(struct output *output)
+{
+    struct error *error = output->error;
+    output->error = NULL;
+    TRY(error);
+    if (output->descriptor >= 0)
+        TRY(write_text(output));
     return interrupt_check();
 }
 

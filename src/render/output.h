@@ -1,4 +1,4 @@
-/* Where a report is written, and what that place can show. */
+/* Where a report is written, and what can be shown there. */
 #pragma once
 
 #include "base/buffer.h"
@@ -15,15 +15,26 @@ enum style {
 };
 
 struct output {
-    struct buffer text;
-    int descriptor;   /* where output_flush writes; negative if all is to be collected */
-    const char *path; /* of the file that it goes to, or NULL */
-    size_t width;     /* in columns */
+    struct buffer text; /* what has not been written yet */
+    int descriptor;     /* negative if all text is to be collected, for a pager or a pipe */
+    const char *path;   /* of the file that it goes to, or NULL */
+    /* The first failure. It stays set and later text is dropped, so check it once, at the end. */
+    struct error *error;
+
+    /* Once a part has been written, Ctrl-C waits for the rest, unless the reader has stalled. */
+    bool is_all_or_nothing;
+    bool has_written;
+
+    /* These shape text for people only. */
+    size_t width; /* in columns */
     bool is_terminal;
     bool has_color;
     bool has_unicode;
     bool shortens_names; /* in tables, where they would take several lines */
+    bool folds;          /* long stretches that say little give way to one line */
 };
+
+void output_deinit(struct output *output);
 
 /* For the program's own words. */
 PRINTF_LIKE(2) void output_format(struct output *output, const char *format, ...);
@@ -34,14 +45,22 @@ void output_styled(struct output *output, enum style style, const char *text);
 /* A whole line of such text. */
 PRINTF_LIKE(3) void output_line(struct output *output, enum style style, const char *format, ...);
 
-/* The same from `column` on, broken at spaces to fit the width, with later lines indented. */
+/* Several such lines, in the plain style. */
+void output_lines(struct output *output, const char *const *lines, size_t count);
+
+/* Such text, broken at spaces to fit the width. It starts where the current line has reached
+ * `column`, and its later lines are indented. */
 void output_paragraph(struct output *output, size_t column, size_t indent, const char *text);
 
 /* A paragraph whose first line is indented too. */
 void output_indented(struct output *output, size_t indent, const char *text);
 
-/* For a long report to call now and then. Fails after Ctrl-C, and when nobody reads any more. */
-MUST_CHECK struct error *output_flush(struct output *output);
+/* Writes the text so far, if there is much of it. A long report calls this now and then, and may
+ * stop when it returns false: after Ctrl-C, or when nobody reads any more. */
+bool output_flush(struct output *output);
 
-/* How a value that is this share of its whole stands out. */
+/* Writes all that is left, if there is a descriptor, and hands over the error if there was one. */
+MUST_CHECK struct error *output_finish(struct output *output);
+
+/* The style for a value that is this fraction of its total: the larger, the more it stands out. */
 enum style style_of_share(double share);

@@ -24,7 +24,7 @@ static struct color mix(struct color from, struct color to, double amount)
 
 struct color color_of_share(double share, double strength)
 {
-    /* The root makes a few percent visible. */
+    /* The cube root gives even a few percent a visible colour. */
     double heat = cbrt(fmin(fabs(share), 1));
     return mix(white, mix(grey, share < 0 ? green : red, heat), strength * (1 + heat) / 2);
 }
@@ -43,7 +43,7 @@ unsigned color_code(struct color color)
     return (unsigned)color.red << 16 | (unsigned)color.green << 8 | color.blue;
 }
 
-/* The cube's levels are 0, and then 95 to 255 in steps of 40. */
+/* In xterm's colour cube, a channel is 0, or 95 to 255 in steps of 40. */
 static unsigned cube_level(uint8_t channel)
 {
     return channel < 48 ? 0 : channel < 115 ? 1 : (channel - 35U) / 40;

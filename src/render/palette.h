@@ -17,5 +17,5 @@ struct color color_of_name(const char *name);
 /* As 0xRRGGBB. */
 unsigned color_code(struct color color);
 
-/* The nearest in a terminal's 256. */
+/* The index of the nearest among a terminal's 256 colours. */
 unsigned color_index(struct color color);

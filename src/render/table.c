@@ -4,14 +4,16 @@
 
 #include "base/memory.h"
 #include "render/text.h"
-#include "symbols/names/elision.h"
+#include "symbolize/names/elision.h"
+
+enum { WIDE_GAP = 2 };
 
 void table_add(struct table *table, enum style style, const char *text)
 {
-    AUTO_BUFFER struct buffer printable = {0};
-    text_add_printable(&printable, slice_of(text));
-    vector_push(&table->cells,
-                (struct table_cell){arena_copy(&table->text, buffer_slice(&printable)), style});
+    buffer_clear(&table->scratch);
+    text_add_printable(&table->scratch, slice_of(text));
+    const char *printable = arena_copy(&table->text, buffer_slice(&table->scratch));
+    vector_push(&table->cells, (struct table_cell){printable, style});
 }
 
 void table_format(struct table *table, enum style style, const char *format, ...)
@@ -61,6 +63,8 @@ static size_t *measure_columns(const struct table *table)
     return widths;
 }
 
+/* Shortens the name to fit: first its deepest template arguments go, and then, unless it may wrap,
+ * its packages and its end. */
 static void write_name(struct output *output, const struct table_cell *cell, size_t room,
                        bool may_wrap)
 {
@@ -81,15 +85,15 @@ static void write_name(struct output *output, const struct table_cell *cell, siz
     output_styled(output, cell->style, buffer_text(&name));
 }
 
-/* What is left of the lines that a name may take; SIZE_MAX if names are to stay whole. */
+/* The columns that a name may take on its `name_lines`, or SIZE_MAX if names stay whole. */
 static size_t room_for_names(const struct table *table, const size_t *widths,
                              const struct output *output)
 {
     if (!table->name_lines || !output->shortens_names)
         return SIZE_MAX;
-    size_t used = 2;
+    size_t used = WIDE_GAP;
     for (size_t column = 0; table->layout[column + 1]; column++)
-        used += 2 + widths[column];
+        used += WIDE_GAP + widths[column];
     size_t whole = table->name_lines * output->width;
     return MAX(whole - MIN(whole, used), output->width / 2);
 }
@@ -99,28 +103,30 @@ void table_write(const struct table *table, struct output *output)
     AUTO_FREE size_t *widths = measure_columns(table);
     size_t column = 0;
     size_t room = room_for_names(table, widths, output);
-    size_t owed = 0; /* spaces, which are written only if text follows */
+    size_t spaces = 0; /* these are written only if text follows, so that no line ends in any */
     vector_foreach (cell, &table->cells) {
         if (!cell->text) {
             buffer_add_byte(&output->text, '\n');
-            column = owed = 0;
+            column = spaces = 0;
+            if (!output_flush(output))
+                return;
             continue;
         }
         unsigned char letter = (unsigned char)table->layout[column];
         size_t padding = cell->spans_row ? 0 : widths[column] - text_width(slice_of(cell->text));
         bool is_right = tolower(letter) == 'r';
-        size_t gap = isupper(letter) ? 2 : column > 0;
+        size_t gap = isupper(letter) ? WIDE_GAP : column > 0;
         if (!cell->spans_row)
-            owed += gap + (is_right ? padding : 0);
+            spaces += gap + (is_right ? padding : 0);
         if (cell->text[0]) {
-            buffer_repeat(&output->text, " ", owed);
+            buffer_repeat(&output->text, " ", spaces);
             if (room == SIZE_MAX || table->layout[column + 1])
                 output_styled(output, cell->style, cell->text);
             else
                 write_name(output, cell, room, table->name_lines > 1);
-            owed = 0;
+            spaces = 0;
         }
-        owed += is_right ? 0 : padding;
+        spaces += is_right ? 0 : padding;
         column++;
     }
 }
@@ -129,4 +135,5 @@ void table_deinit(struct table *table)
 {
     vector_deinit(&table->cells);
     arena_deinit(&table->text);
+    buffer_deinit(&table->scratch);
 }

@@ -13,13 +13,15 @@ struct table_cell {
 
 /* Set `layout`, and zero the rest. */
 struct table {
-    /* A letter for each column: r or l for its alignment, in capitals for a wider gap before it. */
+    /* A letter for each column: r aligns it to the right, and l to the left. A capital puts two
+     * spaces before the column in place of one. */
     const char *layout;
-    /* If its last column holds names: on how many lines of a terminal one may wrap before it loses
-     * its inner template arguments. With 1, it is then cut as well. */
+    /* Set this if the last column holds names: the number of terminal lines that a row may take
+     * before its name loses inner template arguments. If it is 1, a name is also cut to fit. */
     size_t name_lines;
     VECTOR(struct table_cell) cells;
     struct arena text;
+    struct buffer scratch;
 };
 
 #define AUTO_TABLE CLEANUP(table_deinit)
@@ -29,10 +31,10 @@ void table_add(struct table *table, enum style style, const char *text);
 PRINTF_LIKE(3) void table_format(struct table *table, enum style style, const char *format, ...);
 void table_end_row(struct table *table);
 
-/* A row of the headings that `names` has between bars. */
+/* A row of headings, given as "flat|cum|name". */
 void table_add_headings(struct table *table, const char *names);
 
-/* A row that keeps to no columns. */
+/* A row of one cell that spans all columns. */
 PRINTF_LIKE(3) void table_add_line(struct table *table, enum style style, const char *format, ...);
 
 void table_write(const struct table *table, struct output *output);

@@ -45,18 +45,23 @@ static void spell_out(struct buffer *out, struct slice bytes)
     }
 }
 
-static void add_spelling_out(struct buffer *out, struct slice text, bool spells_controls)
+static bool is_printable_ascii(char byte)
+{
+    return byte >= ' ' && byte < DELETE;
+}
+
+void text_add_printable(struct buffer *out, struct slice text)
 {
     while (text.size) {
         size_t plain = 0;
-        while (plain < text.size && text.data[plain] >= ' ' && text.data[plain] < DELETE)
+        while (plain < text.size && is_printable_ascii(text.data[plain]))
             plain++;
         buffer_add(out, slice_head(text, plain));
         text = slice_skip(text, plain);
         if (text.size == 0)
             break;
         struct character character = first_character(text);
-        if (character.is_valid && (!spells_controls || is_printable(character.code)))
+        if (character.is_valid && is_printable(character.code))
             buffer_add(out, slice_head(text, character.size));
         else
             spell_out(out, slice_head(text, character.size));
@@ -64,14 +69,40 @@ static void add_spelling_out(struct buffer *out, struct slice text, bool spells_
     }
 }
 
-void text_add_printable(struct buffer *out, struct slice text)
+static void add_json_escape(struct buffer *out, ucs4_t code)
 {
-    add_spelling_out(out, text, true);
+    static const char special[] = "\"\\\b\f\n\r\t";
+    static const char letters[] = "\"\\bfnrt";
+    const char *found = code && code < DELETE ? strchr(special, (int)code) : NULL;
+    if (found) {
+        buffer_format(out, "\\%c", letters[found - special]);
+        return;
+    }
+    /* JSON spells a character beyond 16 bits as its pair of UTF-16 surrogates. */
+    uint16_t units[2];
+    int count = u16_uctomb(units, code, ARRAY_LENGTH(units));
+    for (int i = 0; i < count; i++)
+        buffer_format(out, "\\u%04X", units[i]);
 }
 
-void text_add_valid(struct buffer *out, struct slice text)
+void text_add_json(struct buffer *out, struct slice text)
 {
-    add_spelling_out(out, text, false);
+    while (text.size) {
+        size_t plain = 0;
+        while (plain < text.size && is_printable_ascii(text.data[plain]) &&
+               text.data[plain] != '"' && text.data[plain] != '\\')
+            plain++;
+        buffer_add(out, slice_head(text, plain));
+        text = slice_skip(text, plain);
+        if (text.size == 0)
+            break;
+        struct character character = first_character(text);
+        if (character.is_valid)
+            add_json_escape(out, character.code);
+        else
+            buffer_format(out, "\\\\x%02x", (unsigned char)text.data[0]);
+        text = slice_skip(text, character.size);
+    }
 }
 
 void text_add_xml(struct buffer *out, struct slice text)

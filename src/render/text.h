@@ -6,17 +6,19 @@
 /* Spells control characters and invalid bytes as \n, \x1b and so on. */
 void text_add_printable(struct buffer *out, struct slice text);
 
-/* Spells only the invalid bytes, for a format that escapes the rest itself. */
-void text_add_valid(struct buffer *out, struct slice text);
+/* The inside of a JSON string. Invalid bytes are spelt \xff. All but ASCII is escaped, which keeps
+ * the control characters of Latin-1 from a terminal. */
+void text_add_json(struct buffer *out, struct slice text);
 
 /* Printable, and with XML's own characters as entities. */
 void text_add_xml(struct buffer *out, struct slice text);
 
-/* Printable, and if it is then too wide, its middle gives way to "..". */
+/* Printable, and with ".." in place of its middle if it is wider than `width`. */
 void text_add_shortened(struct buffer *out, struct slice text, size_t width);
 
-/* The rest is for printable text. */
+/* The functions below take text that is printable already. */
 
+/* In the columns of a terminal. */
 size_t text_width(struct slice text);
 
 /* The longest start that takes no more than `width` columns. */

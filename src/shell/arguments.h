@@ -2,8 +2,8 @@
  * the command's descriptor, never at a profile or a binary. */
 #pragma once
 
-#include "shell/command.h"
 #include "shell/grammar.h"
+#include "shell/request.h"
 
 /* What a word means to a command that takes filters. */
 enum argument_kind {

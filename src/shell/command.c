@@ -1,7 +1,9 @@
 #include "shell/command.h"
 
 const char *const command_group_names[COMMAND_GROUP_COUNT] = {
-    "Reports", "Pictures", "Exports", "Inputs", "Session",
+    [COMMANDS_REPORTS] = "Reports", [COMMANDS_PICTURES] = "Pictures",
+    [COMMANDS_EXPORTS] = "Exports", [COMMANDS_INPUTS] = "Inputs",
+    [COMMANDS_SESSION] = "Session",
 };
 
 const struct command *command_find(const char *name)
@@ -28,6 +30,7 @@ const struct command *command_find_counted(const char *word, const char **count)
 
 char *suggest_command_or_option(const char *typed)
 {
+    /* pprof has these two. */
     if (strings_equal(typed, "http") || strings_equal(typed, "weblist"))
         return string_copy("; there is no web interface, but see list, web and `flame > x.svg`");
     struct nearest nearest = {.typed = typed};
@@ -36,24 +39,4 @@ char *suggest_command_or_option(const char *typed)
     for (size_t i = 0; i < OPTION_COUNT; i++)
         nearest_offer(&nearest, option_table[i].name, option_table[i].name);
     return nearest_suggestion(&nearest);
-}
-
-json_t *request_begin_json(struct request *request)
-{
-    if (request->options.format == FORMAT_JSON)
-        request->report = json_report(request->command->name);
-    return request->report;
-}
-
-struct trim_settings request_table_trimming(const struct request *request)
-{
-    enum { ROWS_AT_PROMPT = 10 };
-    return options_for_trimming(&request->options,
-                                request->session->is_interactive ? ROWS_AT_PROMPT : SIZE_MAX);
-}
-
-size_t request_screenful(const struct request *request, size_t usual)
-{
-    bool is_on_screen = request->session->is_interactive && request->output.is_terminal;
-    return options_for_trimming(&request->options, is_on_screen ? usual : SIZE_MAX).node_count;
 }

@@ -1,16 +1,16 @@
-/* What a command is to the shell: its descriptor, and the request that it runs on. */
+/* A command's descriptor, and how the shell finds one by name. */
 #pragma once
 
 #include "base/memory.h"
-#include "render/summary.h"
+#include "render/renderer.h"
 #include "shell/messages.h"
 #include "shell/session.h"
 
 enum command_arguments {
     TAKES_NOTHING,
     TAKES_FILTERS,       /* [N] [-cum] [FOCUS]... [-IGNORE]... [option=value]... */
-    TAKES_PATTERN,       /* a pattern, and then the same */
-    TAKES_LABEL_FILTERS, /* the same, with words that filter labels */
+    TAKES_PATTERN,       /* a pattern, and then all that TAKES_FILTERS takes */
+    TAKES_LABEL_FILTERS, /* like TAKES_FILTERS, but FOCUS and IGNORE select labels */
     TAKES_OPTIONS,       /* [option=value]... */
     TAKES_WORDS,         /* at least one */
     TAKES_FILES,         /* at least one, and wildcards are expanded */
@@ -46,10 +46,9 @@ struct command {
     bool only_explains;         /* it neither uses nor changes the session */
     bool loads_profiles;        /* if it comes first, start-up looks for no profile of its own */
     bool runs_commands;         /* it has no output but theirs, so it cannot be redirected */
+    const struct renderer *renderer; /* draws the report that `run` leaves in the request */
     struct error *(*run)(struct request *request);
 };
-
-extern const struct command help_command, load_command;
 
 /* Defined in commands/, and ended by NULL. */
 extern const struct command *const command_table[];
@@ -69,24 +68,3 @@ const struct command *command_find_counted(const char *word, const char **count)
 
 /* "; did you mean ...?" among commands and options, or "". The caller frees it. */
 char *suggest_command_or_option(const char *typed);
-
-struct request {
-    const struct command *command;
-    struct session *session;
-    struct options options; /* the session's, as this command's arguments change them */
-    const char *pattern;
-    string_vector words; /* for TAKES_WORDS and TAKES_FILES */
-    bool has_switch;
-    struct output output;
-    json_t *report;        /* printed when the command is done; NULL unless it is JSON */
-    struct error *verdict; /* set to fail the command, and still deliver its output */
-};
-
-/* With format=json, starts request->report and returns it; else NULL. */
-json_t *request_begin_json(struct request *request);
-
-/* How to trim a table of functions, which has ten rows at the prompt and all in batch use. */
-struct trim_settings request_table_trimming(const struct request *request);
-
-/* How many items to show of a list that may be endless: `usual` on the screen at the prompt. */
-size_t request_screenful(const struct request *request, size_t usual);

@@ -6,7 +6,7 @@
 struct completer {
     struct session *session;
     const char *word;
-    const char *prefix; /* the part of the word that is no part of a name: the - of -ignored */
+    const char *prefix; /* what stays before each choice, such as the dash of -malloc */
     struct completions result;
 };
 
@@ -56,8 +56,8 @@ static void offer_commands_and_options(struct completer *completer, bool is_stat
         offer_sample_types(completer);
 }
 
-/* Names that start with the word; if none does, names that hold it, as `Vector::push` holds push.
- */
+/* Offers the names that start with the word. If none does, it offers those that contain it, so that
+ * "push" finds Vector::push. */
 static void offer_functions(struct completer *completer)
 {
     struct session *session = completer->session;
@@ -93,21 +93,33 @@ static void offer_label_keys(struct completer *completer, const char *suffix)
 
 static void offer_values(struct completer *completer, const struct option *option)
 {
-    enum option_id id = (enum option_id)(option - option_table);
-    if (option->type == OPTION_TYPE_boolean)
+    switch (option->type) {
+    case OPTION_TYPE_boolean:
         offer_each(completer, "on off");
-    else if (option->type == OPTION_TYPE_unit)
+        break;
+    case OPTION_TYPE_unit:
         offer_each(completer, "auto ns us ms s min hrs B kB MB GB");
-    else if (option->type == OPTION_TYPE_pattern)
+        break;
+    case OPTION_TYPE_pattern:
         offer_functions(completer);
-    else if (id == OPTION_sample_index)
+        break;
+    case OPTION_TYPE_sample_type:
         offer_sample_types(completer);
-    else if (option->group == GROUP_LABELS)
-        offer_label_keys(completer, id == OPTION_tagfocus || id == OPTION_tagignore ? "=" : "");
-    else
+        break;
+    case OPTION_TYPE_label_filter:
+        offer_label_keys(completer, "=");
+        break;
+    case OPTION_TYPE_label_pattern:
+    case OPTION_TYPE_label_keys:
+        offer_label_keys(completer, "");
+        break;
+    case OPTION_TYPE_path:
+    case OPTION_TYPE_paths:
+        completer->result.wants_files = true;
+        break;
+    default:
         offer_each(completer, option->choices);
-    completer->result.wants_files =
-        option->type == OPTION_TYPE_text && option->group == GROUP_SETUP;
+    }
 }
 
 static void offer_arguments(struct completer *completer, const struct command *command)

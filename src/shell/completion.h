@@ -6,7 +6,7 @@
 #define COMPLETION_WORD_BREAKS " \t;=|>"
 
 struct completions {
-    string_vector words; /* the caller's */
+    string_vector words; /* the caller frees them */
     bool wants_files;
 };
 

@@ -6,6 +6,12 @@
 #include "base/subprocess.h"
 #include "shell/terminal.h"
 
+static struct error *refuse_to_replace(const char *path)
+{
+    return error_create(ERROR_FAILED, "%s is one of the inputs, and will not be written to", path);
+}
+
+/* Whether the file is a profile, or one that gives names to a profile's addresses. */
 static bool is_in_use(const struct session *session, const struct stat *status)
 {
     const struct recording *recording = session->recording;
@@ -17,7 +23,7 @@ static bool is_in_use(const struct session *session, const struct stat *status)
     vector_foreach (path, &recording->perf_maps)
         is_input |= path_names_file(*path, status);
     for (uint32_t id = 0; session->resolution && id < recording->modules.count; id++) {
-        struct name_source source = places_name_source(session->resolution->places, id);
+        struct name_source source = resolution_name_source(session->resolution, id);
         is_input |= path_names_file(source.path, status) ||
                     (source.binary && path_names_file(binary_debug_path(source.binary), status));
     }
@@ -29,8 +35,7 @@ static struct error *open_file(struct delivery *delivery, struct request *reques
     struct stat status;
     if (stat(delivery->path, &status) == 0 && S_ISREG(status.st_mode) &&
         is_in_use(request->session, &status))
-        return error_create(ERROR_FAILED, "%s is one of the inputs, and will not be written to",
-                            delivery->path);
+        return refuse_to_replace(delivery->path);
     TRY(output_file_open(&delivery->file, delivery->path, appends));
     request->output.descriptor = delivery->file.descriptor;
     request->output.path = delivery->path;
@@ -52,7 +57,8 @@ struct error *delivery_open(struct delivery *delivery, struct request *request,
 {
     const struct session *session = request->session;
     const struct command *command = request->command;
-    request->output = (struct output){.descriptor = -1, .width = terminal_size().columns};
+    request->output = (struct output){
+        .descriptor = -1, .width = terminal_size().columns, .folds = request->options.trim};
     if (statement->redirection == REDIRECT_PIPE) {
         delivery->shell_command = statement->target;
         return NULL;
@@ -74,23 +80,35 @@ struct error *delivery_open(struct delivery *delivery, struct request *request,
     terminal_describe(&request->output);
     request->output.shortens_names =
         request->output.is_terminal && request->options.names == NAMES_AUTO;
+    /* At the prompt, the text is collected to see whether it needs the pager. */
     if (!request->output.is_terminal || !session->is_interactive)
         request->output.descriptor = STDOUT_FILENO;
     return NULL;
 }
 
+struct error *delivery_check_sources(const struct delivery *delivery, const struct report *report)
+{
+    struct stat target;
+    if (!delivery->path || stat(delivery->path, &target) != 0)
+        return NULL;
+    vector_foreach (path, &report->source_files) {
+        if (path_names_file(*path, &target))
+            return refuse_to_replace(delivery->path);
+    }
+    return NULL;
+}
+
 struct error *delivery_finish(struct delivery *delivery, struct request *request)
 {
-    const struct output *output = &request->output;
-    struct slice text = buffer_slice(&output->text);
+    struct output *output = &request->output;
+    TRY(output_finish(output));
     if (delivery->shell_command)
-        return subprocess_pipe_to_shell(delivery->shell_command, text);
+        return subprocess_pipe_to_shell(delivery->shell_command, buffer_slice(&output->text));
     if (output->descriptor < 0)
-        return terminal_page(text);
+        return terminal_page(buffer_slice(&output->text));
     if (!delivery->path)
-        return descriptor_write(output->descriptor, text);
+        return NULL;
 
-    TRY(error_context(descriptor_write(output->descriptor, text), "%s", delivery->path));
     TRY(output_file_commit(&delivery->file));
     request->session->has_written_output |= delivery->uses_session_file;
     if (delivery->announces_file || request->session->is_interactive)

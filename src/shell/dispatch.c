@@ -7,42 +7,52 @@
 #include "shell/delivery.h"
 #include "shell/pasted_names.h"
 
-static void request_deinit(struct request *request)
+static struct error *run_and_deliver(struct request *request, const struct statement *statement)
 {
-    string_vector_deinit(&request->words);
-    buffer_deinit(&request->output.text);
-    json_decref(request->report);
-    error_destroy(request->verdict);
+    CLEANUP(delivery_deinit) struct delivery delivery = {0};
+    TRY(delivery_open(&delivery, request, statement));
+    struct error *error = request->command->run(request);
+    struct report *report = request->report;
+    print_notes(request->session, report);
+    TRY(error);
+    TRY(interrupt_check());
+    if (!report)
+        return delivery_finish(&delivery, request);
+
+    /* The report is complete before its first byte is written, so a failure prints none of it. */
+    TRY(delivery_check_sources(&delivery, report));
+    if (request_wants_json(request) && request->renderer->put_json)
+        render_json(&request->output, request->renderer, report, request->command->name);
+    else
+        request->renderer->write(&request->output, report);
+    struct error *failed_check = report->failed_check;
+    report->failed_check = NULL;
+    return error_first(failed_check, delivery_finish(&delivery, request));
 }
 
 /* `count` is the "30" of "top30", or empty. */
 static struct error *run_command(struct session *session, const struct command *command,
                                  const char *count, const struct statement *statement)
 {
+    if (!command->runs_commands)
+        TRY(session_finish_start(session));
     session->has_run_command = true;
     if (!command->works_without_profile)
         TRY(session_require_profile(session));
-    CLEANUP(request_deinit) struct request request = {.command = command, .session = session};
+    if (command->runs_commands && statement->redirection)
+        return error_create(ERROR_FAILED, "redirect the commands in the script, not `%s`",
+                            command->name);
+
     CLEANUP(joined_words_deinit) struct joined_words joined = {0};
+    CLEANUP(request_deinit)
+    struct request request = {
+        .command = command, .session = session, .renderer = command->renderer};
     TRY(request_parse(&request, count, statement->words.items, statement->words.count));
     TRY(join_pasted_names(&request, statement->words.items, statement->words.count, &joined));
     if (joined.words.count < statement->words.count)
         TRY(request_parse(&request, count, joined.words.items, joined.words.count));
     TRY(check_options(session, &request.options, &session->options));
-    if (command->runs_commands && statement->redirection)
-        return error_create(ERROR_FAILED, "redirect the commands in the script, not `%s`",
-                            command->name);
-
-    CLEANUP(delivery_deinit) struct delivery delivery = {0};
-    TRY(delivery_open(&delivery, &request, statement));
-    TRY(command->run(&request));
-    TRY(interrupt_check());
-    if (request.report)
-        output_json(&request.output, request.report);
-    struct error *undelivered = delivery_finish(&delivery, &request);
-    struct error *verdict = request.verdict;
-    request.verdict = NULL;
-    return error_first(verdict, undelivered);
+    return run_and_deliver(&request, statement);
 }
 
 struct error *execute_statement(struct session *session, const struct statement *statement)
@@ -52,6 +62,7 @@ struct error *execute_statement(struct session *session, const struct statement 
     const char *count = "";
     const struct command *command =
         statement->value ? NULL : command_find_counted(statement->name, &count);
+    /* A mapped file may have changed since the last statement. That spoils only what needs it. */
     struct error *earlier = session_check_files(session, NULL);
     if (earlier && !(command && command->works_without_profile))
         return earlier;
@@ -64,7 +75,7 @@ static struct error *execute_line(struct session *session, struct slice text)
 {
     slice_take_prefix(&text, UTF8_BYTE_ORDER_MARK);
     if (text.size && memchr(text.data, '\0', text.size))
-        return error_create(ERROR_USAGE, "this is binary data, and no command. To read a profile "
+        return error_create(ERROR_USAGE, "this is binary data, not a command. To read a profile "
                                          "from standard input, give commands with -c");
     AUTO_FREE char *line = slice_copy(text);
     for (const char *rest = line; *rest && !session->has_ended;) {

@@ -1,4 +1,4 @@
-/* Carrying out statements. A statement that fails leaves the session as it was. */
+/* Runs statements. A statement that fails leaves the session as it was. */
 #pragma once
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* Notes, warnings and errors, on standard error. The one place that prints them. */
+/* Prints notes, warnings and errors on standard error. Nothing else does. */
 #pragma once
 
 #include "base/error.h"

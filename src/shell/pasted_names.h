@@ -3,8 +3,8 @@
  * the options are known, and it reads no binary that the report would not read anyway. */
 #pragma once
 
-#include "shell/command.h"
 #include "shell/grammar.h"
+#include "shell/request.h"
 
 /* A zeroed one is empty. */
 struct joined_words {

@@ -30,7 +30,7 @@ struct terminal_size terminal_size(void)
     };
 }
 
-/* The process itself always runs in UTF-8, so ask the environment what the terminal takes. */
+/* The process ignores the user's locale, so only the environment tells what the terminal takes. */
 static bool user_locale_is_utf8(void)
 {
     const char *locale = variable("LC_ALL");
@@ -63,7 +63,7 @@ struct error *terminal_page(struct slice text)
         (!chosen && strings_equal(variable("TERM"), "dumb")))
         return descriptor_write(STDOUT_FILENO, text);
 
-    /* Show colours, and leave the text on the screen. */
+    /* As in git: less is to pass colours through, and leave the text on the screen. */
     setenv("LESS", "FRX", false);
     const char *const less[] = {"less", NULL};
     struct error *error = chosen ? subprocess_pipe_to_shell(chosen, text)

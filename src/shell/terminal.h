@@ -8,7 +8,7 @@ struct terminal_size {
     size_t rows;
 };
 
-/* Without a terminal, COLUMNS or a width that suits a file. */
+/* Without a terminal, the width is that of $COLUMNS, or else one that suits a file. */
 struct terminal_size terminal_size(void);
 
 /* Sets what `output` can show, given that it goes to standard output. */

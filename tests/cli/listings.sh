@@ -31,6 +31,16 @@ test_a_recursive_function_has_one_cum_everywhere() {
     '3:0/0 4:0/0 5:4/4 6:0/0 7:0/3 8:0/0 9:0/0'
 }
 
+# Symbolizing leaves its results in the cache, which shows whether debug information was read.
+test_arguments_read_no_binary_that_the_report_does_not() {
+  build_fib
+  px -c 'top fib main symbolize=none' cpu.prof
+  expect_match out '^Filters: focus=fib\|main'
+  expect_nothing "$(find home -type f)" 'the cache'
+  px -c 'top fib main' cpu.prof
+  expect_match <(find home -type f) pexplore
+}
+
 test_calls_and_jumps_are_named_in_both_syntaxes() {
   [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
   build_fib

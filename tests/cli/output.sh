@@ -17,6 +17,7 @@ test_no_report_sends_control_characters() {
   for command in top 'top granularity=lines' 'peek .' 'list .' tree calltree flame traces raw cycles \
     coverage binaries info profiles dot folded callgrind 'top prase'; do
     px -c "$command" -c format=json -c "$command" named
+    expect_match out '.'
     ! LC_ALL=C grep -aP '[\x00-\x09\x0b-\x1f]|\xc2\x9b' out err || fail "$command"
   done
   [[ ! -e pwned ]]

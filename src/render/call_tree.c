@@ -1,0 +1,78 @@
+/* A call tree as indented text. */
+#include "report/call_tree.h"
+
+#include "render/json_parts.h"
+#include "render/text_parts.h"
+
+enum { FIGURES_WIDTH = 28, INDENT_WIDTH = 2, SHORTEST_NAME = 24 };
+
+/* The lines that tie a row to its parent. */
+struct connector {
+    const char *own;   /* before the row's name */
+    const char *below; /* in the same column, in the rows of its descendants */
+};
+
+static struct connector connector_of(const struct tree_node *row, bool has_unicode)
+{
+    if (row->is_last)
+        return (struct connector){has_unicode ? "└ " : "` ", "  "};
+    return has_unicode ? (struct connector){"├ ", "│ "} : (struct connector){"+ ", "| "};
+}
+
+static void write_text(struct output *output, const struct report *report)
+{
+    const struct call_tree_report *result = (const struct call_tree_report *)report;
+    const struct call_tree *tree = &result->tree;
+    const struct amounts *amounts = &report->amounts;
+    size_t room = output->width - MIN(output->width, FIGURES_WIDTH);
+    bool indents_only_forks = (size_t)tree->height * INDENT_WIDTH + SHORTEST_NAME > room;
+    write_header(output, report);
+    if (indents_only_forks)
+        output_line(output, STYLE_PLAIN,
+                    "A row without a fork is the only branch of the one above");
+
+    AUTO_TABLE struct table table = {.layout = "RRRL", .name_lines = 1};
+    AUTO_FREE size_t *indent_sizes = NEW_ARRAY(size_t, (size_t)tree->height + 1); /* by depth */
+    AUTO_BUFFER struct buffer indent = {0};
+    table_add_headings(&table, "cum|cum%|flat|name");
+    vector_foreach (row, &tree->nodes) {
+        if (row->depth == 0 && row != tree->nodes.items)
+            table_end_row(&table);
+        struct connector connector = {"", ""};
+        if (row->depth && !(indents_only_forks && row->is_only))
+            connector = connector_of(row, output->has_unicode);
+        buffer_resize(&indent, indent_sizes[row->depth]);
+
+        table_add_amount(&table, amounts, STYLE_PLAIN, row->cost.cum);
+        table_add(&table, style_of_share(amount_share(amounts, row->cost.flat)),
+                  row->cost.flat ? amount_text(amounts, row->cost.flat).text : ".");
+        table_format(&table, STYLE_PLAIN, "%s%s%s%s%s", buffer_text(&indent), connector.own,
+                     call_tree_function(result, row)->name, inline_mark(&row->cost),
+                     row->is_folded ? " (recursive)" : "");
+        table_end_row(&table);
+
+        buffer_add_text(&indent, connector.below);
+        indent_sizes[row->depth + 1] = indent.size;
+    }
+    table_write(&table, output);
+}
+
+/* The rows give their depth and do not nest, so that no tree is too deep for a parser. */
+static void put_json(struct json *json, const struct report *report)
+{
+    const struct call_tree_report *result = (const struct call_tree_report *)report;
+    json_put_summary(json, report);
+    json_begin_array(json, "rows");
+    vector_foreach (row, &result->tree.nodes) {
+        json_begin_object(json, NULL);
+        json_put_text(json, "name", call_tree_function(result, row)->name);
+        json_put_integer(json, "depth", row->depth);
+        json_put_amount(json, "flat", &report->amounts, row->cost.flat);
+        json_put_amount(json, "cum", &report->amounts, row->cost.cum);
+        json_put_boolean(json, "recursive", row->is_folded);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+const struct renderer call_tree_renderer = {write_text, put_json};

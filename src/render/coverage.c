@@ -1,0 +1,237 @@
+#include "report/coverage.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "render/json_parts.h"
+#include "render/text.h"
+#include "render/text_parts.h"
+
+enum { BAR_WIDTH = 20, MOST_ROOTS = 3, MOST_CULPRITS = 3, WIDEST_NAME = 32, INDENT = 2 };
+
+/* A table of bars, in sections. */
+struct sections {
+    struct table table;
+    bool has_unicode;
+    const char *heading; /* for the first row of a section; empty after that */
+};
+
+static void add_row(struct sections *sections, const char *name, const struct amounts *amounts,
+                    int64_t value, enum style style)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    text_add_shortened(&text, slice_of(name), WIDEST_NAME);
+    table_add(&sections->table, STYLE_HEADING, sections->heading);
+    table_add(&sections->table, STYLE_PLAIN, buffer_text(&text));
+    table_add_amount(&sections->table, amounts, STYLE_PLAIN, value);
+    buffer_clear(&text);
+    buffer_repeat(&text, sections->has_unicode ? "█" : "#",
+                  (size_t)lround(fmin(amount_share(amounts, value), 1) * BAR_WIDTH));
+    table_add(&sections->table, style, buffer_text(&text));
+    table_end_row(&sections->table);
+    sections->heading = "";
+}
+
+/* The first class is the healthy one, and an unknown one is neither good nor bad. */
+static void add_classes(struct sections *sections, const struct amounts *amounts,
+                        const char *const *names, const int64_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        enum style style = strings_equal(names[i], "unknown") ? STYLE_FAINT : STYLE_BAD;
+        if (values[i])
+            add_row(sections, names[i], amounts, values[i], i == 0 ? STYLE_GOOD : style);
+    }
+}
+
+static void add_roots(struct sections *sections, const struct coverage *coverage,
+                      const struct amounts *amounts)
+{
+    size_t count = coverage->roots.sums.count;
+    size_t shown = count > MOST_ROOTS + 1 ? MOST_ROOTS : count;
+    int64_t rest = coverage->total;
+    for (size_t i = 0; i < shown; i++) {
+        const struct named_value *root = &coverage->roots.sums.items[i];
+        add_row(sections, root->name, amounts, root->value, STYLE_FAINT);
+        rest -= root->value;
+    }
+    AUTO_FREE char *others = string_format("%zu others", count - shown);
+    if (shown < count)
+        add_row(sections, others, amounts, rest, STYLE_FAINT);
+}
+
+static void add_time(struct sections *sections, const struct coverage_report *result)
+{
+    const struct coverage *coverage = &result->coverage;
+    int64_t missing = coverage->expected_time - coverage->sampled_time;
+    struct amounts time = {unit_find("ns"), .divisor = 1, .total = coverage->expected_time};
+    if (!coverage->knows_time) {
+        table_add_line(&sections->table, STYLE_PLAIN,
+                       "Time    not checked: this profile holds none");
+    } else if (!coverage->expected_time) {
+        table_add_line(&sections->table, STYLE_PLAIN,
+                       "Time    not checked: set cputime= to the run's user plus system time");
+    } else {
+        add_row(sections, "sampled", &time, coverage->sampled_time, STYLE_GOOD);
+        if (missing > 0)
+            add_row(sections, "missing", &time, missing, STYLE_BAD);
+        else if (result->exceeds_cputime)
+            table_add_line(
+                &sections->table, STYLE_BAD,
+                "        more than cputime: is that of this run, and of all its threads?");
+    }
+}
+
+static void write_verdict(struct output *output, const struct coverage_report *result)
+{
+    const struct coverage *coverage = &result->coverage;
+    output_styled(output, STYLE_HEADING, "Verdict: ");
+    if (coverage->total == 0) {
+        output_line(output, STYLE_BAD, "the profile holds no samples");
+        return;
+    }
+    output_line(output, result->is_sound ? STYLE_GOOD : STYLE_BAD,
+                "%s of the %s can be trusted (%s)%s", share_text(result->trusted_share).text,
+                coverage->recorded_share < 1 ? "run" : "profile",
+                amount_text(&result->report.amounts, coverage->trusted).text,
+                result->may_lack_much ? ", but it may lack much" : "");
+    output_line(output, STYLE_PLAIN, "Total: %s", result->total);
+    if (coverage->counts_leaves_only)
+        output_line(output, STYLE_PLAIN,
+                    "The file cannot tell if stacks are whole, so only leaves count.");
+}
+
+static void write_culprits(struct output *output, const struct finding *finding,
+                           const struct amounts *amounts)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    buffer_add_text(&text, finding->evidence);
+    for (size_t i = 0; i < MIN(finding->culprits.sums.count, MOST_CULPRITS); i++) {
+        const struct named_value *culprit = &finding->culprits.sums.items[i];
+        buffer_add_text(&text, i ? ", " : " Most in: ");
+        text_add_shortened(&text, slice_of(culprit->name), WIDEST_NAME);
+        buffer_format(&text, " (%s)", percent_text(amounts, culprit->value).text);
+    }
+    output_indented(output, INDENT, buffer_text(&text));
+}
+
+static void write_finding(struct output *output, const struct finding_row *row,
+                          const struct amounts *amounts)
+{
+    const struct finding *finding = row->finding;
+    output_styled(output, STYLE_HOT, row->name);
+    output_format(output, " (%s)", row->certainty);
+    if (finding->value)
+        output_format(output, ": %s, %s", amount_text(amounts, finding->value).text,
+                      share_text(finding->share).text);
+    if (finding->samples && row->kind == FINDING_LOST_SAMPLES)
+        output_format(output, ", %" PRId64 " sample%s", finding->samples,
+                      plural((uint64_t)finding->samples));
+    else if (finding->samples && row->out_of_samples)
+        output_format(output, ", %" PRId64 " of %" PRId64 " samples", finding->samples,
+                      row->out_of_samples);
+    output_format(output, "\n");
+    write_culprits(output, finding, amounts);
+    output_format(output, "%*s", INDENT, "");
+    output_styled(output, STYLE_GOOD, "Cure: ");
+    output_paragraph(output, INDENT + strlen("Cure: "), INDENT, finding->advice);
+}
+
+static void write_findings(struct output *output, const struct coverage_report *result)
+{
+    AUTO_BUFFER struct buffer minor = {0};
+    if (result->finding_count)
+        output_format(output, "\n");
+    for (size_t i = 0; i < result->finding_count; i++) {
+        const struct finding_row *row = &result->findings[i];
+        if (row->is_minor) {
+            buffer_add_item(&minor, ", ", row->name);
+            buffer_format(&minor, " %s", share_text(row->finding->share).text);
+        } else {
+            write_finding(output, row, &result->report.amounts);
+        }
+    }
+    if (minor.size)
+        output_line(output, STYLE_FAINT, "Too small to matter: %s", buffer_text(&minor));
+}
+
+static void write_text(struct output *output, const struct report *report)
+{
+    const struct coverage_report *result = (const struct coverage_report *)report;
+    const struct coverage *coverage = &result->coverage;
+    const struct amounts *amounts = &report->amounts;
+    write_verdict(output, result);
+    struct sections sections = {{.layout = "lLRRL"}, output->has_unicode, "Stacks"};
+    add_classes(&sections, amounts, stack_class_names, coverage->stacks, STACK_CLASS_COUNT);
+    sections.heading = "Leaves";
+    add_classes(&sections, amounts, leaf_class_names, coverage->leaves, LEAF_CLASS_COUNT);
+    sections.heading = "Roots";
+    add_roots(&sections, coverage, amounts);
+    sections.heading = "Time";
+    add_time(&sections, result);
+    table_write(&sections.table, output);
+    table_deinit(&sections.table);
+    write_findings(output, result);
+}
+
+static void put_classes(struct json *json, const char *key, const struct amounts *amounts,
+                        const char *const *names, const int64_t *values, size_t count)
+{
+    json_begin_object(json, key);
+    for (size_t i = 0; i < count; i++)
+        json_put_amount(json, names[i], amounts, values[i]);
+    json_end_object(json);
+}
+
+static void put_named_sums(struct json *json, const char *key, const struct amounts *amounts,
+                           const struct named_sums *sums)
+{
+    json_begin_array(json, key);
+    vector_foreach (sum, &sums->sums) {
+        json_begin_object(json, NULL);
+        json_put_text(json, "name", sum->name);
+        json_put_amount(json, "value", amounts, sum->value);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_finding(struct json *json, const struct amounts *amounts,
+                        const struct finding_row *row)
+{
+    const struct finding *finding = row->finding;
+    json_begin_object(json, NULL);
+    json_put_text(json, "kind", row->name);
+    json_put_amount(json, "value", amounts, finding->value);
+    json_put_integer_if(json, "samples", finding->samples, finding->samples);
+    json_put_text(json, "certainty", row->certainty);
+    json_put_text(json, "evidence", finding->evidence);
+    json_put_text(json, "advice", finding->advice);
+    put_named_sums(json, "affected", amounts, &finding->culprits);
+    json_end_object(json);
+}
+
+static void put_json(struct json *json, const struct report *report)
+{
+    const struct coverage_report *result = (const struct coverage_report *)report;
+    const struct coverage *coverage = &result->coverage;
+    const struct amounts *amounts = &report->amounts;
+    json_put_total(json, report);
+    json_put_amount(json, "trusted", amounts, coverage->trusted);
+    json_put_real(json, "percent", result->trusted_share * 100);
+    json_put_boolean(json, "leaves_only", coverage->counts_leaves_only);
+    put_classes(json, "stacks", amounts, stack_class_names, coverage->stacks, STACK_CLASS_COUNT);
+    put_classes(json, "leaves", amounts, leaf_class_names, coverage->leaves, LEAF_CLASS_COUNT);
+    json_put_integer_if(json, "depth_limit", coverage->depth_limit, coverage->depth_limit);
+    put_named_sums(json, "roots", amounts, &coverage->roots);
+    json_begin_object(json, "time");
+    json_put_integer_if(json, "sampled", coverage->knows_time, coverage->sampled_time);
+    json_put_integer_if(json, "expected", coverage->expected_time, coverage->expected_time);
+    json_put_integer(json, "lost_samples", coverage->lost_samples);
+    json_end_object(json);
+    json_begin_array(json, "findings");
+    for (size_t i = 0; i < result->finding_count; i++)
+        put_finding(json, amounts, &result->findings[i]);
+    json_end_array(json);
+}
+
+const struct renderer coverage_renderer = {write_text, put_json};

@@ -1,0 +1,59 @@
+#include "render/listing_parts.h"
+
+#include "render/text.h"
+
+enum { TAB_WIDTH = 8, SHORTEST_FOLD = 6, LONGEST_SOURCE_LINE = 400 };
+
+void add_source_text(struct buffer *out, struct slice line)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    line = slice_trim_end(slice_head(line, LONGEST_SOURCE_LINE));
+    for (struct slice part; slice_take_field(&line, '\t', &part);) {
+        text_add_printable(&text, part);
+        if (line.size)
+            buffer_repeat(&text, " ", TAB_WIDTH - text_width(buffer_slice(&text)) % TAB_WIDTH);
+    }
+    buffer_add(out, buffer_slice(&text));
+}
+
+void write_function_heading(struct output *output, const struct amounts *amounts,
+                            const struct function_row *function)
+{
+    const struct cost *cost = &function->cost;
+    output_format(output, "\n");
+    output_styled(output, STYLE_HEADING, function->node->name);
+    output_format(output, "%s: flat %s (%s), cum %s (%s)\n", inline_mark(cost),
+                  amount_text(amounts, cost->flat).text, percent_text(amounts, cost->flat).text,
+                  amount_text(amounts, cost->cum).text, percent_text(amounts, cost->cum).text);
+}
+
+enum style table_add_costs(struct table *table, const struct amounts *amounts, int64_t flat,
+                           int64_t cum, int64_t function_cum)
+{
+    double whole = function_cum ? (double)function_cum : 1;
+    enum style style = style_of_share((double)cum / whole);
+    table_add(table, flat ? style_of_share((double)flat / whole) : STYLE_FAINT,
+              flat ? amount_text(amounts, flat).text : ".");
+    table_add(table, cum ? style : STYLE_FAINT, cum ? amount_text(amounts, cum).text : ".");
+    return style;
+}
+
+size_t *find_folds(const struct output *output, const struct folding *folding, const bool *has_cost,
+                   size_t count)
+{
+    size_t *folds = NEW_ARRAY(size_t, count);
+    if (!output->folds || count <= folding->longest_unfolded)
+        return folds;
+    for (size_t start = 0, end = 0; start < count; start = ++end) {
+        while (end < count && !has_cost[end])
+            end++;
+        if (end - start >= 2 * folding->context + SHORTEST_FOLD)
+            folds[start + folding->context] = end - start - 2 * folding->context;
+    }
+    return folds;
+}
+
+void table_add_fold(struct table *table, const struct folding *folding, size_t count)
+{
+    table_add_line(table, STYLE_FAINT, "      ... %zu %s without cost", count, folding->rows);
+}

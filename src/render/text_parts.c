@@ -1,0 +1,50 @@
+#include "render/text_parts.h"
+
+#include <inttypes.h>
+
+#include "analysis/view/labels.h"
+
+void list_header_lines(const struct report *report, name_vector *lines)
+{
+    vector_foreach (note, &report->notes) {
+        if (note->kind == NOTE_HEADER)
+            vector_push(lines, note->text);
+    }
+}
+
+void write_header(struct output *output, const struct report *report)
+{
+    AUTO_VECTOR name_vector lines = {0};
+    list_header_lines(report, &lines);
+    if (report->trimmed_note)
+        vector_push(&lines, report->trimmed_note);
+    output_lines(output, lines.items, lines.count);
+}
+
+void table_add_amount(struct table *table, const struct amounts *amounts, enum style style,
+                      int64_t value)
+{
+    table_add(table, style, amount_text(amounts, value).text);
+    table_add(table, style, percent_text(amounts, value).text);
+}
+
+void table_add_calls(struct table *table, enum style style, int64_t calls)
+{
+    if (calls)
+        table_format(table, style, "%" PRId64, calls);
+    else
+        table_add(table, style, "");
+}
+
+const char *inline_mark(const struct cost *cost)
+{
+    if (!cost->is_ever_inlined)
+        return "";
+    return cost->is_ever_called ? " (partial-inline)" : " (inline)";
+}
+
+void add_labels(struct buffer *text, const struct recording *recording, struct labels labels)
+{
+    for (size_t i = 0; i < labels.count; i++)
+        label_write_pair(recording, &labels.items[i], text);
+}

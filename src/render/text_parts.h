@@ -1,0 +1,24 @@
+/* The pieces of text that several reports share. */
+#pragma once
+
+#include "render/renderer.h"
+#include "render/table.h"
+
+/* The report's header notes, without the line on what was trimmed. */
+void list_header_lines(const struct report *report, name_vector *lines);
+
+/* Writes the header notes, and the line on what was trimmed if there is one. */
+void write_header(struct output *output, const struct report *report);
+
+/* Two cells: the value, and its percentage. */
+void table_add_amount(struct table *table, const struct amounts *amounts, enum style style,
+                      int64_t value);
+
+/* A cell with the number of calls, which is empty if that is 0. */
+void table_add_calls(struct table *table, enum style style, int64_t calls);
+
+/* " (inline)", " (partial-inline)" or "". */
+const char *inline_mark(const struct cost *cost);
+
+/* Adds "  key=value" for each label. */
+void add_labels(struct buffer *text, const struct recording *recording, struct labels labels);

@@ -1,0 +1,42 @@
+/* Values and percentages as people read them: "1.50MB", "48.13%". */
+#pragma once
+
+#include "analysis/view/measure.h"
+#include "profile/units.h"
+
+/* A short text, returned by value so that several can be arguments of one call. */
+struct amount_text {
+    char text[48];
+};
+
+/* What the integer values of one report mean. */
+struct amounts {
+    const struct unit *unit;  /* NULL if the values are plain numbers */
+    const struct unit *shown; /* all values are shown in this; if NULL, each in one that suits it */
+    double divisor;           /* a value divided by this is a number of `unit` */
+    int64_t total;            /* the value that is 100% */
+};
+
+/* `shown_unit` is ignored if it has another dimension than the measure. */
+struct amounts amounts_of(const struct measure *measure, int64_t total, const char *shown_unit,
+                          double divide_by);
+
+struct amount_text amount_text(const struct amounts *amounts, int64_t value);
+
+/* The same, with a plus sign if the value is positive. */
+struct amount_text change_text(const struct amounts *amounts, int64_t value);
+
+/* The value divided by `count`, which must not be 0. */
+struct amount_text average_text(const struct amounts *amounts, int64_t value, int64_t count);
+
+struct amount_text duration_text(int64_t nanoseconds);
+
+/* The value as a fraction of the total, or 0 if the total is 0. */
+double amount_share(const struct amounts *amounts, int64_t value);
+
+/* These two give a percentage without a sign. */
+struct amount_text percent_text(const struct amounts *amounts, int64_t value);
+struct amount_text share_text(double share);
+
+/* "s", unless the count is one. */
+const char *plural(uint64_t count);

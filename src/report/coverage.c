@@ -1,0 +1,108 @@
+#include "report/coverage.h"
+
+#include "report/header.h"
+
+#define SOUND_SHARE 0.98
+#define MINOR_SHARE 0.005
+
+/* Chance does not explain samples that exceed the CPU time by more than a fifth. */
+enum { EXCESS_DIVISOR = 5 };
+
+const char *const stack_class_names[STACK_CLASS_COUNT] = {
+    "complete", "truncated", "broken", "skipped", "unknown",
+};
+
+const char *const leaf_class_names[LEAF_CLASS_COUNT] = {
+    "named", "no_symbol", "missing_binary", "generated", "unmapped",
+};
+
+static const char *const certainty_names[] = {
+    [CERTAIN] = "certain",
+    [LIKELY] = "likely",
+    [POSSIBLE] = "possible",
+};
+
+static void deinit(struct report *report)
+{
+    coverage_deinit(&((struct coverage_report *)report)->coverage);
+}
+
+/* A damaged file comes first, because it may be the cause of the other findings. */
+static int compare_gravest_first(const void *first, const void *second)
+{
+    const struct finding_row *a = first;
+    const struct finding_row *b = second;
+    int result = COMPARE(b->kind == FINDING_DAMAGED_FILE, a->kind == FINDING_DAMAGED_FILE);
+    if (!result)
+        result = COMPARE(b->finding->share, a->finding->share);
+    return result ? result : COMPARE(a->kind, b->kind);
+}
+
+static void add_findings(struct coverage_report *result)
+{
+    const struct measure *measure = &result->report.view.measure;
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        const struct finding *finding = &result->coverage.findings[kind];
+        if (!finding->is_found)
+            continue;
+        result->findings[result->finding_count++] = (struct finding_row){
+            .kind = kind,
+            .finding = finding,
+            .name = finding_kind_name(kind),
+            .certainty = certainty_names[finding->certainty],
+            .out_of_samples = measure->is_exact ? 0 : measure->count,
+            .is_minor = finding->value && finding->share < MINOR_SHARE,
+        };
+    }
+    qsort(result->findings, result->finding_count, sizeof *result->findings, compare_gravest_first);
+}
+
+static void add_verdict(struct coverage_report *result)
+{
+    const struct coverage *coverage = &result->coverage;
+    const struct finding *findings = coverage->findings;
+    int64_t cputime = coverage->expected_time;
+    bool may_lack_time =
+        findings[FINDING_SUSPECT_RATE].is_found || findings[FINDING_OUTSIDE_HISTOGRAM].is_found;
+    result->trusted_share = coverage_share(coverage);
+    result->may_lack_much = findings[FINDING_DAMAGED_FILE].is_found || (may_lack_time && !cputime);
+    result->is_sound = result->trusted_share >= SOUND_SHARE && !result->may_lack_much;
+    result->exceeds_cputime = coverage->knows_time && cputime &&
+                              coverage->sampled_time - cputime > cputime / EXCESS_DIVISOR;
+}
+
+static struct error *check_threshold(const struct coverage *coverage, double min_coverage)
+{
+    /* A threshold of exactly the share must pass, however the division was rounded. */
+    const double rounding = 1e-9;
+    double share = coverage_share(coverage);
+    if (min_coverage < 0)
+        return NULL;
+    if (share * 100 + rounding < min_coverage)
+        return error_create(ERROR_FAILED, "coverage is %s, below min_coverage=%g",
+                            share_text(share).text, min_coverage);
+    if (coverage->findings[FINDING_SUSPECT_RATE].is_found && !coverage->expected_time)
+        return error_create(ERROR_FAILED, "min_coverage cannot be met with a suspect sampling "
+                                          "rate, unless cputime= shows that no time is missing");
+    if (coverage->findings[FINDING_DAMAGED_FILE].is_found && !coverage->expected_time)
+        return error_create(ERROR_FAILED, "min_coverage cannot be met by a file that is cut short, "
+                                          "unless cputime= shows how much is missing");
+    return NULL;
+}
+
+struct error *coverage_report_create(struct report **report, struct query query, int64_t cputime,
+                                     double min_coverage)
+{
+    struct coverage_report *result = NEW_REPORT(struct coverage_report, report, deinit);
+    const struct view *view = &result->report.view;
+    query.selection.base.count = 0;
+    query.settings = coverage_view_settings(&query.settings);
+    TRY(report_open_view(*report, &query, VIEW_IGNORES_MEAN));
+    coverage_init(&result->coverage, view, cputime);
+    result->report.amounts.total = result->report.summary.total = result->coverage.total;
+    result->total = describe_total(*report, &view->measure, &result->report.amounts);
+    add_verdict(result);
+    add_findings(result);
+    result->report.failed_check = check_threshold(&result->coverage, min_coverage);
+    return NULL;
+}

@@ -1,0 +1,24 @@
+/* Each function before and after, for `diff`. */
+#pragma once
+
+#include "analysis/comparison.h"
+#include "report/report.h"
+
+struct diff_row {
+    struct report_node node;
+    struct change flat;
+    struct change cum;
+};
+
+/* The summary's total is that of the new profile, while percentages are of the base's. */
+struct diff_report {
+    struct report report;
+    int64_t base_total;
+    enum sort_order order;
+    struct diff_row *rows; /* the greatest change first */
+    size_t row_count;
+};
+
+/* `max_regression` is a percentage of the base's total, or negative for no threshold. */
+MUST_CHECK struct error *diff_report_create(struct report **report, struct query query,
+                                            struct trim_settings trim, double max_regression);

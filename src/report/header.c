@@ -1,0 +1,165 @@
+#include "report/header.h"
+
+#include <inttypes.h>
+
+#include "base/path.h"
+
+static const char *const frame_filter_names[FRAME_FILTER_COUNT] = {
+    [FILTER_FOCUS] = "focus", [FILTER_IGNORE] = "ignore",       [FILTER_HIDE] = "hide",
+    [FILTER_SHOW] = "show",   [FILTER_SHOW_FROM] = "show_from", [FILTER_PRUNE_FROM] = "prune_from",
+};
+
+const char *describe_subject(struct report *report)
+{
+    const struct view *view = &report->view;
+    const struct input *first = view->measure.inputs.items[0].input;
+    const char *program = resolution_module_name(view->resolution, first->main_module);
+    return arena_format(&report->storage, "%s%s%s%s", program, program[0] ? ", from " : "",
+                        path_base_name(first->name),
+                        view->measure.inputs.count > 1 ? " and others" : "");
+}
+
+const char *describe_total(struct report *report, const struct measure *measure,
+                           const struct amounts *amounts)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    struct amount_text total = amount_text(amounts, measure->total);
+    int64_t count = measure->is_exact ? 0 : measure->count;
+    bool is_time = amounts->unit && amounts->unit->dimension == DIMENSION_TIME;
+    bool total_is_count = !amounts->unit && count == measure->total / measure->scale;
+    if (is_time && count && measure->period && measure->total / count == measure->period) {
+        struct amounts in_own_unit = {.unit = amounts->unit, .divisor = amounts->divisor};
+        buffer_format(&text, "%" PRId64 " sample%s x %s = %s", count, plural((uint64_t)count),
+                      amount_text(&in_own_unit, measure->period).text, total.text);
+        if (!strings_equal(measure->type, "cpu"))
+            buffer_format(&text, " of %s", measure->type);
+    } else {
+        if (strings_equal(measure->type, "count"))
+            buffer_format(&text, "%s, in the file's own counts", total.text);
+        else
+            buffer_format(&text, "%s %s%s", total.text, amounts->unit ? "of " : "", measure->type);
+        if (count && !total_is_count)
+            buffer_format(&text, ", from %" PRId64 " sample%s", count, plural((uint64_t)count));
+    }
+    return arena_copy(&report->storage, buffer_slice(&text));
+}
+
+/* The sum of the view's inputs from `first` up to `end`, before any filter. */
+static int64_t sum_inputs(const struct view *view, size_t first, size_t end)
+{
+    int64_t sum = 0;
+    for (size_t i = first; i < end; i++) {
+        const struct measured_input *input = &view->measure.inputs.items[i];
+        vector_foreach (value, input->values)
+            sum += *value * input->factor;
+    }
+    return sum;
+}
+
+static void add_totals_of_comparison(struct report *report)
+{
+    const struct view *view = &report->view;
+    const struct amounts *amounts = &report->amounts;
+    int64_t total = sum_inputs(view, 0, view->first_base_input);
+    int64_t base = sum_inputs(view, view->first_base_input, view->measure.inputs.count);
+    /* A comparison that was saved to a file has its base subtracted already. */
+    bool is_saved = view->selection.base.count == 0;
+    AUTO_BUFFER struct buffer text = {0};
+    buffer_format(&text, "Total: %s %s%s",
+                  (is_saved ? change_text : amount_text)(amounts, total).text,
+                  amounts->unit ? "of " : "", view->measure.type);
+    if (is_saved)
+        buffer_add_text(&text, " against its base");
+    else
+        buffer_format(&text, ", less a base of %s", amount_text(amounts, base).text);
+    if (view->normalizing_factor != 1)
+        buffer_format(&text, "; normalized by %.4g", view->normalizing_factor);
+    report_add_note(report, NOTE_HEADER, "%s; 100%% is %s", buffer_text(&text),
+                    amount_text(amounts, view->total).text);
+}
+
+static void add_total(struct report *report)
+{
+    const struct view *view = &report->view;
+    AUTO_BUFFER struct buffer text = {0};
+    buffer_add_text(&text, describe_total(report, &view->measure, &report->amounts));
+    if (view->measure.inputs.count > 1)
+        buffer_format(&text, ", in %zu profiles", view->measure.inputs.count);
+    if (view_shows_means(view))
+        buffer_format(&text, "; values are means, of %s overall",
+                      amount_text(&report->amounts, view->total).text);
+    report_add_note(report, NOTE_HEADER, "Total: %s", buffer_text(&text));
+}
+
+static void add_filter(struct buffer *text, const char *name, const char *value)
+{
+    if (value[0])
+        buffer_format(text, " %s=%s", name, value);
+}
+
+const char *describe_filters(struct report *report)
+{
+    const struct view *view = &report->view;
+    const struct filters *filters = &view->settings.filters;
+    AUTO_BUFFER struct buffer text = {0};
+    buffer_add_text(&text, "Filters:");
+    for (enum frame_filter filter = 0; filter < FRAME_FILTER_COUNT; filter++)
+        add_filter(&text, frame_filter_names[filter], filters->frames[filter]);
+    add_filter(&text, "tagfocus", filters->tag_focus);
+    add_filter(&text, "tagignore", filters->tag_ignore);
+    if (!view_shows_means(view)) {
+        int64_t left = view_sum(view);
+        buffer_format(&text, " (leaving %s, %s)", amount_text(&report->amounts, left).text,
+                      percent_text(&report->amounts, left).text);
+    }
+    return arena_copy(&report->storage, buffer_slice(&text));
+}
+
+static void add_estimates(struct report *report, enum cum_source cum_source)
+{
+    if (report->view.is_filtered_by_estimate)
+        report_add_note(report, NOTE_HEADER, "No stacks: what the filters leave is an estimate%s",
+                        report->view.counts_calls ? "; calls are of the whole run" : "");
+    else if (cum_source == CUM_OF_RECORDED_CALLS)
+        report_add_note(report, NOTE_HEADER, "No stacks: cum is the cost recorded under each call");
+    else if (cum_source != CUM_OF_STACKS)
+        report_add_note(report, NOTE_HEADER,
+                        "No stacks: cum is an estimate, shared out along call arcs");
+    if (cum_source == CUM_ESTIMATED_BY_CYCLES)
+        report_add_note(report, NOTE_HEADER,
+                        "In a cycle, cum leaves out the calls to its other members");
+}
+
+static void add_state_of_stacks(struct report *report)
+{
+    const struct view *view = &report->view;
+    int64_t repaired = 0;
+    int64_t not_unwound = 0;
+    for (size_t i = 0; i < view->samples.count; i++) {
+        const struct view_sample *sample = &view->samples.items[i];
+        repaired += sample->is_repaired ? view->counts.items[i] : 0;
+        not_unwound += sample->fault == FAULT_CANNOT_UNWIND ? view->counts.items[i] : 0;
+    }
+    report->summary.repaired_samples = repaired;
+    if (repaired)
+        report_add_note(report, NOTE_HEADER,
+                        "Repaired: a skipped caller was put back in %" PRId64 " sample%s", repaired,
+                        plural((uint64_t)repaired));
+    if (not_unwound)
+        report_add_note(report, NOTE_HEADER,
+                        "Not unwound: %" PRId64 " sample%s show only the leaf, as copied stacks "
+                        "are unwound only for x86-64",
+                        not_unwound, plural((uint64_t)not_unwound));
+}
+
+void report_add_header(struct report *report, enum cum_source cum_source)
+{
+    if (report->view.has_base)
+        add_totals_of_comparison(report);
+    else
+        add_total(report);
+    if (filters_are_active(&report->view.settings.filters))
+        report_add_note(report, NOTE_HEADER, "%s", describe_filters(report));
+    add_estimates(report, cum_source);
+    add_state_of_stacks(report);
+}

@@ -1,0 +1,93 @@
+#include "report/health.h"
+
+#include "analysis/coverage/coverage.h"
+#include "report/header.h"
+
+#define ALARMING_SHARE 0.02
+
+/* Each of these follows a percentage. */
+static const char *const complaints[FINDING_KIND_COUNT] = {
+    [FINDING_MISSING_TIME] = "of the CPU time is missing",
+    [FINDING_LOST_SAMPLES] = "of the samples were lost",
+    [FINDING_THROTTLED] = "of the time was throttled",
+    [FINDING_TRUNCATED] = "of the stacks are truncated",
+    [FINDING_BROKEN] = "of the stacks are broken",
+    [FINDING_SKIPPED_CALLER] = "of the stacks skip a caller",
+    [FINDING_WRONG_BINARY] = "is unnamed, as its binary does not fit",
+    [FINDING_MISSING_BINARY] = "is unnamed, as its binary is missing",
+    [FINDING_NO_SYMBOL] = "is in code without symbols",
+    [FINDING_GENERATED] = "is in unnamed generated code",
+    [FINDING_UNMAPPED] = "is in no mapping",
+};
+
+static void warn_of_coverage(struct report *report, const struct coverage *coverage)
+{
+    const struct finding *findings = coverage->findings;
+    AUTO_BUFFER struct buffer text = {0};
+    if (findings[FINDING_SUSPECT_RATE].is_found)
+        buffer_add_text(&text, "the sampling rate is above the kernel's usual tick, so times may "
+                               "be too small");
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        if (complaints[kind] && findings[kind].share > ALARMING_SHARE) {
+            buffer_add_item(&text, "; ", share_text(findings[kind].share).text);
+            buffer_format(&text, " %s", complaints[kind]);
+        }
+    }
+    double affected = coverage->total ? (double)coverage->affected / (double)coverage->total : 0;
+    if (text.size == 0 && affected > ALARMING_SHARE)
+        buffer_format(&text, "%s has no name or a faulty stack", share_text(affected).text);
+    if (coverage->total == 0)
+        report_add_note(report, NOTE_WARNING, "the profile holds no %s",
+                        coverage->view->measure.is_exact ? "costs" : "samples");
+    else if (text.size)
+        report_add_note(report, NOTE_WARNING, "%s. See `coverage`.", buffer_text(&text));
+}
+
+static void warn_of_unused_binaries(struct report *report, const struct query *query)
+{
+    const struct recording *recording = query->recording;
+    const struct input *first = recording->inputs.items[query->selection.inputs.items[0]];
+    struct resolution *resolution = query->resolution;
+    for (size_t i = 0; i < recording->binaries.count; i++) {
+        const char *path = recording->binaries.items[i];
+        const char *reason = resolution_why_unused(resolution, i);
+        if (!reason)
+            continue;
+        const char *used = resolution_name_source(resolution, first->main_module).path;
+        AUTO_BUFFER struct buffer text = {0};
+        if (!string_starts_with(reason, path))
+            buffer_format(&text, "%s is not used: ", path);
+        buffer_format(&text, "%s%s%s", reason, used ? "; the program's names come from " : "",
+                      used ? used : "");
+        report_add_note(report, NOTE_WARNING_ONCE, "%s", buffer_text(&text));
+    }
+}
+
+struct error *health_report_create(struct report **report, struct query query, int64_t cputime)
+{
+    report_create(sizeof **report, report, NULL);
+    struct view *view = &(*report)->view;
+    struct view_settings settings = coverage_view_settings(&query.settings);
+    query.selection.base.count = 0;
+    struct error *error = view_init(view, query.resolution, &query.selection, &settings, 0);
+    if (error && error->kind == ERROR_INTERRUPTED)
+        return error;
+    warn_of_unused_binaries(*report, &query);
+    if (error) {
+        /* An option may yet mend it. If none does, the first report fails with the same error. */
+        error_destroy(error);
+        return NULL;
+    }
+    CLEANUP(coverage_deinit) struct coverage coverage;
+    coverage_init(&coverage, view, cputime);
+    warn_of_coverage(*report, &coverage);
+    return NULL;
+}
+
+struct error *filters_report_create(struct report **report, struct query query)
+{
+    report_create(sizeof **report, report, NULL);
+    TRY(report_open_view(*report, &query, 0));
+    report_add_note(*report, NOTE_STATUS, "%s", describe_filters(*report));
+    return NULL;
+}

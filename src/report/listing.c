@@ -1,0 +1,77 @@
+#include "report/listing.h"
+
+#include "analysis/graph/matching.h"
+#include "report/header.h"
+
+/* Sources are often near the binaries or the profile, and the other source paths of the profile
+ * help to tell files of one name apart. */
+static void prepare_search(struct source_search *search, const struct view *view,
+                           const struct listing_settings *settings)
+{
+    *search = (struct source_search){settings->source_path, settings->trim_path, settings->sysroot};
+    const struct input *first = view->measure.inputs.items[0].input;
+    const char *program = resolution_name_source(view->resolution, first->main_module).path;
+    if (program)
+        vector_push(&search->neighbours, program);
+    vector_foreach (binary, &view->recording->binaries)
+        vector_push(&search->neighbours, *binary);
+    if (first->directory)
+        vector_push(&search->neighbours, first->name);
+
+    AUTO_KEY_POOL KEY_POOL(uint32_t) files = {0};
+    vector_foreach (function, &view->frames->functions.all)
+        key_pool_intern(&files, &function->file);
+    vector_foreach (file, &files)
+        vector_push(&search->known, frames_string(view->frames, *file));
+}
+
+struct error *listing_init(struct listing *listing, struct report *report, struct query query,
+                           const struct listing_settings *settings)
+{
+    listing->report = report;
+    query.settings.granularity = GRANULARITY_FUNCTIONS;
+    TRY(report_open_view(report, &query, VIEW_LINES | VIEW_REFUSES_MEAN));
+    TRY(graph_init(&listing->graph, &report->view));
+    report_add_header(report, listing->graph.cum_source);
+
+    AUTO_VECTOR id_vector matching = {0};
+    TRY(find_matching_nodes(&listing->graph, settings->pattern, settings->order, &matching));
+    vector_foreach (node, &matching) {
+        if (graph_view_node(&listing->graph, *node)->group != NO_ID)
+            vector_push(&listing->nodes, *node);
+    }
+    if (listing->nodes.count == 0)
+        return error_create(ERROR_FAILED, "'%s' is a label, and has no code", settings->pattern);
+    report->is_trimmed = listing->nodes.count > settings->most_functions;
+    listing->nodes.count = MIN(listing->nodes.count, settings->most_functions);
+    prepare_search(&listing->search, &report->view, settings);
+    return NULL;
+}
+
+void listing_deinit(struct listing *listing)
+{
+    vector_foreach (file, &listing->files) {
+        if (*file)
+            source_file_deinit(*file);
+        free(*file);
+    }
+    vector_deinit(&listing->files);
+    blob_pool_deinit(&listing->recorded_paths);
+    vector_deinit(&listing->search.neighbours);
+    vector_deinit(&listing->search.known);
+    vector_deinit(&listing->nodes);
+    graph_deinit(&listing->graph);
+}
+
+const struct source_file *listing_source_file(struct listing *listing, const char *recorded_path)
+{
+    uint32_t id = blob_pool_intern(&listing->recorded_paths, slice_of(recorded_path));
+    vector_extend(&listing->files, (size_t)id + 1);
+    if (!listing->files.items[id]) {
+        struct source_file *file = listing->files.items[id] = NEW(struct source_file);
+        source_file_open(file, recorded_path, &listing->search);
+        if (file->path)
+            vector_push(&listing->report->source_files, file->path);
+    }
+    return listing->files.items[id];
+}

@@ -1,0 +1,131 @@
+/* A report is what one command found, as data. It has no layout and prints nothing: src/render
+ * draws it, and the shell prints its warnings.
+ *
+ * Each kind of report is a struct that starts with a `struct report`. Its NAME_report_create sets
+ * `*report` even if it fails, because the warnings so far may explain the failure, and the caller
+ * always destroys it. All that a report points to lasts as long as the report, provided that the
+ * query's resolution does. */
+#pragma once
+
+#include "analysis/graph/graph.h"
+#include "base/memory.h"
+#include "report/amounts.h"
+
+/* What every report is asked about. It borrows all that it points to. */
+struct query {
+    const struct recording *recording;
+    struct resolution *resolution;
+    struct selection selection;
+    struct view_settings settings;
+    const char *unit; /* in which to show values */
+    double divide_by;
+};
+
+enum note_kind {
+    NOTE_HEADER,       /* a line above the figures, such as their total */
+    NOTE_STATUS,       /* a line for standard error that is no warning */
+    NOTE_WARNING,      /* for standard error too */
+    NOTE_WARNING_ONCE, /* true of the whole session, so not worth repeating with each report */
+};
+
+struct note {
+    enum note_kind kind;
+    const char *text;
+};
+
+/* What the header lines say, for programs to read. */
+struct summary {
+    const char *sample_type;
+    const char *unit;
+    int64_t total;
+    int64_t repaired_samples;
+    bool is_estimated; /* the profile has arcs in place of stacks */
+    bool has_base;
+    bool has_files; /* nodes are told apart by their source file */
+    bool has_lines; /* and by their line */
+};
+
+/* The function, line, file or module that a row stands for. */
+struct report_node {
+    uint64_t key; /* it is the same in other reports, so a selection can outlast this one */
+    const char *name;
+    const char *bare_name;
+    const char *full_name;
+
+    /* Each of these is NULL or 0 if unknown. Equal strings of one report are the same pointer. */
+    const char *module;
+    const char *declared_file;
+    const char *file; /* set only if the summary `has_files` */
+    uint32_t line;    /* set only if the summary `has_lines` */
+
+    bool is_function;
+    bool is_synthetic; /* it stands for no code: a root such as [truncated], or a label */
+};
+
+/* A node with its figures. */
+struct function_row {
+    const struct report_node *node;
+    struct cost cost;
+    int64_t calls; /* including `self_calls`; 0 if they were not counted */
+    int64_t self_calls;
+};
+
+struct report {
+    VECTOR(struct note) notes;
+    struct summary summary;
+    struct amounts amounts;
+
+    bool is_trimmed;          /* rows were left out */
+    const char *trimmed_note; /* "Showing 10 of 52 rows", or NULL */
+
+    /* A threshold such as min_coverage was not met. The report is shown, and the command fails. */
+    struct error *failed_check;
+    VECTOR(const char *) source_files; /* those that it quotes, which output must not replace */
+
+    struct view view;
+    const struct report_node **nodes; /* by node of the view; NULL until report_add_node */
+    struct arena storage;
+    void (*deinit)(struct report *report); /* releases what the kind of report adds; or NULL */
+};
+
+#define AUTO_REPORT CLEANUP(report_destroy)
+
+/* Sets `*report` to NULL. Does nothing if it is NULL already. */
+void report_destroy(struct report **report);
+
+/* The rest is for building reports. */
+
+/* Creates a zeroed report of that type, sets `*report` to it, and returns it. */
+#define NEW_REPORT(type, report, deinit) ((type *)report_create(sizeof(type), report, deinit))
+NEVER_NULL void *report_create(size_t size, struct report **report,
+                               void (*deinit)(struct report *report));
+
+/* Makes the report's view, and takes over its warnings. `needs` is a set of view_needs. */
+MUST_CHECK struct error *report_open_view(struct report *report, const struct query *query,
+                                          unsigned needs);
+
+/* The same for an export, which has full names and never has means. */
+MUST_CHECK struct error *report_open_export_view(struct report *report, struct query query,
+                                                 unsigned needs);
+
+/* The same for an export that is made of stacks. It warns if they have to be estimated. */
+MUST_CHECK struct error *report_open_stack_export_view(struct report *report, struct query query);
+
+PRINTF_LIKE(3)
+void report_add_note(struct report *report, enum note_kind kind, const char *format, ...);
+
+/* Marks the report as trimmed, with a line that says what was left out. */
+PRINTF_LIKE(2) void report_note_trimmed(struct report *report, const char *format, ...);
+
+/* Returns the lesser of `count` and `most`, and notes it if that leaves some `things` out. */
+size_t report_limit(struct report *report, size_t count, size_t most, const char *things);
+
+/* Describes a node of the view, the first time that it is asked for. */
+NEVER_NULL const struct report_node *report_add_node(struct report *report, uint32_t node);
+
+struct function_row report_function_row(struct report *report, const struct graph *graph,
+                                        uint32_t node);
+
+/* Uninitialised memory that lasts as long as the report. */
+#define REPORT_ARRAY(report, type, count)                                                          \
+    ((type *)arena_allocate(&(report)->storage, sizeof(type) * (count)))
