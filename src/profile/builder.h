@@ -113,6 +113,20 @@ uint32_t builder_intern_hashed_stack(struct recording_builder *builder, struct s
 void builder_reserve_locations(struct recording_builder *builder, size_t count);
 void builder_reserve_stacks(struct recording_builder *builder, size_t count);
 
+/* These say that a location or a stack will soon be interned. */
+static inline void builder_prefetch_location(const struct recording_builder *builder,
+                                             const struct location *location)
+{
+    id_table_prefetch(&builder->recording->locations.index, location, sizeof *location);
+}
+
+static inline void builder_prefetch_stack(const struct recording_builder *builder,
+                                          struct id_list stack)
+{
+    id_table_prefetch(&builder->recording->stacks.index, stack.items,
+                      stack.count * sizeof *stack.items);
+}
+
 uint32_t builder_intern_labels(struct recording_builder *builder, struct labels labels);
 
 /* Appends to the input's threads, and gives the `thread` for its samples. */

@@ -4,6 +4,7 @@
 
 enum {
     FILE_BYTES_PER_SLOT = 16,
+    BATCH_POSITIONS = 64,
     MOST_SLOTS = 1 << 24,
     REFERENCE_STRIDE = 40503, /* odd and large, to scatter functions over the slots */
 };
@@ -85,23 +86,41 @@ static struct error *store_arc(const struct costs *costs, struct input *input, s
     return NULL;
 }
 
+/* A large file has hundreds of thousands of positions, and interning them is mostly waiting for the
+ * slots of hash tables. So each pass over a small batch prefetches the slots for the next pass. */
+static struct error *store_batch(const struct costs *costs, struct reading *reading, size_t first,
+                                 uint32_t *location_ids)
+{
+    struct recording_builder *builder = reading->builder;
+    size_t count = MIN(BATCH_POSITIONS, costs->positions.count - first);
+    struct location locations[BATCH_POSITIONS];
+    for (size_t i = 0; i < count; i++) {
+        locations[i] = locate_position(costs, builder, first + i, i ? &locations[i - 1] : NULL);
+        builder_prefetch_location(builder, &locations[i]);
+    }
+    uint32_t *ids = location_ids + first;
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = builder_intern_location(builder, locations[i]);
+        builder_prefetch_stack(builder, (struct id_list){&ids[i], 1});
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (has_cost(costs, first + i))
+            TRY(store_own_costs(costs, reading, first + i, ids[i]));
+    }
+    return NULL;
+}
+
 struct error *costs_store(struct costs *costs, struct reading *reading, enum offset_kind offsets)
 {
     references_resolve(&costs->references, reading, offsets);
-    AUTO_FREE uint32_t *locations = NEW_ARRAY(uint32_t, costs->positions.count);
-    struct recording_builder *builder = reading->builder;
     size_t count = costs->positions.count;
-    builder_reserve_locations(builder, count);
-    builder_reserve_stacks(builder, count);
-    struct location location = {0};
-    for (size_t position = 0; position < count; position++) {
-        location = locate_position(costs, builder, position, position ? &location : NULL);
-        locations[position] = builder_intern_location(builder, location);
-        if (has_cost(costs, position))
-            TRY(store_own_costs(costs, reading, position, locations[position]));
-    }
+    AUTO_FREE uint32_t *location_ids = NEW_ARRAY(uint32_t, count);
+    builder_reserve_locations(reading->builder, count);
+    builder_reserve_stacks(reading->builder, count);
+    for (size_t first = 0; first < count; first += BATCH_POSITIONS)
+        TRY(store_batch(costs, reading, first, location_ids));
     for (size_t arc = 0; arc < costs->arcs.count; arc++)
-        TRY(store_arc(costs, reading->input, arc, locations));
+        TRY(store_arc(costs, reading->input, arc, location_ids));
     return NULL;
 }
 

@@ -7,7 +7,7 @@
 
 #include "formats/format.h"
 
-/* Strings of the recording. */
+/* How the file names a function. All three are strings of the recording. */
 struct reference {
     uint32_t name;
     uint32_t object;

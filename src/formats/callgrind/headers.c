@@ -68,17 +68,17 @@ static struct error *read_events(struct callgrind_headers *headers, struct slice
 
 static struct error *read_positions(struct callgrind_headers *headers, struct slice names)
 {
-    static const char *const spellings[POSITION_KINDS] = {"instr", "bb", "line"};
+    static const char *const spellings[SUBPOSITION_KINDS] = {"instr", "bb", "line"};
     struct slice rest = names;
-    headers->position_count = 0;
-    for (enum position_kind kind = 0; kind < POSITION_KINDS; kind++) {
+    headers->subposition_count = 0;
+    for (enum subposition_kind kind = 0; kind < SUBPOSITION_KINDS; kind++) {
         if (!slice_take_prefix(&rest, spellings[kind]))
             continue;
-        headers->positions[headers->position_count++] = kind;
-        headers->has_addresses |= kind == POSITION_INSTRUCTION;
+        headers->subpositions[headers->subposition_count++] = kind;
+        headers->has_addresses |= kind == SUBPOSITION_INSTRUCTION;
         rest = slice_trim_start(rest);
     }
-    if (rest.size || headers->position_count == 0)
+    if (rest.size || headers->subposition_count == 0)
         return line_reject(headers->reading, names, "some of the positions instr, bb and line");
     return NULL;
 }

@@ -3,7 +3,12 @@
 
 #include "formats/format.h"
 
-enum position_kind { POSITION_INSTRUCTION, POSITION_BLOCK, POSITION_LINE, POSITION_KINDS };
+enum subposition_kind {
+    SUBPOSITION_INSTRUCTION,
+    SUBPOSITION_BLOCK,
+    SUBPOSITION_LINE,
+    SUBPOSITION_KINDS
+};
 
 struct callgrind_event {
     size_t column;
@@ -15,8 +20,8 @@ struct callgrind_headers {
     struct reading *reading;
 
     /* What the cost lines of the current part hold. */
-    enum position_kind positions[POSITION_KINDS];
-    size_t position_count;
+    enum subposition_kind subpositions[SUBPOSITION_KINDS];
+    size_t subposition_count;
     VECTOR(struct callgrind_event) events;
 
     struct slice totals; /* as the current part states them; `data` is NULL until it does */

@@ -10,7 +10,7 @@ struct call {
     uint32_t file;
     struct callgrind_name function; /* lasts until another is named */
     int64_t count;
-    uint64_t target[POSITION_KINDS];
+    uint64_t target[SUBPOSITION_KINDS];
     bool awaits_cost;
 };
 
@@ -21,15 +21,15 @@ struct parser {
     struct alias_table files;
     struct alias_table functions;
     struct costs costs;
-    value_vector values; /* of the line at hand */
+    value_vector values; /* of the current line */
     uint32_t unknown;    /* the string "???" */
 
     uint32_t object;
-    uint32_t file; /* of the code at hand, which may be inlined */
+    uint32_t file; /* of the current code, which may be inlined */
     uint32_t function_file;
     uint32_t function;
     uint32_t reference; /* of `function`; NO_ID until a cost needs it */
-    uint64_t subpositions[POSITION_KINDS];
+    uint64_t subpositions[SUBPOSITION_KINDS];
     struct call call;
     bool has_calls;
 };
@@ -55,11 +55,11 @@ static inline bool end_field(struct slice *text)
 
 /* A position is one to three subpositions, as the format calls the address, the basic block and the
  * line. Each is a number, or is relative to what `subpositions` holds. */
-static inline bool take_positions(const struct callgrind_headers *headers, struct slice *text,
-                                  uint64_t subpositions[POSITION_KINDS])
+static inline bool take_position(const struct callgrind_headers *headers, struct slice *text,
+                                 uint64_t subpositions[SUBPOSITION_KINDS])
 {
-    for (size_t i = 0; i < headers->position_count; i++) {
-        uint64_t *value = &subpositions[headers->positions[i]];
+    for (size_t i = 0; i < headers->subposition_count; i++) {
+        uint64_t *value = &subpositions[headers->subpositions[i]];
         if (!slice_take_prefix(text, "*")) {
             bool adds = slice_take_prefix(text, "+");
             bool subtracts = !adds && slice_take_prefix(text, "-");
@@ -90,10 +90,10 @@ static inline bool take_values(struct slice text, size_t limit, value_vector *va
 }
 
 static uint32_t find_position(struct parser *parser, uint32_t reference, uint32_t file,
-                              const uint64_t subpositions[POSITION_KINDS])
+                              const uint64_t subpositions[SUBPOSITION_KINDS])
 {
-    struct position position = {subpositions[POSITION_INSTRUCTION], reference, file,
-                                subpositions[POSITION_LINE]};
+    struct position position = {subpositions[SUBPOSITION_INSTRUCTION], reference, file,
+                                subpositions[SUBPOSITION_LINE]};
     return costs_find_position(&parser->costs, &position);
 }
 
@@ -153,7 +153,7 @@ static FLATTEN struct error *read_costs(struct parser *parser, struct slice line
     /* If totals should follow, a last line without a line break was cut, and may have lost digits.
      */
     bool is_cut = slice_end(line) == slice_end(parser->reading->bytes) && headers->ends_with_totals;
-    if (is_cut || !take_positions(headers, &rest, parser->subpositions) ||
+    if (is_cut || !take_position(headers, &rest, parser->subpositions) ||
         !take_values(rest, headers->events.count, &parser->values))
         return line_reject(parser->reading, line,
                            "a position and at most one cost of 63 bits for each event");
@@ -170,7 +170,7 @@ static struct error *read_call(struct parser *parser, struct slice text)
     if (!callgrind_take_number(&rest, &count) || count > INT64_MAX || !end_field(&rest))
         return line_reject(parser->reading, text, "a number of calls");
     memcpy(call->target, parser->subpositions, sizeof call->target);
-    if (!take_positions(&parser->headers, &rest, call->target))
+    if (!take_position(&parser->headers, &rest, call->target))
         memset(call->target, 0, sizeof call->target); /* some producers leave the target out */
     call->count = (int64_t)count;
     call->awaits_cost = true;
@@ -280,16 +280,16 @@ static void describe_input(const struct parser *parser)
         column->is_exact = !is_sampled;
 }
 
-/* Cachegrind does not name itself. It starts by describing the caches that it simulates, which
- * since Valgrind 3.21 are none by default. The command, the events and the first file follow. */
-static bool is_from_cachegrind(struct slice bytes)
+/* Cachegrind and its tools do not name themselves. They start with descriptions, such as of the
+ * simulated caches, of which there are none by default since Valgrind 3.21. The command, the events
+ * and the first source file follow. */
+static bool is_from_cachegrind(struct slice text)
 {
-    struct slice text = bytes;
-    struct slice line;
-    if (!lines_take_content(&text, &line))
-        return false;
-    if (slice_starts_with(line, "desc: I1 cache:"))
-        return true;
+    struct slice line = {0};
+    while (lines_take_content(&text, &line) && slice_starts_with(line, "desc:")) {
+        if (slice_starts_with(line, "desc: I1 cache:"))
+            return true;
+    }
     if (!slice_starts_with(line, "cmd:") || !lines_take_content(&text, &line) ||
         !slice_starts_with(line, "events: Ir"))
         return false;
@@ -306,8 +306,8 @@ static struct error *read_callgrind(struct reading *reading)
         .costs = costs_for_file(reading->bytes.size),
         .reading = reading,
         .headers = {.reading = reading,
-                    .positions = {POSITION_LINE},
-                    .position_count = 1,
+                    .subpositions = {SUBPOSITION_LINE},
+                    .subposition_count = 1,
                     .ends_with_totals = is_from_cachegrind(reading->bytes)},
         .functions = {.has_suffixes = true},
         .unknown = builder_intern_text(reading->builder, "???"),

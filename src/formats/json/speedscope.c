@@ -24,7 +24,7 @@ struct parser {
     struct frame_tree tree;
     KEY_POOL(struct tree_edge) edges;
 
-    /* Of the profile at hand. */
+    /* Of the profile that is being read. */
     uint32_t thread;
     uint32_t labels;
     size_t columns[2];

@@ -7,6 +7,9 @@
 #include "formats/perf/pmu_sums.h"
 #include "profile/event_name.h"
 
+/* MAX_STACKS in perf's BPF program. */
+enum { OFF_CPU_DEPTH_LIMIT = 32 };
+
 static uint32_t plain_name(const struct metadata *metadata, const struct event *event)
 {
     if (event->name)
@@ -98,6 +101,8 @@ static void note_stack_source(struct facts *facts, const struct event *event, si
         return;
     /* Without a limit of its own an event has the system's, which may have been raised. */
     size_t limit = event->max_stack ? event->max_stack : MAX(PERF_MAX_STACK_DEPTH, deepest_stack);
+    if (event->is_off_cpu)
+        limit = OFF_CPU_DEPTH_LIMIT;
     facts->depth_limit = MAX(facts->depth_limit, (uint32_t)limit);
 }
 

@@ -25,13 +25,11 @@ void batch_deinit(struct batch *batch)
 
 static struct error *intern_stacks(struct merger *merger, struct batch *batch)
 {
-    const struct blob_pool *stacks = &merger->builder->recording->stacks;
     for (size_t i = 0; i < batch->samples.count; i++) {
         struct located_sample *located = &batch->samples.items[i];
-        if (i + PREFETCH_DISTANCE < batch->samples.count) {
-            struct id_list later = batch_stack(batch, located + PREFETCH_DISTANCE);
-            id_table_prefetch(&stacks->index, later.items, later.count * sizeof *later.items);
-        }
+        if (i + PREFETCH_DISTANCE < batch->samples.count)
+            builder_prefetch_stack(merger->builder,
+                                   batch_stack(batch, located + PREFETCH_DISTANCE));
         merger->deepest_stack = MAX(merger->deepest_stack, located->depth);
         TRY(builder_intern_stack(merger->builder, batch_stack(batch, located),
                                  &located->sample.stack));

@@ -28,7 +28,7 @@ void metadata_name_event(struct metadata *metadata, struct event *event, struct 
 static void read_build_id(struct metadata *metadata, const struct record *record,
                           struct byte_reader *reader)
 {
-    read_u32(reader); /* the pid of the machine */
+    read_u32(reader); /* the pid of a virtual machine, or -1 */
     struct slice id = read_bytes(reader, BUILD_ID_BYTES);
     uint8_t size = read_u8(reader);
     read_bytes(reader, BUILD_ID_PADDING_BYTES);

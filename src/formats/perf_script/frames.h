@@ -8,22 +8,23 @@ struct script_frame {
     uint32_t id; /* of `location`, or NO_ID if that is not interned yet */
     bool is_inlined;
     bool has_object;
-    bool is_cookie; /* no frame: the offset is the key of a deferred call chain */
+    bool is_cookie; /* it is no frame, and its offset names a deferred call chain */
 };
 
 /* A zeroed one, with `builder` set, is ready. */
 struct script_frames {
     struct recording_builder *builder;
-    VECTOR(struct script_frame) chain; /* of the sample at hand, leaf first */
+    VECTOR(struct script_frame) chain; /* of the current sample, leaf first */
 
     /* Most lines occur again and again, and are parsed once. */
     struct blob_pool lines;
-    VECTOR(struct script_frame) parsed; /* by line - 1 */
+    VECTOR(struct script_frame) parsed; /* by the id of the line, less one */
 
     VECTOR(struct given_frame) inline_chain;
     id_vector locations;
 };
 
+/* Whether the line starts with an address, as a frame does. */
 bool script_frame_starts(struct slice line);
 
 /* Appends to the chain. Fails if the line is no frame. */
