@@ -117,11 +117,6 @@ static struct error *read_profile(struct recording_builder *builder, struct sour
     return error;
 }
 
-struct error *load_in_detail(UNUSED struct recording *recording)
-{
-    return NULL;
-} /* OLD */
-
 /* Binaries and perf maps are opened again by name, when they are needed. */
 static struct error *add_companion(string_vector *paths, const struct source *source)
 {

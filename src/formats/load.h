@@ -9,10 +9,6 @@
 MUST_CHECK struct error *load_arguments(struct recording *recording, const string_vector *arguments,
                                         string_vector *passed_over);
 
-/* Reads the inputs that are summaries again, with their lines and addresses, which take several
- * times as long. On failure those that are left stay as they were. */
-MUST_CHECK struct error *load_in_detail(struct recording *recording);
-
 /* Reads one profile from memory. On failure the recording is as it was. */
 MUST_CHECK struct error *load_bytes(struct recording *recording, const char *name,
                                     struct slice bytes);

@@ -78,7 +78,6 @@ struct input {
 
     struct stack_copies *stack_copies; /* NULL if no sample has one */
     struct contents contents;          /* the file, if stack copies point into it */
-    bool is_summary;                   /* OLD */
 };
 
 /* The module with the path and the mapping that it had in this input, or NULL if the input does not

@@ -130,25 +130,11 @@ static void explain_broken(struct coverage *coverage, struct finding *finding)
     }
 }
 
-static const char *advice_for(const struct recording *recording, const struct module *module,
-                              enum leaf_class leaf_class);
-
-const char *advice_for_unnamed(const struct recording *recording, uint32_t id,
-                               enum leaf_class leaf_class)
-{
-    return advice_for(recording, recording_module(recording, id), leaf_class);
-}
-
 const char *advice_for_module(const struct resolution *resolution, uint32_t id,
                               enum leaf_class leaf_class)
 {
-    return advice_for(resolution->recording, resolution_module(resolution, id), leaf_class);
-}
-
-static const char *advice_for(const struct recording *recording, const struct module *module,
-                              enum leaf_class leaf_class)
-{
-    const char *name = path_base_name(recording_string(recording, module->path));
+    const struct module *module = resolution_module(resolution, id);
+    const char *name = path_base_name(recording_string(resolution->recording, module->path));
     if (leaf_class == LEAF_UNMAPPED)
         return "If libraries are closed before the profile is written, dlopen them with "
                "RTLD_NODELETE.";

@@ -17,5 +17,3 @@ bool is_binary_to_blame(const struct resolution *resolution, uint32_t id);
 /* How to get names for the addresses of this class in module `id`. */
 const char *advice_for_module(const struct resolution *resolution, uint32_t id,
                               enum leaf_class leaf_class);
-const char *advice_for_unnamed(const struct recording *recording, uint32_t id,
-                               enum leaf_class leaf_class);
