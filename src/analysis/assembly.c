@@ -79,7 +79,7 @@ static struct error *find_ranges(struct assembly *assembly, const struct graph *
         bool is_inlined = view_outermost_node(view, frame->location) != node;
         if (where.range)
             key_pool_intern(&assembly->function_ranges,
-                            (&(struct function_range){{node}, where.range - 1, is_inlined}));
+                            (&(struct function_range){node, where.range - 1, is_inlined}));
         /* Of a caller that repair put back, only the function is known and not the call site. */
         if (!(resolution_location(view->resolution, frame->location)->flags & LOCATION_RESTORED))
             addresses[frame->location] = where;

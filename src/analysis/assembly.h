@@ -20,24 +20,16 @@ struct code_range_key {
 
 /* Says that a function has code in a range: the symbol is its own, or it was inlined there. */
 struct function_range {
-    union {
-        uint32_t node;
-        uint32_t graph_node;
-    };
+    uint32_t node;
     uint32_t range;
     uint32_t is_inlined;
 };
-
-typedef KEY_POOL(struct function_range) function_range_pool;
 
 /* A zeroed one is empty. */
 struct assembly {
     KEY_POOL(struct code_range_key) range_keys;
     VECTOR(struct code_range) ranges;
-    union {
-        function_range_pool function_ranges;
-        function_range_pool pieces;
-    };
+    KEY_POOL(struct function_range) function_ranges;
 
     /* These three are parallel arrays. An instruction's flat is that of all frames at its address.
      */

@@ -4,10 +4,7 @@
 #include "analysis/graph/graph.h"
 
 struct line_cost {
-    union {
-        uint32_t node;
-        uint32_t graph_node;
-    };                 /* of the function */
+    uint32_t node;     /* of the function */
     uint32_t file;     /* a string of the frames; 0 if unknown */
     uint32_t line;     /* 0 if unknown */
     uint32_t location; /* any location on this line */

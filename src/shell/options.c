@@ -202,15 +202,6 @@ struct view_settings options_for_view(const struct options *options)
     };
 }
 
-struct view_settings options_for_export(const struct options *options)
-{
-    struct view_settings settings = options_for_view(options);
-    if (settings.naming.style == NAMES_AUTO)
-        settings.naming.style = NAMES_FULL;
-    settings.mean = false;
-    return settings;
-}
-
 struct trim_settings options_for_trimming(const struct options *options, size_t usual_count)
 {
     size_t automatic_count = options->trim ? usual_count : 0;

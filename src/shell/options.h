@@ -68,7 +68,6 @@ enum option_type {
     OPTION_TYPE_label_keys,
     OPTION_TYPE_path,
     OPTION_TYPE_paths,
-    OPTION_TYPE_text = OPTION_TYPE_paths, /* OLD */
 };
 
 enum option_trait {
@@ -117,7 +116,6 @@ void options_override(struct options *options, const struct options *from);
 bool boolean_parse(const char *text, bool *value);
 
 struct view_settings options_for_view(const struct options *options);
-struct view_settings options_for_export(const struct options *options);
 
 /* `usual_count` is what nodecount=auto means for the report. */
 struct trim_settings options_for_trimming(const struct options *options, size_t usual_count);

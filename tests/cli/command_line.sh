@@ -104,29 +104,36 @@ test_batch_use_stops_at_the_first_failure() {
   px --json -c 'quit; nonsense' stacks
 }
 
+# Starts `pexplore -top` on these files, and expects one SIGINT to end it. The first profile comes
+# through a FIFO, so that it is known when the load has begun.
+expect_one_ctrl_c_to_end() {
+  rm -f ready
+  mkfifo ready
+  PEXPLORE_THREADS=4 env --default-signal=INT "$PEXPLORE" -top ready "$@" <&3 2>err &
+  local child=$! status=0
+  timeout 20 sh -c 'echo "main 1" >ready'
+  sleep 0.1
+  kill -INT "$child"
+  wait "$child" || status=$?
+  expect_equal "$status" 130 "the status for $*"
+  expect_match err interrupted
+}
+
 test_one_ctrl_c_ends_the_wait_for_any_number_of_pipes() {
   mkfifo first second third held_open
   exec 3<>held_open
-  local files status
-  for files in first 'first second third' 'held_open first' '- first' '-diff_base first second' ''; do
-    status=0
-    # shellcheck disable=SC2086 # The words are separate arguments.
-    PEXPLORE_THREADS=3 timeout --foreground --preserve-status -s INT -k 20 0.3 \
-      "$PEXPLORE" -top $files <&3 2>err || status=$?
-    expect_equal "$status" 130 "the status for '$files'"
-    expect_match err interrupted
-  done
+  expect_one_ctrl_c_to_end first second third
+  expect_one_ctrl_c_to_end held_open first
+  expect_one_ctrl_c_to_end - first
+  expect_one_ctrl_c_to_end -diff_base first -diff_base second
 }
 
 test_ctrl_c_ends_downloads_that_it_did_not_reach() {
   mkdir stand-ins
-  printf '%s\n' '#!/bin/sh' 'exec sleep 60' >stand-ins/curl
+  printf '%s\n' '#!/bin/sh' 'exec sleep 1000' >stand-ins/curl
   chmod +x stand-ins/curl
-  local status=0
-  PATH=$PWD/stand-ins:$PATH timeout --foreground --preserve-status -s INT -k 20 0.3 \
-    "$PEXPLORE" -top http://first.invalid http://second.invalid 2>err || status=$?
-  expect_equal "$status" 130
-  expect_match err interrupted
+  exec 3</dev/null
+  PATH=$PWD/stand-ins:$PATH expect_one_ctrl_c_to_end http://first.invalid http://second.invalid
 }
 
 test_fifos_are_read_whenever_their_writers_come() {

@@ -2,7 +2,6 @@
  * each arc. gmon.out only counts its calls, so there the costs are shared out as gprof does.
  *
  * Of a sample, this model reads only the leaf. */
-#include "analysis/graph/arc_graph.h"
 #include "analysis/graph/cost_model.h"
 #include "analysis/graph/edge_set.h"
 #include "analysis/view/call_shares.h"
@@ -157,7 +156,7 @@ static struct error *find_edges(struct graph *graph, struct edge_choice choice)
 
 /* The cost under each of the view's arcs, of which there is one for each call site. The caller
  * frees the result. */
-int64_t *graph_values_of_call_sites(const struct graph *graph)
+static int64_t *values_of_call_sites(const struct graph *graph)
 {
     const struct view *view = graph->view;
     AUTO_EDGE_SET struct edge_set edges = {0};
@@ -184,7 +183,7 @@ static struct error *cost_buckets(const struct graph *graph, struct buckets buck
     for (size_t i = 0; i < view->samples.count; i++)
         add_own_cost(&costs[buckets.of_frame[leaf_frame(view, i)]], view->values.items[i]);
 
-    AUTO_FREE int64_t *values = graph_values_of_call_sites(graph);
+    AUTO_FREE int64_t *values = values_of_call_sites(graph);
     for (size_t i = 0; i < view->arcs.count; i++) {
         uint32_t frame = view_outermost_frame(view, view->arcs.items[i].caller);
         struct cost *cost = &costs[buckets.of_frame[frame]];
@@ -220,7 +219,7 @@ static struct error *find_call_sites(const struct graph *graph, struct call_site
             TRY(call_sites_add(sites, call_site_key_of(view, leaf_frame(view, i), false, NULL),
                                cost));
     }
-    AUTO_FREE int64_t *values = graph_values_of_call_sites(graph);
+    AUTO_FREE int64_t *values = values_of_call_sites(graph);
     for (size_t i = 0; i < view->arcs.count; i++) {
         const struct view_arc *arc = &view->arcs.items[i];
         struct function_level callee = {view_outermost_node(view, arc->callee), arc->reenters};

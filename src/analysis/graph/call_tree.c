@@ -262,9 +262,6 @@ struct error *call_tree_init(struct call_tree *tree, const struct view *view,
                              const struct tree_settings *settings)
 {
     *tree = (struct call_tree){0};
-    if (view_shows_means(view)) /* OLD */
-        return error_create(ERROR_FAILED,
-                            "means do not add up, as a tree needs; set mean=off"); /* OLD */
     CLEANUP(builder_deinit) struct builder builder = {view, settings};
     TRY(build_trie(&builder));
     tree->cutoff = builder.cutoff;

@@ -8,10 +8,7 @@ struct tree_settings {
     /* Shortens a run such as a b a b a b to a b. No function and no call is lost or invented. */
     bool folds_recursion;
     double least_fraction; /* a node that has less than this of all samples is left out */
-    union {
-        size_t most_nodes;
-        size_t most_branches;
-    }; /* SIZE_MAX for all */
+    size_t most_nodes;     /* SIZE_MAX for all */
 };
 
 struct tree_node {
@@ -30,10 +27,7 @@ typedef VECTOR(struct tree_node) tree_node_vector;
 
 struct call_tree {
     /* Depth first, and the heaviest sibling first. */
-    union {
-        tree_node_vector nodes;
-        tree_node_vector branches;
-    };
+    tree_node_vector nodes;
     int64_t width;  /* of all the samples */
     int64_t cutoff; /* `least_fraction` as a value */
     uint32_t height;

@@ -12,12 +12,9 @@ enum cycle_kind {
 
 struct cycle {
     enum cycle_kind kind;
-    id_vector members; /* nodes, the highest cum first */
-    int64_t value;     /* of the samples in any member */
-    union {
-        bool has_unnamed_code;
-        bool has_lump;
-    }; /* one member stands for all the unnamed code of a module */
+    id_vector members;     /* nodes, the highest cum first */
+    int64_t value;         /* of the samples in any member */
+    bool has_unnamed_code; /* one member stands for all the unnamed code of a module */
 };
 
 /* A true cycle is recursion, and all other kinds are false. A false cycle may hold true ones, so a

@@ -23,15 +23,11 @@ struct edge {
 };
 
 typedef VECTOR(struct edge) edge_vector;
-typedef VECTOR(struct graph_node) graph_node_vector;
 
 struct graph {
     const struct view *view;
     /* Numbered like the view's nodes, unless the graph was made from a call tree. */
-    union {
-        graph_node_vector nodes;
-        graph_node_vector vertices;
-    };
+    VECTOR(struct graph_node) nodes;
     edge_vector edges;
     enum cum_source cum_source;
     bool counts_calls;
@@ -49,10 +45,7 @@ struct edge_choice {
     const bool *kept;     /* an edge passes over the other nodes of a stack, as an indirect one */
     const bool *touching; /* one end of an edge must be among these */
     /* Estimated stacks leave most recursive calls out. This adds those arcs too. */
-    union {
-        bool with_every_arc;
-        bool with_arcs;
-    };
+    bool with_every_arc;
 };
 
 /* Finds the costs of the nodes, and no edges yet. The graph must be deinitialised even if this

@@ -22,11 +22,8 @@ void graph_rank(const struct graph *graph, enum sort_order order, bool drop_nega
 void graph_sort_edges(struct graph *graph);
 
 struct trimming {
-    id_vector kept; /* in order */
-    union {
-        size_t node_count;
-        size_t vertex_count;
-    }; /* before trimming */
+    id_vector kept;    /* in order */
+    size_t node_count; /* before trimming */
     bool is_cut;
     int64_t node_cutoff;
     int64_t edge_cutoff;

@@ -12,8 +12,6 @@ struct measured_input {
     uint32_t index;             /* of the input in the recording */
 };
 
-typedef VECTOR(struct measured_input) measured_input_vector;
-
 struct measure {
     const char *type;
     const char *unit;
@@ -23,10 +21,7 @@ struct measure {
     int64_t magnitude; /* the sum of absolute values */
     int64_t count;     /* of raw samples; 0 if any input does not know */
     bool is_exact;     /* everything was counted, so there is no sampling noise */
-    union {
-        measured_input_vector inputs;
-        measured_input_vector sources;
-    }; /* in the order that they were given */
+    VECTOR(struct measured_input) inputs; /* in the order that they were given */
 };
 
 typedef VECTOR(const char *) name_vector;

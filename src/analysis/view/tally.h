@@ -32,14 +32,3 @@ static inline size_t view_part_start(const struct view *view, size_t part, size_
 {
     return view->samples.count * part / part_count;
 }
-
-/* OLD */
-#define step mapped_frame
-static inline struct error *tally_by_key(const struct view *view, const struct step *steps,
-                                         size_t key_count, struct cost **costs)
-{
-    AUTO_VECTOR id_vector keys = {0};
-    for (size_t i = 0; i < view->frame_map.count; i++)
-        vector_push(&keys, steps[i].node);
-    return tally_buckets(view, &view->values, (struct buckets){keys.items, key_count}, costs);
-}

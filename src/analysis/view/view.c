@@ -72,7 +72,6 @@ static struct error *choose_model(struct view *view)
         view->model = MODEL_FILTERED_ARCS;
     else
         view->model = MODEL_ARCS;
-    view->uses_arcs = view->model == MODEL_ARCS;
     return NULL;
 }
 

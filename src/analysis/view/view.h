@@ -48,10 +48,7 @@ struct view_sample {
     const uint32_t *locations; /* leaf first */
     uint32_t depth;
     uint32_t labels;
-    union {
-        uint32_t input;
-        uint32_t source;
-    };                    /* an index into the view's `inputs` and its measure's */
+    uint32_t input;       /* an index into the view's `inputs` and its measure's */
     uint32_t index;       /* among the samples of that input */
     uint32_t first_frame; /* frames of the leaf's inline chain that precede this one are dropped */
     uint8_t fault;        /* an enum stack_fault */
@@ -94,8 +91,6 @@ enum cum_source {
     CUM_ESTIMATED_BY_CYCLES, /* the same, but as in gprof, calls within a cycle carry no cost */
 };
 
-typedef VECTOR(struct mapped_frame) mapped_frame_vector;
-
 struct view {
     const struct recording *recording;
     struct resolution *resolution;
@@ -105,18 +100,12 @@ struct view {
     unsigned needs;
     struct naming naming;
     id_vector inputs; /* those of the selection, and then those of its base */
-    union {
-        size_t first_base_input;
-        size_t first_base_source;
-    };
+    size_t first_base_input;
     struct measure measure;
     enum cost_model_kind model;
 
     VECTOR(struct node) nodes;
-    union {
-        mapped_frame_vector frame_map;
-        mapped_frame_vector steps;
-    };
+    VECTOR(struct mapped_frame) frame_map;
     struct frame_range *inline_chains; /* by location */
     uint32_t longest_inline_chain;
     uint32_t first_root;               /* the frame of the first synthetic_root */
@@ -132,10 +121,9 @@ struct view {
 
     struct measure divisor; /* for means: the first sample type */
 
-    /* What is left of inputs that have arcs in place of stacks. */
+    /* These are for inputs that have arcs and no stacks. */
     VECTOR(struct view_arc) arcs;
     bool has_arcs;
-    bool uses_arcs;
     bool counts_calls; /* the arcs' calls were really counted */
     /* Filters removed something from stacks that are only estimated, so even flat is an estimate.
      * Call counts are still those of the whole run. */
@@ -244,5 +232,3 @@ static inline void view_prefetch_ends(const struct view *view, size_t index)
     __builtin_prefetch(later->locations);
     __builtin_prefetch(later->locations + later->depth - (later->depth > 0));
 }
-
-#include "analysis/view/old_names.h"
