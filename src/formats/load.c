@@ -246,6 +246,8 @@ struct error *load_bytes(struct recording *recording, const char *name, struct s
     CLEANUP(source_deinit)
     struct source source = {.name = string_copy(name), .contents = contents_copy(bytes)};
     source.error = source_unpack(&source);
-    CLEANUP(load_deinit) struct load load = {.builder = builder_begin(recording)};
+    CLEANUP(string_vector_deinit) string_vector passed_over = {0};
+    CLEANUP(load_deinit)
+    struct load load = {.builder = builder_begin(recording), .passed_over = &passed_over};
     return commit_unless_failed(&load, error_context(take_source(&load, &source), "%s", name));
 }

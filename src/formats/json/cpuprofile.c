@@ -133,11 +133,27 @@ static struct error *read_hit_counts(struct parser *parser)
     return NULL;
 }
 
+/* Samples are read from the last to the first. Both fields are in microseconds. */
+struct clock {
+    int64_t time; /* of the sample that is read next, since the profile began */
+    int64_t owed; /* what is still to be taken off the weights of earlier samples */
+};
+
+static void log_sample(struct input *input, uint32_t sample, int64_t microseconds, int64_t weight)
+{
+    int64_t time;
+    if (__builtin_mul_overflow(microseconds, NANOSECONDS_PER_MICROSECOND, &time))
+        return;
+    struct column *columns = input->columns.items;
+    sample_log_add(&columns[SAMPLES_COLUMN].log, (struct timed_sample){time, 1, sample});
+    sample_log_add(&columns[TIME_COLUMN].log, (struct timed_sample){time, weight, sample});
+}
+
 /* A sample weighs the time since the one before. That gap is negative where V8 wrote samples out of
- * order. Such a sample weighs nothing, and `*owed` takes the difference from the samples before it,
- * which are read next, so that the total stays right. */
+ * order. Such a sample weighs nothing, and the samples before it weigh that much less, so that the
+ * total stays right. */
 static struct error *read_sample(struct parser *parser, const json_t *id, const json_t *gap,
-                                 int64_t *owed, int64_t *time)
+                                 struct clock *clock)
 {
     uint32_t node = NO_ID;
     uint32_t index;
@@ -147,23 +163,19 @@ static struct error *read_sample(struct parser *parser, const json_t *id, const 
         return NULL;
     if (!json_is_number(gap) || fabs(json_number_value(gap)) > (double)(INT64_MAX / 2))
         return error_create(ERROR_INPUT, "its entry in \"timeDeltas\" is no time");
-    int64_t weight = llround(json_number_value(gap));
-    if (__builtin_sub_overflow(weight, *owed, &weight) || weight == INT64_MIN)
+    int64_t time = clock->time;
+    int64_t elapsed = llround(json_number_value(gap));
+    int64_t weight;
+    if (__builtin_sub_overflow(time, elapsed, &clock->time) ||
+        __builtin_sub_overflow(elapsed, clock->owed, &weight) || weight == INT64_MIN)
         return overflow_error();
-    *owed = MAX(-weight, 0);
-    struct column *columns = parser->reading->input->columns.items;
-    int64_t nanoseconds;
-    if (!__builtin_mul_overflow(*time, NANOSECONDS_PER_MICROSECOND, &nanoseconds)) {
-        sample_log_add(&columns[SAMPLES_COLUMN].log, (struct timed_sample){nanoseconds, 1, index});
-        sample_log_add(&columns[TIME_COLUMN].log,
-                       (struct timed_sample){nanoseconds, MAX(weight, 0), index});
-    }
-    if (__builtin_sub_overflow(*time, llround(json_number_value(gap)), time))
-        return overflow_error();
-    return column_add(&columns[TIME_COLUMN], index, MAX(weight, 0), 1);
+    clock->owed = MAX(-weight, 0);
+    weight = MAX(weight, 0);
+    struct input *input = parser->reading->input;
+    log_sample(input, index, time, weight);
+    return column_add(&input->columns.items[TIME_COLUMN], index, weight, 1);
 }
 
-/* In microseconds since the profile began. */
 static int64_t time_of_last_sample(const json_t *gaps)
 {
     long double time = 0;
@@ -182,11 +194,10 @@ static struct error *read_samples(struct parser *parser, const json_t *samples, 
         TRY(builder_add_column(reading->builder, "timeDeltas", "microseconds",
                                &reading->input->default_column));
     }
-    int64_t owed = 0;
-    int64_t time = time_of_last_sample(gaps);
+    struct clock clock = {.time = time_of_last_sample(gaps)};
     for (size_t i = json_array_size(samples); i-- > 0;) {
         struct error *error =
-            read_sample(parser, json_array_get(samples, i), json_array_get(gaps, i), &owed, &time);
+            read_sample(parser, json_array_get(samples, i), json_array_get(gaps, i), &clock);
         TRY(error_context(error, "samples[%zu]", i));
     }
     return NULL;
