@@ -26,6 +26,10 @@ const char *describe_total(struct report *report, const struct measure *measure,
     struct amount_text total = amount_text(amounts, measure->total);
     int64_t count = measure->is_exact ? 0 : measure->count;
     bool is_time = amounts->unit && amounts->unit->dimension == DIMENSION_TIME;
+    /* A recording without periods tells how often an event was sampled, not how often it happened.
+     */
+    bool is_samples_of_event =
+        strings_equal(measure->unit, "samples") && !strings_equal(measure->type, "samples");
     bool total_is_count = !amounts->unit && count == measure->total / measure->scale;
     if (is_time && count && measure->period && measure->total / count == measure->period) {
         struct amounts in_own_unit = {.unit = amounts->unit, .divisor = amounts->divisor};
@@ -36,6 +40,8 @@ const char *describe_total(struct report *report, const struct measure *measure,
     } else {
         if (strings_equal(measure->type, "count"))
             buffer_format(&text, "%s, in the file's own counts", total.text);
+        else if (is_samples_of_event)
+            buffer_format(&text, "%s samples of %s", total.text, measure->type);
         else
             buffer_format(&text, "%s %s%s", total.text, amounts->unit ? "of " : "", measure->type);
         if (count && !total_is_count)

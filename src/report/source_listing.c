@@ -114,6 +114,17 @@ static struct source_section make_section(struct listing *listing, const struct 
     return section;
 }
 
+/* The function's own file goes before the other files. */
+static void add_section(struct source_function *function, struct source_section section)
+{
+    vector_push(&function->sections, section);
+    struct source_section *slot = &vector_last(&function->sections);
+    for (; section.is_declared_here && slot > function->sections.items && slot[-1].recorded_path[0];
+         slot--)
+        slot[0] = slot[-1];
+    *slot = section;
+}
+
 /* `own` indexes the function's lines, which are adjacent and sorted by file. */
 static struct source_function make_function(struct listing *listing, uint32_t node,
                                             const line_cost_vector *lines, struct id_list own)
@@ -128,7 +139,7 @@ static struct source_function make_function(struct listing *listing, uint32_t no
         const struct line_cost *start = &lines->items[own.items[first]];
         while (end < own.count && lines->items[own.items[end]].file == start->file)
             end++;
-        vector_push(&result.sections,
+        add_section(&result,
                     make_section(listing, function, (struct costly_lines){start, end - first}));
     }
     return result;

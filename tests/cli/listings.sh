@@ -45,7 +45,7 @@ test_calls_and_jumps_are_named_in_both_syntaxes() {
   [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
   build_fib
   px -disasm fib cpu.prof
-  expect_match out '30ms +[0-9a-f]+ +call 0x[0-9a-f]+ <fib>$'
+  expect_match out '30ms +[0-9a-f]+ +callq? 0x[0-9a-f]+ <fib>$'
   expect_match out 'j[a-z]+ 0x[0-9a-f]+ <fib\+0x[0-9a-f]+>'
   expect_match out '^util.c:7 +sink = fib'
   expect_match out '%rsp|%rbx'
@@ -133,7 +133,7 @@ test_the_c_librarys_string_functions_decode_as_in_objdump() {
   awk '$1 ~ /^(\.|[0-9]+ms)$/ { print $3 }' out | sort -u >ours
   (($(wc -l <ours) > 1000))
   expect_no_match out '\(bad\)'
-  expect_equal "$(cut -d ' ' -f 1 theirs | sort -u | comm -13 - ours)" '' "addresses that objdump lacks"
+  expect_nothing "$(cut -d ' ' -f 1 theirs | sort -u | comm -13 - ours)" "addresses that objdump lacks"
 }
 
 test_without_a_binary_there_is_no_code_and_no_line() {
