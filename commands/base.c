@@ -41,9 +41,9 @@ const struct command base_command = {
     .name = "base",
     .usage = "N | FILE | none",
     .summary = "choose what to compare with",
-    .details = "From then on, reports show changes against it, as percentages of its total, and "
-               "`diff` shows before and after. The base does not count among the profiles in use, "
-               "unless it is the only one.",
+    .details = "From then on, reports show changes against the base, as percentages of its total, "
+               "and `diff` shows before and after. The base is left out of the profiles in use, "
+               "unless that would leave none.",
     .examples = {"base before.prof", "base 1", "base none"},
     .group = COMMANDS_INPUTS,
     .arguments = TAKES_FILES,

@@ -10,9 +10,8 @@ const struct command callgrind_command = {
     .name = "callgrind",
     .usage = "[FOCUS] [-IGNORE] [> FILE]",
     .summary = "export for KCachegrind",
-    .details =
-        "Samples are never written as calls. The format needs a count for each call, so where "
-        "none was taken it is 1, and the header says so.",
+    .details = "Sample counts are never written as call counts. The format needs a count for each "
+               "call, so if the profile has none it is written as 1, and the header says so.",
     .examples = {"callgrind > callgrind.out.export"},
     .group = COMMANDS_EXPORTS,
     .arguments = TAKES_FILTERS,

@@ -17,9 +17,9 @@ const struct command calltree_command = {
     .name = "calltree",
     .usage = "[-up] [N] [FOCUS] [-IGNORE]",
     .summary = "an indented tree of calls",
-    .details =
-        "Starts from the roots; with -up it starts from the leaves, and shows who calls them. "
-        "Repeats, such as a b a b, are folded. Branches below nodefraction are left out.",
+    .details = "Starts from the roots; with -up it starts from the leaves, and shows who calls "
+               "them. Recursion is folded, so that the calls a b a b show as a b. Branches below "
+               "nodefraction are left out.",
     .examples = {"calltree", "calltree -up 30", "calltree show_from=^parse$"},
     .arguments = TAKES_FILTERS,
     .switch_name = "-up",

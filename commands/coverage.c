@@ -11,9 +11,10 @@ const struct command coverage_command = {
     .name = "coverage",
     .usage = "[cputime=TIME]",
     .summary = "how far it can be trusted",
-    .details = "Sorts all samples, whatever the filters, by whether their stack is whole and their "
-               "leaf has a name, and says how to record a better profile. With cputime= it also "
-               "checks for missing time, and with min_coverage= it fails below that percentage.",
+    .details =
+        "Classifies all samples, whatever the filters, by whether their stack is complete and "
+        "their leaf has a name, and says how to record a better profile. With cputime= it also "
+        "checks for missing time, and with min_coverage= it fails below that percentage.",
     .examples = {"coverage", "coverage cputime=11m45.497s", "coverage min_coverage=95"},
     .arguments = TAKES_OPTIONS,
     .renderer = &coverage_renderer,

@@ -12,9 +12,9 @@ const struct command cycles_command = {
     .usage = "[N] [FOCUS] [-IGNORE]",
     .summary = "cycles, real and false",
     .details =
-        "A cycle is recursion if one stack goes round it. It is merged_names if it vanishes "
-        "when templates and overloads are kept apart, merged_contexts if its calls come from "
-        "different stacks, and unknown if there are no stacks. Members come with their cum.",
+        "A cycle is recursion if one stack goes round it. It is merged_names if it vanishes when "
+        "templates and overloads are kept apart, merged_contexts if its calls come from different "
+        "stacks, and unknown if there are no stacks. Each member is listed with its cum.",
     .examples = {"cycles", "cycles templates=off overloads=off"},
     .arguments = TAKES_FILTERS,
     .renderer = &cycles_renderer,

@@ -59,7 +59,7 @@ const struct command dot_command = {
     .aliases = {"callgraph"},
     .usage = GRAPH_USAGE,
     .summary = "the call graph, in Graphviz's language",
-    .details = "Keeps the 80 boxes that tell most, and drops what is below nodefraction and "
+    .details = "Keeps the 80 most informative boxes, and drops what is below nodefraction and "
                "edgefraction. Recursion is blue, and a cycle that no stack shows is dashed.",
     .examples = {"dot > graph.dot", "dot 30 parse | dot -Tpng -o parse.png"},
     .group = COMMANDS_PICTURES,

@@ -36,10 +36,9 @@ const struct command flame_command = {
     .name = "flame",
     .usage = "[-up] [FOCUS] [-IGNORE] [> FILE.svg]",
     .summary = "a flame graph",
-    .details =
-        "Each bar is as wide as its cum, with what it calls below it, and repeats folded. To "
-        "zoom in, use a focus or show_from. A file that ends in .svg gets a standalone "
-        "picture, with a tooltip on each bar.",
+    .details = "Each bar is as wide as its cum, and has its callees below it. Recursion is folded. "
+               "To zoom in, use a focus or show_from. A file that ends in .svg gets a standalone "
+               "picture, with a tooltip on each bar.",
     .examples = {"flame", "flame show_from=^parse$", "flame > flame.svg"},
     .arguments = TAKES_FILTERS,
     .switch_name = "-up",

@@ -6,7 +6,7 @@
 
 enum { INDENT = 2, GROUP_COLUMN = 10 };
 
-/* Reports get a line each; the rest are only named, so that all fits on a screen. */
+/* Only reports get their summary, and other commands just their name, so that it fits a screen. */
 static void write_overview(struct output *output)
 {
     AUTO_TABLE struct table table = {.layout = "lLLL"};

@@ -71,7 +71,7 @@ static void write_function(struct output *output, const struct amounts *amounts,
 {
     write_function_heading(output, amounts, &function->function);
     if (function->sections.count == 0)
-        output_line(output, STYLE_WARM, "Note: its code is not at hand; see `binaries`");
+        output_line(output, STYLE_WARM, "Note: no binary with its code was found; see `binaries`");
     vector_foreach (section, &function->sections) {
         output_line(output, STYLE_PLAIN, "%s%s%s at 0x%" PRIx64 " in %s",
                     section->is_inlined ? "Inlined into " : "",

@@ -29,7 +29,7 @@ static void write_text(struct output *output, const struct report *report)
     write_header(output, report);
     if (indents_only_forks)
         output_line(output, STYLE_PLAIN,
-                    "A row without a fork is the only branch of the one above");
+                    "A row that is not indented further is the only child of the row above");
 
     AUTO_TABLE struct table table = {.layout = "RRRL", .name_lines = 1};
     AUTO_FREE size_t *indent_sizes = NEW_ARRAY(size_t, (size_t)tree->height + 1); /* by depth */

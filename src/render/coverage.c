@@ -66,7 +66,7 @@ static void add_time(struct sections *sections, const struct coverage_report *re
     struct amounts time = {unit_find("ns"), .divisor = 1, .total = coverage->expected_time};
     if (!coverage->knows_time) {
         table_add_line(&sections->table, STYLE_PLAIN,
-                       "Time    not checked: this profile holds none");
+                       "Time    not checked: this profile does not measure time");
     } else if (!coverage->expected_time) {
         table_add_line(&sections->table, STYLE_PLAIN,
                        "Time    not checked: set cputime= to the run's user plus system time");
@@ -77,7 +77,7 @@ static void add_time(struct sections *sections, const struct coverage_report *re
         else if (result->exceeds_cputime)
             table_add_line(
                 &sections->table, STYLE_BAD,
-                "        more than cputime: is that of this run, and of all its threads?");
+                "        more than cputime; check that it is for this run and all its threads");
     }
 }
 
@@ -93,7 +93,7 @@ static void write_verdict(struct output *output, const struct coverage_report *r
                 "%s of the %s can be trusted (%s)%s", share_text(result->trusted_share).text,
                 coverage->recorded_share < 1 ? "run" : "profile",
                 amount_text(&result->report.amounts, coverage->trusted).text,
-                result->may_lack_much ? ", but it may lack much" : "");
+                result->may_lack_much ? ", but much may be missing" : "");
     output_line(output, STYLE_PLAIN, "Total: %s", result->total);
     if (coverage->counts_leaves_only)
         output_line(output, STYLE_PLAIN,

@@ -1,4 +1,4 @@
-/* A renderer draws one kind of report. It chooses layout and wording, and works out no figure. */
+/* A renderer draws one kind of report. It chooses the layout; the figures come from the report. */
 #pragma once
 
 #include "render/json.h"

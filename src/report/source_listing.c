@@ -88,7 +88,7 @@ static const char *describe_missing_file(struct report *report, const struct sou
     vector_foreach (folder, &file->tried)
         buffer_add_item(&tried, ", ", *folder);
     return arena_format(&report->storage,
-                        "source not found: tried that path, and its endings under %s. Set "
+                        "source not found: tried that path, and its last parts under %s. Set "
                         "source_path=FOLDER",
                         buffer_text(&tried));
 }
@@ -105,7 +105,8 @@ static struct source_section make_section(struct listing *listing, const struct 
         .is_declared_here = function->file == costly.items[0].file,
     };
     if (!recorded_path[0])
-        section.problem = "no line is known: the profile has none, nor a binary built with -g";
+        section.problem =
+            "no line is known: the profile has no lines, and no binary built with -g was found";
     else if (!file->path)
         section.problem = describe_missing_file(listing->report, file);
     else if (is_newer_than_binary(view, file, costly.items[0].location))

@@ -6,7 +6,7 @@
 /* Prints the warnings of a health report on `inputs`. Fails only when interrupted. */
 MUST_CHECK struct error *check_health(struct session *session, const id_vector *inputs);
 
-/* session_load and check_health as one step, which changes nothing if it is interrupted. */
+/* session_load and check_health together. If it is interrupted, nothing is loaded. */
 MUST_CHECK struct error *session_load_checked(struct session *session,
                                               const string_vector *arguments, id_vector *loaded);
 
