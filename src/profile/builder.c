@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/path.h"
 
 struct recording_builder builder_begin(struct recording *recording)
 {
@@ -90,6 +91,14 @@ uint32_t builder_intern_module(struct recording_builder *builder, const struct m
     return id;
 }
 
+bool builder_is_program(const struct recording_builder *builder, uint32_t module)
+{
+    const struct module *seen = input_module(builder->input, module);
+    const char *name = path_base_name(recording_string(builder->recording, seen->path));
+    return seen->kind == MODULE_FILE && !slice_ends_with(slice_of(name), ".so") &&
+           !strstr(name, ".so.");
+}
+
 void builder_set_build_id(struct recording_builder *builder, uint32_t module, uint32_t build_id)
 {
     struct input *input = builder->input;
@@ -136,7 +145,7 @@ struct mapping builder_intern_mapping(struct recording_builder *builder,
         .inode = description->inode,
     };
     uint32_t id = builder_intern_module(builder, &module);
-    if (!builder->input->main_module && module_is_program(builder->recording, id))
+    if (!builder->input->main_module && builder_is_program(builder, id))
         builder->input->main_module = id;
     return (struct mapping){
         .start = module.start,

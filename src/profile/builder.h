@@ -56,6 +56,9 @@ static inline uint32_t builder_intern_text(struct recording_builder *builder, co
 /* Also lists the module among the input's. */
 uint32_t builder_intern_module(struct recording_builder *builder, const struct module *module);
 
+/* Whether a module of this input is a file, and by its name here no shared library. */
+bool builder_is_program(const struct recording_builder *builder, uint32_t module);
+
 /* Gives a build id that became known late to a module of this input that has none. */
 void builder_set_build_id(struct recording_builder *builder, uint32_t module, uint32_t build_id);
 

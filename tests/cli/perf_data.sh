@@ -213,6 +213,8 @@ test_without_periods_a_frequency_is_no_weight() {
   } | write_perf_data >perf.data
   px --json -c info perf.data
   expect_json "$TOTALS" 'cpu-clock nanoseconds 8000000 cycles samples 3 instructions count 1'
+  px -sample_index=cycles -c top perf.data
+  expect_match out '^Total: 3 samples of cycles'
 }
 
 test_the_processors_record_of_calls_is_a_stack() {

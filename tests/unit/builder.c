@@ -1,5 +1,6 @@
-/* Filling a recording without a file or a format. */
+/* Filling a recording, which needs neither a file nor a format, and taking a load back. */
 #include "profile/builder.h"
+#include "formats/load.h"
 #include "unit.h"
 
 static const struct module *only_module(const struct input *input)
@@ -61,6 +62,21 @@ TEST(a_load_that_is_not_committed_leaves_nothing)
     recording_destroy(fresh);
 }
 
+TEST(a_file_that_fails_half_way_leaves_nothing)
+{
+    struct recording *recording = recording_create();
+    load(recording, "first", 0x1000, true);
+    struct recording_mark before = recording_mark(recording);
+    struct error *error =
+        load_bytes(recording, "text",
+                   slice_of("a 7 1.0: 1 cycles:\n\t10 f (/a)\n\na 8 1.1: 1 cycles:\n\t?\n"));
+    assert_non_null(strstr(error ? error->message : "", "line 5"));
+    error_destroy(error);
+    struct recording_mark after = recording_mark(recording);
+    assert_memory_equal(&before, &after, sizeof before);
+    recording_destroy(recording);
+}
+
 TEST(a_shared_module_has_the_path_and_mapping_of_the_inputs_in_use)
 {
     struct recording *recording = recording_create();
@@ -74,6 +90,9 @@ TEST(a_shared_module_has_the_path_and_mapping_of_the_inputs_in_use)
     const struct module *module = recording_module_in(recording, (struct id_list){&second, 1}, id);
     assert_string_equal(recording_string(recording, module->path), "/there/app");
     assert_int_equal(module->start, 0x5000);
+
+    load(recording, "/lib/named-like-a-library.so", 0x9000, true);
+    assert_int_equal(recording->inputs.items[2]->main_module, 0);
     recording_destroy(recording);
 }
 
@@ -81,6 +100,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_load_that_is_not_committed_leaves_nothing),
+        cmocka_unit_test(a_file_that_fails_half_way_leaves_nothing),
         cmocka_unit_test(a_shared_module_has_the_path_and_mapping_of_the_inputs_in_use),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

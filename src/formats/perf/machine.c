@@ -171,8 +171,7 @@ static void map_user_code(struct machine *machine, const struct mapping_descript
         return;
     span_remapped_text(machine, process, &mapping);
     add_mapping(machine, process, mapping);
-    if (process->program == NO_ID &&
-        module_is_program(machine->builder->recording, mapping.module)) {
+    if (process->program == NO_ID && builder_is_program(machine->builder, mapping.module)) {
         process->program = key_pool_intern(&machine->programs, &mapping.module);
         vector_extend(&machine->program_samples, machine->programs.count);
     }
