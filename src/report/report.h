@@ -90,8 +90,8 @@ struct report {
 
 #define AUTO_REPORT CLEANUP(report_destroy)
 
-/* Sets `*report` to NULL. Does nothing if it is NULL already. */
-void report_destroy(struct report **report);
+/* Destroys `*pointer`, unless it is NULL, and sets it to NULL. */
+void report_destroy(struct report **pointer);
 
 /* The rest is for building reports. */
 
