@@ -121,4 +121,10 @@ test_a_mean_divides_by_fractions_too() {
   expect_json .total 8
 }
 
+test_hide_keeps_a_sample_that_has_no_stack() {
+  printf '%s\n' 'heap profile: 2: 48 [2: 48] @ heapprofile' '1: 16 [1: 16] @ 0x1000' '1: 32 [1: 32] @' >heap
+  px -c 'top hide=zzzz' heap
+  expect_match out 'leaving 48B, 100%'
+}
+
 run_tests

@@ -15,14 +15,11 @@ struct call_site_key call_site_key_of(const struct view *view, uint32_t frame, b
     };
 }
 
-struct error *call_sites_add(struct call_sites *sites, struct call_site_key key,
-                             struct call_site_cost cost)
+uint32_t call_sites_intern(struct call_sites *sites, struct call_site_key key)
 {
     uint32_t id = key_pool_intern(&sites->keys, &key);
     vector_extend(&sites->costs, (size_t)id + 1);
-    struct call_site_cost *sum = &sites->costs.items[id];
-    sum->calls += cost.calls;
-    return __builtin_add_overflow(sum->value, cost.value, &sum->value) ? overflow_error() : NULL;
+    return id;
 }
 
 struct error *call_sites_init(struct call_sites *sites, const struct graph *graph)

@@ -48,9 +48,24 @@ MUST_CHECK struct error *find_stack_call_sites(const struct view *view, struct c
 struct call_site_key call_site_key_of(const struct view *view, uint32_t frame, bool is_reentered,
                                       const struct function_level *callee);
 
-/* Fails on overflow. */
-MUST_CHECK struct error *call_sites_add(struct call_sites *sites, struct call_site_key key,
-                                        struct call_site_cost cost);
+/* The index of the key, which is added at no cost if it is new. */
+uint32_t call_sites_intern(struct call_sites *sites, struct call_site_key key);
+
+/* Both fail on overflow. */
+MUST_CHECK static inline struct error *call_sites_add_at(struct call_sites *sites, uint32_t index,
+                                                         struct call_site_cost cost)
+{
+    struct call_site_cost *sum = &sites->costs.items[index];
+    sum->calls += cost.calls;
+    return __builtin_add_overflow(sum->value, cost.value, &sum->value) ? overflow_error() : NULL;
+}
+
+MUST_CHECK static inline struct error *call_sites_add(struct call_sites *sites,
+                                                      struct call_site_key key,
+                                                      struct call_site_cost cost)
+{
+    return call_sites_add_at(sites, call_sites_intern(sites, key), cost);
+}
 
 static inline bool edge_is_chosen(const struct edge *edge, struct edge_choice choice)
 {

@@ -16,6 +16,9 @@ struct walker {
     const struct pass *pass;
     struct edge_set found;
     id_vector last_samples; /* by edge: the last sample that added to it, counting from 1 */
+    /* By frame: the edge of its latest call, plus one. Most call sites have one callee, so this
+     * spares most lookups. */
+    uint32_t *last_edges;
     id_vector stack;
 };
 
@@ -41,6 +44,18 @@ void edge_set_deinit(struct edge_set *set)
     vector_deinit(&set->edges);
 }
 
+static uint32_t edge_of_call(struct walker *walker, uint32_t caller_frame, uint32_t callee_node)
+{
+    uint32_t *last = &walker->last_edges[caller_frame];
+    if (!*last || walker->found.edges.items[*last - 1].callee != callee_node) {
+        uint32_t caller_node = walker->pass->view->frame_map.items[caller_frame].node;
+        const struct edge *edge = edge_set_intern(&walker->found, caller_node, callee_node);
+        *last = (uint32_t)(edge - walker->found.edges.items) + 1;
+        vector_extend(&walker->last_samples, *last);
+    }
+    return *last - 1;
+}
+
 /* `caller` and `callee` are frames. */
 static void add_call(struct walker *walker, size_t sample, uint32_t caller, uint32_t callee,
                      bool skips_frames)
@@ -54,9 +69,8 @@ static void add_call(struct walker *walker, size_t sample, uint32_t caller, uint
          (skips_frames || !view_call_is_recursive(view, caller, callee))))
         return;
 
-    struct edge *edge = edge_set_intern(&walker->found, outer.node, inner.node);
-    size_t id = (size_t)(edge - walker->found.edges.items);
-    vector_extend(&walker->last_samples, id + 1);
+    uint32_t id = edge_of_call(walker, caller, inner.node);
+    struct edge *edge = &walker->found.edges.items[id];
     if (walker->last_samples.items[id] != sample + 1)
         edge->value += walker->pass->weights->items[sample];
     walker->last_samples.items[id] = (uint32_t)sample + 1;
@@ -83,7 +97,8 @@ static void walk_sample(struct walker *walker, size_t sample)
 static void walk_part(void *context, size_t index)
 {
     const struct pass *pass = context;
-    struct walker walker = {.pass = pass};
+    AUTO_FREE uint32_t *last_edges = NEW_ARRAY(uint32_t, pass->view->frame_map.count);
+    struct walker walker = {.pass = pass, .last_edges = last_edges};
     size_t end = view_part_start(pass->view, index + 1, pass->part_count);
     for (size_t i = view_part_start(pass->view, index, pass->part_count);
          i < end && !interrupt_pending(); i++) {

@@ -26,12 +26,12 @@ static int64_t filtered_value(struct evidence figure)
     return (int64_t)((long double)figure.of_arcs * figure.after / figure.before);
 }
 
-/* Weights under which a pass sees every stack, even one that costs nothing. */
-static value_vector unit_weights(const struct view *view)
+/* A pass skips the stacks that cost nothing. Under these weights it sees only those. */
+static value_vector weights_of_costless_stacks(const struct view *view)
 {
     value_vector weights = {0};
-    while (weights.count < view->samples.count)
-        vector_push(&weights, 1);
+    vector_foreach (value, &view->values)
+        vector_push(&weights, *value == 0);
     return weights;
 }
 
@@ -43,20 +43,20 @@ static struct error *cost_nodes(struct graph *graph)
     graph->cum_source = view->is_filtered_by_estimate ? MAX(unfiltered->cum_source, CUM_ESTIMATED)
                                                       : unfiltered->cum_source;
 
-    AUTO_VECTOR value_vector ones = unit_weights(view);
+    AUTO_VECTOR value_vector costless_weights = weights_of_costless_stacks(view);
     AUTO_FREE struct cost *before = NULL;
     AUTO_FREE struct cost *after = NULL;
-    AUTO_FREE struct cost *stacks_left = NULL;
+    AUTO_FREE struct cost *costless = NULL;
     TRY(tally(view->unfiltered, &view->unfiltered->values, &before));
     TRY(tally(view, &view->values, &after));
-    TRY(tally(view, &ones, &stacks_left));
+    TRY(tally(view, &costless_weights, &costless));
     int64_t most = view_sum(view);
     for (size_t i = 0; i < graph->nodes.count; i++) {
         struct graph_node *node = &graph->nodes.items[i];
         bool is_label = i >= unfiltered->nodes.count;
         if (is_label) {
             node->cost = after[i];
-        } else if (stacks_left[i].cum) {
+        } else if (after[i].is_ever_called || costless[i].is_ever_called) {
             *node = unfiltered->nodes.items[i];
             int64_t cum =
                 filtered_value((struct evidence){node->cost.cum, before[i].cum, after[i].cum, 1});
