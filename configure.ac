@@ -80,7 +80,7 @@ AS_IF([test -n "$missing"], [AC_MSG_ERROR([these ${kind}libraries or their heade
 On Debian or Ubuntu: apt-get install$packages
 Elsewhere, install their ${kind}development packages, or set CPPFLAGS and LDFLAGS to where they are.])])
 
-# src/base/elfutils_search_trees.c says what is wrong with the static libraries of elfutils 0.192.
+# src/symbolize/elf/elfutils_search_trees.c says what is wrong with the static libraries of elfutils 0.192.
 AS_IF([test "x$enable_static" = xyes], [
   AC_CHECK_FUNC([elf_memory], [],
                 [STATIC_LDFLAGS="$STATIC_LDFLAGS -Wl,--undefined=eu_search_tree_init"])])

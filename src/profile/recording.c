@@ -106,11 +106,14 @@ size_t recording_count_frames(const struct recording *recording, struct id_list 
     return frames;
 }
 
-uint64_t recording_address(const struct recording *recording, uint32_t location)
+uint64_t location_address(const struct location *location, const struct module *module)
 {
-    uint64_t offset = recording_location(recording, location)->offset;
-    const struct module *module =
-        recording_module(recording, recording_location(recording, location)->module);
-    bool is_relative = module->offsets == OFFSETS_IN_FILE && offset;
-    return is_relative ? offset - module->file_offset + module->start : offset;
+    bool is_relative = module->offsets == OFFSETS_IN_FILE && location->offset;
+    return is_relative ? location->offset - module->file_offset + module->start : location->offset;
+}
+
+uint64_t recording_address(const struct recording *recording, uint32_t id)
+{
+    const struct location *location = recording_location(recording, id);
+    return location_address(location, recording_module(recording, location->module));
 }

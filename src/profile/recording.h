@@ -13,12 +13,8 @@ enum location_flags {
     LOCATION_RETURN = 1 << 0,
     /* The offset was rounded, so it may lie in the padding after its function. */
     LOCATION_APPROXIMATE = 1 << 1,
-    /* A skipped caller that repair put back: the offset is only the start of its function. */
-    LOCATION_RESTORED = 1 << 2,
-    /* The restored function does not itself call the leaf, so others may lie between them. */
-    LOCATION_INDIRECT = 1 << 3,
     /* The offset is that of a call instruction, as in the processor's last branch record (LBR). */
-    LOCATION_CALL = 1 << 4,
+    LOCATION_CALL = 1 << 2,
 };
 
 struct location {
@@ -133,8 +129,11 @@ bool module_is_program(const struct recording *recording, uint32_t id);
 /* The depth of a stack, with the inlined frames that the profile gives. */
 size_t recording_count_frames(const struct recording *recording, struct id_list stack);
 
+/* The location's address in this mapping of its module; 0 if it has none. */
+uint64_t location_address(const struct location *location, const struct module *module);
+
 /* The location's address in the first mapping of its module; 0 if it has none. */
-uint64_t recording_address(const struct recording *recording, uint32_t location);
+uint64_t recording_address(const struct recording *recording, uint32_t id);
 
 static inline const char *recording_string(const struct recording *recording, uint32_t id)
 {
@@ -171,5 +170,3 @@ static inline struct labels recording_labels(const struct recording *recording, 
     struct slice bytes = blob_pool_get(&recording->label_sets, id);
     return (struct labels){(const void *)bytes.data, bytes.size / sizeof(struct label)};
 }
-
-#include "profile/old_calls.h" /* OLD */

@@ -2,8 +2,22 @@
 
 #include "base/memory.h"
 
-struct resolution *resolution_create(struct recording *recording,
-                                     const struct symbol_settings *settings)
+/* The order in which inputs were put to use must not change a name. */
+static id_vector in_order_of_loading(const struct recording *recording, struct id_list inputs)
+{
+    AUTO_FREE bool *is_in_use = NEW_ARRAY(bool, recording->inputs.count);
+    for (size_t i = 0; i < inputs.count; i++)
+        is_in_use[inputs.items[i]] = true;
+    id_vector ordered = {0};
+    for (uint32_t index = 0; index < recording->inputs.count; index++) {
+        if (is_in_use[index])
+            vector_push(&ordered, index);
+    }
+    return ordered;
+}
+
+struct resolution *resolution_create(struct resolver *resolver, const struct recording *recording,
+                                     struct id_list inputs, const struct symbol_settings *settings)
 {
     struct resolution *resolution = NEW(struct resolution);
     resolution->recording = recording;
@@ -11,8 +25,13 @@ struct resolution *resolution_create(struct recording *recording,
     resolution->settings.binary_path = string_copy(settings->binary_path);
     resolution->settings.sysroot = string_copy(settings->sysroot);
     resolution->settings.kallsyms = string_copy(settings->kallsyms);
-    resolution->locations = locations_create(recording, &resolution->settings);
-    resolution->check_cache = check_cache_create();
+    resolution->inputs = in_order_of_loading(recording, inputs);
+    resolution->context = (struct resolve_context){
+        resolver, recording, id_list_of(&resolution->inputs), &resolution->settings};
+
+    resolution->modules = modules_create(&resolution->context);
+    resolution->stacks.recording = recording;
+    resolution->checked = NEW_ARRAY(struct checked_stacks, recording->inputs.count);
     return resolution;
 }
 
@@ -22,45 +41,40 @@ void resolution_destroy(struct resolution *resolution)
         return;
     for (size_t depth = 0; depth < FRAME_DEPTH_COUNT; depth++)
         frames_destroy(resolution->frames[depth]);
-    vector_foreach (traces, &resolution->checked_stacks)
-        checked_stacks_deinit(traces);
-    vector_deinit(&resolution->checked_stacks);
-    check_cache_destroy(resolution->check_cache);
+    vector_foreach (input, &resolution->inputs)
+        checked_stacks_deinit(&resolution->checked[*input]);
+    free(resolution->checked);
+    stack_table_deinit(&resolution->stacks);
     locations_destroy(resolution->locations);
+    modules_destroy(resolution->modules);
+    vector_deinit(&resolution->inputs);
     free((char *)resolution->settings.binary_path);
     free((char *)resolution->settings.sysroot);
     free((char *)resolution->settings.kallsyms);
     free(resolution);
 }
 
-bool resolution_has_settings(const struct resolution *resolution,
-                             const struct symbol_settings *settings)
+static bool settings_equal(const struct symbol_settings *a, const struct symbol_settings *b)
 {
-    const struct symbol_settings *own = &resolution->settings;
-    return strings_equal(own->binary_path, settings->binary_path) &&
-           strings_equal(own->sysroot, settings->sysroot) &&
-           strings_equal(own->kallsyms, settings->kallsyms) &&
-           own->symbolize == settings->symbolize && own->debuginfod == settings->debuginfod &&
-           own->cache == settings->cache && own->repair == settings->repair;
+    return strings_equal(a->binary_path, b->binary_path) && strings_equal(a->sysroot, b->sysroot) &&
+           strings_equal(a->kallsyms, b->kallsyms) && a->symbolize == b->symbolize &&
+           a->debuginfod == b->debuginfod && a->cache == b->cache && a->repair == b->repair;
 }
 
-static struct error *complete_traces(struct resolution *resolution)
+bool resolution_is_for(const struct resolution *resolution, struct id_list inputs,
+                       const struct symbol_settings *settings)
 {
-    const struct recording *recording = resolution->recording;
-    while (resolution->checked_stacks.count < recording->inputs.count) {
-        struct checked_stacks traces = {0};
-        TRY(checked_stacks_init(&traces, resolution->locations, resolution->check_cache,
-                                recording->inputs.items[resolution->checked_stacks.count]));
-        vector_push(&resolution->checked_stacks, traces);
-    }
-    locations_update(resolution->locations);
-    return NULL;
+    AUTO_VECTOR id_vector ordered = in_order_of_loading(resolution->recording, inputs);
+    bool is_same = ordered.count == resolution->inputs.count;
+    for (size_t i = 0; is_same && i < ordered.count; i++)
+        is_same = ordered.items[i] == resolution->inputs.items[i];
+    return is_same && settings_equal(&resolution->settings, settings);
 }
 
 static bool has_binaries(const struct locations *locations)
 {
-    vector_foreach (place, &locations->by_location) {
-        if (place->binary)
+    vector_foreach (symbol, &locations->symbols) {
+        if (symbol->binary)
             return true;
     }
     return false;
@@ -69,12 +83,27 @@ static bool has_binaries(const struct locations *locations)
 struct error *resolution_frames(struct resolution *resolution, enum frame_depth depth,
                                 struct frames **frames)
 {
-    TRY(complete_traces(resolution));
+    if (!resolution->locations)
+        resolution->locations = locations_create(resolution->modules);
+    TRY(check_stacks(resolution->locations, &resolution->stacks, resolution->checked));
+    /* Without binaries both depths give the same frames, so only one is made. */
     if (!has_binaries(resolution->locations))
-        depth = FRAMES_WITH_INLINES; /* both are alike, so make only one */
+        depth = FRAMES_WITH_INLINES;
     if (!resolution->frames[depth])
-        TRY(frames_create(resolution->locations, resolution->checked_stacks.items, depth,
+        TRY(frames_create(resolution->locations, &resolution->stacks, resolution->checked, depth,
                           &resolution->frames[depth]));
     *frames = resolution->frames[depth];
     return NULL;
+}
+
+uint64_t resolution_runtime_address(const struct resolution *resolution, uint32_t location)
+{
+    return location_address(resolution_location(resolution, location),
+                            locations_module(resolution->locations, location));
+}
+
+uint64_t resolution_address(const struct resolution *resolution, uint32_t location)
+{
+    const struct location_symbol *symbol = resolution_symbol(resolution, location);
+    return symbol->binary ? symbol->address : resolution_runtime_address(resolution, location);
 }

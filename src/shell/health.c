@@ -12,6 +12,7 @@ struct error *check_health(struct session *session, const id_vector *inputs)
                                                       .options = session->options};
     struct query query = request_query(&request);
     query.selection = (struct selection){.inputs = *inputs};
+    query.resolution = session_resolution_with(session, &session->options, id_list_of(inputs));
     TRY(health_report_create(&request.report, query, session->options.cputime));
     print_notes(session, request.report);
     return NULL;

@@ -30,14 +30,17 @@ void session_drop_resolution(struct session *session)
 struct error *session_check_files(struct session *session, struct error *error)
 {
     struct error *change = watch_take_change();
-    if (change)
+    if (change) {
         session_drop_resolution(session);
+        resolver_deinit(&session->resolver);
+    }
     return error_first(change, error);
 }
 
 void session_deinit(struct session *session)
 {
     session_drop_resolution(session);
+    resolver_deinit(&session->resolver);
     recording_destroy(session->recording);
     blob_pool_deinit(&session->strings);
     blob_pool_deinit(&session->warnings_given);
@@ -150,7 +153,8 @@ static void warn_if_debuginfod_is_unavailable(const struct symbol_settings *sett
     error_destroy(error);
 }
 
-struct resolution *session_resolution(struct session *session, const struct options *options)
+struct resolution *session_resolution_with(struct session *session, const struct options *options,
+                                           struct id_list more_inputs)
 {
     AUTO_BUFFER struct buffer binary_path = {0};
     const char *inherited = getenv("PPROF_BINARY_PATH");
@@ -166,13 +170,24 @@ struct resolution *session_resolution(struct session *session, const struct opti
         .cache = options->cache,
         .repair = options->repair,
     };
-    if (session->resolution && !resolution_has_settings(session->resolution, &settings))
+    AUTO_VECTOR id_vector inputs = {0};
+    id_vector_append(&inputs, id_list_of(&session->in_use));
+    id_vector_append(&inputs, id_list_of(&session->base));
+    id_vector_append(&inputs, more_inputs);
+    if (session->resolution &&
+        !resolution_is_for(session->resolution, id_list_of(&inputs), &settings))
         session_drop_resolution(session);
     if (!session->resolution) {
         warn_if_debuginfod_is_unavailable(&settings);
-        session->resolution = resolution_create(session->recording, &settings);
+        session->resolution = resolution_create(&session->resolver, session->recording,
+                                                id_list_of(&inputs), &settings);
     }
     return session->resolution;
+}
+
+struct resolution *session_resolution(struct session *session, const struct options *options)
+{
+    return session_resolution_with(session, options, (struct id_list){0});
 }
 
 struct error *session_frames(struct session *session, const struct options *options,

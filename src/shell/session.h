@@ -6,7 +6,9 @@
 
 struct session {
     struct recording *recording;
-    struct resolution *resolution; /* NULL until it is needed */
+    struct resolver resolver;
+    struct resolution
+        *resolution; /* of the profiles in use and the base; NULL until it is needed */
     struct options options;
     struct blob_pool strings; /* of the options */
 
@@ -61,6 +63,10 @@ MUST_CHECK struct error *session_check_comparable(const struct session *session,
 
 /* The current resolution, made anew if these options call for another. */
 struct resolution *session_resolution(struct session *session, const struct options *options);
+
+/* The same, for profiles that are about to be put in use as well. */
+struct resolution *session_resolution_with(struct session *session, const struct options *options,
+                                           struct id_list more_inputs);
 void session_drop_resolution(struct session *session);
 
 /* Returns `error`, unless a mapped file has changed. That is then the likelier cause, so it is

@@ -1,32 +1,74 @@
 #include "symbolize/binary.h"
 
 #include "base/memory.h"
-#include "symbolize/binary_parts.h"
+#include "symbolize/chain_reader.h"
 #include "symbolize/elf/elf_symbols.h"
 #include "symbolize/elf/function_bounds.h"
 #include "symbolize/elf/mini_debug_info.h"
 #include "symbolize/elf/plt_stubs.h"
 
-struct binary *binary_create(struct elf_file *file)
+struct binary {
+    const struct elf_file *file;
+    const struct elf_file *debug_file;
+    struct elf_file *mini_debug_file;
+    bool has_code;
+    struct go_table go_table;
+
+    struct search_scope scope;
+    bool uses_cache;
+
+    struct symbol_table symbols;
+    struct symbol_table bounds;
+    struct chain_reader chains;
+    bool has_symbols;
+    bool has_bounds;
+    bool has_chains;
+};
+
+struct binary *binary_create(const struct elf_file *file, const struct elf_file *debug_file)
 {
-    if (!file)
-        return NULL;
     struct binary *binary = NEW(struct binary);
     binary->file = file;
+    binary->debug_file = debug_file;
+    binary->has_code = elf_has_code(file);
+    go_table_read(file, &binary->go_table);
     return binary;
 }
 
 void binary_destroy(struct binary *binary)
 {
-    if (!binary)
-        return;
-    frame_store_destroy(binary->frames);
+    chain_reader_deinit(&binary->chains);
+    search_scope_deinit(&binary->scope);
     symbol_table_deinit(&binary->symbols);
     symbol_table_deinit(&binary->bounds);
     elf_file_close(binary->mini_debug_file);
-    elf_file_close(binary->debug_file);
-    elf_file_close(binary->file);
     free(binary);
+}
+
+void binary_set_scope(struct binary *binary, const struct search_scope *scope, bool uses_cache)
+{
+    if (binary_debug_problem(binary) || uses_cache != binary->uses_cache) {
+        chain_reader_deinit(&binary->chains);
+        binary->has_chains = false;
+    }
+    search_scope_deinit(&binary->scope);
+    binary->scope = search_scope_copy(scope);
+    binary->uses_cache = uses_cache;
+}
+
+const struct elf_file *binary_file(const struct binary *binary)
+{
+    return binary->file;
+}
+
+const struct elf_file *binary_debug_file(const struct binary *binary)
+{
+    return binary->debug_file;
+}
+
+const struct go_table *binary_go_table(const struct binary *binary)
+{
+    return binary->go_table.function_count ? &binary->go_table : NULL;
 }
 
 const char *binary_path(const struct binary *binary)
@@ -39,9 +81,9 @@ const char *binary_build_id(const struct binary *binary)
     return binary->file->build_id;
 }
 
-unsigned binary_machine(const struct binary *binary)
+const struct architecture *binary_architecture(const struct binary *binary)
 {
-    return binary->file->header.e_machine;
+    return binary->file->architecture;
 }
 
 bool binary_is_static(const struct binary *binary)
@@ -49,31 +91,24 @@ bool binary_is_static(const struct binary *binary)
     return !binary->file->has_interpreter;
 }
 
+bool binary_has_code(const struct binary *binary)
+{
+    return binary->has_code;
+}
+
 uint64_t binary_entry_point(const struct binary *binary)
 {
     return binary->file->header.e_entry;
-}
-
-const struct elf_file *binary_dwarf_file(const struct binary *binary)
-{
-    const struct elf_file *file = binary->debug_file ? binary->debug_file : binary->file;
-    return elf_has_dwarf(file) ? file : NULL;
 }
 
 const char *binary_debug_path(const struct binary *binary)
 {
     if (binary->debug_file)
         return binary->debug_file->path;
-    bool is_stripped = !elf_has_dwarf(binary->file) &&
-                       !elf_section_of_type(binary->file, SHT_SYMTAB) &&
-                       !elf_section_named(binary->file, ".gnu_debugdata") &&
-                       !binary_go_table((struct binary *)binary);
+    bool is_stripped =
+        !elf_has_dwarf(binary->file) && !elf_section_of_type(binary->file, SHT_SYMTAB) &&
+        !elf_section_named(binary->file, ".gnu_debugdata") && !binary_go_table(binary);
     return is_stripped ? NULL : binary->file->path;
-}
-
-Elf *binary_elf(const struct binary *binary)
-{
-    return binary->file->elf;
 }
 
 bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint64_t *address)
@@ -96,15 +131,7 @@ bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint
 
 struct slice binary_code_at(const struct binary *binary, uint64_t address)
 {
-    return elf_has_code(binary->file) ? elf_bytes_at(binary->file, address) : slice_of("");
-}
-
-const struct go_table *binary_go_table(struct binary *binary)
-{
-    if (!binary->has_go_table)
-        go_table_read(binary->file, &binary->go_table);
-    binary->has_go_table = true;
-    return binary->go_table.function_count ? &binary->go_table : NULL;
+    return binary->has_code ? elf_bytes_at(binary->file, address) : slice_of("");
 }
 
 const struct symbol_table *binary_bounds(struct binary *binary)
@@ -145,4 +172,35 @@ const struct symbol *binary_function_at(struct binary *binary, uint64_t address)
 {
     const struct symbol *symbol = symbol_table_find(binary_symbols(binary), address);
     return symbol ? symbol : symbol_table_find(binary_bounds(binary), address);
+}
+
+/* Fails if the binary has nothing that gives lines. */
+static bool prepare_chains(struct binary *binary)
+{
+    const struct elf_file *richest = binary->debug_file ? binary->debug_file : binary->file;
+    const struct elf_file *dwarf_file = elf_has_dwarf(richest) ? richest : NULL;
+    if (!dwarf_file && !binary_go_table(binary))
+        return false;
+    binary->chains = (struct chain_reader){
+        .sources = {binary->file, dwarf_file, binary_symbols(binary), &binary->scope},
+        .go_table = binary_go_table(binary),
+    };
+    if (dwarf_file && binary->uses_cache)
+        chain_reader_use_cache(&binary->chains);
+    binary->has_chains = true;
+    return true;
+}
+
+void binary_inline_chains(struct binary *binary, const uint64_t *addresses, size_t count,
+                          enum source_detail detail, struct inline_chain *chains)
+{
+    for (size_t i = 0; i < count; i++)
+        chains[i] = (struct inline_chain){0};
+    if (count && (binary->has_chains || prepare_chains(binary)))
+        chain_reader_read(&binary->chains, addresses, count, detail, chains);
+}
+
+const char *binary_debug_problem(const struct binary *binary)
+{
+    return chain_reader_problem(&binary->chains);
 }

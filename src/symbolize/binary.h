@@ -1,25 +1,38 @@
-/* An executable or shared library, together with its separate debug file. Addresses are ELF
- * addresses. It owns all that it hands out. One thread at a time may use it. */
+/* An executable or shared library, together with its separate debug file: from an ELF address to
+ * functions and lines. Its indexes are built at first use, and all that it hands out lives as long
+ * as it does. One thread at a time may use it. */
 #pragma once
 
-#include <libelf.h>
-
-#include "base/slice.h"
+#include "symbolize/elf/elf_file.h"
+#include "symbolize/go/function_table.h"
+#include "symbolize/search/search_scope.h"
 #include "symbolize/symbols/source_frame.h"
 #include "symbolize/symbols/symbol_table.h"
 
 struct binary;
 
+/* Borrows the files. `debug_file` may be NULL. */
+struct binary *binary_create(const struct elf_file *file, const struct elf_file *debug_file);
+void binary_destroy(struct binary *binary);
+
+/* Says where the other parts of its DWARF may be, and whether to use the symbol cache. It must be
+ * called before binary_inline_chains. If a part was missing, that is looked for again, and the
+ * chains that were handed out before are gone. */
+void binary_set_scope(struct binary *binary, const struct search_scope *scope, bool uses_cache);
+
+const struct elf_file *binary_file(const struct binary *binary);
+const struct elf_file *binary_debug_file(const struct binary *binary); /* or NULL */
+const struct go_table *binary_go_table(const struct binary *binary);   /* or NULL */
+
 const char *binary_path(const struct binary *binary);
 const char *binary_build_id(const struct binary *binary); /* hexadecimal, or "" */
-unsigned binary_machine(const struct binary *binary);     /* EM_X86_64, EM_AARCH64, ... */
+const struct architecture *binary_architecture(const struct binary *binary); /* or NULL */
 uint64_t binary_entry_point(const struct binary *binary);
 bool binary_is_static(const struct binary *binary);
+bool binary_has_code(const struct binary *binary); /* false for a debug file alone */
 
 /* The file with the DWARF or the full symbol table: this one, another, or NULL. */
 const char *binary_debug_path(const struct binary *binary);
-
-Elf *binary_elf(const struct binary *binary);
 
 /* Fails if no loaded segment holds the offset. */
 bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint64_t *address);
@@ -27,15 +40,17 @@ bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint
 /* The bytes from an address to the end of its segment; empty if the file does not hold them. */
 struct slice binary_code_at(const struct binary *binary, uint64_t address);
 
-/* The named functions, PLT stubs included, one name for each range. Built at first use. */
+/* The named functions, PLT stubs included, with one name for each range. */
 const struct symbol_table *binary_symbols(struct binary *binary);
 
-/* The named function that covers the address, or else an unnamed one with the bounds that
- * .eh_frame gives, or else NULL. The pointer stays good for the binary's life. */
+/* The functions that .eh_frame knows, without names. */
+const struct symbol_table *binary_bounds(struct binary *binary);
+
+/* The named function that covers the address, or else an unnamed one, or else NULL. */
 const struct symbol *binary_function_at(struct binary *binary, uint64_t address);
 
-/* Fills one chain for each address. The addresses are ascending and distinct. The chains live as
- * long as the binary. Stops early, leaving chains empty, while an interrupt is pending. */
+/* Fills one chain for each address. The addresses are ascending and distinct. Stops early, leaving
+ * chains empty, while an interrupt is pending. */
 void binary_inline_chains(struct binary *binary, const uint64_t *addresses, size_t count,
                           enum source_detail detail, struct inline_chain *chains);
 

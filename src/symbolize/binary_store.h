@@ -1,34 +1,28 @@
-/* The binaries that were opened, one for each file however many paths lead to it.
+/* The files that were opened and the binaries that were made of them, each once however many paths
+ * lead to it. They last as long as the store, even if their file is deleted or replaced.
  * A zeroed store is empty and ready. */
 #pragma once
 
 #include "base/pool.h"
 #include "symbolize/binary.h"
+#include "symbolize/elf/elf_store.h"
 
-struct file_identity {
-    uint64_t device;
-    uint64_t inode;
+struct binary_key {
+    const struct elf_file *file;
+    const struct elf_file *debug_file;
 };
-
-typedef VECTOR(struct binary *) binary_vector;
 
 struct binary_store {
-    struct blob_pool paths;
-    binary_vector by_path; /* by the id of the path less one; NULL where there is none */
-    KEY_POOL(struct file_identity) identities;
-    binary_vector by_identity; /* the owner */
-    struct blob_pool directories;
-    VECTOR(binary_vector) by_directory; /* by id less one */
-    struct binary *own_vdso;
+    struct elf_store files;
+    KEY_POOL(struct binary_key) keys;
+    VECTOR(struct binary *) binaries; /* parallel to `keys` */
 };
 
-/* NULL unless there is an ELF file at `path`. */
-struct binary *binary_store_open(struct binary_store *store, const char *path);
+/* The file as a binary, without a debug file. Passes NULL through. */
+struct binary *binary_store_get(struct binary_store *store, const struct elf_file *file);
 
-/* The binaries in a folder, whose name is not empty. The next call may move the vector. */
-const binary_vector *binary_store_list(struct binary_store *store, const char *directory);
-
-/* The vDSO of this very process, or NULL. */
-struct binary *binary_store_own_vdso(struct binary_store *store);
+/* The file as a binary, with the best debug file that the scope has for it. */
+struct binary *binary_store_add_debug_file(struct binary_store *store, const struct elf_file *file,
+                                           const struct search_scope *scope);
 
 void binary_store_deinit(struct binary_store *store);

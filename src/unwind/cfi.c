@@ -2,30 +2,47 @@
 
 #include <dwarf.h>
 
+#include "base/interrupt.h"
 #include "base/memory.h"
-#include "symbolize/binary_parts.h"
+#include "base/pool.h"
+#include "symbolize/dwarf/sections.h"
 
-enum { I386_SP = 4, SIMPLE_RULE_OPERATIONS = 3 };
+enum { SIMPLE_RULE_OPERATIONS = 3 };
 
-struct cfi_source {
+struct cfi {
+    const struct binary *binary;
+    const struct calling_convention *convention; /* NULL if the architecture has none */
     Dwarf_CFI *eh_frame;
-    bool is_go;
 
-    /* libdw inflates all of a file's DWARF to get at .debug_frame, so this waits for a need. */
+    /* .debug_frame is seldom needed, and may have to be inflated. */
     bool has_tried_debug_frame;
-    struct elf_file *file;
-    Dwarf *dwarf;
+    struct debug_sections sections;
     Dwarf_CFI *debug_frame;
+
+    KEY_POOL(uint64_t) addresses;
+    VECTOR(const struct frame_rule *) rules; /* parallel to `addresses` */
+    struct arena storage;
 };
 
-struct found_frame {
-    Dwarf_Frame *frame; /* NULL if there is none */
-    bool is_go;
-};
-
-static void found_frame_deinit(struct found_frame *found)
+struct cfi *cfi_create(const struct binary *binary)
 {
-    free(found->frame);
+    struct cfi *cfi = NEW(struct cfi);
+    const struct architecture *architecture = binary_architecture(binary);
+    cfi->binary = binary;
+    cfi->convention = architecture ? architecture->convention : NULL;
+    cfi->eh_frame = dwarf_getcfi_elf(binary_file(binary)->elf);
+    return cfi;
+}
+
+void cfi_destroy(struct cfi *cfi)
+{
+    if (cfi->eh_frame)
+        dwarf_cfi_end(cfi->eh_frame);
+    debug_sections_deinit(&cfi->sections);
+    key_pool_deinit(&cfi->addresses);
+    vector_deinit(&cfi->rules);
+    arena_deinit(&cfi->storage);
+    free(cfi);
 }
 
 static bool has_debug_frame(const struct elf_file *file)
@@ -34,39 +51,40 @@ static bool has_debug_frame(const struct elf_file *file)
            (elf_section_named(file, ".debug_frame") || elf_section_named(file, ".zdebug_frame"));
 }
 
-static void open_debug_frame(struct cfi_source *source, const struct binary *binary)
+static Dwarf_CFI *open_debug_frame(struct cfi *cfi)
 {
-    source->has_tried_debug_frame = true;
-    const char *path = binary_path(binary);
-    if (!has_debug_frame(binary->file))
-        path = has_debug_frame(binary->debug_file) ? binary->debug_file->path : NULL;
-    /* A handle of its own, since inflating would change the binary's under its other users. */
-    source->file = path ? elf_file_open(path) : NULL;
-    source->dwarf = source->file ? dwarf_begin_elf(source->file->elf, DWARF_C_READ, NULL) : NULL;
-    source->debug_frame = dwarf_getcfi(source->dwarf);
+    const struct elf_file *file = binary_file(cfi->binary);
+    if (!has_debug_frame(file))
+        file = binary_debug_file(cfi->binary);
+    if (!has_debug_frame(file) ||
+        !debug_sections_read(&cfi->sections, file, SECTIONS_OF_CALL_FRAMES, 1))
+        return NULL;
+    Dwarf *dwarf = debug_sections_open(&cfi->sections, &cfi->sections.bytes);
+    return dwarf ? dwarf_getcfi(dwarf) : NULL;
 }
 
-static struct found_frame find_frame(struct cfi_cache *cache, struct binary *binary,
-                                     uint64_t address)
+/* NULL if there is none. The caller frees it. */
+static Dwarf_Frame *find_frame(struct cfi *cfi, uint64_t address)
 {
-    uint32_t index = key_pool_intern(&cache->binaries, &binary);
-    if (index == cache->sources.count) {
-        struct cfi_source source = {
-            .eh_frame = dwarf_getcfi_elf(binary_elf(binary)),
-            .is_go = elf_section_named(binary->file, ".go.buildinfo") ||
-                     elf_section_named(binary->file, ".gopclntab"),
-        };
-        vector_push(&cache->sources, source);
-    }
-    struct cfi_source *source = &cache->sources.items[index];
     Dwarf_Frame *frame;
-    if (dwarf_cfi_addrframe(source->eh_frame, address, &frame) == 0)
-        return (struct found_frame){.frame = frame};
-    if (!source->has_tried_debug_frame)
-        open_debug_frame(source, binary);
-    if (dwarf_cfi_addrframe(source->debug_frame, address, &frame) == 0)
-        return (struct found_frame){.frame = frame, .is_go = source->is_go};
-    return (struct found_frame){0};
+    if (cfi->eh_frame && dwarf_cfi_addrframe(cfi->eh_frame, address, &frame) == 0)
+        return frame;
+    if (!cfi->has_tried_debug_frame) {
+        cfi->debug_frame = open_debug_frame(cfi);
+        /* An interrupt stops the inflating, and the next command must try again. */
+        cfi->has_tried_debug_frame = cfi->debug_frame || !interrupt_pending();
+        if (!cfi->debug_frame)
+            debug_sections_deinit(&cfi->sections);
+    }
+    if (cfi->debug_frame && dwarf_cfi_addrframe(cfi->debug_frame, address, &frame) == 0)
+        return frame;
+    return NULL;
+}
+
+static bool find_go_frame_size(const struct cfi *cfi, uint64_t address, uint64_t *size)
+{
+    const struct go_table *table = binary_go_table(cfi->binary);
+    return table && go_table_frame_size(table, address, size);
 }
 
 static struct expression cfa_of(Dwarf_Frame *frame)
@@ -77,13 +95,13 @@ static struct expression cfa_of(Dwarf_Frame *frame)
                                                             : (struct expression){0};
 }
 
-/* Empty with operations if the value is lost, and empty without if it is unchanged. */
-static struct expression rule_of(Dwarf_Frame *frame, int number,
+/* The count is 0 if the value is lost or unchanged. is_lost tells the two apart. */
+static struct expression rule_of(Dwarf_Frame *frame, unsigned number,
                                  Dwarf_Op room[static SIMPLE_RULE_OPERATIONS])
 {
     Dwarf_Op *operations;
     size_t count;
-    return dwarf_frame_register(frame, number, room, &operations, &count) == 0
+    return dwarf_frame_register(frame, (int)number, room, &operations, &count) == 0
                ? (struct expression){operations, count}
                : (struct expression){0};
 }
@@ -93,102 +111,134 @@ static bool is_lost(struct expression rule)
     return rule.count == 0 && rule.operations;
 }
 
-static enum frame_shape x86_shape(struct found_frame found, unsigned stack_pointer)
+static bool counts_from_register(struct expression expression, unsigned number)
 {
-    struct expression cfa = cfa_of(found.frame);
-    if (cfa.count == 0)
-        return SHAPE_UNKNOWN;
-    const Dwarf_Op *base = cfa.operations;
-    /* Go keeps a frame pointer in every function that has a frame, and never mentions it. */
-    if (found.is_go)
-        return base->number2 > sizeof(uint64_t) ? SHAPE_FRAMED : SHAPE_FRAMELESS;
-    bool follows_stack_pointer = base->atom == DW_OP_bregx
-                                     ? base->number == stack_pointer
-                                     : base->atom == DW_OP_breg0 + stack_pointer;
-    return follows_stack_pointer ? SHAPE_FRAMELESS : SHAPE_FRAMED;
+    const Dwarf_Op *base = expression.operations;
+    return base->atom == DW_OP_bregx ? base->number == number : base->atom == DW_OP_breg0 + number;
 }
 
-enum frame_shape cfi_shape_at(struct cfi_cache *cache, struct binary *binary, uint64_t address)
+enum frame_shape cfi_shape_at(struct cfi *cfi, uint64_t address)
 {
-    unsigned machine = binary_machine(binary);
-    if (machine != EM_X86_64 && machine != EM_386 && machine != EM_AARCH64)
+    if (!cfi->convention)
         return SHAPE_UNKNOWN;
-    CLEANUP(found_frame_deinit) struct found_frame found = find_frame(cache, binary, address);
-    if (!found.frame)
-        return SHAPE_UNKNOWN;
+    /* Go keeps a frame pointer in every function that has a frame. */
+    uint64_t size;
+    if (find_go_frame_size(cfi, address, &size))
+        return size ? SHAPE_FRAMED : SHAPE_FRAMELESS;
+    AUTO_FREE Dwarf_Frame *frame = find_frame(cfi, address);
     bool is_signal_frame = false;
-    Dwarf_Op room[SIMPLE_RULE_OPERATIONS];
-    struct expression return_address =
-        rule_of(found.frame, dwarf_frame_info(found.frame, NULL, NULL, &is_signal_frame), room);
-    if (is_signal_frame)
+    if (!frame || dwarf_frame_info(frame, NULL, NULL, &is_signal_frame) < 0 || is_signal_frame)
         return SHAPE_UNKNOWN;
+    Dwarf_Op room[SIMPLE_RULE_OPERATIONS];
+    struct expression return_address = rule_of(frame, cfi->convention->return_address, room);
     if (is_lost(return_address))
         return SHAPE_OUTERMOST;
-    if (machine == EM_AARCH64)
+    if (cfi->convention->has_link_register)
         return return_address.count ? SHAPE_FRAMED : SHAPE_FRAMELESS;
-    return x86_shape(found, machine == EM_386 ? I386_SP : REGISTER_SP);
+    struct expression cfa = cfa_of(frame);
+    if (cfa.count == 0)
+        return SHAPE_UNKNOWN;
+    return counts_from_register(cfa, cfi->convention->stack_pointer) ? SHAPE_FRAMELESS
+                                                                     : SHAPE_FRAMED;
 }
 
-static struct expression keep(struct cfi_cache *cache, struct expression expression)
+static struct expression keep_expression(struct cfi *cfi, struct expression expression)
 {
     if (expression.count == 0)
         return (struct expression){0};
     size_t size = expression.count * sizeof *expression.operations;
     expression.operations =
-        memcpy(arena_allocate(&cache->rules, size), expression.operations, size);
+        memcpy(arena_allocate(&cfi->storage, size), expression.operations, size);
     return expression;
 }
 
-static struct register_rule compact(struct cfi_cache *cache, unsigned number,
-                                    struct expression rule)
+static const struct frame_rule *keep_rule(struct cfi *cfi, const struct frame_rule *head,
+                                          const struct register_rule *registers)
+{
+    size_t size = head->count * sizeof *registers;
+    struct frame_rule *rule = arena_allocate(&cfi->storage, sizeof *head + size);
+    *rule = *head;
+    memcpy(rule->registers, registers, size);
+    return rule;
+}
+
+/* Nearly every rule is an offset from the CFA, which is faster to apply than an expression. */
+static struct register_rule simplify(struct cfi *cfi, unsigned number, struct expression rule)
 {
     bool is_offset = rule.count == 2 && rule.operations[0].atom == DW_OP_call_frame_cfa &&
                      rule.operations[1].atom == DW_OP_plus_uconst;
     if (is_offset)
         return (struct register_rule){.number = number, .offset = rule.operations[1].number};
-    return (struct register_rule){.number = number, .expression = keep(cache, rule)};
+    return (struct register_rule){.number = number, .expression = keep_expression(cfi, rule)};
 }
 
-const struct frame_rule *cfi_rule_at(struct cfi_cache *cache, struct binary *binary,
-                                     uint64_t address)
+static const struct frame_rule *rule_of_frame(struct cfi *cfi, Dwarf_Frame *frame)
 {
-    if (binary_machine(binary) != EM_X86_64)
+    const struct calling_convention *convention = cfi->convention;
+    struct frame_rule head = {0};
+    /* A function that must keep the link register free can name another column. */
+    int return_column = dwarf_frame_info(frame, NULL, NULL, &head.is_signal_frame);
+    if (return_column < 0 || return_column >= DWARF_REGISTER_LIMIT)
         return NULL;
-    CLEANUP(found_frame_deinit) struct found_frame found = find_frame(cache, binary, address);
-    struct frame_rule head = {.is_go = found.is_go};
-    if (dwarf_frame_info(found.frame, NULL, NULL, &head.is_signal_frame) != REGISTER_IP)
-        return NULL;
-    head.cfa = keep(cache, cfa_of(found.frame));
+    head.return_column = (unsigned)return_column;
+    head.cfa = keep_expression(cfi, cfa_of(frame));
 
     /* libdw calls a register lost when nothing is said of it, but compilers mean "unchanged". */
-    struct register_rule registers[REGISTER_COUNT];
-    for (unsigned number = 0; number < REGISTER_COUNT; number++) {
+    struct register_rule registers[DWARF_REGISTER_LIMIT];
+    for (size_t i = 0; i < convention->copied_register_count; i++) {
+        unsigned number = convention->copied_registers[i].dwarf;
         Dwarf_Op room[SIMPLE_RULE_OPERATIONS];
-        struct expression rule = rule_of(found.frame, (int)number, room);
-        /* Unless a rule says otherwise, the caller's stack pointer is the CFA. */
-        bool is_implied = number == REGISTER_SP && rule.count == 2 &&
-                          rule.operations[1].atom == DW_OP_stack_value &&
-                          rule.operations[0].atom == DW_OP_call_frame_cfa;
+        struct expression rule = rule_of(frame, number, room);
+        /* The unwinder sets the stack pointer to the CFA by itself. */
+        bool is_implied = number == convention->stack_pointer && rule.count == 2 &&
+                          rule.operations[0].atom == DW_OP_call_frame_cfa &&
+                          rule.operations[1].atom == DW_OP_stack_value;
         if (rule.count && !is_implied)
-            registers[head.count++] = compact(cache, number, rule);
-        else if (number == REGISTER_IP)
-            head.is_outermost = true;
+            registers[head.count++] = simplify(cfi, number, rule);
+        if (number == head.return_column) {
+            head.is_outermost = number == convention->return_address && is_lost(rule);
+            head.saves_return_address = rule.count > 0;
+        }
     }
-    size_t size = head.count * sizeof *registers;
-    struct frame_rule *rule = arena_allocate(&cache->rules, sizeof head + size);
-    *rule = head;
-    memcpy(rule->registers, registers, size);
-    return rule;
+    return keep_rule(cfi, &head, registers);
 }
 
-void cfi_cache_deinit(struct cfi_cache *cache)
+/* Where a call pushes the return address, it lies just above the frame. With a link register, Go
+ * saves it at the bottom of the frame. */
+static const struct frame_rule *rule_of_go_frame(struct cfi *cfi, uint64_t size)
 {
-    vector_foreach (source, &cache->sources) {
-        dwarf_cfi_end(source->eh_frame);
-        dwarf_end(source->dwarf);
-        elf_file_close(source->file);
-    }
-    vector_deinit(&cache->sources);
-    key_pool_deinit(&cache->binaries);
-    arena_deinit(&cache->rules);
+    const struct calling_convention *convention = cfi->convention;
+    uint64_t pushed = convention->has_link_register ? 0 : sizeof(uint64_t);
+    Dwarf_Op cfa = {
+        .atom = DW_OP_bregx, .number = convention->stack_pointer, .number2 = size + pushed};
+    struct register_rule return_address = {.number = convention->return_address,
+                                           .offset = -(pushed ? pushed : size)};
+    struct frame_rule head = {
+        .cfa = keep_expression(cfi, (struct expression){&cfa, 1}),
+        .return_column = convention->return_address,
+        .is_go = true,
+        .saves_return_address = size + pushed > 0,
+        .count = size + pushed > 0,
+    };
+    return keep_rule(cfi, &head, &return_address);
+}
+
+static const struct frame_rule *make_rule(struct cfi *cfi, uint64_t address)
+{
+    uint64_t size;
+    if (find_go_frame_size(cfi, address, &size))
+        return rule_of_go_frame(cfi, size);
+    AUTO_FREE Dwarf_Frame *frame = find_frame(cfi, address);
+    return frame ? rule_of_frame(cfi, frame) : NULL;
+}
+
+const struct frame_rule *cfi_rule_at(struct cfi *cfi, uint64_t address)
+{
+    if (!cfi->convention || cfi->convention->copied_register_count == 0)
+        return NULL;
+    uint32_t id = key_pool_intern(&cfi->addresses, &address);
+    vector_extend(&cfi->rules, cfi->addresses.count);
+    if (!cfi->rules.items[id])
+        cfi->rules.items[id] = make_rule(cfi, address);
+    return cfi->rules.items[id];
 }

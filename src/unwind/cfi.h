@@ -1,10 +1,11 @@
-/* Call frame information: how to get from the registers at an address to those of the caller. */
+/* Call frame information (CFI): how to get from the registers at an address to the caller's. It is
+ * taken from .eh_frame, from .debug_frame, or from the frame sizes in Go's function table. */
 #pragma once
 
-#include "base/pool.h"
 #include "symbolize/binary.h"
 #include "unwind/expression.h"
 
+/* What a walk along frame pointers meets at an address. */
 enum frame_shape {
     SHAPE_UNKNOWN = 1, /* there is no information, or none for this architecture */
     SHAPE_FRAMED,      /* the frame pointer leads to the caller */
@@ -20,25 +21,24 @@ struct register_rule {
 };
 
 struct frame_rule {
-    struct expression cfa;
+    struct expression cfa; /* the canonical frame address, which is the caller's stack pointer */
+    unsigned
+        return_column; /* the register that has the return address once the rules are applied */
     bool is_outermost;
-    bool is_signal_frame; /* what it leads to was interrupted, and made no call */
-    bool is_go;
+    bool is_signal_frame; /* the frame above it was interrupted, and made no call */
+    bool is_go;           /* Go does not mark where a goroutine starts, or changes stacks */
+    bool saves_return_address;
     size_t count;
     struct register_rule registers[];
 };
 
-/* A zeroed one is empty and ready. It must not outlive the binaries that it was asked about. */
-struct cfi_cache {
-    KEY_POOL(struct binary *) binaries;
-    VECTOR(struct cfi_source) sources; /* parallel to `binaries` */
-    struct arena rules;
-};
+/* The CFI of one binary, which it borrows. One thread at a time may use it. */
+struct cfi;
 
-enum frame_shape cfi_shape_at(struct cfi_cache *cache, struct binary *binary, uint64_t address);
+struct cfi *cfi_create(const struct binary *binary);
+void cfi_destroy(struct cfi *cfi);
 
-/* Makes the rule at an address of x86-64 code, which lives as long as the cache; or gives NULL. */
-const struct frame_rule *cfi_rule_at(struct cfi_cache *cache, struct binary *binary,
-                                     uint64_t address);
+enum frame_shape cfi_shape_at(struct cfi *cfi, uint64_t address);
 
-void cfi_cache_deinit(struct cfi_cache *cache);
+/* The rule at an ELF address, which lives as long as `cfi`; NULL if there is none. */
+const struct frame_rule *cfi_rule_at(struct cfi *cfi, uint64_t address);

@@ -2,8 +2,6 @@
 
 #include <dwarf.h>
 
-#include "base/byte_reader.h"
-
 enum { MOST_OPERANDS = 16, MOST_OPERATIONS = 256, WORD_BITS = 64 };
 
 /* Once `failed` is set, it stays set. */
@@ -12,15 +10,6 @@ struct operands {
     size_t count;
     bool failed;
 };
-
-bool stack_memory_read(struct stack_memory *memory, uint64_t address, uint64_t *value)
-{
-    struct byte_reader reader = byte_reader_of(memory->bytes, false);
-    read_bytes(&reader, address - memory->start);
-    *value = read_u64(&reader);
-    memory->was_overrun |= reader.failed;
-    return !reader.failed;
-}
 
 static void push(struct operands *stack, uint64_t value)
 {

@@ -68,6 +68,39 @@ test_an_unpacked_perf_archive_is_searched() {
   done
 }
 
+test_a_session_opens_each_binary_once() {
+  require_programs strace
+  build_matrix gcc -Wl,--build-id
+  split_debug_file program
+  local commands='top; top repair=off; top binary_path=elsewhere; load cpu.prof; use 2; list inner'
+  # LeakSanitizer cannot work in a process that is traced.
+  ASAN_OPTIONS=detect_leaks=0 strace -f -z -e trace=openat -o opened "$PEXPLORE" -c "$commands" \
+    cpu.prof >out
+  expect_match out 'inner'
+  expect_equal "$(grep -c '/program"' opened) $(grep -c '/program.debug"' opened)" '1 1'
+}
+
+test_a_profile_keeps_its_binary_when_that_is_rebuilt_or_deleted() {
+  build_matrix gcc
+  px --json -c top cpu.prof
+  mv out expected
+  build_impostor rebuilt
+  px --json -c 'top | mv rebuilt program' -c 'load cpu.prof; use 1; top' cpu.prof
+  cmp out expected
+  build_matrix gcc
+  px --json -c 'top | rm program' -c 'top repair=off' cpu.prof
+  cmp out expected
+}
+
+test_a_profile_that_is_not_in_use_changes_no_name() {
+  printf 'main;Box::grow(int) 3\n' >first
+  printf 'main;Box::grow(long) 2\n' >second
+  px --json -c 'load second; use 1; top' first
+  expect_rows 'Box::grow=3/3 main=0/3'
+  px --json -c 'load second; top' first
+  expect_rows 'Box::grow(int)=3/3 Box::grow(long)=2/2 main=0/5'
+}
+
 test_another_build_id_is_refused_with_both_shown() {
   build_and_move
   add_build_id 0123456789abcdef
@@ -209,6 +242,7 @@ test_the_corpus_tells_its_builds_apart() {
 }
 
 test_debuginfod_is_asked_only_when_the_option_says_so() {
+  ! is_built_with STATIC_BUILD || skip "a static pexplore cannot load libdebuginfod"
   [[ $(PATH=$PATH:/sbin ldconfig -p) == *libdebuginfod.so.1* ]] || skip "needs libdebuginfod1"
   build_and_move
   split_debug_file elsewhere/program

@@ -53,6 +53,7 @@ test_any_printed_name_selects_its_function() {
   for style in auto full; do
     px --json -names=$style -top stacks
     jq -r '.rows[] | select(.flat > 0) | "\(.flat) \(.name)"' out >rows
+    expect_match rows .
     while read -r flat name; do
       px --json -c "top $name" -c "peek $name" -c "focus=$name" -c top stacks
       expect_json '[(.rows // .functions)[].flat] | add' "$flat $flat $flat"

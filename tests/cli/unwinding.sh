@@ -4,7 +4,9 @@ source "$(dirname "$0")/../harness.sh"
 # shellcheck source=../perf_records.sh
 source "$SOURCE/tests/perf_records.sh"
 
-readonly SAVED_REGISTERS=0xf001c2
+# What differs between architectures: the registers that snapshot.c saves, as perf's mask, and where
+# the instruction pointer is among them.
+ARCHITECTURE=x86_64 SAVED_REGISTERS=0xf001c2 INSTRUCTION_POINTER_OFFSET=24 EMULATOR=()
 
 build() {
   require_programs "${COMPILER:=gcc}"
@@ -12,20 +14,29 @@ build() {
   "$COMPILER" -O2 -fomit-frame-pointer -pthread "$@" -o snapshot "$PROGRAMS/snapshot.c"
 }
 
+build_for_arm64() {
+  require_programs qemu-aarch64
+  ARCHITECTURE=aarch64 SAVED_REGISTERS=0x1fff80000 INSTRUCTION_POINTER_OFFSET=104
+  EMULATOR=(qemu-aarch64 -cpu max -L /usr/aarch64-linux-gnu)
+  COMPILER=aarch64-linux-gnu-gcc build "$@"
+}
+
+# The argument gives the sample's registers and stack, in the words of write_perf_data.
 script_of_snapshot() {
   local range permissions offset path
-  event 1 0 $((WITH_CHAIN | WITH_COPY)) 0 $SAVED_REGISTERS
-  string_feature 6 "${ARCHITECTURE:-x86_64}"
+  event 1 0 $((WITH_CHAIN | WITH_COPY)) 0 "$SAVED_REGISTERS"
+  string_feature 6 "${STATED_ARCHITECTURE:-$ARCHITECTURE}"
   while read -r range permissions offset _ _ path; do
     [[ $permissions != ??x? ]] ||
       map "0x${range%-*}" $((0x${range#*-} - 0x${range%-*})) "0x$offset" "${path:-//anon}"
   done <maps
-  raw_sample 2 "0x$(od -An -tx8 -j24 -N8 state | tr -d ' ')" 0 2 file:state
+  raw_sample 2 "0x$(od -An -tx8 -j"$INSTRUCTION_POINTER_OFFSET" -N8 state | tr -d ' ')" 0 2 \
+    "${1:-file:state}"
 }
 
 # record ROUTE [BYTES [LAYOUT]]
 record() {
-  ./snapshot "$1" "${2:-32768}"
+  "${EMULATOR[@]}" ./snapshot "$1" "${2:-32768}"
   script_of_snapshot | write_perf_data "${3:-}" >perf.data
 }
 
@@ -110,8 +121,56 @@ test_without_the_binary_the_stack_is_unknown() {
 
 test_a_copy_of_another_architecture_keeps_its_leaf() {
   build
-  ARCHITECTURE=aarch64 record plain
+  STATED_ARCHITECTURE=riscv64 record plain
   expect_stack '^leaf' unknown
+}
+
+test_arm64_unwinds_without_frame_pointers() {
+  local flags
+  for flags in -pie -static '-g -fno-asynchronous-unwind-tables -fno-unwind-tables'; do
+    # shellcheck disable=SC2086
+    build_for_arm64 $flags
+    record plain
+    expect_stack '^_start;.*;main;plain;leaf' complete
+  done
+}
+
+# The interrupted function has no frame, so its return address is only in the link register.
+test_arm64_follows_signals_threads_and_generated_code() {
+  build_for_arm64 -static
+  record realigned
+  expect_stack '^_start;.*;main;realigned;leaf' complete
+  record signal
+  expect_stack '^_start;.*;main;trapping;handler;leaf' complete
+  record thread
+  expect_stack '^thread_start;start_thread;worker;leaf' complete
+  record deep 1024
+  expect_stack '^(deep;)+leaf' truncated
+  build_for_arm64 -fno-omit-frame-pointer
+  record framed-generated
+  expect_stack '^_start;.*;main;generated;\[anon[^;]*;leaf' complete
+  record generated
+  expect_stack '^\[anon[^;]*;leaf' broken
+}
+
+# A static program lies below 16 MiB, and a signature fills the bits from 48 on.
+readonly SIGNED_ADDRESS='^00([0-9a-f][1-9a-f]|[1-9a-f]0)000000([0-9a-f]{6})$'
+
+test_arm64_return_addresses_may_be_signed() {
+  local protection
+  for protection in standard pac-ret+leaf+b-key; do
+    build_for_arm64 -static -mbranch-protection=$protection
+    record signal
+    expect_stack '^_start;.*;main;trapping;handler;leaf' complete
+    record deep 32768
+    od -An -v -tx8 -w8 state | tr -d ' ' >words
+    expect_match words "$SIGNED_ADDRESS"
+    expect_stack '^_start;.*;main;(deep;)+leaf' complete
+  done
+  # On a kernel with 39-bit addresses, the signature reaches down to bit 39.
+  script_of_snapshot "$(sed -E -e "s/$SIGNED_ADDRESS/00\\1a58000\\2/" -e 's/^/0x/' words | paste -sd ' ')" |
+    write_perf_data >perf.data
+  expect_stack '^_start;.*;main;(deep;)+leaf' complete
 }
 
 run_tests

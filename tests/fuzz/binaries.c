@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "profile/builder.h"
 #include "profile/stack_copies.h"
-#include "symbols/elf/elf_file.h"
+#include "symbolize/elf/elf_file.h"
 #include "targets.h"
 
 enum { SAMPLES = 48, STACK_BYTES = 512, STACK_START = 0x7000000, COPIED_REGISTERS = 24 };
@@ -69,7 +69,8 @@ void fuzz_binary(struct slice bytes)
         uint32_t stack[] = {builder_intern_location(&subject.builder, leaf),
                             builder_intern_location(&subject.builder, caller)};
         struct sample sample = {0};
-        error_destroy(builder_intern_stack(&subject.builder, (struct id_list){stack, ARRAY_LENGTH(stack)}, &sample.stack));
+        error_destroy(builder_intern_stack(
+            &subject.builder, (struct id_list){stack, ARRAY_LENGTH(stack)}, &sample.stack));
         add_sample(&subject.builder, sample);
     }
     builder_commit(&subject.builder);

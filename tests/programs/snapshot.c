@@ -1,5 +1,5 @@
 /* Saves its own registers and stack as perf would, at the end of a known chain of calls.
- * Usage: snapshot ROUTE BYTES. It writes the files `state` and `maps`. For x86-64. */
+ * Usage: snapshot ROUTE BYTES. It writes the files `state` and `maps`. For x86-64 and arm64. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -13,6 +13,28 @@
 #include <ucontext.h>
 
 #define APART __attribute__((noinline, used))
+
+#ifdef __aarch64__
+/* x19 to x30, sp and pc. */
+#define SAVED_REGISTERS(c)                                                                         \
+    (c).regs[19], (c).regs[20], (c).regs[21], (c).regs[22], (c).regs[23], (c).regs[24],            \
+        (c).regs[25], (c).regs[26], (c).regs[27], (c).regs[28], (c).regs[29], (c).regs[30],        \
+        (c).sp, (c).pc
+#define STACK_POINTER(c) (c).sp
+#define TRAP "udf #0"
+/* stp x29, x30, [sp, -48]!; mov x29, sp (or xzr); blr x0 */
+#define FRAMED_CODE "\xfd\x7b\xbd\xa9\xfd\x03\x00\x91\x00\x00\x3f\xd6"
+#define BARE_CODE "\xfd\x7b\xbd\xa9\xfd\x03\x1f\xaa\x00\x00\x3f\xd6"
+#else
+#define SAVED_REGISTERS(c)                                                                         \
+    (c).gregs[REG_RBX], (c).gregs[REG_RBP], (c).gregs[REG_RSP], (c).gregs[REG_RIP],                \
+        (c).gregs[REG_R12], (c).gregs[REG_R13], (c).gregs[REG_R14], (c).gregs[REG_R15]
+#define STACK_POINTER(c) (c).gregs[REG_RSP]
+#define TRAP "ud2"
+/* push rbp; mov rbp, rsp (or xor ebp, ebp); call rdi */
+#define FRAMED_CODE "\x55\x48\x89\xe5\xff\xd7"
+#define BARE_CODE "\x55\x31\xed\xff\xd7"
+#endif
 
 static size_t wanted_bytes;
 static char copy[1 << 16];
@@ -37,20 +59,17 @@ static size_t save_maps(uintptr_t address)
 
 APART void leaf(void)
 {
-    static const int order[] = {REG_RBX, REG_RBP, REG_RSP, REG_RIP,
-                                REG_R12, REG_R13, REG_R14, REG_R15};
     static ucontext_t context;
     getcontext(&context);
-    const greg_t *registers = context.uc_mcontext.gregs;
-    uint64_t valid = save_maps((uintptr_t)registers[REG_RSP]);
+    const uint64_t registers[] = {SAVED_REGISTERS(context.uc_mcontext)};
+    uint64_t valid = save_maps((uintptr_t)STACK_POINTER(context.uc_mcontext));
     valid = valid < wanted_bytes ? valid : wanted_bytes;
     const char *top;
-    memcpy(&top, &registers[REG_RSP], sizeof top);
+    memcpy(&top, &STACK_POINTER(context.uc_mcontext), sizeof top);
     memcpy(copy, top, valid);
 
     FILE *out = fopen("state", "w");
-    for (size_t i = 0; i < sizeof order / sizeof *order; i++)
-        fwrite(&registers[order[i]], sizeof *registers, 1, out);
+    fwrite(registers, sizeof registers, 1, out);
     fwrite(&wanted_bytes, sizeof wanted_bytes, 1, out);
     fwrite(copy, 1, wanted_bytes, out);
     fwrite(&valid, sizeof valid, 1, out);
@@ -90,7 +109,8 @@ APART void handler(int number)
 
 /* The signal arrives at its very first byte, which is no return address. */
 void trapping(void);
-__asm__(".text\n.type trapping, @function\ntrapping: .cfi_startproc\nud2\n.cfi_endproc\n"
+__asm__(".text\n.balign 4\n.type trapping, %function\ntrapping: .cfi_startproc\n" TRAP
+        "\n.cfi_endproc\n"
         ".size trapping, . - trapping\n");
 
 APART void *worker(void *argument)
@@ -101,12 +121,13 @@ APART void *worker(void *argument)
 
 APART void generated(int keeps_frame_pointer)
 {
-    static const char framed[] = "\x55\x48\x89\xe5\xff\xd7"; /* push rbp; mov rbp, rsp; call rdi */
-    static const char bare[] = "\x55\x31\xed\xff\xd7";       /* push rbp; xor ebp, ebp; call rdi */
+    static const char framed[] = FRAMED_CODE;
+    static const char bare[] = BARE_CODE;
     void *page = mmap(NULL, sizeof framed, PROT_READ | PROT_WRITE | PROT_EXEC,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     memcpy(page, keeps_frame_pointer ? framed : bare,
            keeps_frame_pointer ? sizeof framed : sizeof bare);
+    __builtin___clear_cache(page, (char *)page + sizeof framed);
     void (*code)(void (*)(void));
     memcpy(&code, &page, sizeof code);
     code(to_leaf);

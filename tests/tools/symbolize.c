@@ -6,9 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "symbolize/binary.h"
-#include "symbolize/binary_parts.h"
-#include "symbolize/search/debug_files.h"
+#include "symbolize/binary_store.h"
 
 static void print_address(struct binary *binary, uint64_t address)
 {
@@ -26,14 +24,13 @@ static void print_address(struct binary *binary, uint64_t address)
 
 int main(int argc, char **argv)
 {
-    struct binary *binary = argc == 2 ? binary_create(elf_file_open(argv[1])) : NULL;
-    if (!binary)
+    CLEANUP(binary_store_deinit) struct binary_store store = {0};
+    const struct elf_file *file = argc == 2 ? elf_store_open(&store.files, argv[1]) : NULL;
+    if (!file)
         return 2;
-    struct symbol_settings settings = {.binary_path = "", .sysroot = "", .kallsyms = ""};
-    string_vector named = {0};
-    binary->scope =
-        (struct search_scope){.settings = &settings, .named = &named, .recorded_path = argv[1]};
-    binary->debug_file = debug_file_find(&binary->scope, binary->file);
+    struct search_scope scope = {.binary_path = "", .sysroot = "", .recorded_path = argv[1]};
+    struct binary *binary = binary_store_add_debug_file(&store, file, &scope);
+    binary_set_scope(binary, &scope, false);
 
     CLEANUP(contents_deinit) struct contents input = {0};
     error_destroy(contents_read(STDIN_FILENO, &input));
@@ -43,6 +40,5 @@ int main(int argc, char **argv)
         print_address(binary, address);
     if (binary_debug_problem(binary))
         fprintf(stderr, "%s\n", binary_debug_problem(binary));
-    binary_destroy(binary);
     return 0;
 }

@@ -14,8 +14,8 @@ struct detail {
     uint8_t variant_digits;
 };
 
-/* The occurrences of all candidates of one name. */
-struct clash {
+/* The occurrences of all definitions of one name. */
+struct collision {
     const struct functions *functions;
     const struct occurrence *occurrences;
     size_t count;
@@ -29,34 +29,34 @@ struct function_key {
 bool *functions_find_namesakes(const struct functions *functions)
 {
     AUTO_FREE uint32_t *bearers = NEW_ARRAY(uint32_t, blob_pool_count(&functions->strings));
-    vector_foreach (key, &functions->candidate_keys)
+    vector_foreach (key, &functions->definition_keys)
         bearers[key->full_name]++;
-    bool *has_namesake = NEW_ARRAY(bool, functions->candidates.count);
-    for (size_t i = 0; i < functions->candidates.count; i++)
-        has_namesake[i] = bearers[functions->candidate_keys.items[i].full_name] > 1;
+    bool *has_namesake = NEW_ARRAY(bool, functions->definitions.count);
+    for (size_t i = 0; i < functions->definitions.count; i++)
+        has_namesake[i] = bearers[functions->definition_keys.items[i].full_name] > 1;
     return has_namesake;
 }
 
 /* Without debug information, f.cold is local to its file even where f is global. */
-static uint32_t owner_of(const struct functions *functions, uint32_t candidate)
+static uint32_t owner_of(const struct functions *functions, uint32_t definition)
 {
-    struct candidate_key key = functions->candidate_keys.items[candidate];
+    struct definition_key key = functions->definition_keys.items[definition];
     if (!key.may_be_global)
-        return candidate;
+        return definition;
     key.may_be_global = false;
-    uint32_t owner = key_pool_find(&functions->candidate_keys, &key);
+    uint32_t owner = key_pool_find(&functions->definition_keys, &key);
     key.file = 0;
     if (owner == NO_ID)
-        owner = key_pool_find(&functions->candidate_keys, &key);
-    return owner == NO_ID ? candidate : owner;
+        owner = key_pool_find(&functions->definition_keys, &key);
+    return owner == NO_ID ? definition : owner;
 }
 
-static void write_qualifier(const struct functions *functions, uint32_t candidate,
+static void write_qualifier(const struct functions *functions, uint32_t definition,
                             struct detail detail, struct buffer *text)
 {
-    candidate = owner_of(functions, candidate);
-    const struct function *function = &functions->candidates.items[candidate];
-    const struct candidate_key *key = &functions->candidate_keys.items[candidate];
+    definition = owner_of(functions, definition);
+    const struct function *function = &functions->definitions.items[definition];
+    const struct definition_key *key = &functions->definition_keys.items[definition];
     struct slice variant = blob_pool_get(&functions->strings, key->variant);
     buffer_clear(text);
     if (detail.path_components || detail.line)
@@ -72,56 +72,56 @@ static void write_qualifier(const struct functions *functions, uint32_t candidat
         buffer_add_item(text, ", ", "#");
         buffer_add(text, slice_head(variant, detail.variant_digits));
     }
-    /* Without one, its name would also select its namesakes. */
+    /* Without a qualifier, its name as a pattern would also select the others of that name. */
     if (text->size == 0 && (detail.path_components || detail.module || detail.line))
         buffer_add_text(text, "?");
 }
 
-/* How many functions the inputs have between them, at this detail. */
-static size_t count_apart(const struct clash *clash, struct detail detail)
+/* How many functions this detail tells apart, summed over the inputs. */
+static size_t count_apart(const struct collision *collision, struct detail detail)
 {
     AUTO_KEY_POOL KEY_POOL(uint64_t) seen = {0};
     AUTO_BUFFER struct buffer text = {0};
-    for (size_t i = 0; i < clash->count; i++) {
-        write_qualifier(clash->functions, clash->occurrences[i].candidate, detail, &text);
-        uint64_t hash = XXH3_64bits_withSeed(text.data, text.size, clash->occurrences[i].input);
+    for (size_t i = 0; i < collision->count; i++) {
+        write_qualifier(collision->functions, collision->occurrences[i].definition, detail, &text);
+        uint64_t hash = XXH3_64bits_withSeed(text.data, text.size, collision->occurrences[i].input);
         key_pool_intern(&seen, &hash);
     }
     return seen.count;
 }
 
 /* Moves to `more` if that tells more functions apart. */
-static void refine(const struct clash *clash, struct detail *detail, struct detail more)
+static void refine(const struct collision *collision, struct detail *detail, struct detail more)
 {
-    if (count_apart(clash, more) > count_apart(clash, *detail))
+    if (count_apart(collision, more) > count_apart(collision, *detail))
         *detail = more;
 }
 
-static struct detail least_detail(const struct clash *clash)
+static struct detail least_detail(const struct collision *collision)
 {
     struct detail detail = {.path_components = MOST_PATH_COMPONENTS};
-    size_t by_file = count_apart(clash, detail);
-    for (detail.path_components = 0; count_apart(clash, detail) < by_file;)
+    size_t by_file = count_apart(collision, detail);
+    for (detail.path_components = 0; count_apart(collision, detail) < by_file;)
         detail.path_components++;
     struct detail more = detail;
     more.module = true;
-    refine(clash, &detail, more);
+    refine(collision, &detail, more);
     more = detail;
     more.line = true;
-    refine(clash, &detail, more);
+    refine(collision, &detail, more);
     more.column = true;
-    refine(clash, &detail, more);
+    refine(collision, &detail, more);
     more = detail;
     more.variant_digits = SHORT_VARIANT_DIGITS;
-    refine(clash, &detail, more);
+    refine(collision, &detail, more);
     more.variant_digits = UINT8_MAX;
-    refine(clash, &detail, more);
+    refine(collision, &detail, more);
     return detail;
 }
 
 static uint32_t name_at(const struct functions *functions, const struct occurrence *occurrence)
 {
-    return functions->candidate_keys.items[occurrence->candidate].full_name;
+    return functions->definition_keys.items[occurrence->definition].full_name;
 }
 
 static int compare_names(const void *a, const void *b, void *functions)
@@ -140,19 +140,19 @@ static struct detail *choose_details(const struct functions *functions,
         while (end < occurrences->count && name_at(functions, &occurrences->items[end]) == name)
             end++;
         details[name] =
-            least_detail(&(struct clash){functions, &occurrences->items[first], end - first});
+            least_detail(&(struct collision){functions, &occurrences->items[first], end - first});
     }
     return details;
 }
 
-uint32_t *functions_settle(struct functions *functions, occurrence_vector *occurrences)
+uint32_t *functions_merge(struct functions *functions, occurrence_vector *occurrences)
 {
     AUTO_FREE struct detail *details = choose_details(functions, occurrences);
     AUTO_KEY_POOL KEY_POOL(struct function_key) keys = {0};
     AUTO_BUFFER struct buffer qualifier = {0};
-    uint32_t *function_of = NEW_ARRAY(uint32_t, functions->candidates.count);
-    for (uint32_t i = 0; i < functions->candidates.count; i++) {
-        struct function function = functions->candidates.items[owner_of(functions, i)];
+    uint32_t *function_of = NEW_ARRAY(uint32_t, functions->definitions.count);
+    for (uint32_t i = 0; i < functions->definitions.count; i++) {
+        struct function function = functions->definitions.items[owner_of(functions, i)];
         struct detail detail = details[function.names[NAME_FULL]];
         write_qualifier(functions, i, detail, &qualifier);
         function.qualifier = blob_pool_intern(&functions->strings, buffer_slice(&qualifier));

@@ -1,19 +1,20 @@
-/* Turning a function table's candidates into functions. */
+/* Name collisions. Definitions of one name become one function, unless an input has several of
+ * them. Then each gets the shortest qualifier that tells them apart, such as its file. */
 #pragma once
 
 #include "resolve/functions/functions.h"
 
-/* A candidate occurs in an input. */
+/* A definition occurs in an input. */
 struct occurrence {
-    uint32_t candidate;
+    uint32_t definition;
     uint32_t input;
 };
 
 typedef VECTOR(struct occurrence) occurrence_vector;
 
-/* By candidate: whether another has its full name. The caller frees it. */
+/* By definition: whether another has its full name. The caller frees it. */
 bool *functions_find_namesakes(const struct functions *functions);
 
-/* Fills functions->all, given where the candidates with namesakes occur; sorts `occurrences`.
- * Returns the function of each candidate, which the caller frees. */
-uint32_t *functions_settle(struct functions *functions, occurrence_vector *occurrences);
+/* Fills functions->all, given where the definitions with namesakes occur; sorts `occurrences`.
+ * Returns the function of each definition, which the caller frees. */
+uint32_t *functions_merge(struct functions *functions, occurrence_vector *occurrences);

@@ -14,7 +14,7 @@ static uint32_t file_id(struct frames *frames, const char *path)
     return frames->file_ids.items[index];
 }
 
-/* Text that keeps its address, as sightings need. */
+/* A copy of the text that never moves, as the strings of a mention must not. */
 static const char *lasting(struct frames *frames, const char *text)
 {
     return frames_string(frames, blob_pool_intern(&frames->functions.strings, slice_of(text)));
@@ -22,25 +22,25 @@ static const char *lasting(struct frames *frames, const char *text)
 
 static struct module_names *names_of_module_at(struct frames *frames, uint32_t location)
 {
-    uint32_t module = recording_location(frames->locations->recording, location)->module;
+    uint32_t module = locations_get(frames->locations, location)->module;
     vector_extend(&frames->module_names, (size_t)module + 1);
     struct module_names *names = &frames->module_names.items[module];
     if (!names->own)
-        names->own = lasting(frames, locations_module_name(frames->locations, module));
+        names->own = lasting(frames, modules_name(frames->locations->modules, module));
     return names;
 }
 
-static void add_frame(struct frames *frames, struct sighting sighting, struct frame frame)
+static void add_frame(struct frames *frames, struct mention mention, struct frame frame)
 {
-    sighting.module_name = names_of_module_at(frames, frame.location)->own;
-    struct sighted sighted = functions_add(&frames->functions, &sighting);
-    frame.function = sighted.candidate;
-    frame.module_name = sighted.module_name;
-    frame.rank = (uint8_t)sighted.rank;
+    mention.module_name = names_of_module_at(frames, frame.location)->own;
+    struct identified identified = functions_add(&frames->functions, &mention);
+    frame.function = identified.definition;
+    frame.module_name = identified.module_name;
+    frame.rank = (uint8_t)identified.rank;
     vector_push(&frames->all, frame);
 }
 
-static struct sighting sighting_of_given(const struct recording *recording, uint32_t id)
+static struct mention mention_of_given(const struct recording *recording, uint32_t id)
 {
     const struct given_function *given = &recording->given_functions.items[id];
     struct slice file = blob_pool_get(&recording->strings, given->file);
@@ -49,13 +49,13 @@ static struct sighting sighting_of_given(const struct recording *recording, uint
     const char *system_name = recording_string(recording, given->system_name);
     bool is_mangled =
         string_starts_with(system_name, "_Z") || string_starts_with(system_name, "_R");
-    return (struct sighting){
+    return (struct mention){
         .symbol = is_mangled ? system_name : recording_string(recording, given->name),
         .file = file.data,
         .line = given->start_line,
         .column = given->start_column,
-        .flags = (given->flags & GIVEN_IS_LOCAL ? SIGHTING_LOCAL : 0) |
-                 (is_go ? SIGHTING_NEVER_COLD | SIGHTING_ANY_MODULE : 0),
+        .flags = (given->flags & GIVEN_IS_LOCAL ? MENTION_LOCAL : 0) |
+                 (is_go ? MENTION_NEVER_COLD | MENTION_ANY_MODULE : 0),
     };
 }
 
@@ -63,7 +63,7 @@ static void add_given_frames(struct frames *frames, uint32_t location)
 {
     const struct recording *recording = frames->locations->recording;
     struct given_frames given =
-        recording_given_frames(recording, recording_location(recording, location)->given_frames);
+        recording_given_frames(recording, locations_get(frames->locations, location)->given_frames);
     for (size_t i = 0; i < given.count; i++) {
         struct frame frame = {
             .location = location,
@@ -71,29 +71,29 @@ static void add_given_frames(struct frames *frames, uint32_t location)
             .line = given.items[i].line,
             .is_inlined = i + 1 < given.count,
         };
-        add_frame(frames, sighting_of_given(recording, given.items[i].function), frame);
+        add_frame(frames, mention_of_given(recording, given.items[i].function), frame);
     }
 }
 
 /* The symbol table names the outermost function, as it knows which alias is the public one. */
 static void add_source_frames(struct frames *frames, uint32_t location, struct inline_chain chain)
 {
-    const struct location_symbol *place = &frames->locations->by_location.items[location];
-    bool is_restored =
-        recording_location(frames->locations->recording, location)->flags & LOCATION_RESTORED;
+    const struct location_symbol *at = locations_symbol(frames->locations, location);
+    bool is_restored = locations_get(frames->locations, location)->flags & LOCATION_RESTORED;
     for (size_t i = is_restored ? chain.count - 1 : 0; i < chain.count; i++) {
         const struct source_frame *source = &chain.frames[i];
         bool is_inlined = i + 1 < chain.count;
-        bool is_symbol = !is_inlined && place->name;
+        bool is_symbol = !is_inlined && at->name;
         const char *name = source->name[0] ? source->name : "[inlined]";
-        struct sighting sighting = {
-            .symbol = is_symbol ? place->name : name,
+        struct mention mention = {
+            .symbol = is_symbol ? at->name : name,
             .file = source->declared_file,
             .line = source->declared_line,
-            .flags = SIGHTING_DECLARED | (source->is_local ? SIGHTING_LOCAL : 0) |
-                     (is_symbol && place->symbol->is_local ? 0 : SIGHTING_NEVER_COLD),
+            .flags = MENTION_DECLARED | (source->is_local ? MENTION_LOCAL : 0) |
+                     (is_symbol && at->symbol->is_local ? 0 : MENTION_NEVER_COLD),
         };
-        /* A cache may know the innermost line already; output must not depend on that. */
+        /* The innermost line is left for later even if the cache has it, so that the cache never
+         * changes a report. */
         bool is_call_site = i > 0 && !is_restored;
         struct frame frame = {
             .location = location,
@@ -101,78 +101,77 @@ static void add_source_frames(struct frames *frames, uint32_t location, struct i
             .line = is_call_site ? source->line : 0,
             .is_inlined = is_inlined,
         };
-        add_frame(frames, sighting, frame);
+        add_frame(frames, mention, frame);
     }
     frames->has_line[location] = is_restored;
 }
 
 static const char *name_of_unnamed(struct frames *frames, uint32_t location)
 {
-    const struct recording *recording = frames->locations->recording;
-    const struct location_symbol *place = &frames->locations->by_location.items[location];
-    const struct module *module =
-        recording_module(recording, recording_location(recording, location)->module);
+    const struct location_symbol *at = locations_symbol(frames->locations, location);
+    const struct module *module = locations_module(frames->locations, location);
     struct module_names *names = names_of_module_at(frames, location);
     const char *name = names->own;
-    if (!place->symbol && names->lump)
-        return names->lump;
+    if (!at->symbol && names->catch_all)
+        return names->catch_all;
     AUTO_BUFFER struct buffer text = {0};
     if (module->kind == MODULE_ANONYMOUS && module->start)
         buffer_format(&text, "[anon 0x%" PRIx64 "]", module->start);
     else if (name[0] == '[')
         buffer_add_text(&text, name);
-    else if (place->symbol)
-        buffer_format(&text, "[%s+0x%" PRIx64 "]", name, place->symbol->start);
+    else if (at->symbol)
+        buffer_format(&text, "[%s+0x%" PRIx64 "]", name, at->symbol->start);
     else
         buffer_format(&text, "[%s]", name[0] ? name : "unknown");
     name = lasting(frames, buffer_text(&text));
-    names->lump = place->symbol ? names->lump : name;
+    names->catch_all = at->symbol ? names->catch_all : name;
     return name;
 }
 
 static void add_symbol_frame(struct frames *frames, uint32_t location)
 {
-    const struct location_symbol *place = &frames->locations->by_location.items[location];
-    const struct symbol *symbol = place->name ? place->symbol : NULL;
-    struct sighting sighting = {
+    const struct location_symbol *at = locations_symbol(frames->locations, location);
+    const struct symbol *symbol = at->name ? at->symbol : NULL;
+    struct mention mention = {
         .symbol = symbol ? symbol->name : name_of_unnamed(frames, location),
         .file = symbol && symbol->file ? symbol->file : "",
-        .flags = symbol && symbol->is_local ? SIGHTING_LOCAL : SIGHTING_NEVER_COLD,
+        .flags = symbol && symbol->is_local ? MENTION_LOCAL : MENTION_NEVER_COLD,
     };
-    sighting.flags |= place->symbol ? 0 : SIGHTING_CATCH_ALL;
-    add_frame(frames, sighting, (struct frame){.location = location});
+    mention.flags |= at->symbol ? 0 : MENTION_CATCH_ALL;
+    add_frame(frames, mention, (struct frame){.location = location});
 }
 
 static void add_location(struct frames *frames, uint32_t location, struct inline_chain chain)
 {
-    const struct location_symbol *place = &frames->locations->by_location.items[location];
+    const struct location_symbol *at = locations_symbol(frames->locations, location);
     frames->has_line[location] = true;
-    if (place->uses_given_frames)
+    if (at->uses_given_frames)
         add_given_frames(frames, location);
-    else if (chain.count && (place->name || chain.frames[chain.count - 1].name[0]))
+    else if (chain.count && (at->name || chain.frames[chain.count - 1].name[0]))
         add_source_frames(frames, location, chain);
-    else
+    else if (at->is_in_use)
         add_symbol_frame(frames, location);
     vector_push(&frames->first, (uint32_t)frames->all.count);
 }
 
-static void settle_functions(struct frames *frames, const struct checked_stacks *traces)
+static void merge_definitions(struct frames *frames, const struct stack_table *stacks,
+                              const struct checked_stacks *checked)
 {
     AUTO_VECTOR occurrence_vector occurrences = {0};
-    find_meetings(frames, traces, &occurrences);
-    AUTO_FREE uint32_t *function_of = functions_settle(&frames->functions, &occurrences);
+    find_occurrences(frames, stacks, checked, &occurrences);
+    AUTO_FREE uint32_t *function_of = functions_merge(&frames->functions, &occurrences);
     vector_foreach (frame, &frames->all)
         frame->function = function_of[frame->function];
 }
 
-struct error *frames_create(struct locations *locations, const struct checked_stacks *traces,
-                            enum frame_depth depth, struct frames **result)
+struct error *frames_create(struct locations *locations, const struct stack_table *stacks,
+                            const struct checked_stacks *checked, enum frame_depth depth,
+                            struct frames **result)
 {
-    locations_update(locations);
-    size_t count = locations->by_location.count;
+    size_t count = locations_count(locations);
     AUTO_FREE struct inline_chain *chains = NEW_ARRAY(struct inline_chain, count);
     if (depth == FRAMES_WITH_INLINES)
-        TRY(source_chains_of_locations(locations, count, NULL, SOURCE_INLINES, chains));
+        TRY(read_inline_chains(locations, count, NULL, SOURCE_INLINES, chains));
 
     struct frames *frames = NEW(struct frames);
     frames->locations = locations;
@@ -181,7 +180,7 @@ struct error *frames_create(struct locations *locations, const struct checked_st
     vector_push(&frames->first, 0);
     for (uint32_t location = 0; location < count; location++)
         add_location(frames, location, chains[location]);
-    settle_functions(frames, traces);
+    merge_definitions(frames, stacks, checked);
     *result = frames;
     return NULL;
 }
@@ -193,7 +192,7 @@ struct error *frames_resolve_lines(struct frames *frames, const bool *wanted)
     for (size_t i = 0; i < count; i++)
         is_due[i] = !frames->has_line[i] && (!wanted || wanted[i]);
     AUTO_FREE struct inline_chain *chains = NEW_ARRAY(struct inline_chain, count);
-    TRY(source_chains_of_locations(frames->locations, count, is_due, SOURCE_LINES, chains));
+    TRY(read_inline_chains(frames->locations, count, is_due, SOURCE_LINES, chains));
     for (size_t i = 0; i < count; i++) {
         frames->has_line[i] |= is_due[i];
         if (chains[i].count) {

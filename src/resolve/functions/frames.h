@@ -14,16 +14,16 @@ struct frame {
     uint32_t function;
     uint32_t location;
     uint32_t file; /* a string of the function table: the file that `line` is in */
-    uint32_t line; /* 0 if unknown. That of an innermost frame waits for frames_resolve_lines */
+    uint32_t line; /* 0 if unknown, as it is for an innermost frame before frames_resolve_lines */
     uint32_t module_name; /* a string of the function table */
     uint8_t rank;         /* an enum piece_rank */
     bool is_inlined;
 };
 
-/* NULL until they are needed. */
+/* Each is NULL until it is needed. */
 struct module_names {
     const char *own;
-    const char *lump; /* of its code that has no symbol */
+    const char *catch_all; /* the name for all its code that has no symbol */
 };
 
 struct frames {
@@ -33,7 +33,7 @@ struct frames {
     id_vector first;          /* by location, and one more: the index of its first frame */
     bool *has_line;           /* by location */
 
-    /* By input: the longest form that its names have. Other tools often leave parameters out. */
+    /* By input: the most detailed form that its names have. Other tools often omit parameters. */
     enum name_form *longest_forms;
 
     KEY_POOL(const char *) file_texts;
@@ -41,10 +41,12 @@ struct frames {
     VECTOR(struct module_names) module_names; /* by module */
 };
 
-/* Covers every location of the recording. `traces` has one entry for each input.
+/* Gives at least one frame to each location that is in use, and none to the others. `checked` is
+ * by input.
  * Fails only when interrupted. */
 MUST_CHECK struct error *frames_create(struct locations *locations,
-                                       const struct checked_stacks *traces, enum frame_depth depth,
+                                       const struct stack_table *stacks,
+                                       const struct checked_stacks *checked, enum frame_depth depth,
                                        struct frames **result);
 void frames_destroy(struct frames *frames);
 

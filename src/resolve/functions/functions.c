@@ -27,65 +27,65 @@ static void derive_names(struct functions *functions, struct function *function)
     }
 }
 
-static struct candidate_key key_of(struct functions *functions, const struct sighting *sighting,
-                                   const struct demangled *name, const struct function *function)
+static struct definition_key key_of(struct functions *functions, const struct mention *mention,
+                                    const struct demangled *name, const struct function *function)
 {
-    bool is_local = sighting->flags & SIGHTING_LOCAL;
-    bool is_declared = sighting->flags & SIGHTING_DECLARED;
+    bool is_local = mention->flags & MENTION_LOCAL;
+    bool is_declared = mention->flags & MENTION_DECLARED;
     /* LTO also numbers the copies of one static function from a header. */
     bool variant_counts = name->is_rust_hash || !is_declared;
-    return (struct candidate_key){
+    return (struct definition_key){
         .full_name = function->names[NAME_FULL],
-        .module_name = sighting->flags & SIGHTING_ANY_MODULE ? 0 : function->module_name,
+        .module_name = mention->flags & MENTION_ANY_MODULE ? 0 : function->module_name,
         .file = is_local && !name->is_rust_hash ? function->file : 0,
         .line = is_local && !name->is_rust_hash ? function->line : 0,
-        .column = is_local ? sighting->column : 0,
+        .column = is_local ? mention->column : 0,
         .variant = variant_counts ? intern(functions, slice_of(name->variant)) : 0,
         .may_be_global = is_local && !is_declared && name->rank == PIECE_FRAGMENT,
     };
 }
 
-static struct sighted identify(struct functions *functions, const struct sighting *sighting)
+static struct identified identify(struct functions *functions, const struct mention *mention)
 {
-    struct demangled name = demangle(sighting->symbol, !(sighting->flags & SIGHTING_NEVER_COLD));
+    struct demangled name = demangle(mention->symbol, !(mention->flags & MENTION_NEVER_COLD));
     struct function function = {
         .names[NAME_FULL] = intern(functions, buffer_slice(&name.name)),
-        .file = functions_intern_path(functions, sighting->file),
-        .line = sighting->line,
-        .module_name = intern(functions, slice_of(sighting->module_name)),
+        .file = functions_intern_path(functions, mention->file),
+        .line = mention->line,
+        .module_name = intern(functions, slice_of(mention->module_name)),
         .is_rust_instance = name.is_rust_hash,
-        .is_catch_all = sighting->flags & SIGHTING_CATCH_ALL,
+        .is_catch_all = mention->flags & MENTION_CATCH_ALL,
     };
     buffer_deinit(&name.name);
 
-    struct candidate_key key = key_of(functions, sighting, &name, &function);
-    uint32_t id = key_pool_intern(&functions->candidate_keys, &key);
-    if (id == functions->candidates.count) {
+    struct definition_key key = key_of(functions, mention, &name, &function);
+    uint32_t id = key_pool_intern(&functions->definition_keys, &key);
+    if (id == functions->definitions.count) {
         function.mangled = intern(functions, name.mangled);
         derive_names(functions, &function);
-        vector_push(&functions->candidates, function);
-    } else if (!functions->candidates.items[id].file) {
-        functions->candidates.items[id].file = function.file;
-        functions->candidates.items[id].line = function.line;
+        vector_push(&functions->definitions, function);
+    } else if (!functions->definitions.items[id].file) {
+        functions->definitions.items[id].file = function.file;
+        functions->definitions.items[id].line = function.line;
     }
-    return (struct sighted){id, function.module_name, name.rank};
+    return (struct identified){id, function.module_name, name.rank};
 }
 
-struct sighted functions_add(struct functions *functions, const struct sighting *sighting)
+struct identified functions_add(struct functions *functions, const struct mention *mention)
 {
-    uint32_t id = key_pool_intern(&functions->sightings, sighting);
-    if (id == functions->sighted.count)
-        vector_push(&functions->sighted, identify(functions, sighting));
-    return functions->sighted.items[id];
+    uint32_t id = key_pool_intern(&functions->mentions, mention);
+    if (id == functions->identified.count)
+        vector_push(&functions->identified, identify(functions, mention));
+    return functions->identified.items[id];
 }
 
 void functions_deinit(struct functions *functions)
 {
     blob_pool_deinit(&functions->strings);
     vector_deinit(&functions->all);
-    key_pool_deinit(&functions->sightings);
-    vector_deinit(&functions->sighted);
-    key_pool_deinit(&functions->candidate_keys);
-    vector_deinit(&functions->candidates);
+    key_pool_deinit(&functions->mentions);
+    vector_deinit(&functions->identified);
+    key_pool_deinit(&functions->definition_keys);
+    vector_deinit(&functions->definitions);
     name_forms_deinit(&functions->scratch);
 }

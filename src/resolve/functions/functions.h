@@ -1,7 +1,7 @@
-/* Which sightings of a function, in symbols, debug information and profiles, are the same one.
- *
- * A function is its full name. Only where two of one name meet in one input do their file, module,
- * line or variant tell them apart, so that two builds of a program share their functions. */
+/* The identity of functions. Symbols, debug information and profiles all *mention* functions.
+ * Mentions that agree in name, module, file and line are one *definition*. Definitions of one name
+ * are then merged into one *function*, unless they occur in the same input (see collisions.h).
+ * That way two builds of a program share their functions, although files and lines have moved. */
 #pragma once
 
 #include "base/pool.h"
@@ -22,8 +22,8 @@ struct function {
 };
 
 /* One mention of a function. The strings are never NULL, and keep their address and text for as
- * long as sightings are being added. */
-struct sighting {
+ * long as mentions are being added. */
+struct mention {
     const char *symbol;
     const char *module_name;
     const char *file;
@@ -32,27 +32,27 @@ struct sighting {
     uint64_t flags;
 };
 
-enum sighting_flags {
-    SIGHTING_LOCAL = 1 << 0,    /* other files may have other functions of this name */
-    SIGHTING_DECLARED = 1 << 1, /* `file` and `line` are those of its declaration */
-    SIGHTING_NEVER_COLD = 1 << 2,
-    SIGHTING_ANY_MODULE = 1 << 3, /* the name alone is unique, as in Go */
-    SIGHTING_CATCH_ALL = 1 << 4,
+enum mention_flags {
+    MENTION_LOCAL = 1 << 0,      /* other files may have other functions of this name */
+    MENTION_DECLARED = 1 << 1,   /* `file` and `line` are those of its declaration */
+    MENTION_NEVER_COLD = 1 << 2, /* a name that ends in .cold is not a piece of another function */
+    MENTION_ANY_MODULE = 1 << 3, /* the name alone is unique, as in Go */
+    MENTION_CATCH_ALL = 1 << 4,  /* it stands for all of a module's code that has no symbol */
 };
 
-/* All that could tell two functions apart. Candidates that never meet in an input are merged. */
-struct candidate_key {
+/* All that could tell two functions apart. */
+struct definition_key {
     uint32_t full_name;
     uint32_t module_name;
     uint32_t file;
     uint32_t line;
     uint32_t column;
     uint32_t variant;
-    uint32_t may_be_global; /* a fragment, which is file-local even if its function is not */
+    uint32_t may_be_global; /* a piece such as f.cold, which is file-local even if f is not */
 };
 
-struct sighted {
-    uint32_t candidate;
+struct identified {
+    uint32_t definition;
     uint32_t module_name;
     enum piece_rank rank;
 };
@@ -60,16 +60,16 @@ struct sighted {
 /* A zeroed table is empty and ready. */
 struct functions {
     struct blob_pool strings;
-    VECTOR(struct function) all; /* filled by functions_settle */
+    VECTOR(struct function) all; /* filled by functions_merge */
 
-    KEY_POOL(struct sighting) sightings;
-    VECTOR(struct sighted) sighted;
-    KEY_POOL(struct candidate_key) candidate_keys;
-    VECTOR(struct function) candidates;
+    KEY_POOL(struct mention) mentions;
+    VECTOR(struct identified) identified;
+    KEY_POOL(struct definition_key) definition_keys;
+    VECTOR(struct function) definitions;
     struct name_forms scratch;
 };
 
-struct sighted functions_add(struct functions *functions, const struct sighting *sighting);
+struct identified functions_add(struct functions *functions, const struct mention *mention);
 
 /* Interns a path, without the "." and ".." that make one file look like two. */
 uint32_t functions_intern_path(struct functions *functions, const char *path);

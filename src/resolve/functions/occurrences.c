@@ -2,17 +2,20 @@
 
 #include "base/memory.h"
 
+/* A walk over the stacks of the inputs, one input at a time. */
 struct survey {
     const struct frames *frames;
+    const struct stack_table *stacks;
     const bool *has_namesake;
-    const enum name_form *shortened_to; /* by string: the form of another function that it is */
-    uint32_t *location_stamps;
-    uint32_t *candidate_stamps;
+    const enum name_form *shortened_to; /* as find_shortened_names gives it */
+    uint32_t *location_stamps; /* these two hold 1 + the last input that was seen to have each */
+    uint32_t *definition_stamps;
     occurrence_vector *occurrences;
 
     uint32_t input;
     bool has_parameters;
-    bool is_surely_shortened; /* a name without parameters is no C function's */
+    bool is_surely_shortened; /* it has a C++ name without parameters, which no C function can have
+                               */
     enum name_form shortest;
 };
 
@@ -21,21 +24,23 @@ static bool has_parameters(const struct function *function)
     return function->names[NAME_SIGNATURE] != function->names[NAME_TEMPLATED];
 }
 
-/* NAME_FULL for a string that is no shortened name. */
+/* By string: the form in which it is the shortened name of some function, or else NAME_FULL.
+ * Sets `*any` if a function has such a string as its whole name. */
 static enum name_form *find_shortened_names(const struct functions *functions, bool *any)
 {
     size_t count = blob_pool_count(&functions->strings);
     enum name_form *forms = NEW_ARRAY(enum name_form, count);
     for (size_t i = 0; i < count; i++)
         forms[i] = NAME_FULL;
-    vector_foreach (candidate, &functions->candidates) {
-        if (has_parameters(candidate)) {
-            forms[candidate->names[NAME_BARE]] = NAME_BARE;
-            forms[candidate->names[NAME_TEMPLATED]] = NAME_TEMPLATED;
+    vector_foreach (definition, &functions->definitions) {
+        if (has_parameters(definition)) {
+            forms[definition->names[NAME_BARE]] = NAME_BARE;
+            forms[definition->names[NAME_TEMPLATED]] = NAME_TEMPLATED;
         }
     }
-    vector_foreach (candidate, &functions->candidates)
-        *any |= !has_parameters(candidate) && forms[candidate->names[NAME_TEMPLATED]] != NAME_FULL;
+    vector_foreach (definition, &functions->definitions)
+        *any |=
+            !has_parameters(definition) && forms[definition->names[NAME_TEMPLATED]] != NAME_FULL;
     return forms;
 }
 
@@ -48,21 +53,21 @@ static void visit_location(struct survey *survey, uint32_t location)
     survey->location_stamps[location] = stamp;
     for (uint32_t i = frames->first.items[location]; i < frames->first.items[location + 1]; i++) {
         uint32_t id = frames->all.items[i].function;
-        const struct function *candidate = &frames->functions.candidates.items[id];
-        survey->has_parameters |= has_parameters(candidate);
-        uint32_t name = candidate->names[NAME_TEMPLATED];
-        enum name_form form = has_parameters(candidate) ? NAME_FULL : survey->shortened_to[name];
+        const struct function *definition = &frames->functions.definitions.items[id];
+        survey->has_parameters |= has_parameters(definition);
+        uint32_t name = definition->names[NAME_TEMPLATED];
+        enum name_form form = has_parameters(definition) ? NAME_FULL : survey->shortened_to[name];
         survey->shortest = MIN(survey->shortest, form);
         if (form != NAME_FULL && strpbrk(frames_string(frames, name), ":<"))
             survey->is_surely_shortened = true;
-        if (survey->has_namesake[id] && survey->candidate_stamps[id] != stamp)
+        if (survey->has_namesake[id] && survey->definition_stamps[id] != stamp)
             vector_push(survey->occurrences, (struct occurrence){id, survey->input});
-        survey->candidate_stamps[id] = stamp;
+        survey->definition_stamps[id] = stamp;
     }
 }
 
 static enum name_form visit_input(struct survey *survey, uint32_t index,
-                                  const struct checked_stacks *traces)
+                                  const struct checked_stacks *checked)
 {
     const struct recording *recording = survey->frames->locations->recording;
     const struct input *input = recording->inputs.items[index];
@@ -70,7 +75,7 @@ static enum name_form visit_input(struct survey *survey, uint32_t index,
     survey->has_parameters = survey->is_surely_shortened = false;
     survey->shortest = NAME_FULL;
     for (size_t i = 0; i < input->samples.count; i++) {
-        struct id_list stack = recording_stack(recording, traces->by_sample[i].stack);
+        struct id_list stack = stack_table_get(survey->stacks, checked->by_sample[i].stack);
         for (size_t depth = 0; depth < stack.count; depth++)
             visit_location(survey, stack.items[depth]);
     }
@@ -81,34 +86,38 @@ static enum name_form visit_input(struct survey *survey, uint32_t index,
     return survey->has_parameters && !survey->is_surely_shortened ? NAME_FULL : survey->shortest;
 }
 
-void find_meetings(struct frames *frames, const struct checked_stacks *traces,
-                   occurrence_vector *occurrences)
+void find_occurrences(struct frames *frames, const struct stack_table *stacks,
+                      const struct checked_stacks *checked, occurrence_vector *occurrences)
 {
     const struct functions *functions = &frames->functions;
-    size_t input_count = frames->locations->recording->inputs.count;
-    size_t candidate_count = functions->candidates.count;
+    const struct resolve_context *context = frames->locations->modules->context;
+    size_t input_count = context->inputs.count;
+    size_t definition_count = functions->definitions.count;
     AUTO_FREE bool *has_namesake = functions_find_namesakes(functions);
-    bool is_in_doubt = memchr(has_namesake, true, candidate_count) != NULL;
+    bool is_in_doubt = memchr(has_namesake, true, definition_count) != NULL;
     AUTO_FREE enum name_form *shortened_to = find_shortened_names(functions, &is_in_doubt);
     AUTO_FREE uint32_t *location_stamps = NEW_ARRAY(uint32_t, frames_location_count(frames));
-    AUTO_FREE uint32_t *candidate_stamps = NEW_ARRAY(uint32_t, candidate_count);
+    AUTO_FREE uint32_t *definition_stamps = NEW_ARRAY(uint32_t, definition_count);
     struct survey survey = {
         .frames = frames,
+        .stacks = stacks,
         .has_namesake = has_namesake,
         .shortened_to = shortened_to,
         .location_stamps = location_stamps,
-        .candidate_stamps = candidate_stamps,
+        .definition_stamps = definition_stamps,
         .occurrences = occurrences,
     };
 
-    frames->longest_forms = NEW_ARRAY(enum name_form, input_count);
-    for (uint32_t i = 0; i < input_count; i++) {
-        bool needs_visit = is_in_doubt && input_count > 1;
-        frames->longest_forms[i] = needs_visit ? visit_input(&survey, i, &traces[i]) : NAME_FULL;
+    frames->longest_forms = NEW_ARRAY(enum name_form, context->recording->inputs.count);
+    bool needs_visit = is_in_doubt && input_count > 1;
+    for (size_t i = 0; i < input_count; i++) {
+        uint32_t index = context->inputs.items[i];
+        frames->longest_forms[index] =
+            needs_visit ? visit_input(&survey, index, &checked[index]) : NAME_FULL;
     }
-    /* In a single input, everything meets. */
-    for (uint32_t i = 0; input_count == 1 && i < candidate_count; i++) {
+    /* A single input has every definition, so its stacks need not be read. */
+    for (uint32_t i = 0; input_count == 1 && i < definition_count; i++) {
         if (has_namesake[i])
-            vector_push(occurrences, (struct occurrence){.candidate = i});
+            vector_push(occurrences, (struct occurrence){.definition = i});
     }
 }

@@ -1,8 +1,20 @@
-/* The first stage of resolution: the binary and the symbol of each location, without DWARF. */
+/* The second stage of resolution: the binary and the symbol of each location, without DWARF.
+ *
+ * Unwinding and repair find locations that no profile holds. Those are kept here, with ids that
+ * follow the recording's. */
 #pragma once
 
-#include "resolve/modules/module_files.h"
+#include "resolve/modules/modules.h"
 
+/* The flags that only a resolution's own locations have. */
+enum derived_location_flags {
+    /* A skipped caller that repair put back: the offset is only the start of its function. */
+    LOCATION_RESTORED = 1 << 8,
+    /* The restored function does not itself call the leaf, so others may lie between them. */
+    LOCATION_INDIRECT = 1 << 9,
+};
+
+/* Whether a location has a name and, if not, why. `coverage` sorts leaves by this. */
 enum leaf_class {
     LEAF_NAMED,
     LEAF_NO_SYMBOL,      /* the file is there, and no symbol covers the address */
@@ -16,54 +28,49 @@ struct location_symbol {
     struct binary *binary;       /* NULL without one, and where the profile's own names are used */
     uint64_t address;            /* the ELF address, if there is a binary */
     const struct symbol *symbol; /* what covers it, or NULL; its name may be NULL */
-    const char *name;            /* of the outermost function, from wherever; NULL if unnamed */
+    const char *name;            /* of the outermost function; NULL if it is unnamed */
     enum leaf_class leaf_class;
     bool uses_given_frames;
-};
-
-/* Where a module's names come from. */
-struct name_source {
-    struct binary *binary; /* or NULL */
-    const char *path;      /* of the binary, the perf map or the kernel's symbols; or NULL */
-    const char *refusal;   /* why a file that was there is not used; or NULL */
-};
-
-/* Whose names by runtime address a table holds: an input's kernel, or one of its processes. */
-struct runtime_key {
-    uint32_t input;
-    uint32_t pid; /* NO_ID for the kernel */
+    bool is_in_use; /* if not, only inputs that are not in use have it, and all else is zero */
 };
 
 struct locations {
-    struct recording *recording;
-    const struct symbol_settings *settings;
-    struct module_files *files;
-    VECTOR(struct location_symbol) by_location;
-    KEY_POOL(struct runtime_key) runtime_keys;
-    VECTOR(struct runtime_symbols *) runtime_tables;
+    const struct recording *recording;
+    struct modules *modules;
+    VECTOR(struct location_symbol) symbols; /* by location */
+    VECTOR(struct location) derived;
+
+    /* Every location that was interned here, so that it takes one look-up to find it again. */
+    KEY_POOL(struct location) interned;
+    id_vector interned_ids;
 };
 
-/* Borrows both, which must outlive it. */
-struct locations *locations_create(struct recording *recording,
-                                   const struct symbol_settings *settings);
+/* Finds the symbols of all the locations that the inputs in use have. Borrows `modules`. */
+struct locations *locations_create(struct modules *modules);
 void locations_destroy(struct locations *locations);
 
-/* Covers the locations that the recording has gained since the last call. */
-void locations_update(struct locations *locations);
+/* Finds or adds a location. That may move the results of the two functions below. */
+uint32_t locations_intern(struct locations *locations, struct location location);
 
-/* Works for a location that was interned a moment ago. The next call may move the result. */
-static inline const struct location_symbol *locations_symbol(struct locations *locations,
-                                                             uint32_t location)
+static inline const struct location *locations_get(const struct locations *locations, uint32_t id)
 {
-    if (UNLIKELY(location >= locations->by_location.count))
-        locations_update(locations);
-    return &locations->by_location.items[location];
+    size_t recorded = locations->recording->locations.count;
+    return id < recorded ? recording_location(locations->recording, id)
+                         : &locations->derived.items[id - recorded];
 }
 
-struct name_source locations_name_source(struct locations *locations, uint32_t module);
+static inline const struct location_symbol *locations_symbol(const struct locations *locations,
+                                                             uint32_t id)
+{
+    return &locations->symbols.items[id];
+}
 
-/* "libc.so.6", "[kernel]", "[anon]"; empty if nothing is known. It lives as long as `locations`. */
-const char *locations_module_name(struct locations *locations, uint32_t id);
+static inline size_t locations_count(const struct locations *locations)
+{
+    return locations->symbols.count;
+}
 
-/* The address to show: the ELF address if there is a binary, and else the recorded one, or 0. */
-uint64_t locations_address(struct locations *locations, uint32_t location);
+static inline const struct module *locations_module(const struct locations *locations, uint32_t id)
+{
+    return modules_get(locations->modules, locations_get(locations, id)->module);
+}

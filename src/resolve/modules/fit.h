@@ -4,12 +4,14 @@
 #include "profile/recording.h"
 #include "symbolize/binary.h"
 
-/* What the recording knows of one module. */
-struct evidence {
-    const struct recording *recording;
-    uint32_t module;
-    const struct input *input; /* one that lists it */
-    struct id_list locations;  /* all that lie in it */
+/* What the inputs in use say about one module. */
+struct module_use {
+    uint32_t id;
+    const struct module *module; /* with the path and the mapping that it had in `input` */
+    const struct input *input;   /* the first that lists it; NULL if none does */
+    bool is_main;
+    string_vector directories; /* of the profiles that list it; the strings are borrowed */
+    id_vector locations;       /* all that lie in it, if it has no build id */
 };
 
 struct fit {
@@ -17,9 +19,5 @@ struct fit {
     size_t doubts;   /* how many addresses make no sense in it: some may even in the right file */
 };
 
-/* A debug file does not say where its code was in the binary. If one fits, it learns that here. */
-struct fit fit_check(const struct evidence *evidence, struct binary *binary);
-
-/* The ELF address for an offset of the module. Fails if that lies outside the binary. */
-bool module_address(const struct module *module, const struct binary *binary, uint64_t offset,
-                    uint64_t *address);
+struct fit fit_check(const struct recording *recording, const struct module_use *use,
+                     struct binary *binary);

@@ -1,13 +1,14 @@
 #include "resolve/modules/kernel_symbols.h"
 
 #include <elf.h>
+#include <inttypes.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 #include <time.h>
 
 #include "base/byte_reader.h"
 #include "base/memory.h"
-#include "symbolize/elf/elf_file.h"
+#include "symbolize/elf/build_id.h"
 #include "symbolize/search/search_scope.h"
 #include "symbolize/symbols/kallsyms.h"
 
@@ -22,9 +23,17 @@ struct profiled_kernel {
     uint64_t reference_address; /* 0 if it was hidden from the profiler */
 };
 
-enum boot_rule {
-    ANY_BOOT,  /* move the symbols to where the kernel was loaded */
-    SAME_BOOT, /* refuse them if it was loaded elsewhere */
+struct kernel_search {
+    struct resolver *resolver;
+    struct profiled_kernel kernel;
+    struct arena *texts;
+};
+
+struct reading_rule {
+    /* The kernel is loaded at a random address at each boot. If the file's address differs from the
+     * profile's, this refuses the file. Otherwise its symbols are moved. */
+    bool needs_same_boot;
+    bool with_modules;
 };
 
 static struct profiled_kernel profiled_kernel_of(const struct recording *recording,
@@ -32,10 +41,10 @@ static struct profiled_kernel profiled_kernel_of(const struct recording *recordi
 {
     struct profiled_kernel kernel = {
         .build_id = "",
+        .reference_name = "",
         .release = recording_string(recording, input->facts.kernel_release),
     };
-    vector_foreach (id, &input->modules) {
-        const struct module *module = recording_module(recording, *id);
+    vector_foreach (module, &input->modules_as_seen) {
         const char *path = recording_string(recording, module->path);
         if (module->kind != MODULE_KERNEL || !string_starts_with(path, KERNEL_MODULE_PATH))
             continue;
@@ -106,7 +115,7 @@ static const char *why_another_kernel(const struct profiled_kernel *kernel, stru
                         running.release, kernel->release);
 }
 
-/* Kernel modules are loaded elsewhere at each boot, even where the kernel itself stays put. */
+/* Kernel modules get other addresses at each boot, even where the kernel itself does not. */
 static bool predates_boot(const struct input *input)
 {
     struct sysinfo system;
@@ -115,7 +124,7 @@ static bool predates_boot(const struct input *input)
 
 /* Gives the reason if the file is of no use. */
 static const char *fill_table(const char *path, const struct profiled_kernel *kernel,
-                              enum boot_rule rule, bool with_modules, struct symbol_table *table)
+                              struct reading_rule rule, struct symbol_table *table)
 {
     CLEANUP(contents_deinit) struct contents contents = {0};
     if (!read_file(path, &contents))
@@ -125,10 +134,10 @@ static const char *fill_table(const char *path, const struct profiled_kernel *ke
     if (kernel->reference_address &&
         kallsyms_address_of(contents.bytes, kernel->reference_name, &listed) && listed)
         shift = kernel->reference_address - listed;
-    if (shift && rule == SAME_BOOT)
+    if (shift && rule.needs_same_boot)
         return "the profile is of another boot, when the kernel was at another address";
 
-    kallsyms_parse(contents.bytes, with_modules && !shift, table);
+    kallsyms_parse(contents.bytes, rule.with_modules && !shift, table);
     vector_foreach (symbol, &table->symbols) {
         symbol->start += shift;
         symbol->end += shift;
@@ -138,65 +147,82 @@ static const char *fill_table(const char *path, const struct profiled_kernel *ke
     return "it lists no addresses of functions (kernel.kptr_restrict hides them)";
 }
 
-static void use_file(const char *path, const struct profiled_kernel *kernel, enum boot_rule rule,
-                     bool with_modules, struct runtime_symbols *symbols)
+/* A table is large and slow to get, so all the recordings of one boot share it. The key holds all
+ * that the table depends on. */
+static const struct kernel_table *table_of(const struct kernel_search *search, const char *path,
+                                           struct reading_rule rule)
 {
-    const char *cause = fill_table(path, kernel, rule, with_modules, &symbols->table);
-    if (cause)
-        symbols->refusal = arena_format(&symbols->table.names, "%s: %s", path, cause);
-    else
-        symbols->path = arena_copy(&symbols->table.names, slice_of(path));
+    const struct profiled_kernel *kernel = &search->kernel;
+    struct stat status = {0};
+    bool is_there = !strings_equal(path, RUNNING_SYMBOLS) && stat(path, &status) == 0;
+    struct file_stamp stamp = is_there ? file_stamp_of(&status) : (struct file_stamp){0};
+    AUTO_FREE char *key =
+        string_format("%" PRId64 " %" PRId64 ".%" PRId64 " %d %d %" PRIx64 " %s %s", stamp.size,
+                      stamp.seconds, stamp.nanoseconds, rule.needs_same_boot, rule.with_modules,
+                      kernel->reference_address, kernel->reference_name, path);
+    bool is_new;
+    struct kernel_table *table = resolver_kernel_table(search->resolver, key, &is_new);
+    if (is_new)
+        table->problem = fill_table(path, kernel, rule, &table->table);
+    return table;
 }
 
-static void use_build_id_cache(const struct profiled_kernel *kernel,
-                               const struct search_scope *scope, struct runtime_symbols *symbols)
+static struct name_source read_source(const struct kernel_search *search, const char *path,
+                                      struct reading_rule rule)
 {
-    const char *id = kernel->build_id;
+    const struct kernel_table *table = table_of(search, path, rule);
+    if (table->problem)
+        return (struct name_source){
+            .refusal = arena_format(search->texts, "%s: %s", path, table->problem)};
+    return (struct name_source){.runtime_symbols = &table->table,
+                                .path = arena_copy(search->texts, slice_of(path))};
+}
+
+static struct name_source read_running_kernel(const struct kernel_search *search,
+                                              const struct input *input)
+{
+    const char *refusal = why_another_kernel(&search->kernel, search->texts);
+    if (!refusal && !search->kernel.reference_address && predates_boot(input))
+        refusal = RUNNING_SYMBOLS ": the profile is of an earlier boot";
+    if (refusal)
+        return (struct name_source){.refusal = refusal};
+    struct reading_rule rule = {.needs_same_boot = true, .with_modules = !predates_boot(input)};
+    return read_source(search, RUNNING_SYMBOLS, rule);
+}
+
+/* perf keeps its first copy for good, so the kernel modules in it may be those of another boot. */
+static struct name_source read_build_id_cache(const struct kernel_search *search,
+                                              const struct search_scope *scope)
+{
+    const char *id = search->kernel.build_id;
     AUTO_PATHS string_vector directories = {0};
     if (*id && id[strspn(id, "0123456789abcdef")] == '\0')
         search_perf_cache_directories(scope, &directories);
     vector_foreach (directory, &directories) {
         AUTO_FREE char *path =
             string_format("%s/" KERNEL_MODULE_PATH "/%s/kallsyms", *directory, id);
-        /* perf keeps the first copy for good, so its kernel modules may be those of another boot.
-         */
-        if (!fill_table(path, kernel, ANY_BOOT, false, &symbols->table)) {
-            symbols->path = arena_copy(&symbols->table.names, slice_of(path));
-            symbols->refusal = NULL;
-            return;
-        }
+        struct name_source source =
+            read_source(search, path, (struct reading_rule){.with_modules = false});
+        if (source.path)
+            return source;
     }
+    return (struct name_source){0};
 }
 
-uint64_t kernel_identity(const struct recording *recording, const struct input *input)
+struct name_source kernel_symbols_find(const struct resolve_context *context,
+                                       const struct input *input, struct arena *texts)
 {
-    struct profiled_kernel kernel = profiled_kernel_of(recording, input);
-    uint64_t numbers[] = {
-        blob_pool_find(&recording->strings, slice_of(kernel.build_id)),
-        input->facts.kernel_release,
-        kernel.reference_address,
-        predates_boot(input),
-    };
-    return XXH3_64bits(numbers, sizeof numbers) | 1;
-}
-
-void kernel_symbols_read(const struct recording *recording, const struct input *input,
-                         const struct symbol_settings *settings, struct runtime_symbols *symbols)
-{
-    struct profiled_kernel kernel = profiled_kernel_of(recording, input);
-    if (*settings->kallsyms) {
-        use_file(settings->kallsyms, &kernel, ANY_BOOT, true, symbols);
-        return;
-    }
-    symbols->refusal = why_another_kernel(&kernel, &symbols->table.names);
-    if (!symbols->refusal && !kernel.reference_address && predates_boot(input))
-        symbols->refusal = RUNNING_SYMBOLS ": the profile is of an earlier boot";
-    if (!symbols->refusal)
-        use_file(RUNNING_SYMBOLS, &kernel, SAME_BOOT, !predates_boot(input), symbols);
-    const char *directory = input->directory;
-    struct search_scope scope = {.settings = settings,
-                                 .profile_directories = &directory,
-                                 .profile_directory_count = directory != NULL};
-    if (!symbols->path)
-        use_build_id_cache(&kernel, &scope, symbols);
+    struct kernel_search search = {context->resolver, profiled_kernel_of(context->recording, input),
+                                   texts};
+    if (*context->settings->kallsyms)
+        return read_source(&search, context->settings->kallsyms,
+                           (struct reading_rule){.with_modules = true});
+    struct name_source running = read_running_kernel(&search, input);
+    if (running.path)
+        return running;
+    struct search_scope scope = context_search_scope(context);
+    char *directory = input->directory;
+    scope.profile_directories = (string_vector){.items = &directory, .count = directory != NULL};
+    struct name_source cached = read_build_id_cache(&search, &scope);
+    return cached.path ? cached : running;
 }

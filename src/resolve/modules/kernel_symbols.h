@@ -1,14 +1,10 @@
 /* The names of kernel code. */
 #pragma once
 
-#include "profile/recording.h"
-#include "resolve/modules/runtime_symbols.h"
-#include "resolve/modules/settings.h"
+#include "resolve/modules/context.h"
+#include "resolve/modules/name_source.h"
 
-/* Never 0, and equal for the inputs to which kernel_symbols_read gives the same. */
-uint64_t kernel_identity(const struct recording *recording, const struct input *input);
-
-/* Fills a zeroed `symbols` from the `kallsyms` setting, perf's build-id cache, or the running
- * kernel if it is the one that was profiled. Its table has the kernel's modules too. */
-void kernel_symbols_read(const struct recording *recording, const struct input *input,
-                         const struct symbol_settings *settings, struct runtime_symbols *symbols);
+/* Takes them from the `kallsyms` setting, from the running kernel if it is the one that the input
+ * profiled, or from perf's build-id cache. The result's strings are kept in `texts`. */
+struct name_source kernel_symbols_find(const struct resolve_context *context,
+                                       const struct input *input, struct arena *texts);

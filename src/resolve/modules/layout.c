@@ -20,7 +20,8 @@ static struct extent pages_of(uint64_t start, uint64_t size, uint64_t page)
     return (struct extent){start & -page, (start + size + page - 1) & -page};
 }
 
-bool layout_is_executable(const struct elf_file *file, uint64_t position, bool is_address)
+/* Whether a file offset, or an ELF address, lies on a page of code. */
+static bool is_executable(const struct elf_file *file, uint64_t position, bool is_address)
 {
     vector_foreach (segment, &file->segments) {
         bool by_address = is_address || file->header.e_type == ET_REL;
@@ -32,10 +33,74 @@ bool layout_is_executable(const struct elf_file *file, uint64_t position, bool i
     return false;
 }
 
+static bool has_elf_addresses(const struct module *module)
+{
+    bool is_placeholder =
+        module->start == 0 && module->file_offset == 0 && module->end == UINT64_MAX;
+    return module->offsets == OFFSETS_ELF_ADDRESSES || is_placeholder;
+}
+
+/* A debug file does not say at what offset the binary had its code. But if it has just one code
+ * segment, and the mapping has that segment's size, this gives the mapping's first ELF address. */
+static bool find_mapped_code(const struct elf_file *file, const struct module *module,
+                             uint64_t *start)
+{
+    const GElf_Phdr *code = NULL;
+    vector_foreach (segment, &file->segments) {
+        if ((segment->p_flags & PF_X) && code)
+            return false;
+        if (segment->p_flags & PF_X)
+            code = segment;
+    }
+    for (uint64_t page = SMALLEST_PAGE; code && page <= LARGEST_PAGE; page *= 2) {
+        struct extent pages = pages_of(code->p_vaddr, code->p_memsz, page);
+        *start = pages.start;
+        if (pages.end - pages.start == module->end - module->start)
+            return true;
+    }
+    return false;
+}
+
+/* Fails if the offset is one in the binary, whose own segments must translate it. */
+static bool address_without_segments(const struct module *module, const struct binary *binary,
+                                     uint64_t offset, uint64_t *address)
+{
+    uint64_t start;
+    if (has_elf_addresses(module))
+        *address = offset;
+    else if (!binary_has_code(binary) && find_mapped_code(binary_file(binary), module, &start))
+        *address = start + offset - module->file_offset;
+    else
+        return false;
+    return true;
+}
+
+bool layout_address(const struct module *module, const struct binary *binary, uint64_t offset,
+                    uint64_t *address)
+{
+    if (!address_without_segments(module, binary, offset, address))
+        return module->offsets == OFFSETS_IN_FILE &&
+               binary_address_of_offset(binary, offset, address);
+    vector_foreach (segment, &binary_file(binary)->segments) {
+        if (*address >= segment->p_vaddr && *address - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+bool layout_is_in_code(const struct module *module, const struct binary *binary, uint64_t offset)
+{
+    uint64_t address;
+    return address_without_segments(module, binary, offset, &address)
+               ? is_executable(binary_file(binary), address, true)
+               : is_executable(binary_file(binary), offset, false);
+}
+
 static bool could_map(const GElf_Phdr *segment, struct extent mapped, uint64_t page)
 {
     struct extent code = pages_of(segment->p_offset, segment->p_filesz, page);
-    /* The dynamic linker first maps the whole file, and huge pages cut large segments apart. */
+    /* The dynamic linker starts by mapping the whole file. A program that moves its code to
+     * huge pages splits the segment's mapping. */
     bool is_whole_file = mapped.start == 0 && mapped.end >= segment->p_offset + segment->p_filesz;
     bool is_inside = mapped.start >= code.start && mapped.end <= code.end;
     bool is_equal = mapped.start == code.start && mapped.end == code.end;
@@ -54,10 +119,12 @@ static bool is_injected_code(const struct elf_file *file, struct extent mapped)
 
 char *layout_check_mapping(const struct elf_file *file, const struct module *module)
 {
+    if (has_elf_addresses(module) || !elf_has_code(file))
+        return NULL;
     uint64_t size = module->end - module->start;
-    /* A mapping without an inode did not come straight from the kernel: its size may be loose. */
+    /* A mapping without an inode was not recorded by the kernel, so its size may be inexact. */
     if (module->inode == 0 &&
-        (module->file_offset == 0 || layout_is_executable(file, module->file_offset, false)))
+        (module->file_offset == 0 || is_executable(file, module->file_offset, false)))
         return NULL;
     struct extent mapped = {module->file_offset, module->file_offset + size};
     if (is_injected_code(file, mapped))
@@ -97,7 +164,7 @@ char *layout_check_histogram(const struct elf_file *file, const struct module *m
         if (section->header.sh_flags & SHF_EXECINSTR)
             code_end = MAX(code_end, elf_section_end(section));
     }
-    if ((module->start == image.start || layout_is_executable(file, module->start, true)) &&
+    if ((module->start == image.start || is_executable(file, module->start, true)) &&
         (rounds_up_to(image.end, module->end) || rounds_up_to(code_end, module->end)))
         return NULL;
     return string_format("its code spans 0x%" PRIx64 "-0x%" PRIx64
@@ -105,22 +172,10 @@ char *layout_check_histogram(const struct elf_file *file, const struct module *m
                          image.start, image.end, module->start, module->end);
 }
 
-bool layout_infer_offset(struct elf_file *file, const struct module *module)
+char *layout_check_debug_file(const struct elf_file *file, const struct module *module)
 {
-    GElf_Phdr *code = NULL;
-    vector_foreach (segment, &file->segments) {
-        if ((segment->p_flags & PF_X) && code)
-            return false;
-        if (segment->p_flags & PF_X)
-            code = segment;
-    }
-    for (uint64_t page = SMALLEST_PAGE; code && page <= LARGEST_PAGE; page *= 2) {
-        struct extent pages = pages_of(code->p_vaddr, code->p_memsz, page);
-        if (pages.end - pages.start == module->end - module->start) {
-            code->p_offset = module->file_offset + code->p_vaddr - pages.start;
-            code->p_filesz = code->p_memsz;
-            return true;
-        }
-    }
-    return false;
+    uint64_t start;
+    if (has_elf_addresses(module) || find_mapped_code(file, module, &start))
+        return NULL;
+    return string_copy("it is only a debug file, and the mapping does not match its code");
 }

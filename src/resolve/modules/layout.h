@@ -1,16 +1,19 @@
-/* Holding what a profile says of a module's place in memory against a file's segments. */
+/* Comparing what a profile says about a module's mapping with the segments of a file. */
 #pragma once
 
-#include "profile/recording.h"
-#include "symbolize/elf/elf_file.h"
+#include "profile/module.h"
+#include "symbolize/binary.h"
 
-/* Whether a file offset, or an ELF address, lies on a page of code. */
-bool layout_is_executable(const struct elf_file *file, uint64_t position, bool is_address);
+/* The ELF address for an offset of the module. Fails if that lies outside the binary. */
+bool layout_address(const struct module *module, const struct binary *binary, uint64_t offset,
+                    uint64_t *address);
 
-/* These give an objection that the caller frees, or NULL. */
+/* Whether an offset of the module lies on a page of the binary's code. */
+bool layout_is_in_code(const struct module *module, const struct binary *binary, uint64_t offset);
+
+/* Each of these gives the reason why the file cannot be the module, which the caller frees; or
+ * NULL.
+ */
 char *layout_check_mapping(const struct elf_file *file, const struct module *module);
 char *layout_check_histogram(const struct elf_file *file, const struct module *module);
-
-/* Gives the code segment of a debug file the offset that it had in the binary. Fails unless the
- * module's mapping has just that segment's size. */
-bool layout_infer_offset(struct elf_file *file, const struct module *module);
+char *layout_check_debug_file(const struct elf_file *file, const struct module *module);

@@ -2,28 +2,36 @@
  */
 #pragma once
 
+#include "resolve/modules/context.h"
 #include "resolve/modules/fit.h"
-#include "symbolize/binary_store.h"
-#include "symbolize/search/search_scope.h"
 
 struct module_search {
-    struct binary_store *store;
-    struct evidence evidence;
+    const struct resolve_context *context;
+    const struct module_use *use;
     struct search_scope scope;
 
     struct binary *best; /* or NULL */
     size_t doubts;       /* about the best */
     char *refusal;       /* of the first candidate that does not fit, with its path; or NULL */
-    binary_vector tried;
+    elf_file_vector tried;
 };
 
-/* Does nothing once a file fits beyond doubt, or if `candidate` is NULL. */
-void module_search_try(struct module_search *search, struct binary *candidate);
+/* Borrows both. */
+struct module_search module_search_begin(const struct resolve_context *context,
+                                         const struct module_use *use);
 
-/* Tries every place where the binary may be, without the user having named it. */
+/* Does nothing once a file fits beyond doubt, or if `candidate` is NULL. */
+void module_search_try(struct module_search *search, const struct elf_file *candidate);
+
+/* Tries every path at which the binary may be, other than those that the user named. */
 void module_search_everywhere(struct module_search *search);
 
 /* The last resort: a debug file alone still gives names. */
 void module_search_debug_files(struct module_search *search);
 
 void module_search_deinit(struct module_search *search);
+
+/* Appends the files that have been at a path during the session. The one that was there when the
+ * input was recorded comes first, so that rebuilding a program does not rename an older profile. */
+void list_versions(const struct resolve_context *context, const struct input *input,
+                   const char *path, elf_file_vector *versions);

@@ -1,69 +1,28 @@
-/* The second stage of resolution: each sample's stack as it is reported (unwound, repaired, rid of
- * the profiler's own frames and of garbage), and how far that stack can be trusted. */
+/* The third stage of resolution: each sample's stack as it is reported, and how far that can be
+ * trusted. The stack is unwound or repaired, and rid of garbage and of the profiler's own frames.
+ */
 #pragma once
 
 #include "resolve/locations/locations.h"
-
-enum stack_class {
-    STACK_COMPLETE,
-    STACK_TRUNCATED,
-    STACK_BROKEN,
-    STACK_SKIPPED,
-    STACK_UNKNOWN,
-    STACK_CLASS_COUNT,
-};
-
-/* What is wrong with a stack: the first that applies. */
-enum stack_fault {
-    FAULT_NONE,
-    FAULT_DEPTH_LIMIT,      /* truncated: as deep as the profiler goes, and no entry point */
-    FAULT_LBR_TOO_SHORT,    /* truncated: the processor's branch record lacks the outer calls */
-    FAULT_COPY_STOPS_EARLY, /* truncated: the kernel could not copy the rest of the stack */
-    FAULT_COPY_TOO_SHORT,   /* truncated: unwinding ran off the copied bytes */
-    FAULT_GARBAGE,          /* broken: a return address in no executable mapping */
-    FAULT_UNMAPPED_CALLER,  /* broken: the same, yet the stack goes on to an entry point */
-    FAULT_STOPS_IN_JIT,     /* broken: the outermost frame is generated code */
-    FAULT_STOPS_SHORT,      /* broken: the outermost frame is named, and no entry point */
-    FAULT_SKIPPED_CALLER,   /* skipped: a frameless leaf hid a caller that repair cannot name */
-    FAULT_NO_CALL_CHAIN,    /* unknown: none was recorded */
-    FAULT_CANNOT_UNWIND,    /* unknown: a stack copy of another architecture */
-    FAULT_ROOT_UNCHECKABLE, /* unknown: nothing says whether the outermost frame is a root */
-};
+#include "resolve/stacks/stack_fault.h"
+#include "resolve/stacks/stack_table.h"
 
 struct checked_stack {
-    uint32_t stack; /* a stack of the recording */
+    uint32_t stack; /* in the stack table */
     uint8_t fault;  /* an enum stack_fault */
     bool is_repaired;
 };
 
+/* Those of one input. */
 struct checked_stacks {
     struct checked_stack *by_sample;
-    uint32_t depth_limit; /* the input's, or one inferred from a pile-up; 0 if none */
+    uint32_t depth_limit; /* the input's own, or an inferred one; 0 if there is none */
     bool limit_is_inferred;
 };
 
-/* What tracing has learnt about locations. It serves all inputs, and must not outlive the
- * locations.
- */
-struct check_cache;
+/* Fills the entry of `by_input` for each input in use, and adds the locations and stacks that they
+ * need. Fails only when interrupted. Called again, it goes on with the inputs that are left. */
+MUST_CHECK struct error *check_stacks(struct locations *locations, struct stack_table *stacks,
+                                      struct checked_stacks *by_input);
 
-struct check_cache *check_cache_create(void);
-void check_cache_destroy(struct check_cache *cache);
-
-/* Adds to the recording's dictionary whatever locations and stacks it needs.
- * Fails only when interrupted, and then leaves `traces` zeroed. */
-MUST_CHECK struct error *checked_stacks_init(struct checked_stacks *traces,
-                                             struct locations *locations, struct check_cache *cache,
-                                             struct input *input);
-void checked_stacks_deinit(struct checked_stacks *traces);
-
-static inline enum stack_class stack_class_of(enum stack_fault fault)
-{
-    if (fault == FAULT_NONE)
-        return STACK_COMPLETE;
-    if (fault <= FAULT_COPY_TOO_SHORT)
-        return STACK_TRUNCATED;
-    if (fault <= FAULT_STOPS_SHORT)
-        return STACK_BROKEN;
-    return fault == FAULT_SKIPPED_CALLER ? STACK_SKIPPED : STACK_UNKNOWN;
-}
+void checked_stacks_deinit(struct checked_stacks *checked);

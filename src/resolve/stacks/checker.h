@@ -1,56 +1,62 @@
-/* What the steps that make a trace share. */
+/* What the parts of the stack check share. */
 #pragma once
 
-#include "resolve/stacks/checked_stacks.h"
-#include "unwind/cfi.h"
+#include "resolve/locations/locations.h"
+#include "resolve/stacks/stack_fault.h"
+#include "resolve/stacks/stack_table.h"
+#include "unwind/unwinder.h"
 
 /* What is known about one location. Each field is worked out at first need, and is zero before. */
-struct site {
+struct location_notes {
     uint8_t root;        /* an enum root_kind */
     uint8_t shape;       /* an enum frame_shape */
     uint8_t frame_count; /* with the inlined frames that the profile gives */
-    bool has_sought_rule;
+    bool has_rule_looked_up;
 };
 
-/* Lasts as long as the locations do, so that many inputs cost no more than one. */
-struct check_cache {
-    VECTOR(struct site) sites; /* by location */
-    VECTOR(uint8_t) roles;     /* by location; apart, since every frame of every stack needs one */
-    VECTOR(const struct frame_rule *) rules; /* by location, for unwinding; NULL where none */
-    struct cfi_cache cfi;
-};
-
+/* One checker serves all the inputs of a resolution, so that no location is studied twice. */
 struct checker {
     struct locations *locations;
-    struct recording *recording;
-    struct check_cache *cache;
-    struct input *input;
-    uint32_t depth_limit;
-    id_vector frames; /* the stack in the making: locations, leaf first */
+    struct stack_table *stacks;
+
+    VECTOR(struct location_notes) notes; /* by location, as are the next two */
+    VECTOR(uint8_t) roles; /* apart from the notes, as every frame of every stack needs its role */
+    VECTOR(const struct frame_rule *) rules;
+
+    const struct input *input; /* the one that is being checked */
+    uint32_t depth_limit;      /* of that input, or 0 */
+    id_vector frames;          /* the stack that is being made: locations, leaf first */
+    unwound_frames unwound;
 };
 
-/* Works for a location that was interned a moment ago. The next call may move the result. */
-static inline struct site *site_of(struct checker *checker, uint32_t location)
+static inline const struct resolve_context *context_of(const struct checker *checker)
 {
-    if (UNLIKELY(location >= checker->cache->sites.count))
-        vector_extend(&checker->cache->sites, checker->recording->locations.count);
-    return &checker->cache->sites.items[location];
+    return checker->locations->modules->context;
+}
+
+/* The next call may move the result. */
+static inline struct location_notes *notes_on(struct checker *checker, uint32_t location)
+{
+    if (UNLIKELY(location >= checker->notes.count))
+        vector_extend(&checker->notes, locations_count(checker->locations));
+    return &checker->notes.items[location];
+}
+
+/* The path that the location's module was recorded under. */
+static inline const char *module_path_at(const struct checker *checker, uint32_t location)
+{
+    return recording_string(checker->locations->recording,
+                            locations_module(checker->locations, location)->path);
 }
 
 static inline enum frame_shape frame_shape_at(struct checker *checker, uint32_t location)
 {
-    struct site *site = site_of(checker, location);
-    if (UNLIKELY(!site->shape)) {
-        const struct location_symbol *place = locations_symbol(checker->locations, location);
-        site->shape = (uint8_t)(place->binary ? cfi_shape_at(&checker->cache->cfi, place->binary,
-                                                             place->address)
-                                              : SHAPE_UNKNOWN);
+    struct location_notes *notes = notes_on(checker, location);
+    if (UNLIKELY(!notes->shape)) {
+        const struct location_symbol *at = locations_symbol(checker->locations, location);
+        struct cfi *cfi =
+            at->binary ? resolver_cfi(context_of(checker)->resolver, at->binary) : NULL;
+        notes->shape = (uint8_t)(cfi ? cfi_shape_at(cfi, at->address) : SHAPE_UNKNOWN);
     }
-    return site->shape;
-}
-
-static inline const struct module *module_at(const struct checker *checker, uint32_t location)
-{
-    return recording_module(checker->recording,
-                            recording_location(checker->recording, location)->module);
+    return notes->shape;
 }

@@ -1,13 +1,18 @@
-/* Unwinds a copy of an x86-64 stack. */
+/* Unwinding the stack copies of `perf record --call-graph dwarf`. */
 #pragma once
 
 #include "profile/stack_copies.h"
 #include "resolve/stacks/checker.h"
 
-bool can_unwind(const struct checker *checker, const struct stack_copy *copy);
+/* Fills in the architecture, the registers and the stack of a request. Fails if copies of that
+ * architecture cannot be unwound. */
+bool prepare_unwinding(const struct checker *checker, const struct stack_copy *copy,
+                       struct unwind_request *request);
 
 /* While the kernel loads a program, the user registers are still those of the previous one. */
-bool is_of_previous_program(const struct checker *checker, const struct stack_copy *copy);
+bool is_of_previous_program(const struct checker *checker, const struct stack_copy *copy,
+                            const struct unwind_request *request);
 
-/* Appends the frames to checker->frames, and tells how the walk ended. */
-enum stack_fault unwind_copy(struct checker *checker, const struct stack_copy *copy);
+/* Appends the frames to checker->frames, and tells what is wrong with the resulting stack. */
+enum stack_fault unwind_copy(struct checker *checker, const struct stack_copy *copy,
+                             struct unwind_request *request);

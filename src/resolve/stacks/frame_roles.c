@@ -3,21 +3,20 @@
 #include "base/path.h"
 #include "symbolize/code/call_site.h"
 
-static bool is_trampoline(const struct location_symbol *place)
+static bool is_trampoline(const struct location_symbol *at)
 {
-    if (place->name && (strings_equal(place->name, "__restore_rt") ||
-                        strings_equal(place->name, "__kernel_rt_sigreturn")))
+    if (at->name && (strings_equal(at->name, "__restore_rt") ||
+                     strings_equal(at->name, "__kernel_rt_sigreturn")))
         return true;
-    /* No call precedes a trampoline, so the byte before it belongs to some other code. */
-    bool is_inside_function =
-        place->name && place->symbol && place->address + 1 < place->symbol->end;
-    return place->binary && !is_inside_function &&
-           is_signal_trampoline(place->binary, place->address + 1);
+    /* A return address is looked up one byte early. For a trampoline, that byte is not in the
+     * middle of a function, as no call precedes it. */
+    bool is_inside_function = at->name && at->symbol && at->address + 1 < at->symbol->end;
+    return at->binary && !is_inside_function && is_signal_trampoline(at->binary, at->address + 1);
 }
 
 static bool is_profiler(const struct checker *checker, uint32_t location, const char *name)
 {
-    const char *path = recording_string(checker->recording, module_at(checker, location)->path);
+    const char *path = module_path_at(checker, location);
     if (string_starts_with(path_base_name(path), "libprofiler.so") ||
         string_starts_with(path_base_name(path), "libtcmalloc_and_profiler.so"))
         return true;
@@ -27,31 +26,31 @@ static bool is_profiler(const struct checker *checker, uint32_t location, const 
 
 enum frame_role find_frame_role(struct checker *checker, uint32_t location)
 {
-    const struct location_symbol *place = locations_symbol(checker->locations, location);
-    bool is_return = recording_location(checker->recording, location)->flags & LOCATION_RETURN;
+    const struct location_symbol *at = locations_symbol(checker->locations, location);
+    bool is_return = locations_get(checker->locations, location)->flags & LOCATION_RETURN;
     enum frame_role role = ROLE_ORDINARY;
-    if (place->leaf_class == LEAF_UNMAPPED)
+    if (at->leaf_class == LEAF_UNMAPPED)
         role = ROLE_UNMAPPED;
-    else if (module_at(checker, location)->kind == MODULE_KERNEL)
+    else if (locations_module(checker->locations, location)->kind == MODULE_KERNEL)
         role = ROLE_KERNEL;
-    else if (is_return && is_trampoline(place))
+    else if (is_return && is_trampoline(at))
         role = ROLE_TRAMPOLINE;
-    else if (is_return && is_profiler(checker, location, place->name))
+    else if (is_return && is_profiler(checker, location, at->name))
         role = ROLE_PROFILER;
-    vector_extend(&checker->cache->roles, checker->recording->locations.count);
-    checker->cache->roles.items[location] = (uint8_t)role;
+    vector_extend(&checker->roles, locations_count(checker->locations));
+    checker->roles.items[location] = (uint8_t)role;
     return role;
 }
 
 /* The instruction that a signal interrupted, which was mistaken for a return address. */
 static uint32_t as_interrupted(struct checker *checker, uint32_t id)
 {
-    struct location location = *recording_location(checker->recording, id);
+    struct location location = *locations_get(checker->locations, id);
     if (!(location.flags & LOCATION_RETURN))
         return id;
     location.offset++;
     location.flags &= ~(uint64_t)LOCATION_RETURN;
-    return recording_intern_location(checker->recording, location);
+    return locations_intern(checker->locations, location);
 }
 
 void drop_signal_frames(struct checker *checker)

@@ -15,9 +15,8 @@ enum frame_role find_frame_role(struct checker *checker, uint32_t location);
 
 static inline enum frame_role frame_role_of(struct checker *checker, uint32_t location)
 {
-    const struct check_cache *cache = checker->cache;
-    bool is_known = location < cache->roles.count && cache->roles.items[location];
-    return LIKELY(is_known) ? cache->roles.items[location] : find_frame_role(checker, location);
+    bool is_known = location < checker->roles.count && checker->roles.items[location];
+    return LIKELY(is_known) ? checker->roles.items[location] : find_frame_role(checker, location);
 }
 
 /* Takes the signal trampolines and the profiler's handler out of checker->frames. */

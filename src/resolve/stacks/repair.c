@@ -1,6 +1,5 @@
 #include "resolve/stacks/repair.h"
 
-#include "symbolize/binary_parts.h"
 #include "symbolize/code/call_site.h"
 
 /* The name without what marks a stub or a cold part; empty for an unnamed function. */
@@ -14,42 +13,19 @@ static struct slice plain_name(const struct symbol *symbol)
     return name;
 }
 
-static bool is_stub(const struct symbol *symbol)
-{
-    return symbol->name && slice_ends_with(slice_of(symbol->name), "@plt");
-}
-
 static uintptr_t identity_of(const struct symbol *symbol)
 {
     struct slice name = plain_name(symbol);
     return name.size ? (uintptr_t)XXH3_64bits(name.data, name.size) : (uintptr_t)symbol;
 }
 
-/* The function that a direct call, ending at this address, goes to; or NULL. */
-static const struct symbol *callee_before(struct binary *binary, uint64_t address)
-{
-    uint64_t target;
-    if (call_before(binary, address, &target) != CALL_DIRECT)
-        return NULL;
-    const struct symbol *callee = binary_function_at(binary, target);
-    return callee && callee->start == target ? callee : NULL;
-}
-
 static void scan_calls(struct repairs *repairs, struct code_function caller)
 {
-    uint64_t start = caller.symbol->start;
-    struct slice code =
-        slice_head(binary_code_at(caller.binary, start), (size_t)(caller.symbol->end - start));
-    bool is_arm64 = binary_machine(caller.binary) == EM_AARCH64;
-    size_t call_size = is_arm64 ? ARM64_INSTRUCTION_BYTES : X86_CALL_RELATIVE_BYTES;
-    for (size_t at = 0; at + call_size <= code.size; at += is_arm64 ? call_size : 1) {
-        if (!is_arm64 && (uint8_t)code.data[at] != X86_CALL_RELATIVE)
-            continue;
-        const struct symbol *callee = callee_before(caller.binary, start + at + call_size);
-        if (callee)
-            key_pool_intern(&repairs->calls,
-                            (&(struct direct_call){caller.symbol, identity_of(callee)}));
-    }
+    AUTO_VECTOR callee_vector callees = {0};
+    find_direct_callees(caller.binary, caller.symbol, &callees);
+    vector_foreach (callee, &callees)
+        key_pool_intern(&repairs->calls,
+                        (&(struct direct_call){caller.symbol, identity_of(*callee)}));
 }
 
 static bool calls_directly(struct repairs *repairs, struct code_function caller, uintptr_t callee)
@@ -75,9 +51,9 @@ static struct code_function find_stub_target(struct checker *checker, struct cod
 {
     struct code_function target = stub;
     vector_foreach (module, &checker->input->modules) {
-        if (recording_module(checker->recording, *module)->kind != MODULE_FILE)
+        if (modules_get(checker->locations->modules, *module)->kind != MODULE_FILE)
             continue;
-        struct binary *binary = module_files_get(checker->locations->files, *module).binary;
+        struct binary *binary = modules_name_source(checker->locations->modules, *module)->binary;
         const struct symbol *symbol = binary ? find_export(binary, plain_name(stub.symbol)) : NULL;
         if (!symbol || symbol == target.symbol)
             continue;
@@ -101,28 +77,28 @@ static uint32_t find_skipped_caller(struct repairs *repairs, struct checker *che
                                     struct repair_key key)
 {
     uint32_t return_address = (uint32_t)key.return_address;
-    const struct location_symbol *site = locations_symbol(checker->locations, return_address);
+    const struct location_symbol *at = locations_symbol(checker->locations, return_address);
     struct code_function caller = {
-        .binary = site->binary,
-        .symbol = site->binary ? callee_before(site->binary, site->address + 1) : NULL,
-        .module = recording_location(checker->recording, return_address)->module,
+        .binary = at->binary,
+        .symbol = at->binary ? callee_before(at->binary, at->address + 1) : NULL,
+        .module = locations_get(checker->locations, return_address)->module,
     };
     uintptr_t leaf = identity_of(key.leaf);
     if (!caller.symbol || identity_of(caller.symbol) == leaf)
         return NO_ID;
-    if (is_stub(caller.symbol))
+    if (symbol_is_plt_stub(caller.symbol))
         caller = follow_stub(repairs, checker, caller);
     struct slice code = binary_code_at(caller.binary, caller.symbol->start);
     if (code.size == 0)
         return NO_ID;
     struct location location = {
-        .offset = (uint64_t)(code.data - caller.binary->file->bytes.data),
+        .offset = (uint64_t)(code.data - binary_file(caller.binary)->bytes.data),
         .module = caller.module,
         .flags = LOCATION_RESTORED,
     };
     if (!calls_directly(repairs, caller, leaf))
         location.flags |= LOCATION_INDIRECT;
-    return recording_intern_location(checker->recording, location);
+    return locations_intern(checker->locations, location);
 }
 
 uint32_t skipped_caller(struct repairs *repairs, struct checker *checker, uint32_t leaf,

@@ -12,7 +12,7 @@ struct code_function {
 
 struct repair_key {
     const struct symbol *leaf;
-    uintptr_t return_address; /* a location, as wide as leaves no padding */
+    uintptr_t return_address; /* a location; this type leaves no padding in the key */
 };
 
 struct direct_call {

@@ -29,7 +29,8 @@ static const char *const start_up_names[] = {
     /* Go */
     "runtime.mstart0", "runtime.mstart1", NULL};
 
-/* Those that start programs and threads, and are shipped without frame pointers or local names. */
+/* The libraries that start programs and threads. They ship without frame pointers or local names.
+ */
 static const char *const system_library_prefixes[] = {
     "libc.so", "libc-",   "libc.musl",    "libpthread", "ld-linux",   "ld-musl",
     "ld-2.",   "ld64.so", "libstdc++.so", "libc++.so",  "libgomp.so", NULL};
@@ -62,45 +63,44 @@ static bool is_injected_code(const char *path)
     return fnmatch("jitted-[0-9]*-[0-9]*.so", path_base_name(path), 0) == 0;
 }
 
-static bool is_in_entry_function(const struct location_symbol *place)
+static bool is_in_entry_function(const struct location_symbol *at)
 {
-    return place->binary && place->symbol &&
-           place->symbol->start == binary_entry_point(place->binary);
+    return at->binary && at->symbol && at->symbol->start == binary_entry_point(at->binary);
 }
 
 static enum root_kind find_root_kind(struct checker *checker, uint32_t location)
 {
-    struct location_symbol place = *locations_symbol(checker->locations, location);
-    const struct module *module = module_at(checker, location);
-    const char *path = recording_string(checker->recording, module->path);
-    if ((module->kind == MODULE_ANONYMOUS || is_injected_code(path)) && !place.uses_given_frames)
+    struct location_symbol at = *locations_symbol(checker->locations, location);
+    const struct module *module = locations_module(checker->locations, location);
+    const char *path = module_path_at(checker, location);
+    if ((module->kind == MODULE_ANONYMOUS || is_injected_code(path)) && !at.uses_given_frames)
         return ROOT_GENERATED;
-    enum root_kind kind = place.name ? kind_of_name(place.name) : ROOT_ORDINARY;
+    enum root_kind kind = at.name ? kind_of_name(at.name) : ROOT_ORDINARY;
     if (kind != ROOT_ORDINARY)
         return kind;
     if (module->kind == MODULE_KERNEL)
         return ROOT_KERNEL;
-    if (is_in_entry_function(&place) || frame_shape_at(checker, location) == SHAPE_OUTERMOST)
+    if (is_in_entry_function(&at) || frame_shape_at(checker, location) == SHAPE_OUTERMOST)
         return ROOT_ENTRY;
-    if (place.name || module->kind == MODULE_UNMAPPED || module->kind == MODULE_VDSO)
+    if (at.name || module->kind == MODULE_UNMAPPED || module->kind == MODULE_VDSO)
         return ROOT_ORDINARY;
     return is_system_library(path) ? ROOT_SYSTEM_LIBRARY : ROOT_UNNAMED;
 }
 
 enum root_kind root_kind_of(struct checker *checker, uint32_t location)
 {
-    if (!site_of(checker, location)->root) {
+    if (!notes_on(checker, location)->root) {
         enum root_kind kind = find_root_kind(checker, location);
-        site_of(checker, location)->root = (uint8_t)kind;
+        notes_on(checker, location)->root = (uint8_t)kind;
     }
-    return site_of(checker, location)->root;
+    return notes_on(checker, location)->root;
 }
 
-/* The kind of the frame that is `steps` away from the root. */
-static enum root_kind kind_from_root(struct checker *checker, struct id_list stack, size_t steps)
+/* The kind of the frame that is `distance` frames away from the root. */
+static enum root_kind kind_from_root(struct checker *checker, struct id_list stack, size_t distance)
 {
-    return steps < stack.count ? root_kind_of(checker, stack.items[stack.count - 1 - steps])
-                               : ROOT_ORDINARY;
+    return distance < stack.count ? root_kind_of(checker, stack.items[stack.count - 1 - distance])
+                                  : ROOT_ORDINARY;
 }
 
 bool reaches_entry_point(struct checker *checker, struct id_list stack)
@@ -124,7 +124,8 @@ bool is_end_of_frame_chain(struct checker *checker, struct id_list stack)
     enum root_kind root = kind_from_root(checker, stack, 0);
     if (root != ROOT_SYSTEM_LIBRARY && root != ROOT_UNNAMED)
         return root == ROOT_ENTRY || root == ROOT_START_UP;
-    /* Unnamed code of the C library may as well be qsort: its callee must tell. */
+    /* Unnamed code in the C library could be start-up code or, say, qsort. Its callee tells which.
+     */
     enum root_kind callee = kind_from_root(checker, stack, 1);
     return callee == ROOT_MAIN || callee == ROOT_START_UP ||
            (root == ROOT_SYSTEM_LIBRARY && callee == ROOT_UNNAMED);

@@ -3,7 +3,7 @@
 
 #include "resolve/stacks/checker.h"
 
-/* What a location is worth as the outermost frame. */
+/* What kind of code a stack's outermost frame is, from the most to the least healthy. */
 enum root_kind {
     ROOT_ENTRY = 1,      /* nothing calls it: _start, clone3 */
     ROOT_START_UP,       /* the C library's way to main or to a thread's function */
@@ -20,7 +20,8 @@ enum root_kind root_kind_of(struct checker *checker, uint32_t location);
 /* Whether a stack lacks nothing at its root end, even though it is as deep as the limit. */
 bool reaches_entry_point(struct checker *checker, struct id_list stack);
 
-/* Whether a walk along frame pointers had arrived, so that garbage after `stack` means nothing. */
+/* Whether a walk along frame pointers has reached its natural end, so that garbage after `stack`
+ * does no harm. */
 bool is_end_of_frame_chain(struct checker *checker, struct id_list stack);
 
 /* The verdict on a native or unchecked stack that is not empty, and was not cut by a limit. */

@@ -9,7 +9,6 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/path.h"
-#include "symbolize/binary_parts.h"
 
 enum { MOST_ENTRIES = 1024, MOST_BYTES = 256 << 20 };
 
@@ -28,26 +27,24 @@ static void add_file(struct buffer *key, const struct elf_file *file)
 {
     buffer_add_text(key, file->build_id);
     add_stamp(key, &file->status);
-    /* Reproducible builds give all files one time, so without a build id that is too little. */
+    /* Reproducible builds give every file the same time, so size and time alone prove nothing. */
     if (!file->build_id[0])
         buffer_format(key, "%ju %jd %ld", (uintmax_t)file->status.st_ino,
                       (intmax_t)file->status.st_ctim.tv_sec, file->status.st_ctim.tv_nsec);
 }
 
-char *cache_entry_path(const struct binary *binary)
+char *cache_entry_path(const struct elf_file *file, const struct elf_file *dwarf_file)
 {
+    /* Another build of pexplore may read DWARF differently, whatever its version says. */
     AUTO_FREE char *directory = path_user_directory("XDG_CACHE_HOME", ".cache");
-    if (!directory)
+    struct stat program;
+    if (!directory || stat("/proc/self/exe", &program) != 0)
         return NULL;
-    /* Another build of pexplore may answer otherwise, whatever its version says. */
     AUTO_BUFFER struct buffer key = {0};
     buffer_add_text(&key, PEXPLORE_VERSION);
-    struct stat program;
-    if (stat("/proc/self/exe", &program) == 0)
-        add_stamp(&key, &program);
-    add_file(&key, binary->file);
-    if (binary->debug_file)
-        add_file(&key, binary->debug_file);
+    add_stamp(&key, &program);
+    add_file(&key, file);
+    add_file(&key, dwarf_file);
     return string_format("%s/symbols/%016" PRIx64, directory, XXH3_64bits(key.data, key.size));
 }
 
@@ -58,7 +55,7 @@ static uint64_t checksum(const char *path, struct slice payload)
     return XXH3_64bits_withSeed(payload.data, payload.size, hash_bytes(name, strlen(name)));
 }
 
-void cache_entry_read(const char *path, struct chain_table *answers)
+void cache_entry_read(const char *path, struct chain_table *table)
 {
     CLEANUP(contents_deinit) struct contents contents = {0};
     error_destroy(contents_map(path, &contents));
@@ -66,7 +63,7 @@ void cache_entry_read(const char *path, struct chain_table *answers)
     uint64_t recorded = read_u64(&reader);
     if (reader.failed || recorded != checksum(path, bytes_left(&reader)))
         return;
-    chain_table_decode(answers, bytes_left(&reader));
+    chain_table_decode(table, bytes_left(&reader));
     utimensat(AT_FDCWD, path, NULL, 0);
 }
 
@@ -102,12 +99,12 @@ static void evict(const char *directory)
     closedir(listing);
 }
 
-void cache_entry_write(const char *path, const struct chain_table *answers)
+void cache_entry_write(const char *path, const struct chain_table *table)
 {
     AUTO_BUFFER struct buffer bytes = {0};
     uint64_t sum = 0;
     buffer_add(&bytes, (struct slice){(const char *)&sum, sizeof sum});
-    chain_table_encode(answers, &bytes);
+    chain_table_encode(table, &bytes);
     sum = htole64(checksum(path, slice_skip(buffer_slice(&bytes), sizeof sum)));
     memcpy(bytes.data, &sum, sizeof sum);
 

@@ -4,12 +4,13 @@
 #pragma once
 
 #include "symbolize/cache/chain_table.h"
+#include "symbolize/elf/elf_file.h"
 
-/* Where the binary's entry is, which the caller frees; NULL if there is no folder for caches. */
-char *cache_entry_path(const struct binary *binary);
+/* Where the binary's entry is, which the caller frees; NULL if there can be none. */
+char *cache_entry_path(const struct elf_file *file, const struct elf_file *dwarf_file);
 
-/* Fills an empty set. */
-void cache_entry_read(const char *path, struct chain_table *answers);
+/* Fills an empty table. */
+void cache_entry_read(const char *path, struct chain_table *table);
 
 /* Also removes the entries that were used longest ago, while the cache is over its bounds. */
-void cache_entry_write(const char *path, const struct chain_table *answers);
+void cache_entry_write(const char *path, const struct chain_table *table);

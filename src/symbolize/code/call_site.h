@@ -1,19 +1,29 @@
-/* What stands at a return address, told from the instruction bytes of x86 and arm64. */
+/* The calls in a binary's code, told from a few bytes without disassembling all that precedes them.
+ */
 #pragma once
 
 #include "symbolize/binary.h"
 
-enum { X86_CALL_RELATIVE = 0xe8, X86_CALL_RELATIVE_BYTES = 5, ARM64_INSTRUCTION_BYTES = 4 };
-
 enum call_kind {
-    CALL_UNKNOWN, /* another architecture, or the bytes are not in the file */
-    CALL_NONE,    /* no call ends here */
+    CALL_UNKNOWN, /* the architecture is not supported, or the bytes are not in the file */
+    CALL_NONE,
     CALL_DIRECT,
     CALL_INDIRECT,
 };
 
 /* The call that ends just before `return_address`. A direct one sets `*target`. */
 enum call_kind call_before(const struct binary *binary, uint64_t return_address, uint64_t *target);
+
+/* The function that is called directly just before `return_address`, or NULL. */
+const struct symbol *callee_before(struct binary *binary, uint64_t return_address);
+
+/* False only if the code shows that no call starts at the address. */
+bool call_may_start_at(const struct binary *binary, uint64_t address);
+
+/* Appends the callee of each direct call in a function. */
+typedef VECTOR(const struct symbol *) callee_vector;
+void find_direct_callees(struct binary *binary, const struct symbol *function,
+                         callee_vector *callees);
 
 /* Whether the code at `address` is the trampoline through which a signal handler returns. */
 bool is_signal_trampoline(const struct binary *binary, uint64_t address);

@@ -23,8 +23,6 @@ struct disassembly {
 /* Appends the instructions of a range. Bytes that are none become "(bad)". */
 MUST_CHECK struct error *disassemble(const struct disassembly *job, uint64_t start, uint64_t end);
 
-bool binary_is_x86(const struct binary *binary);
-
 /* Each exists only in a build that has its library. */
 MUST_CHECK struct error *disassemble_with_zydis(const struct disassembly *job, uint64_t address,
                                                 struct slice code);

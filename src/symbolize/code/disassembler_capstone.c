@@ -6,36 +6,21 @@
 
 #include "base/memory.h"
 
-struct engine_setup {
-    unsigned elf_machine;
-    cs_arch arch;
-    cs_mode mode;
-    size_t shortest_instruction;
-};
-
-static const struct engine_setup setups[] = {
-    {EM_X86_64, CS_ARCH_X86, CS_MODE_64, 1},     {EM_386, CS_ARCH_X86, CS_MODE_32, 1},
-    {EM_AARCH64, CS_ARCH_ARM64, CS_MODE_ARM, 4}, {EM_ARM, CS_ARCH_ARM, CS_MODE_ARM, 2},
-    {EM_PPC64, CS_ARCH_PPC, CS_MODE_64, 4},      {EM_S390, CS_ARCH_SYSZ, CS_MODE_BIG_ENDIAN, 2},
-};
-
-static const struct engine_setup *open_engine(const struct binary *binary, csh *engine)
+static bool open_engine(const struct disassembly *job, csh *engine)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(setups); i++) {
-        const struct engine_setup *setup = &setups[i];
-        if (setup->elf_machine != binary_machine(binary))
-            continue;
-        unsigned mode = (unsigned)setup->mode;
-        if (elf_getident(binary_elf(binary), NULL)[EI_DATA] == ELFDATA2MSB)
-            mode |= (unsigned)CS_MODE_BIG_ENDIAN;
-        if (setup->elf_machine == EM_ARM && binary_entry_point(binary) % 2)
-            mode |= CS_MODE_THUMB;
-        if (cs_open(setup->arch, (cs_mode)mode, engine) != CS_ERR_OK)
-            return NULL;
-        cs_option(*engine, CS_OPT_DETAIL, CS_OPT_ON);
-        return setup;
-    }
-    return NULL;
+    const struct architecture *architecture = binary_architecture(job->binary);
+    unsigned mode = architecture->capstone_mode;
+    if (elf_is_big_endian(binary_file(job->binary)))
+        mode |= (unsigned)CS_MODE_BIG_ENDIAN;
+    if (architecture->has_thumb_bit && binary_entry_point(job->binary) % 2)
+        mode |= CS_MODE_THUMB;
+    if (cs_open((cs_arch)architecture->capstone_architecture, (cs_mode)mode, engine) != CS_ERR_OK)
+        return false;
+    cs_option(*engine, CS_OPT_DETAIL, CS_OPT_ON);
+    if (architecture->is_known_to_zydis)
+        cs_option(*engine, CS_OPT_SYNTAX,
+                  job->intel_syntax ? CS_OPT_SYNTAX_INTEL : CS_OPT_SYNTAX_ATT);
+    return true;
 }
 
 /* On every architecture, a direct branch ends in its target's address. */
@@ -56,27 +41,23 @@ struct error *disassemble_with_capstone(const struct disassembly *job, uint64_t 
                                         struct slice code)
 {
     csh engine = 0;
-    const struct engine_setup *setup = open_engine(job->binary, &engine);
-    if (!setup)
-        return error_create(ERROR_FAILED, "there is no disassembler for the architecture of %s",
+    if (!open_engine(job, &engine))
+        return error_create(ERROR_FAILED, "Capstone was built without the architecture of %s",
                             binary_path(job->binary));
-    bool is_x86 = binary_is_x86(job->binary);
-    if (is_x86)
-        cs_option(engine, CS_OPT_SYNTAX,
-                  job->intel_syntax ? CS_OPT_SYNTAX_INTEL : CS_OPT_SYNTAX_ATT);
+    const struct architecture *architecture = binary_architecture(job->binary);
     cs_insn *decoded = check_allocation(cs_malloc(engine));
     while (code.size) {
         struct instruction instruction = {.address = address, .text = "(bad)"};
         const uint8_t *bytes = (const uint8_t *)code.data;
         size_t left = code.size;
         uint64_t next = address;
-        size_t size = setup->shortest_instruction;
+        size_t size = architecture->instruction_alignment;
         if (cs_disasm_iter(engine, &bytes, &left, &next, decoded)) {
             instruction.text = arena_format(job->text, "%s%s%s", decoded->mnemonic,
                                             decoded->op_str[0] ? " " : "", decoded->op_str);
             instruction.target = target_of(engine, decoded);
             size = decoded->size;
-        } else if (is_x86) {
+        } else if (architecture->is_known_to_zydis) {
             /* Capstone lacks parts of AVX-512. Without this instruction's length, all that follows
              * would be decoded from the wrong bytes. */
             instruction.text = arena_format(

@@ -36,7 +36,7 @@ static const char *finished_text(const struct disassembly *job, const char *text
 struct error *disassemble_with_zydis(const struct disassembly *job, uint64_t address,
                                      struct slice code)
 {
-    bool is_64_bit = binary_machine(job->binary) == EM_X86_64;
+    bool is_64_bit = binary_architecture(job->binary)->word_size == sizeof(uint64_t);
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder,
                      is_64_bit ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,

@@ -1,15 +1,15 @@
 #include "symbolize/dwarf/compile_unit.h"
 
 struct indexer {
-    struct unit *unit;
+    struct compile_unit *cu;
     address_ranges *ranges;
     bool is_cxx;
 };
 
-static void read_ranges(const struct unit *unit, Dwarf_Die *die, address_ranges *ranges)
+static void read_ranges(const struct compile_unit *cu, Dwarf_Die *die, address_ranges *ranges)
 {
-    if (die->cu != unit->skeleton.cu) {
-        split_ranges_read(&unit->split_tables, die, ranges);
+    if (die->cu != cu->skeleton.cu) {
+        split_ranges_read(&cu->split_tables, die, ranges);
         return;
     }
     Dwarf_Addr base;
@@ -19,22 +19,22 @@ static void read_ranges(const struct unit *unit, Dwarf_Die *die, address_ranges 
         vector_push(ranges, (struct address_range){.start = start, .end = end});
 }
 
-bool unit_add_ranges(const struct unit *unit, Dwarf_Die *die, uint32_t owner,
-                     address_ranges *ranges)
+bool compile_unit_add_ranges(const struct compile_unit *cu, Dwarf_Die *die, uint32_t owner,
+                             address_ranges *ranges)
 {
     size_t before = ranges->count;
-    read_ranges(unit, die, ranges);
+    read_ranges(cu, die, ranges);
     size_t kept = before;
     for (size_t i = before; i < ranges->count; i++) {
         struct address_range range = ranges->items[i];
-        if (range.start >= unit->lowest_code && range.start < range.end)
+        if (range.start >= cu->lowest_code && range.start < range.end)
             ranges->items[kept++] = (struct address_range){range.start, range.end, owner};
     }
     ranges->count = kept;
     return kept > before;
 }
 
-bool unit_is_cxx(struct unit *unit, Dwarf_Die *die)
+bool compile_unit_is_cxx(struct compile_unit *cu, Dwarf_Die *die)
 {
     /* Older headers lack the codes of C++17, C++20 and C++23. */
     static const uint64_t languages[] = {DW_LANG_C_plus_plus,
@@ -47,7 +47,7 @@ bool unit_is_cxx(struct unit *unit, Dwarf_Die *die)
     Dwarf_Die top;
     uint64_t language = dwarf_diecu(die, &top, NULL, NULL) ? die_number(&top, DW_AT_language) : 0;
     if (language == 0)
-        language = die_number(&unit->top, DW_AT_language);
+        language = die_number(&cu->top, DW_AT_language);
     for (size_t i = 0; i < ARRAY_LENGTH(languages); i++) {
         if (language == languages[i])
             return true;
@@ -58,13 +58,13 @@ bool unit_is_cxx(struct unit *unit, Dwarf_Die *die)
 static bool visit_for_functions(void *context, Dwarf_Die *die, uint32_t *is_in_function)
 {
     struct indexer *indexer = context;
-    struct unit *unit = indexer->unit;
+    struct compile_unit *cu = indexer->cu;
     int tag = dwarf_tag(die);
     if (tag == DW_TAG_subprogram) {
         if (dwarf_hasattr(die, DW_AT_declaration))
             return *is_in_function;
-        if (unit_add_ranges(unit, die, (uint32_t)unit->scopes.count, indexer->ranges))
-            vector_push(&unit->scopes, (struct scope){.die = *die, .parent = NO_ID});
+        if (compile_unit_add_ranges(cu, die, (uint32_t)cu->scopes.count, indexer->ranges))
+            vector_push(&cu->scopes, (struct scope){.die = *die, .parent = NO_ID});
         *is_in_function = true;
         return true;
     }
@@ -74,48 +74,48 @@ static bool visit_for_functions(void *context, Dwarf_Die *die, uint32_t *is_in_f
     return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_lexical_block;
 }
 
-void unit_index(struct unit *unit)
+void compile_unit_index(struct compile_unit *cu)
 {
-    struct indexer indexer = {unit, &unit->functions, unit_is_cxx(unit, &unit->top)};
-    die_walk(&unit->top, false, visit_for_functions, &indexer);
-    address_ranges_flatten(&unit->functions);
+    struct indexer indexer = {cu, &cu->functions, compile_unit_is_cxx(cu, &cu->top)};
+    die_walk(&cu->top, false, visit_for_functions, &indexer);
+    address_ranges_flatten(&cu->functions);
 }
 
 static bool visit_for_inlined_calls(void *context, Dwarf_Die *die, uint32_t *parent)
 {
     struct indexer *indexer = context;
-    struct unit *unit = indexer->unit;
+    struct compile_unit *cu = indexer->cu;
     int tag = dwarf_tag(die);
     if (tag != DW_TAG_inlined_subroutine)
         return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
-    uint32_t id = (uint32_t)unit->scopes.count;
-    unit_add_ranges(unit, die, id, indexer->ranges);
-    vector_push(&unit->scopes, (struct scope){.die = *die, .parent = *parent});
+    uint32_t id = (uint32_t)cu->scopes.count;
+    compile_unit_add_ranges(cu, die, id, indexer->ranges);
+    vector_push(&cu->scopes, (struct scope){.die = *die, .parent = *parent});
     *parent = id;
     return true;
 }
 
-uint32_t unit_scope_at(struct unit *unit, uint64_t address)
+uint32_t compile_unit_scope_at(struct compile_unit *cu, uint64_t address)
 {
-    uint32_t function = address_ranges_find(&unit->functions, address);
+    uint32_t function = address_ranges_find(&cu->functions, address);
     if (function == NO_ID)
         return NO_ID;
-    struct scope scope = unit->scopes.items[function];
+    struct scope scope = cu->scopes.items[function];
     if (!scope.is_expanded) {
-        struct indexer indexer = {.unit = unit, .ranges = &scope.inlined};
+        struct indexer indexer = {.cu = cu, .ranges = &scope.inlined};
         die_walk(&scope.die, function, visit_for_inlined_calls, &indexer);
         address_ranges_flatten(&scope.inlined);
         scope.is_expanded = true;
-        unit->scopes.items[function] = scope;
+        cu->scopes.items[function] = scope;
     }
     uint32_t inlined = address_ranges_find(&scope.inlined, address);
     return inlined == NO_ID ? function : inlined;
 }
 
-void unit_deinit(struct unit *unit)
+void compile_unit_deinit(struct compile_unit *cu)
 {
-    vector_foreach (scope, &unit->scopes)
+    vector_foreach (scope, &cu->scopes)
         vector_deinit(&scope->inlined);
-    vector_deinit(&unit->scopes);
-    vector_deinit(&unit->functions);
+    vector_deinit(&cu->scopes);
+    vector_deinit(&cu->functions);
 }

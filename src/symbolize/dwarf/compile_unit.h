@@ -13,7 +13,7 @@ struct scope {
     address_ranges inlined; /* of an expanded function: the innermost scope of each address */
 };
 
-struct unit {
+struct compile_unit {
     Dwarf_Die skeleton; /* has the line table; it is `top` unless the unit is split */
     Dwarf_Die top;
     struct split_tables split_tables; /* if it is split */
@@ -23,16 +23,16 @@ struct unit {
 };
 
 /* Adds the ranges of an entry of the unit that hold real code. Returns whether there are any. */
-bool unit_add_ranges(const struct unit *unit, Dwarf_Die *die, uint32_t owner,
-                     address_ranges *ranges);
+bool compile_unit_add_ranges(const struct compile_unit *cu, Dwarf_Die *die, uint32_t owner,
+                             address_ranges *ranges);
 
 /* Finds the functions, given the members up to `lowest_code`. */
-void unit_index(struct unit *unit);
+void compile_unit_index(struct compile_unit *cu);
 
 /* The innermost scope that holds the address, or NO_ID. It may move the scopes. */
-uint32_t unit_scope_at(struct unit *unit, uint64_t address);
+uint32_t compile_unit_scope_at(struct compile_unit *cu, uint64_t address);
 
 /* The language of the unit that holds `die`, or else of this one, is C++. */
-bool unit_is_cxx(struct unit *unit, Dwarf_Die *die);
+bool compile_unit_is_cxx(struct compile_unit *cu, Dwarf_Die *die);
 
-void unit_deinit(struct unit *unit);
+void compile_unit_deinit(struct compile_unit *cu);

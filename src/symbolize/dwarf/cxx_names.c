@@ -4,14 +4,14 @@
 
 #include "base/brackets.h"
 
-/* Types hold types, so this recurses; these bound it, whatever the input. */
-enum { MOST_DEPTH = 48, MOST_STEPS = 4096, MOST_QUALIFIERS = 32 };
+/* Types hold types, so the writing recurses. These limits bound it, whatever the input. */
+enum { MOST_DEPTH = 48, MOST_ENTRIES = 4096, MOST_QUALIFIERS = 32 };
 
-struct speller {
+struct name_writer {
     struct die_parents *parents;
     struct buffer *out;
     unsigned depth;
-    unsigned steps;
+    unsigned entries_visited;
 };
 
 /* A type without its typedefs and outer qualifiers. */
@@ -22,22 +22,22 @@ struct type {
     bool is_volatile;
 };
 
-static void add(struct speller *speller, const char *text)
+static void add(struct name_writer *writer, const char *text)
 {
-    buffer_add_text(speller->out, text);
+    buffer_add_text(writer->out, text);
 }
 
-static bool ends_with(const struct speller *speller, const char *text)
+static bool ends_with(const struct name_writer *writer, const char *text)
 {
-    return slice_ends_with(buffer_slice(speller->out), text);
+    return slice_ends_with(buffer_slice(writer->out), text);
 }
 
-static bool enter(struct speller *speller)
+static bool enter(struct name_writer *writer)
 {
-    if (speller->depth == MOST_DEPTH || speller->steps == MOST_STEPS)
+    if (writer->depth == MOST_DEPTH || writer->entries_visited == MOST_ENTRIES)
         return false;
-    speller->depth++;
-    speller->steps++;
+    writer->depth++;
+    writer->entries_visited++;
     return true;
 }
 
@@ -69,7 +69,7 @@ static struct type type_of(Dwarf_Die *owner)
 }
 
 /* Adds a name that GCC wrote, with the built-in types in it respelled. */
-static void add_respelled(struct speller *speller, struct slice name)
+static void add_respelled(struct name_writer *writer, struct slice name)
 {
     static const char *const spellings[][2] = {
         {"long long unsigned int", "unsigned long long"}, {"long long int", "long long"},
@@ -80,94 +80,94 @@ static void add_respelled(struct speller *speller, struct slice name)
     while (name.size) {
         for (size_t i = 0; i < ARRAY_LENGTH(spellings); i++) {
             if (slice_take_prefix(&name, spellings[i][0]))
-                add(speller, spellings[i][1]);
+                add(writer, spellings[i][1]);
         }
         size_t size = 0;
         while (size < name.size && is_identifier_byte(name.data[size++]))
             continue;
-        buffer_add(speller->out, slice_head(name, size));
+        buffer_add(writer->out, slice_head(name, size));
         name = slice_skip(name, size);
     }
 }
 
 /* NOLINTBEGIN(misc-no-recursion) */
 
-static void add_type(struct speller *speller, struct type type);
-static void add_qualified_name(struct speller *speller, Dwarf_Die *die);
+static void add_type(struct name_writer *writer, struct type type);
+static void add_qualified_name(struct name_writer *writer, Dwarf_Die *die);
 
-static void add_separator(struct speller *speller, size_t list_start)
+static void add_separator(struct name_writer *writer, size_t list_start)
 {
-    if (speller->out->size > list_start)
-        add(speller, ", ");
+    if (writer->out->size > list_start)
+        add(writer, ", ");
 }
 
-static void add_template_value(struct speller *speller, Dwarf_Die *parameter)
+static void add_template_value(struct name_writer *writer, Dwarf_Die *parameter)
 {
     Dwarf_Attribute attribute;
     Dwarf_Sword value = 0;
     dwarf_formsdata(dwarf_attr(parameter, DW_AT_const_value, &attribute), &value);
-    buffer_format(speller->out, "%" PRId64, value);
+    buffer_format(writer->out, "%" PRId64, value);
 }
 
 /* Adds the parameters of a function, or the arguments of a template, that `owner` holds. */
-static void add_list(struct speller *speller, Dwarf_Die *owner, bool of_template, size_t start)
+static void add_list(struct name_writer *writer, Dwarf_Die *owner, bool of_template, size_t start)
 {
-    if (!enter(speller))
+    if (!enter(writer))
         return;
     Dwarf_Die child;
     die_foreach_child (child, owner) {
         int tag = dwarf_tag(&child);
         if (tag ==
             (of_template ? DW_TAG_GNU_template_parameter_pack : DW_TAG_GNU_formal_parameter_pack)) {
-            add_list(speller, &child, of_template, start);
+            add_list(writer, &child, of_template, start);
         } else if (of_template && tag == DW_TAG_template_type_parameter) {
-            add_separator(speller, start);
-            add_type(speller, type_of(&child));
+            add_separator(writer, start);
+            add_type(writer, type_of(&child));
         } else if (of_template && tag == DW_TAG_template_value_parameter) {
-            add_separator(speller, start);
-            add_template_value(speller, &child);
+            add_separator(writer, start);
+            add_template_value(writer, &child);
         } else if (!of_template && tag == DW_TAG_unspecified_parameters) {
-            add_separator(speller, start);
-            add(speller, "...");
+            add_separator(writer, start);
+            add(writer, "...");
         } else if (!of_template && tag == DW_TAG_formal_parameter &&
                    !dwarf_hasattr(&child, DW_AT_artificial)) {
             struct type type = type_of(&child);
             type.is_const = type.is_volatile = false;
-            add_separator(speller, start);
-            add_type(speller, type);
+            add_separator(writer, start);
+            add_type(writer, type);
         }
     }
-    speller->depth--;
+    writer->depth--;
 }
 
-static void add_parameters(struct speller *speller, Dwarf_Die *function)
+static void add_parameters(struct name_writer *writer, Dwarf_Die *function)
 {
-    add(speller, "(");
-    add_list(speller, function, false, speller->out->size);
-    add(speller, ")");
+    add(writer, "(");
+    add_list(writer, function, false, writer->out->size);
+    add(writer, ")");
 }
 
-static void add_qualifiers(struct speller *speller, struct type type)
+static void add_qualifiers(struct name_writer *writer, struct type type)
 {
-    add(speller, type.is_const ? " const" : "");
-    add(speller, type.is_volatile ? " volatile" : "");
+    add(writer, type.is_const ? " const" : "");
+    add(writer, type.is_volatile ? " volatile" : "");
 }
 
 /* The parameters, and what qualifies the object of a member function. */
-static void add_signature(struct speller *speller, Dwarf_Die *function)
+static void add_signature(struct name_writer *writer, Dwarf_Die *function)
 {
-    add_parameters(speller, function);
+    add_parameters(writer, function);
     Dwarf_Die child;
     die_foreach_child (child, function) {
         if (dwarf_tag(&child) != DW_TAG_formal_parameter)
             continue;
         struct type pointer = type_of(&child);
         if (dwarf_hasattr(&child, DW_AT_artificial) && pointer.tag == DW_TAG_pointer_type)
-            add_qualifiers(speller, type_of(&pointer.die));
+            add_qualifiers(writer, type_of(&pointer.die));
         break;
     }
-    add(speller, dwarf_hasattr(function, DW_AT_reference) ? " &" : "");
-    add(speller, dwarf_hasattr(function, DW_AT_rvalue_reference) ? " &&" : "");
+    add(writer, dwarf_hasattr(function, DW_AT_reference) ? " &" : "");
+    add(writer, dwarf_hasattr(function, DW_AT_rvalue_reference) ? " &&" : "");
 }
 
 static const char *pointer_sign(int tag)
@@ -192,66 +192,66 @@ static bool has_suffix(struct type type)
 }
 
 /* What stands before the place where a declaration would have its name: `void (*`. */
-static void add_type_prefix(struct speller *speller, struct type type)
+static void add_type_prefix(struct name_writer *writer, struct type type)
 {
-    if (!enter(speller))
+    if (!enter(writer))
         return;
     const char *sign = pointer_sign(type.tag);
     if (type.tag == 0) {
-        add(speller, "void");
+        add(writer, "void");
     } else if (has_suffix(type)) {
-        add_type_prefix(speller, type_of(&type.die));
+        add_type_prefix(writer, type_of(&type.die));
     } else if (sign) {
         struct type target = type_of(&type.die);
-        add_type_prefix(speller, target);
-        add(speller, has_suffix(target) ? " (" : "");
+        add_type_prefix(writer, target);
+        add(writer, has_suffix(target) ? " (" : "");
         Dwarf_Die owner;
         if (die_follow(&type.die, DW_AT_containing_type, &owner)) {
-            add(speller, has_suffix(target) ? "" : " ");
-            add_qualified_name(speller, &owner);
+            add(writer, has_suffix(target) ? "" : " ");
+            add_qualified_name(writer, &owner);
         }
-        add(speller, sign);
+        add(writer, sign);
     } else {
-        add_qualified_name(speller, &type.die);
+        add_qualified_name(writer, &type.die);
     }
     if (type.tag != DW_TAG_array_type)
-        add_qualifiers(speller, type);
-    speller->depth--;
+        add_qualifiers(writer, type);
+    writer->depth--;
 }
 
-static void add_dimensions(struct speller *speller, Dwarf_Die *array)
+static void add_dimensions(struct name_writer *writer, Dwarf_Die *array)
 {
-    add(speller, " ");
+    add(writer, " ");
     Dwarf_Die range;
     die_foreach_child (range, array) {
         if (dwarf_hasattr(&range, DW_AT_upper_bound))
-            buffer_format(speller->out, "[%" PRIu64 "]", die_number(&range, DW_AT_upper_bound) + 1);
+            buffer_format(writer->out, "[%" PRIu64 "]", die_number(&range, DW_AT_upper_bound) + 1);
         else
-            add(speller, "[]");
+            add(writer, "[]");
     }
 }
 
 /* What stands after that place: `)(int)`. */
-static void add_type_suffix(struct speller *speller, struct type type)
+static void add_type_suffix(struct name_writer *writer, struct type type)
 {
-    if ((!pointer_sign(type.tag) && !has_suffix(type)) || !enter(speller))
+    if ((!pointer_sign(type.tag) && !has_suffix(type)) || !enter(writer))
         return;
     struct type target = type_of(&type.die);
     if (type.tag == DW_TAG_subroutine_type)
-        add_signature(speller, &type.die);
+        add_signature(writer, &type.die);
     else if (type.tag == DW_TAG_array_type)
-        add_dimensions(speller, &type.die);
+        add_dimensions(writer, &type.die);
     else if (has_suffix(target))
-        add(speller, ")");
-    add_type_suffix(speller, target);
-    speller->depth--;
+        add(writer, ")");
+    add_type_suffix(writer, target);
+    writer->depth--;
 }
 
-static void add_type(struct speller *speller, struct type type)
+static void add_type(struct name_writer *writer, struct type type)
 {
-    add_type_prefix(speller, type);
-    add(speller, type.tag == DW_TAG_subroutine_type ? " " : "");
-    add_type_suffix(speller, type);
+    add_type_prefix(writer, type);
+    add(writer, type.tag == DW_TAG_subroutine_type ? " " : "");
+    add_type_suffix(writer, type);
 }
 
 static bool find_call_operator(Dwarf_Die *closure, Dwarf_Die *call)
@@ -267,44 +267,45 @@ static bool find_call_operator(Dwarf_Die *closure, Dwarf_Die *call)
     return false;
 }
 
-static void add_unnamed_type(struct speller *speller, Dwarf_Die *type)
+static void add_unnamed_type(struct name_writer *writer, Dwarf_Die *type)
 {
     Dwarf_Die call;
-    Dwarf_Die *placed = type;
+    Dwarf_Die *located = type;
     if (find_call_operator(type, &call)) {
-        add(speller, "{lambda");
-        add_parameters(speller, &call);
-        placed = dwarf_hasattr(type, DW_AT_decl_line) ? type : &call;
+        add(writer, "{lambda");
+        add_parameters(writer, &call);
+        located = dwarf_hasattr(type, DW_AT_decl_line) ? type : &call;
     } else {
-        add(speller, "{unnamed type");
+        add(writer, "{unnamed type");
     }
-    buffer_format(speller->out, "@%" PRIu64 ":%" PRIu64 "}", die_number(placed, DW_AT_decl_line),
-                  die_number(placed, DW_AT_decl_column));
+    buffer_format(writer->out, "@%" PRIu64 ":%" PRIu64 "}", die_number(located, DW_AT_decl_line),
+                  die_number(located, DW_AT_decl_column));
 }
 
-/* GCC writes all closures of one signature alike in a template's arguments, so where there is one
- * the arguments are spelled afresh. Elsewhere its text is safer: it omits some of their entries. */
-static void add_name(struct speller *speller, Dwarf_Die *die, const char *name)
+/* In template arguments, GCC gives all lambdas of one signature the same name, so a list with a
+ * lambda is rebuilt from its entries. Other lists keep GCC's text, as their entries can be missing.
+ */
+static void add_name(struct name_writer *writer, Dwarf_Die *die, const char *name)
 {
     const char *arguments = strchr(name, '<');
-    size_t before = speller->out->size;
+    size_t before = writer->out->size;
     if (arguments && strstr(arguments + 1, "<lambda") && !string_starts_with(name, "operator<")) {
-        buffer_add(speller->out, slice_between(name, arguments + 1));
-        size_t start = speller->out->size;
-        add_list(speller, die, true, start);
-        if (speller->out->size > start) {
-            add(speller, ends_with(speller, ">") ? " >" : ">");
+        buffer_add(writer->out, slice_between(name, arguments + 1));
+        size_t start = writer->out->size;
+        add_list(writer, die, true, start);
+        if (writer->out->size > start) {
+            add(writer, ends_with(writer, ">") ? " >" : ">");
             return;
         }
-        buffer_resize(speller->out, before);
+        buffer_resize(writer->out, before);
     }
-    add_respelled(speller, slice_of(name));
+    add_respelled(writer, slice_of(name));
 }
 
-static bool find_scope(struct speller *speller, Dwarf_Die *die, Dwarf_Die *scope)
+static bool find_scope(struct name_writer *writer, Dwarf_Die *die, Dwarf_Die *scope)
 {
     *scope = *die;
-    while (die_parent(speller->parents, scope, scope)) {
+    while (die_parent(writer->parents, scope, scope)) {
         int tag = dwarf_tag(scope);
         if (tag == DW_TAG_namespace || tag == DW_TAG_subprogram || tag_is_class(tag))
             return true;
@@ -312,44 +313,44 @@ static bool find_scope(struct speller *speller, Dwarf_Die *die, Dwarf_Die *scope
     return false;
 }
 
-static void add_qualified_name(struct speller *speller, Dwarf_Die *die)
+static void add_qualified_name(struct name_writer *writer, Dwarf_Die *die)
 {
-    if (!enter(speller))
+    if (!enter(writer))
         return;
     Dwarf_Die declaration = die_declaration(*die);
     int tag = dwarf_tag(&declaration);
     Dwarf_Die scope;
-    bool has_scope = tag != DW_TAG_base_type && find_scope(speller, &declaration, &scope);
+    bool has_scope = tag != DW_TAG_base_type && find_scope(writer, &declaration, &scope);
     if (has_scope) {
-        add_qualified_name(speller, &scope);
-        add(speller, "::");
+        add_qualified_name(writer, &scope);
+        add(writer, "::");
     }
     const char *name = die_inherit_text(die, DW_AT_name);
     if (name)
-        add_name(speller, &declaration, name);
+        add_name(writer, &declaration, name);
     else if (tag == DW_TAG_namespace)
-        add(speller, "(anonymous namespace)");
+        add(writer, "(anonymous namespace)");
     else
-        add_unnamed_type(speller, &declaration);
+        add_unnamed_type(writer, &declaration);
     bool has_c_linkage = !has_scope && dwarf_hasattr(&declaration, DW_AT_external) &&
                          !die_inherit_text(die, DW_AT_linkage_name);
     /* With type units, the declaration is a stub without parameters. */
     if (tag == DW_TAG_subprogram && !has_c_linkage)
-        add_signature(speller, dwarf_haschildren(&declaration) > 0 ? &declaration : die);
-    speller->depth--;
+        add_signature(writer, dwarf_haschildren(&declaration) > 0 ? &declaration : die);
+    writer->depth--;
 }
 
 /* NOLINTEND(misc-no-recursion) */
 
 /* The demangler shows the result type of templates only, and constructors have none. */
-static bool shows_result_type(struct speller *speller, Dwarf_Die *declaration)
+static bool shows_result_type(struct name_writer *writer, Dwarf_Die *declaration)
 {
     const char *name = die_text(declaration, DW_AT_name);
     if (!name || !strchr(name, '<') || !slice_ends_with(slice_of(name), ">") ||
         string_starts_with(name, "operator ") || strings_equal(name, "operator<=>"))
         return false;
     Dwarf_Die scope;
-    const char *owner = find_scope(speller, declaration, &scope) && tag_is_class(dwarf_tag(&scope))
+    const char *owner = find_scope(writer, declaration, &scope) && tag_is_class(dwarf_tag(&scope))
                             ? die_text(&scope, DW_AT_name)
                             : NULL;
     return !owner || !slices_equal((struct slice){name, strcspn(name, "<")},
@@ -358,11 +359,11 @@ static bool shows_result_type(struct speller *speller, Dwarf_Die *declaration)
 
 void cxx_spell_function(struct die_parents *parents, Dwarf_Die *function, struct buffer *out)
 {
-    struct speller speller = {.parents = parents, .out = out};
+    struct name_writer writer = {.parents = parents, .out = out};
     Dwarf_Die declaration = die_declaration(*function);
-    if (shows_result_type(&speller, &declaration)) {
-        add_type(&speller, type_of(&declaration));
-        add(&speller, " ");
+    if (shows_result_type(&writer, &declaration)) {
+        add_type(&writer, type_of(&declaration));
+        add(&writer, " ");
     }
-    add_qualified_name(&speller, function);
+    add_qualified_name(&writer, function);
 }

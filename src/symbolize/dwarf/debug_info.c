@@ -1,7 +1,6 @@
 #include "symbolize/dwarf/debug_info.h"
 
 #include "base/memory.h"
-#include "symbolize/binary_parts.h"
 #include "symbolize/search/debug_files.h"
 
 static void note_problem(struct debug_info *info, const char *path, const char *fault)
@@ -23,7 +22,7 @@ static Dwarf *open_sections(struct debug_info *info, struct debug_sections *sect
 static void attach_shared_file(struct debug_info *info)
 {
     const char *link;
-    info->shared_file = shared_debug_file_find(&info->binary->scope, info->own.file, &link);
+    info->shared_file = shared_debug_file_find(info->sources.scope, info->own.file, &link);
     if (link && !info->shared_file)
         note_problem(info, link, "(the dwz file) is missing, or is of another build");
     if (info->shared_file)
@@ -45,32 +44,32 @@ static uint64_t lowest_code_address(const struct elf_file *file)
 /* Units are asked for their ranges, as .debug_aranges may be absent or list only some of them. */
 static void find_units(struct debug_info *info)
 {
-    struct unit unit = {.lowest_code = lowest_code_address(info->own.file)};
+    struct compile_unit cu = {.lowest_code = lowest_code_address(info->own.file)};
     Dwarf_CU *handle = NULL;
     int status;
-    while (!(status =
-                 dwarf_get_units(info->own_dwarf, handle, &handle, NULL, NULL, &unit.top, NULL))) {
-        unit.skeleton = unit.top;
-        if (unit.top.addr)
-            vector_push(&info->units, (struct unit_state){.unit = unit});
+    while (
+        !(status = dwarf_get_units(info->own_dwarf, handle, &handle, NULL, NULL, &cu.top, NULL))) {
+        cu.skeleton = cu.top;
+        if (cu.top.addr)
+            vector_push(&info->units, (struct cu_state){.cu = cu});
     }
     if (status < 0)
         note_problem(info, info->own.file->path, "has damaged debug information");
 
     /* Several units may claim an inline function, of which the linker kept the first copy. */
     for (size_t i = 0; i < info->units.count; i++) {
-        struct unit *claimant = &info->units.items[i].unit;
-        unit_add_ranges(claimant, &claimant->top, (uint32_t)(info->units.count - 1 - i),
-                        &info->unit_ranges);
+        struct compile_unit *claimant = &info->units.items[i].cu;
+        compile_unit_add_ranges(claimant, &claimant->top, (uint32_t)(info->units.count - 1 - i),
+                                &info->unit_ranges);
     }
     address_ranges_flatten(&info->unit_ranges);
 }
 
-struct debug_info *debug_info_create(struct binary *binary)
+struct debug_info *debug_info_create(const struct debug_sources *sources)
 {
     struct debug_info *info = NEW(struct debug_info);
-    info->binary = binary;
-    info->own_dwarf = open_sections(info, &info->own, binary_dwarf_file(binary));
+    info->sources = *sources;
+    info->own_dwarf = open_sections(info, &info->own, sources->dwarf_file);
     if (info->own_dwarf) {
         attach_shared_file(info);
         find_units(info);
@@ -83,7 +82,7 @@ void debug_info_destroy(struct debug_info *info)
     if (!info)
         return;
     vector_foreach (state, &info->units) {
-        unit_deinit(&state->unit);
+        compile_unit_deinit(&state->cu);
         key_pool_deinit(&state->origins);
         vector_deinit(&state->functions);
     }
@@ -103,7 +102,7 @@ void debug_info_destroy(struct debug_info *info)
     free(info);
 }
 
-struct known_function *unit_function_of(struct unit_state *state, const Dwarf_Die *die)
+struct known_function *cu_function_of(struct cu_state *state, const Dwarf_Die *die)
 {
     Dwarf_Die origin = die_origin(*die);
     uint32_t id = key_pool_intern(&state->origins, &origin.addr);
@@ -111,56 +110,56 @@ struct known_function *unit_function_of(struct unit_state *state, const Dwarf_Di
     return &state->functions.items[id];
 }
 
-/* Of a function's copies and parts, the one with the shortest name is the function itself. */
-static void match_symbols(struct debug_info *info, struct unit_state *state)
+/* A function can have several symbols, such as f, f.cold and f.part.0. The shortest is its own. */
+static void match_symbols(struct debug_info *info, struct cu_state *state)
 {
-    const struct symbol_table *symbols = binary_symbols(info->binary);
-    vector_foreach (range, &state->unit.functions) {
+    const struct symbol_table *symbols = info->sources.symbols;
+    vector_foreach (range, &state->cu.functions) {
         const struct symbol *symbol = symbol_table_find(symbols, range->start);
         if (!symbol)
             continue;
         struct known_function *function =
-            unit_function_of(state, &state->unit.scopes.items[range->owner].die);
+            cu_function_of(state, &state->cu.scopes.items[range->owner].die);
         if (!function->symbol || strlen(symbol->name) < strlen(function->symbol))
             function->symbol = symbol->name;
     }
 }
 
-static void index_unit(struct debug_info *info, struct unit_state *state)
+static void index_unit(struct debug_info *info, struct cu_state *state)
 {
-    struct unit *unit = &state->unit;
-    const char *split_name = split_unit_file_name(&unit->skeleton);
+    struct compile_unit *cu = &state->cu;
+    const char *split_name = split_unit_file_name(&cu->skeleton);
     struct split_unit half;
     if (split_name &&
-        split_units_find(&info->split, info->binary, &info->own, &unit->skeleton, &half)) {
-        unit->top = half.top;
-        unit->split_tables = half.tables;
+        split_units_find(&info->split, &info->sources, &info->own, &cu->skeleton, &half)) {
+        cu->top = half.top;
+        cu->split_tables = half.tables;
     } else if (split_name) {
         note_problem(info, split_name, "(split DWARF) is missing, or is of another build");
     }
-    unit_index(unit);
+    compile_unit_index(cu);
     match_symbols(info, state);
     state->is_indexed = true;
 }
 
-struct unit_state *debug_info_unit_at(struct debug_info *info, uint64_t address)
+struct cu_state *debug_info_cu_at(struct debug_info *info, uint64_t address)
 {
     uint32_t owner = address_ranges_find(&info->unit_ranges, address);
     if (owner == NO_ID)
         return NULL;
-    struct unit_state *state = &info->units.items[info->units.count - 1 - owner];
+    struct cu_state *state = &info->units.items[info->units.count - 1 - owner];
     if (!state->is_indexed)
         index_unit(info, state);
     return state;
 }
 
-struct line_table *debug_info_line_table(struct debug_info *info, const struct unit *unit,
+struct line_table *debug_info_line_table(struct debug_info *info, const struct compile_unit *cu,
                                          Dwarf_CU *holder)
 {
     Dwarf *dwarf = dwarf_cu_getdwarf(holder);
     bool is_shared = dwarf == info->shared_dwarf;
     if (!is_shared && dwarf != info->own_dwarf)
-        holder = unit->skeleton.cu;
+        holder = cu->skeleton.cu;
     uint32_t id = key_pool_intern(&info->line_table_owners, &holder);
     if (id == info->line_tables.count) {
         struct line_table table = {0};

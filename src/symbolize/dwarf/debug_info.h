@@ -1,10 +1,11 @@
-/* A binary's DWARF, over all the files that it is spread across. Units are read when first hit. */
+/* A binary's DWARF, in all the files that hold parts of it. A compilation unit is read when an
+ * address in it is first looked up. */
 #pragma once
 
-#include "symbolize/binary.h"
 #include "symbolize/dwarf/compile_unit.h"
 #include "symbolize/dwarf/line_table.h"
 #include "symbolize/dwarf/split_units.h"
+#include "symbolize/symbols/source_frame.h"
 
 /* What is known of a function, wherever in one unit it is inlined. */
 struct known_function {
@@ -12,15 +13,15 @@ struct known_function {
     struct source_frame frame; /* its name is NULL until it is first needed */
 };
 
-struct unit_state {
-    struct unit unit;
+struct cu_state {
+    struct compile_unit cu;
     bool is_indexed;
     KEY_POOL(void *) origins; /* the entries that all copies of a function refer to */
     VECTOR(struct known_function) functions; /* by origin */
 };
 
 struct debug_info {
-    struct binary *binary;
+    struct debug_sources sources;
     struct debug_sections own;
     Dwarf *own_dwarf;             /* NULL if it cannot be read */
     struct elf_file *shared_file; /* dwz's, or NULL */
@@ -29,7 +30,7 @@ struct debug_info {
     struct split_units split;
     char *problem; /* the first thing that was missing or damaged, or NULL */
 
-    VECTOR(struct unit_state) units;
+    VECTOR(struct cu_state) units;
     address_ranges unit_ranges;
     KEY_POOL(Dwarf_CU *) line_table_owners;
     VECTOR(struct line_table) line_tables;
@@ -37,16 +38,16 @@ struct debug_info {
     struct arena strings;
 };
 
-/* Borrows the binary, which must have DWARF. What cannot be read is left out, and is a problem. */
-struct debug_info *debug_info_create(struct binary *binary);
+/* Borrows what the sources point to. What cannot be read is left out, and named in `problem`. */
+struct debug_info *debug_info_create(const struct debug_sources *sources);
 void debug_info_destroy(struct debug_info *info);
 
 /* The unit that covers the address, indexed; or NULL. */
-struct unit_state *debug_info_unit_at(struct debug_info *info, uint64_t address);
+struct cu_state *debug_info_cu_at(struct debug_info *info, uint64_t address);
 
-/* What `unit` knows of the function of which `die` is a copy. The next call may move it. */
-struct known_function *unit_function_of(struct unit_state *state, const Dwarf_Die *die);
+/* What `cu` knows of the function of which `die` is a copy. The next call may move it. */
+struct known_function *cu_function_of(struct cu_state *state, const Dwarf_Die *die);
 
-/* The line table for an entry of `holder`, met while reading `unit`. The next call may move it. */
-struct line_table *debug_info_line_table(struct debug_info *info, const struct unit *unit,
+/* The line table for an entry of `holder`, met while reading `cu`. The next call may move it. */
+struct line_table *debug_info_line_table(struct debug_info *info, const struct compile_unit *cu,
                                          Dwarf_CU *holder);

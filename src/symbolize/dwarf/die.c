@@ -48,7 +48,7 @@ bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)
     return true;
 }
 
-static bool step_towards_declaration(Dwarf_Die *die)
+static bool move_towards_declaration(Dwarf_Die *die)
 {
     return die_follow(die, DW_AT_abstract_origin, die) ||
            die_follow(die, DW_AT_specification, die) || die_follow(die, DW_AT_signature, die);
@@ -60,7 +60,7 @@ bool die_inherit(Dwarf_Die *die, unsigned attribute, Dwarf_Attribute *found)
     for (int i = 0; i < MOST_LINKS; i++) {
         if (dwarf_attr(&holder, attribute, found))
             return true;
-        if (!step_towards_declaration(&holder))
+        if (!move_towards_declaration(&holder))
             break;
     }
     return false;
@@ -89,7 +89,7 @@ Dwarf_Die die_origin(Dwarf_Die die)
 
 Dwarf_Die die_declaration(Dwarf_Die die)
 {
-    for (int i = 0; i < MOST_LINKS && step_towards_declaration(&die); i++)
+    for (int i = 0; i < MOST_LINKS && move_towards_declaration(&die); i++)
         continue;
     return die;
 }

@@ -8,14 +8,13 @@ struct position {
     uint32_t line;
 };
 
-static const char *file_attribute(struct debug_info *info, const struct unit *unit,
+static const char *file_attribute(struct debug_info *info, const struct compile_unit *cu,
                                   Dwarf_Attribute *attribute)
 {
     Dwarf_Word number;
     if (dwarf_formudata(attribute, &number) != 0)
         return "";
-    return line_table_path(debug_info_line_table(info, unit, attribute->cu), number,
-                           &info->strings);
+    return line_table_path(debug_info_line_table(info, cu, attribute->cu), number, &info->strings);
 }
 
 /* With -g1 or -gline-tables-only, entries tell nothing of scopes and parameters. */
@@ -30,40 +29,40 @@ static bool is_described_fully(Dwarf_Die *origin)
     return is_placed && !(producer && strstr(producer, " -g1"));
 }
 
-static const char *choose_name(struct debug_info *info, struct unit *unit, Dwarf_Die *origin,
+static const char *choose_name(struct debug_info *info, struct compile_unit *cu, Dwarf_Die *origin,
                                const char *symbol)
 {
     const char *linkage_name = die_inherit_text(origin, DW_AT_linkage_name);
     if (!linkage_name)
         linkage_name = die_inherit_text(origin, DW_AT_MIPS_linkage_name);
-    /* A mangled name has no aliases, but its symbol may be that of a function folded with it. */
+    /* The linker may have folded the function with another, so a mangled name beats its symbol. */
     if (linkage_name && string_starts_with(linkage_name, "_Z"))
         return linkage_name;
     if (symbol)
         return symbol;
-    /* glibc calls its own functions by hidden aliases. */
+    /* glibc's internal aliases, such as __GI_memcpy, are not the names that users know. */
     if (linkage_name && !string_starts_with(linkage_name, "__GI_"))
         return linkage_name;
     const char *name = die_inherit_text(origin, DW_AT_name);
-    if (!name || !unit_is_cxx(unit, origin) || !is_described_fully(origin))
+    if (!name || !compile_unit_is_cxx(cu, origin) || !is_described_fully(origin))
         return name ? name : "";
     AUTO_BUFFER struct buffer spelled = {0};
     cxx_spell_function(&info->parents, origin, &spelled);
     return arena_copy(&info->strings, buffer_slice(&spelled));
 }
 
-static struct source_frame describe(struct debug_info *info, struct unit_state *state,
+static struct source_frame describe(struct debug_info *info, struct cu_state *state,
                                     const Dwarf_Die *die)
 {
-    struct known_function *function = unit_function_of(state, die);
+    struct known_function *function = cu_function_of(state, die);
     if (function->frame.name)
         return function->frame;
     Dwarf_Die origin = die_origin(*die);
     Dwarf_Attribute attribute;
     bool has_file = die_inherit(&origin, DW_AT_decl_file, &attribute);
-    const char *file = has_file ? file_attribute(info, &state->unit, &attribute) : "";
+    const char *file = has_file ? file_attribute(info, &state->cu, &attribute) : "";
     function->frame = (struct source_frame){
-        .name = choose_name(info, &state->unit, &origin, function->symbol),
+        .name = choose_name(info, &state->cu, &origin, function->symbol),
         .declared_file = file,
         .declared_line = (uint32_t)die_inherit_number(&origin, DW_AT_decl_line),
         .is_local = has_file && !die_inherit(&origin, DW_AT_external, &attribute),
@@ -71,27 +70,27 @@ static struct source_frame describe(struct debug_info *info, struct unit_state *
     return function->frame;
 }
 
-static struct position line_at(struct debug_info *info, struct unit *unit, uint64_t address)
+static struct position line_at(struct debug_info *info, struct compile_unit *cu, uint64_t address)
 {
-    struct line_table *table = debug_info_line_table(info, unit, unit->skeleton.cu);
-    const struct line_row *row = line_program_find(&table->program, address, unit->lowest_code);
+    struct line_table *table = debug_info_line_table(info, cu, cu->skeleton.cu);
+    const struct line_row *row = line_program_find(&table->program, address, cu->lowest_code);
     if (!row)
         return (struct position){.file = ""};
     return (struct position){line_table_path(table, row->file, &info->strings), row->line};
 }
 
-static struct position call_site_of(struct debug_info *info, const struct unit *unit,
+static struct position call_site_of(struct debug_info *info, const struct compile_unit *cu,
                                     Dwarf_Die *call)
 {
     Dwarf_Attribute file;
     return (struct position){
-        .file = file_attribute(info, unit, dwarf_attr(call, DW_AT_call_file, &file)),
+        .file = file_attribute(info, cu, dwarf_attr(call, DW_AT_call_file, &file)),
         .line = (uint32_t)die_number(call, DW_AT_call_line),
     };
 }
 
-/* GCC splits a function in two, and may then inline the second part back into the first. That
- * "call" stands where the function is declared, as no real recursion can. */
+/* GCC splits a function in two, and may then inline the second part back into the first. DWARF
+ * shows that as a call at the very column of the declaration, where no real call can be. */
 static bool is_rejoined_part(Dwarf_Die *call, const Dwarf_Die *caller)
 {
     Dwarf_Die origin = die_origin(*call);
@@ -109,19 +108,19 @@ static void add_frame(source_frame_vector *frames, struct source_frame frame,
     vector_push(frames, frame);
 }
 
-void chain_read(struct debug_info *info, uint64_t address, enum source_detail detail,
-                source_frame_vector *frames)
+void inline_chain_read(struct debug_info *info, uint64_t address, enum source_detail detail,
+                       source_frame_vector *frames)
 {
-    struct unit_state *state = debug_info_unit_at(info, address);
+    struct cu_state *state = debug_info_cu_at(info, address);
     if (!state)
         return;
-    struct unit *unit = &state->unit;
+    struct compile_unit *cu = &state->cu;
     struct position position =
-        detail == SOURCE_LINES ? line_at(info, unit, address) : (struct position){.file = ""};
-    uint32_t id = unit_scope_at(unit, address);
+        detail == SOURCE_LINES ? line_at(info, cu, address) : (struct position){.file = ""};
+    uint32_t id = compile_unit_scope_at(cu, address);
     if (id == NO_ID) {
         /* Assembly has lines without functions, and so has a unit whose other half is missing. */
-        const struct symbol *symbol = symbol_table_find(binary_symbols(info->binary), address);
+        const struct symbol *symbol = symbol_table_find(info->sources.symbols, address);
         if (symbol)
             add_frame(frames,
                       (struct source_frame){
@@ -129,14 +128,14 @@ void chain_read(struct debug_info *info, uint64_t address, enum source_detail de
                       position);
         return;
     }
-    struct scope *scope = &unit->scopes.items[id];
-    for (; scope->parent != NO_ID; scope = &unit->scopes.items[scope->parent]) {
-        if (is_rejoined_part(&scope->die, &unit->scopes.items[scope->parent].die))
+    struct scope *scope = &cu->scopes.items[id];
+    for (; scope->parent != NO_ID; scope = &cu->scopes.items[scope->parent]) {
+        if (is_rejoined_part(&scope->die, &cu->scopes.items[scope->parent].die))
             continue;
         struct source_frame frame = describe(info, state, &scope->die);
         if (frame.name[0])
             add_frame(frames, frame, position);
-        position = call_site_of(info, unit, &scope->die);
+        position = call_site_of(info, cu, &scope->die);
     }
     add_frame(frames, describe(info, state, &scope->die), position);
 }

@@ -6,7 +6,8 @@
 
 enum { EXTENDED_OPCODE = 0 };
 
-struct machine {
+/* The state machine that DWARF describes. */
+struct line_state {
     struct line_program *program;
     struct line_row row;
     size_t first_row; /* of the current sequence */
@@ -15,69 +16,69 @@ struct machine {
 
 static const struct line_row INITIAL_ROW = {.file = 1, .line = 1};
 
-static void end_sequence(struct machine *machine)
+static void end_sequence(struct line_state *state)
 {
-    struct line_program *program = machine->program;
-    struct line_sequence sequence = {machine->first_row, program->rows.count - machine->first_row};
+    struct line_program *program = state->program;
+    struct line_sequence sequence = {state->first_row, program->rows.count - state->first_row};
     uint64_t start = sequence.count ? program->rows.items[sequence.first].address : 0;
-    if (sequence.count && start >= machine->lowest_code && start < machine->row.address) {
-        vector_push(&program->ranges, (struct address_range){start, machine->row.address,
+    if (sequence.count && start >= state->lowest_code && start < state->row.address) {
+        vector_push(&program->ranges, (struct address_range){start, state->row.address,
                                                              (uint32_t)program->sequences.count});
         vector_push(&program->sequences, sequence);
-        machine->first_row = program->rows.count;
+        state->first_row = program->rows.count;
     }
-    program->rows.count = machine->first_row;
-    machine->row = INITIAL_ROW;
+    program->rows.count = state->first_row;
+    state->row = INITIAL_ROW;
 }
 
 /* Of several rows at one address, the last describes the instruction. */
-static void add_row(struct machine *machine)
+static void add_row(struct line_state *state)
 {
-    struct line_program *program = machine->program;
-    if (program->rows.count > machine->first_row &&
-        vector_last(&program->rows).address == machine->row.address)
+    struct line_program *program = state->program;
+    if (program->rows.count > state->first_row &&
+        vector_last(&program->rows).address == state->row.address)
         program->rows.count--;
-    vector_push(&program->rows, machine->row);
+    vector_push(&program->rows, state->row);
 }
 
-static void advance(struct machine *machine, uint64_t instructions)
+static void advance(struct line_state *state, uint64_t instructions)
 {
-    machine->row.address += instructions * machine->program->instruction_size;
+    state->row.address += instructions * state->program->instruction_size;
 }
 
-static void run_extended(struct machine *machine, struct byte_reader *opcodes)
+static void run_extended(struct line_state *state, struct byte_reader *opcodes)
 {
     struct byte_reader operation =
         byte_reader_of(read_bytes(opcodes, read_varint(opcodes)), opcodes->big_endian);
     uint8_t opcode = read_u8(&operation);
     if (opcode == DW_LNE_end_sequence)
-        end_sequence(machine);
+        end_sequence(state);
     else if (opcode == DW_LNE_set_address)
-        machine->row.address =
+        state->row.address =
             read_word(&operation, MIN(bytes_left(&operation).size, sizeof(uint64_t)));
 }
 
-static void run_standard(struct machine *machine, struct byte_reader *opcodes, unsigned opcode)
+static void run_standard(struct line_state *state, struct byte_reader *opcodes, unsigned opcode)
 {
-    const struct line_program *program = machine->program;
+    const struct line_program *program = state->program;
     switch (opcode) {
     case DW_LNS_copy:
-        add_row(machine);
+        add_row(state);
         break;
     case DW_LNS_advance_pc:
-        advance(machine, read_varint(opcodes));
+        advance(state, read_varint(opcodes));
         break;
     case DW_LNS_advance_line:
-        machine->row.line += (uint32_t)read_signed_varint(opcodes);
+        state->row.line += (uint32_t)read_signed_varint(opcodes);
         break;
     case DW_LNS_set_file:
-        machine->row.file = (uint32_t)read_varint(opcodes);
+        state->row.file = (uint32_t)read_varint(opcodes);
         break;
     case DW_LNS_const_add_pc:
-        advance(machine, (UINT8_MAX - 1 - program->operand_counts.size) / program->line_range);
+        advance(state, (UINT8_MAX - 1 - program->operand_counts.size) / program->line_range);
         break;
     case DW_LNS_fixed_advance_pc:
-        machine->row.address += read_u16(opcodes);
+        state->row.address += read_u16(opcodes);
         break;
     default:
         for (uint8_t left = (uint8_t)program->operand_counts.data[opcode - 1]; left; left--)
@@ -87,19 +88,19 @@ static void run_standard(struct machine *machine, struct byte_reader *opcodes, u
 
 static void run(struct line_program *program, uint64_t lowest_code)
 {
-    struct machine machine = {.program = program, .row = INITIAL_ROW, .lowest_code = lowest_code};
+    struct line_state state = {.program = program, .row = INITIAL_ROW, .lowest_code = lowest_code};
     unsigned first_special = (unsigned)program->operand_counts.size + 1;
     while (bytes_remain(&program->opcodes)) {
         unsigned opcode = read_u8(&program->opcodes);
         if (opcode >= first_special) {
-            unsigned step = opcode - first_special;
-            advance(&machine, step / program->line_range);
-            machine.row.line += (uint32_t)program->line_base + step % program->line_range;
-            add_row(&machine);
+            unsigned adjusted = opcode - first_special;
+            advance(&state, adjusted / program->line_range);
+            state.row.line += (uint32_t)program->line_base + adjusted % program->line_range;
+            add_row(&state);
         } else if (opcode == EXTENDED_OPCODE) {
-            run_extended(&machine, &program->opcodes);
+            run_extended(&state, &program->opcodes);
         } else {
-            run_standard(&machine, &program->opcodes, opcode);
+            run_standard(&state, &program->opcodes, opcode);
         }
     }
     address_ranges_flatten(&program->ranges);

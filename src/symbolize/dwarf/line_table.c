@@ -81,9 +81,9 @@ static void read_described_list(struct header_reader *reader, file_entries *entr
 }
 
 /* Before DWARF 5, both lists count from 1. */
-static void read_plain_lists(struct byte_reader *bytes, Dwarf_Die *unit, struct line_table *table)
+static void read_plain_lists(struct byte_reader *bytes, Dwarf_Die *cu, struct line_table *table)
 {
-    const char *home = die_text(unit, DW_AT_comp_dir);
+    const char *home = die_text(cu, DW_AT_comp_dir);
     vector_push(&table->directories, (struct file_entry){.name = slice_of(home ? home : "")});
     for (struct slice name; (name = read_string(bytes)).size;)
         vector_push(&table->directories, (struct file_entry){.name = name});
@@ -108,13 +108,12 @@ static void read_program_parameters(struct byte_reader *bytes, unsigned version,
     program->operand_counts = read_bytes(bytes, read_u8(bytes) - 1U);
 }
 
-void line_table_read(struct line_table *table, const struct debug_sections *sections,
-                     Dwarf_Die *unit)
+void line_table_read(struct line_table *table, const struct debug_sections *sections, Dwarf_Die *cu)
 {
-    if (!dwarf_hasattr(unit, DW_AT_stmt_list))
+    if (!dwarf_hasattr(cu, DW_AT_stmt_list))
         return;
     struct slice start =
-        slice_skip(sections->bytes.of[DEBUG_LINE], die_number(unit, DW_AT_stmt_list));
+        slice_skip(sections->bytes.of[DEBUG_LINE], die_number(cu, DW_AT_stmt_list));
     struct header_reader reader = {elf_reader(sections->file, start), sections, sizeof(uint32_t)};
     struct byte_reader *bytes = &reader.bytes;
     uint64_t size = read_u32(bytes);
@@ -133,7 +132,7 @@ void line_table_read(struct line_table *table, const struct debug_sections *sect
         read_described_list(&reader, &table->directories);
         read_described_list(&reader, &table->files);
     } else {
-        read_plain_lists(bytes, unit, table);
+        read_plain_lists(bytes, cu, table);
     }
 }
 

@@ -21,9 +21,9 @@ struct line_table {
     struct line_program program;
 };
 
-/* `unit` is the top entry of a unit of `sections`. A damaged table is read as far as it goes. */
+/* `cu` is the top entry of a unit of `sections`. A damaged table is read as far as it goes. */
 void line_table_read(struct line_table *table, const struct debug_sections *sections,
-                     Dwarf_Die *unit);
+                     Dwarf_Die *cu);
 
 /* The whole path, without `.` and `..` where they can go, kept in `strings`; "" if unknown. */
 const char *line_table_path(struct line_table *table, uint64_t number, struct arena *strings);

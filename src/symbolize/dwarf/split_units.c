@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/path.h"
-#include "symbolize/binary_parts.h"
 #include "symbolize/dwarf/die.h"
 
 struct skeleton {
@@ -35,10 +34,10 @@ const char *split_unit_file_name(Dwarf_Die *skeleton)
     return name ? name : die_text(skeleton, DW_AT_GNU_dwo_name);
 }
 
-static uint64_t id_of_unit(Dwarf_CU *unit)
+static uint64_t id_of_unit(Dwarf_CU *cu)
 {
     uint64_t id = 0;
-    dwarf_cu_info(unit, NULL, NULL, NULL, NULL, &id, NULL, NULL);
+    dwarf_cu_info(cu, NULL, NULL, NULL, NULL, &id, NULL, NULL);
     return id;
 }
 
@@ -58,9 +57,9 @@ static bool open_half(struct debug_sections *sections, const struct section_byte
                       const struct skeleton *skeleton, struct split_unit *half)
 {
     Dwarf *dwarf = parts->of[DEBUG_INFO].size ? debug_sections_open(sections, parts) : NULL;
-    Dwarf_CU *unit = NULL;
-    while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &half->top, NULL) == 0) {
-        if (half->top.addr && id_of_unit(unit) == skeleton->id) {
+    Dwarf_CU *cu = NULL;
+    while (dwarf && dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &half->top, NULL) == 0) {
+        if (half->top.addr && id_of_unit(cu) == skeleton->id) {
             half->tables = split_tables_of(skeleton->sections, skeleton->die, parts, &half->top);
             return true;
         }
@@ -100,15 +99,15 @@ static struct package_index read_index(const struct elf_file *file)
     return bytes.failed || index.row_count > slot_count ? (struct package_index){0} : index;
 }
 
-static void find_packages(struct split_units *units, const struct binary *binary)
+static void find_packages(struct split_units *units, const struct debug_sources *sources)
 {
     AUTO_PATHS string_vector paths = {0};
-    search_named_paths(&binary->scope, &paths);
-    const char *owners[] = {binary->file->path, binary_dwarf_file(binary)->path,
-                            binary->scope.recorded_path};
+    search_named_paths(sources->scope, &paths);
+    const char *owners[] = {sources->file->path, sources->dwarf_file->path,
+                            sources->scope->recorded_path};
     for (size_t i = 0; i < ARRAY_LENGTH(owners); i++) {
         AUTO_FREE char *name = string_format("%s.dwp", path_base_name(owners[i]));
-        search_linked_paths(&binary->scope, owners[i], name, &paths);
+        search_linked_paths(sources->scope, owners[i], name, &paths);
     }
     vector_foreach (path, &paths) {
         struct elf_file *file = elf_file_open(*path);
@@ -197,13 +196,13 @@ static bool find_in_packages(struct split_units *units, const struct skeleton *s
     return false;
 }
 
-bool split_units_find(struct split_units *units, const struct binary *binary,
+bool split_units_find(struct split_units *units, const struct debug_sources *sources,
                       const struct debug_sections *sections, Dwarf_Die *skeleton,
                       struct split_unit *half)
 {
     struct skeleton wanted = {skeleton, sections, id_of_unit(skeleton->cu)};
     if (!units->packages_are_found)
-        find_packages(units, binary);
+        find_packages(units, sources);
     units->packages_are_found = true;
     if (find_in_packages(units, &wanted, half))
         return true;
@@ -212,8 +211,8 @@ bool split_units_find(struct split_units *units, const struct binary *binary,
     const char *home = die_text(skeleton, DW_AT_comp_dir);
     AUTO_FREE char *link = path_join(home && name[0] != '/' ? home : "", name);
     AUTO_PATHS string_vector paths = {0};
-    search_linked_paths(&binary->scope, binary->file->path, link, &paths);
-    search_named_paths(&binary->scope, &paths);
+    search_linked_paths(sources->scope, sources->file->path, link, &paths);
+    search_named_paths(sources->scope, &paths);
     vector_foreach (path, &paths) {
         if (open_dwo(units, *path, &wanted, half))
             return true;

@@ -2,7 +2,7 @@
  * libdw's own search knows no package and no moved tree, and would open even a FIFO. */
 #pragma once
 
-#include "symbolize/binary.h"
+#include "symbolize/dwarf/debug_sources.h"
 #include "symbolize/dwarf/split_ranges.h"
 
 struct split_unit {
@@ -22,7 +22,7 @@ struct split_units {
 const char *split_unit_file_name(Dwarf_Die *skeleton);
 
 /* Finds the skeleton's other half. `sections` are those of the skeleton. */
-bool split_units_find(struct split_units *units, const struct binary *binary,
+bool split_units_find(struct split_units *units, const struct debug_sources *sources,
                       const struct debug_sections *sections, Dwarf_Die *skeleton,
                       struct split_unit *half);
 

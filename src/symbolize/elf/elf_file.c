@@ -7,8 +7,6 @@
 #include "base/memory.h"
 #include "base/watch.h"
 
-enum { PERF_ID_DIGITS = 40, MD5_ID_DIGITS = 32, FAST_ID_DIGITS = 16 };
-
 static void choose_elf_version(void)
 {
     elf_version(EV_CURRENT);
@@ -71,6 +69,7 @@ static struct elf_file *read_headers(struct elf_file *file, const char *path)
     file->path = string_copy(path);
     if (elf_is_mapped(file))
         file->watch = watch_begin(path, file->bytes);
+    file->architecture = architecture_of_elf(file->header.e_machine);
     read_sections(file);
     read_segments(file);
     const void *id = NULL;
@@ -195,7 +194,7 @@ struct slice elf_bytes_at(const struct elf_file *file, uint64_t address)
 
 bool elf_has_dwarf(const struct elf_file *file)
 {
-    /* That of an object file means nothing until it is relocated. */
+    /* An object file's DWARF means nothing until it is relocated. */
     return file->header.e_type != ET_REL &&
            (elf_section_named(file, ".debug_info") || elf_section_named(file, ".zdebug_info"));
 }
@@ -207,38 +206,4 @@ bool elf_has_code(const struct elf_file *file)
             return section->header.sh_type != SHT_NOBITS;
     }
     return file->segments.count > 0;
-}
-
-char *build_id_of_bytes(struct slice bytes)
-{
-    struct buffer digits = {0};
-    buffer_add_hex(&digits, bytes);
-    return buffer_release(&digits);
-}
-
-static bool is_padding(const char *digits)
-{
-    return digits[strspn(digits, "0")] == '\0';
-}
-
-bool build_ids_match(const char *recorded, const char *actual)
-{
-    size_t recorded_size = strlen(recorded);
-    size_t common = MIN(recorded_size, strlen(actual));
-    return common && memcmp(recorded, actual, common) == 0 && is_padding(recorded + common) &&
-           (is_padding(actual + common) || recorded_size == PERF_ID_DIGITS);
-}
-
-void build_id_spellings(const char *recorded, string_vector *spellings)
-{
-    size_t size = strlen(recorded);
-    /* Ids become parts of paths, so nothing but digits will do. */
-    if (size <= 2 || strspn(recorded, "0123456789abcdef") != size)
-        return;
-    vector_push(spellings, string_copy(recorded));
-    static const size_t shorter[] = {MD5_ID_DIGITS, FAST_ID_DIGITS};
-    for (size_t i = 0; i < ARRAY_LENGTH(shorter); i++) {
-        if (shorter[i] < size && is_padding(recorded + shorter[i]))
-            vector_push(spellings, slice_copy((struct slice){recorded, shorter[i]}));
-    }
 }

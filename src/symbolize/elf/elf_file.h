@@ -4,9 +4,12 @@
 #include <gelf.h>
 #include <sys/stat.h>
 
+#include "architecture/architecture.h"
 #include "base/buffer.h"
 #include "base/byte_reader.h"
+#include "base/file_stamp.h"
 #include "base/vector.h"
+#include "symbolize/elf/build_id.h"
 
 struct elf_section {
     const char *name;
@@ -24,7 +27,8 @@ struct elf_file {
     struct watch *watch; /* NULL for an image that is no file */
     char *build_id;      /* hexadecimal, or "" */
     GElf_Ehdr header;
-    VECTOR(struct elf_section) sections; /* by index */
+    const struct architecture *architecture; /* NULL if it is not in the table */
+    VECTOR(struct elf_section) sections;     /* by index */
     bool has_interpreter;
     VECTOR(GElf_Phdr) segments; /* the loaded ones, or else one made up for .text */
 };
@@ -85,13 +89,3 @@ static inline uint64_t elf_section_end(const struct elf_section *section)
 {
     return section->header.sh_addr + section->header.sh_size;
 }
-
-/* The bytes as a build id is written. The caller frees it. */
-char *build_id_of_bytes(struct slice bytes);
-
-/* Whether a recorded id is the file's: perf pads a short one with zeros, and cuts a long one.
- * An empty id matches nothing. */
-bool build_ids_match(const char *recorded, const char *actual);
-
-/* Adds each id that a recorded one may stand for. */
-void build_id_spellings(const char *recorded, string_vector *spellings);

@@ -5,20 +5,21 @@
 
 enum { VERSION_HIDDEN = 0x8000, THUMB_BIT = 1 };
 
-/* What speaks against a name among its aliases. A higher bit weighs more. */
+/* Reasons to prefer another of a function's names. A higher bit outweighs all lower ones. */
 enum demerit {
     DEMERIT_OLD_VERSION = 1 << 0,
     DEMERIT_LOCAL = 1 << 1,
     DEMERIT_MERE_LABEL = 1 << 2,
 };
 
-struct candidate {
+/* A function as a symbol table lists it. */
+struct listed_symbol {
     struct symbol symbol; /* `end` equals `start` if the file gives no size */
-    uint64_t limit;       /* how far it may reach without a size; 0 unless the table is complete */
+    uint64_t limit;       /* its section's end, if the table also lists local functions; else 0 */
     unsigned demerits;
 };
 
-typedef VECTOR(struct candidate) candidate_vector;
+typedef VECTOR(struct listed_symbol) listed_symbols;
 
 static bool holds_code(const struct elf_file *file, const GElf_Sym *symbol)
 {
@@ -43,29 +44,29 @@ static bool is_marker(const char *name, const GElf_Sym *symbol)
            (symbol->st_size == 0 && slice_starts_with_any(slice_of(name), prefixes));
 }
 
-static struct candidate candidate_of(const struct elf_file *file, const GElf_Sym *symbol,
-                                     const char *name, struct arena *names)
+static struct listed_symbol read_symbol(const struct elf_file *file, const GElf_Sym *symbol,
+                                        const char *name, struct arena *names)
 {
     bool is_label = GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE;
     bool is_local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL;
     uint64_t start = symbol->st_value;
-    if (file->header.e_machine == EM_ARM && !is_label)
+    if (file->architecture && file->architecture->has_thumb_bit && !is_label)
         start &= ~(uint64_t)THUMB_BIT;
-    struct candidate candidate = {
+    struct listed_symbol listed = {
         .symbol = {.start = start, .end = MAX(start, start + symbol->st_size), .name = name},
         .demerits = (is_label ? DEMERIT_MERE_LABEL : 0U) | (is_local ? DEMERIT_LOCAL : 0U),
     };
     /* Go's names may hold an import path with an @ in it; a version never holds a slash. */
     const char *version = strchr(name + 1, '@');
     if (version && !strchr(name, '/')) {
-        candidate.symbol.name = arena_copy(names, slice_between(name, version));
-        candidate.demerits |= version[1] == '@' ? 0U : DEMERIT_OLD_VERSION;
+        listed.symbol.name = arena_copy(names, slice_between(name, version));
+        listed.demerits |= version[1] == '@' ? 0U : DEMERIT_OLD_VERSION;
     }
-    return candidate;
+    return listed;
 }
 
 static void collect(const struct elf_file *file, unsigned table_type, struct arena *names,
-                    candidate_vector *candidates)
+                    listed_symbols *all)
 {
     const struct elf_section *section = elf_section_of_type(file, table_type);
     Elf_Data *data = elf_section_data(file, section);
@@ -81,24 +82,24 @@ static void collect(const struct elf_file *file, unsigned table_type, struct are
             source = name[0] ? name : NULL;
         if (!holds_code(file, &symbol) || is_marker(name, &symbol))
             continue;
-        struct candidate candidate = candidate_of(file, &symbol, name, names);
+        struct listed_symbol listed = read_symbol(file, &symbol, name, names);
         /* Linkers make hidden symbols local too, but those belong to no one source file. */
-        if ((candidate.demerits & DEMERIT_LOCAL) &&
+        if ((listed.demerits & DEMERIT_LOCAL) &&
             GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT) {
-            has_locals = candidate.symbol.is_local = true;
-            candidate.symbol.file = source;
+            has_locals = listed.symbol.is_local = true;
+            listed.symbol.file = source;
         }
         if (has_locals)
-            candidate.limit = elf_section_end(&file->sections.items[symbol.st_shndx]);
+            listed.limit = elf_section_end(&file->sections.items[symbol.st_shndx]);
         GElf_Versym version;
         if (versions && gelf_getversym(versions, i, &version) && (version & VERSION_HIDDEN))
-            candidate.demerits |= DEMERIT_OLD_VERSION;
-        vector_push(candidates, candidate);
+            listed.demerits |= DEMERIT_OLD_VERSION;
+        vector_push(all, listed);
     }
 }
 
 /* The most public name comes first. */
-static int compare_aliases(const struct candidate *a, const struct candidate *b)
+static int compare_aliases(const struct listed_symbol *a, const struct listed_symbol *b)
 {
     int order = COMPARE(a->symbol.end == a->symbol.start, b->symbol.end == b->symbol.start);
     if (order == 0)
@@ -110,80 +111,80 @@ static int compare_aliases(const struct candidate *a, const struct candidate *b)
     return order ? order : strcmp(a->symbol.name, b->symbol.name);
 }
 
-/* Leaves one candidate for each start, in ascending order. */
-static void merge_aliases(candidate_vector *candidates)
+/* Leaves one symbol for each start, in ascending order. */
+static void merge_aliases(listed_symbols *all)
 {
-    if (candidates->count == 0)
+    if (all->count == 0)
         return;
     AUTO_VECTOR address_ranges order = {0};
-    vector_reserve(&order, candidates->count);
-    for (uint32_t i = 0; i < candidates->count; i++) {
-        const struct symbol *symbol = &candidates->items[i].symbol;
+    vector_reserve(&order, all->count);
+    for (uint32_t i = 0; i < all->count; i++) {
+        const struct symbol *symbol = &all->items[i].symbol;
         vector_push(&order, (struct address_range){symbol->start, symbol->end, i});
     }
     address_ranges_sort(&order);
-    candidate_vector merged = {0};
-    vector_reserve(&merged, candidates->count);
+    listed_symbols merged = {0};
+    vector_reserve(&merged, all->count);
     vector_foreach (range, &order) {
-        struct candidate candidate = candidates->items[range->owner];
+        struct listed_symbol listed = all->items[range->owner];
         if (merged.count == 0 || vector_last(&merged).symbol.start != range->start) {
-            vector_push(&merged, candidate);
-        } else if (compare_aliases(&candidate, &vector_last(&merged)) < 0) {
-            candidate.symbol.end = vector_last(&merged).symbol.end;
-            vector_last(&merged) = candidate;
+            vector_push(&merged, listed);
+        } else if (compare_aliases(&listed, &vector_last(&merged)) < 0) {
+            listed.symbol.end = vector_last(&merged).symbol.end;
+            vector_last(&merged) = listed;
         }
     }
-    vector_deinit(candidates);
-    *candidates = merged;
+    vector_deinit(all);
+    *all = merged;
 }
 
-/* A symbol without a size reaches to the end of its unwind entry. Lacking that too, it reaches to
- * the next function, but only in a table that would list every function in between. */
-static void supply_sizes(candidate_vector *candidates, const struct symbol_table *bounds)
+/* A symbol without a size ends where its .eh_frame entry does. If it has no entry, it ends at the
+ * next function, but only if the table lists local functions too: else one could lie in between. */
+static void supply_sizes(listed_symbols *all, const struct symbol_table *bounds)
 {
     uint64_t covered = 0;
     size_t next_bounds = 0;
-    for (size_t i = 0; i < candidates->count; i++) {
-        struct candidate *candidate = &candidates->items[i];
-        struct symbol *symbol = &candidate->symbol;
+    for (size_t i = 0; i < all->count; i++) {
+        struct listed_symbol *listed = &all->items[i];
+        struct symbol *symbol = &listed->symbol;
         if (symbol->end == symbol->start && symbol->start >= covered) {
             while (next_bounds < bounds->symbols.count &&
                    bounds->symbols.items[next_bounds].end <= symbol->start)
                 next_bounds++;
-            uint64_t end = candidate->limit;
+            uint64_t end = listed->limit;
             if (next_bounds < bounds->symbols.count) {
                 const struct symbol *entry = &bounds->symbols.items[next_bounds];
                 end = entry->start <= symbol->start ? entry->end : MIN(end, entry->start);
             }
-            if (i + 1 < candidates->count)
-                end = MIN(end, candidates->items[i + 1].symbol.start);
+            if (i + 1 < all->count)
+                end = MIN(end, all->items[i + 1].symbol.start);
             symbol->end = MAX(end, symbol->start);
         }
         covered = MAX(covered, symbol->end);
     }
 }
 
-static void add_disjoint(const candidate_vector *candidates, struct symbol_table *table)
+static void add_disjoint(const listed_symbols *all, struct symbol_table *table)
 {
-    if (candidates->count == 0)
+    if (all->count == 0)
         return;
     AUTO_VECTOR address_ranges ranges = {0};
-    for (uint32_t i = 0; i < candidates->count; i++) {
-        const struct symbol *symbol = &candidates->items[i].symbol;
+    for (uint32_t i = 0; i < all->count; i++) {
+        const struct symbol *symbol = &all->items[i].symbol;
         if (symbol->start < symbol->end)
             vector_push(&ranges, (struct address_range){symbol->start, symbol->end, i});
     }
     address_ranges_flatten(&ranges);
     vector_reserve(&table->symbols, ranges.count);
     vector_foreach (range, &ranges) {
-        struct symbol piece = candidates->items[range->owner].symbol;
+        struct symbol piece = all->items[range->owner].symbol;
         piece.start = range->start;
         piece.end = range->end;
         vector_push(&table->symbols, piece);
     }
 }
 
-/* MiniDebugInfo, which is no file of its own, and partly stripped files omit what .dynsym has. */
+/* Whether .dynsym can be skipped. MiniDebugInfo and partly stripped files omit its symbols. */
 static bool has_full_table(const struct elf_file *const *files, size_t count)
 {
     const struct elf_section *dynamic = elf_section_of_type(files[0], SHT_DYNSYM);
@@ -196,16 +197,16 @@ void elf_symbols_read(const struct elf_file *const *files, size_t count,
                       const symbol_vector *others, const struct symbol_table *bounds,
                       struct symbol_table *table)
 {
-    AUTO_VECTOR candidate_vector candidates = {0};
+    AUTO_VECTOR listed_symbols all = {0};
     for (size_t i = 0; i < count; i++)
-        collect(files[i], SHT_SYMTAB, &table->names, &candidates);
+        collect(files[i], SHT_SYMTAB, &table->names, &all);
     if (!has_full_table(files, count))
-        collect(files[0], SHT_DYNSYM, &table->names, &candidates);
+        collect(files[0], SHT_DYNSYM, &table->names, &all);
     vector_foreach (symbol, others) {
         if (symbol->name[0] && symbol->start < symbol->end)
-            vector_push(&candidates, (struct candidate){.symbol = *symbol});
+            vector_push(&all, (struct listed_symbol){.symbol = *symbol});
     }
-    merge_aliases(&candidates);
-    supply_sizes(&candidates, bounds);
-    add_disjoint(&candidates, table);
+    merge_aliases(&all);
+    supply_sizes(&all, bounds);
+    add_disjoint(&all, table);
 }

@@ -45,7 +45,7 @@ static uint64_t read_encoded(const struct elf_file *file, struct byte_reader *re
     }
 }
 
-/* How the entries that share the common entry at `offset` write their addresses. */
+/* How the FDEs that refer to the CIE at `offset` encode their addresses. */
 static unsigned address_encoding(struct frame_section *frames, Dwarf_Off offset)
 {
     Dwarf_CFI_Entry entry;
@@ -95,16 +95,16 @@ void function_bounds_read(const struct elf_file *file, struct symbol_table *tabl
     if (!frames.data)
         return;
     AUTO_VECTOR address_ranges functions = {0};
-    Dwarf_Off common_entry = (Dwarf_Off)-1;
+    Dwarf_Off cie_offset = (Dwarf_Off)-1;
     unsigned encoding = DW_EH_PE_omit;
     Dwarf_CFI_Entry entry;
     for (Dwarf_Off offset = 0, next; next_entry(&frames, offset, &next, &entry) == 0;
          offset = next) {
         if (dwarf_cfi_cie_p(&entry) || entry.fde.start > entry.fde.end)
             continue;
-        if (entry.fde.CIE_pointer != common_entry) {
-            common_entry = entry.fde.CIE_pointer;
-            encoding = address_encoding(&frames, common_entry);
+        if (entry.fde.CIE_pointer != cie_offset) {
+            cie_offset = entry.fde.CIE_pointer;
+            encoding = address_encoding(&frames, cie_offset);
         }
         add_function(&frames, &entry.fde, encoding, &functions);
     }

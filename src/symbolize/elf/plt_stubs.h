@@ -1,4 +1,4 @@
-/* The stubs through which x86-64 and arm64 code calls other modules. Linkers lay them out in many
+/* The stubs through which code calls other modules. Linkers lay them out in many
  * ways, so each is known by the GOT slot that it jumps through, and not by its position. */
 #pragma once
 

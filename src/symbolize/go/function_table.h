@@ -2,8 +2,8 @@
  * has the names, lines, inlined calls and frame sizes of all Go code. */
 #pragma once
 
-#include "symbolize/binary.h"
 #include "symbolize/go/moduledata.h"
+#include "symbolize/symbols/source_frame.h"
 #include "symbolize/symbols/symbol_table.h"
 
 /* Points into its file. A zeroed one has no functions. */

@@ -3,8 +3,8 @@
 
 #include "base/buffer.h"
 
-/* Compilers split a function into pieces that call one another, always towards a higher rank.
- * Such a call is no recursion. */
+/* A compiler can emit one function as several pieces, which call one another in the order below.
+ * So a call from a piece to one of a higher rank is not recursion. */
 enum piece_rank {
     PIECE_DELETING_DESTRUCTOR,
     PIECE_WHOLE,

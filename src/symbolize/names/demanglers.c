@@ -43,9 +43,10 @@ static void demangle_rust_or_cxx(void *context)
                                               add_text, job);
 }
 
-/* Whether the work might outgrow the output: C++ searches a pack's pattern before it prints that
- * and backtracks in conversions, and Rust counts a binder's lifetimes even where it hides them. */
-static bool may_work_in_silence(const char *symbol)
+/* Whether a demangler could run for long without writing anything, so that the limit on the name's
+ * length would not stop it. That of C++ can in a parameter pack or a conversion operator, and that
+ * of Rust in a binder of lifetimes. */
+static bool may_run_without_output(const char *symbol)
 {
     if (string_starts_with(symbol, "_R"))
         return strchr(symbol, 'G');
@@ -54,7 +55,8 @@ static bool may_work_in_silence(const char *symbol)
             strstr(symbol, "cv"));
 }
 
-/* D's is "Q" and a distance in letters, of which the last is small. Names start with a digit. */
+/* A back reference in a D symbol is "Q" and a distance in base 26, whose last letter is in lower
+ * case. It refers to a name if it leads to a digit, and otherwise to a type. */
 static bool refers_to_d_type(const char *symbol, const char *reference)
 {
     size_t position = (size_t)(reference - symbol);
@@ -87,7 +89,7 @@ bool run_demanglers(const char *symbol, int options, struct buffer *text)
     if (string_starts_with(symbol, "_D"))
         return demangle_d(symbol, options, text);
     struct job job = {symbol, options, text};
-    if (!may_work_in_silence(symbol)) {
+    if (!may_run_without_output(symbol)) {
         demangle_rust_or_cxx(&job);
         return job.is_done;
     }

@@ -1,5 +1,5 @@
-/* libiberty's demanglers, kept from what a short symbol can make them do: a reference to an earlier
- * part doubles the work, and a few dozen of those would never end. */
+/* libiberty's demanglers, with limits on their time and output. Each back reference in a symbol can
+ * double the work, so a short symbol with a few dozen of them would never finish. */
 #pragma once
 
 #include "base/buffer.h"

@@ -25,19 +25,22 @@ bool debug_file_belongs(const struct elf_file *binary, const struct elf_file *ca
            libdeflate_crc32(0, candidate->bytes.data, candidate->bytes.size) == checksum;
 }
 
-static void keep_richer(const struct elf_file *binary, const char *path, struct elf_file **best)
+/* The file at `path` if it belongs to the binary and knows more than `best`; else `best`. */
+static const struct elf_file *richer_of(struct elf_store *store, const struct elf_file *binary,
+                                        const char *path, const struct elf_file *best)
 {
-    enum richness so_far = richness_of(*best ? *best : binary);
-    struct elf_file *candidate = path && so_far < HAS_DWARF ? elf_file_open(path) : NULL;
-    if (candidate && richness_of(candidate) > so_far && debug_file_belongs(binary, candidate)) {
-        elf_file_close(*best);
-        *best = candidate;
-    } else {
-        elf_file_close(candidate);
+    if (!path || richness_of(best) == HAS_DWARF)
+        return best;
+    const elf_file_vector *versions = elf_store_versions(store, path);
+    vector_foreach (version, versions) {
+        if (richness_of(*version) > richness_of(best) && debug_file_belongs(binary, *version))
+            best = *version;
     }
+    return best;
 }
 
-struct elf_file *debug_file_find(const struct search_scope *scope, const struct elf_file *binary)
+const struct elf_file *debug_file_find(struct elf_store *store, const struct search_scope *scope,
+                                       const struct elf_file *binary)
 {
     if (elf_has_dwarf(binary))
         return NULL;
@@ -50,15 +53,14 @@ struct elf_file *debug_file_find(const struct search_scope *scope, const struct 
     search_linked_paths(scope, binary->path, link ? link : usual_link, &paths);
     search_binary_paths(scope, binary->build_id, &paths);
 
-    struct elf_file *best = NULL;
+    const struct elf_file *best = binary;
     vector_foreach (path, &paths)
-        keep_richer(binary, *path, &best);
-    if (!best || !elf_has_dwarf(best)) {
-        AUTO_FREE char *fetched =
-            debuginfod_fetch(scope->settings, DEBUGINFOD_DEBUG_FILE, binary->build_id);
-        keep_richer(binary, fetched, &best);
+        best = richer_of(store, binary, *path, best);
+    if (!elf_has_dwarf(best)) {
+        AUTO_FREE char *fetched = debuginfod_fetch(scope, DEBUGINFOD_DEBUG_FILE, binary->build_id);
+        best = richer_of(store, binary, fetched, best);
     }
-    return best;
+    return best == binary ? NULL : best;
 }
 
 struct supplement {
@@ -66,7 +68,8 @@ struct supplement {
     struct slice id;
 };
 
-/* Reads GNU's section, or DWARF 5's, which a shared file has too, with its own id. */
+/* Reads the link to a shared file from GNU's section or DWARF 5's. The shared file itself also has
+ * the DWARF 5 section, with an empty link and its own id. */
 static struct supplement supplement_of(const struct elf_file *file)
 {
     const struct elf_section *standard = elf_section_named(file, ".debug_sup");
@@ -112,6 +115,6 @@ struct elf_file *shared_debug_file_find(const struct search_scope *scope,
         if (file)
             return file;
     }
-    AUTO_FREE char *fetched = debuginfod_fetch(scope->settings, DEBUGINFOD_DEBUG_FILE, build_id);
+    AUTO_FREE char *fetched = debuginfod_fetch(scope, DEBUGINFOD_DEBUG_FILE, build_id);
     return open_shared_file(fetched, build_id);
 }

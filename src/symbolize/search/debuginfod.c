@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
-#include "symbolize/search/search_scope.h"
+#include "symbolize/elf/build_id.h"
 
 #ifdef STATIC_BUILD
 
@@ -14,8 +14,8 @@ struct error *debuginfod_check_available(void)
     return error_create(ERROR_FAILED, "a static pexplore cannot load libdebuginfod");
 }
 
-char *debuginfod_fetch(UNUSED const struct symbol_settings *settings,
-                       UNUSED enum debuginfod_kind kind, UNUSED const char *build_id)
+char *debuginfod_fetch(UNUSED const struct search_scope *scope, UNUSED enum debuginfod_kind kind,
+                       UNUSED const char *build_id)
 {
     return NULL;
 }
@@ -65,11 +65,11 @@ static int stop_if_interrupted(UNUSED struct client *client, UNUSED long done, U
     return interrupt_pending();
 }
 
-char *debuginfod_fetch(const struct symbol_settings *settings, enum debuginfod_kind kind,
+char *debuginfod_fetch(const struct search_scope *scope, enum debuginfod_kind kind,
                        const char *build_id)
 {
     AUTO_PATHS string_vector spellings = {0};
-    if (settings->debuginfod)
+    if (scope->asks_debuginfod)
         build_id_spellings(build_id, &spellings);
     struct library library;
     struct client *client =

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "resolve/modules/settings.h"
-#include "symbolize/elf/elf_file.h"
+#include "symbolize/search/search_scope.h"
 
 enum debuginfod_kind { DEBUGINFOD_EXECUTABLE, DEBUGINFOD_DEBUG_FILE };
 
@@ -12,5 +11,5 @@ enum debuginfod_kind { DEBUGINFOD_EXECUTABLE, DEBUGINFOD_DEBUG_FILE };
 MUST_CHECK struct error *debuginfod_check_available(void);
 
 /* The path of the downloaded file, which the caller frees; or NULL. */
-char *debuginfod_fetch(const struct symbol_settings *settings, enum debuginfod_kind kind,
+char *debuginfod_fetch(const struct search_scope *scope, enum debuginfod_kind kind,
                        const char *build_id);

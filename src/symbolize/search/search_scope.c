@@ -2,14 +2,42 @@
 
 #include "base/memory.h"
 #include "base/path.h"
-#include "symbolize/elf/elf_file.h"
+#include "symbolize/elf/build_id.h"
 
 static const char SYSTEM_DEBUG_DIRECTORY[] = "/usr/lib/debug";
+
+static void add_copies(const string_vector *from, string_vector *to)
+{
+    vector_foreach (text, from)
+        vector_push(to, string_copy(*text));
+}
+
+struct search_scope search_scope_copy(const struct search_scope *scope)
+{
+    struct search_scope copy = {
+        .binary_path = string_copy(scope->binary_path),
+        .sysroot = string_copy(scope->sysroot),
+        .recorded_path = string_copy(scope->recorded_path),
+        .asks_debuginfod = scope->asks_debuginfod,
+    };
+    add_copies(&scope->named, &copy.named);
+    add_copies(&scope->profile_directories, &copy.profile_directories);
+    return copy;
+}
+
+void search_scope_deinit(struct search_scope *copy)
+{
+    free((char *)copy->binary_path);
+    free((char *)copy->sysroot);
+    free((char *)copy->recorded_path);
+    string_vector_deinit(&copy->named);
+    string_vector_deinit(&copy->profile_directories);
+}
 
 static void add_binary_path_directories(const struct search_scope *scope,
                                         string_vector *directories)
 {
-    struct slice rest = slice_of(scope->settings->binary_path);
+    struct slice rest = slice_of(scope->binary_path);
     for (struct slice directory; slice_take_field(&rest, ':', &directory);) {
         if (directory.size)
             vector_push(directories, slice_copy(directory));
@@ -18,15 +46,14 @@ static void add_binary_path_directories(const struct search_scope *scope,
 
 static void add_profile_directories(const struct search_scope *scope, string_vector *directories)
 {
-    for (size_t i = 0; i < scope->profile_directory_count; i++)
-        vector_push(directories, string_copy(scope->profile_directories[i]));
+    add_copies(&scope->profile_directories, directories);
 }
 
 static void add_debug_roots(const struct search_scope *scope, string_vector *directories)
 {
     add_binary_path_directories(scope, directories);
-    if (scope->settings->sysroot[0])
-        vector_push(directories, path_join(scope->settings->sysroot, SYSTEM_DEBUG_DIRECTORY));
+    if (scope->sysroot[0])
+        vector_push(directories, path_join(scope->sysroot, SYSTEM_DEBUG_DIRECTORY));
     vector_push(directories, string_copy(SYSTEM_DEBUG_DIRECTORY));
 }
 
@@ -84,8 +111,7 @@ void search_perf_cache_paths(const struct search_scope *scope, const char *build
 
 void search_named_paths(const struct search_scope *scope, string_vector *paths)
 {
-    vector_foreach (named, scope->named)
-        vector_push(paths, string_copy(*named));
+    add_copies(&scope->named, paths);
 }
 
 static void add_configured_paths(const struct search_scope *scope, const char *build_id,
@@ -99,8 +125,8 @@ static void add_configured_paths(const struct search_scope *scope, const char *b
         vector_push(paths, path_join(*directory, name));
         vector_push(paths, path_join(*directory, scope->recorded_path));
     }
-    if (scope->settings->sysroot[0])
-        vector_push(paths, path_join(scope->settings->sysroot, scope->recorded_path));
+    if (scope->sysroot[0])
+        vector_push(paths, path_join(scope->sysroot, scope->recorded_path));
 }
 
 void search_binary_paths(const struct search_scope *scope, const char *build_id,
@@ -150,8 +176,8 @@ void search_linked_paths(const struct search_scope *scope, const char *referrer,
     if (!link[0])
         return;
     if (link[0] == '/') {
-        if (scope->settings->sysroot[0])
-            vector_push(paths, path_join(scope->settings->sysroot, link));
+        if (scope->sysroot[0])
+            vector_push(paths, path_join(scope->sysroot, link));
         vector_push(paths, string_copy(link));
     }
     AUTO_FREE char *real_path = realpath(referrer, NULL);

@@ -2,20 +2,26 @@
 #pragma once
 
 #include "base/vector.h"
-#include "resolve/modules/settings.h"
 
-/* Borrows all that it points to. */
+/* Where to look for the files of one binary. */
 struct search_scope {
-    const struct symbol_settings *settings;
-    const string_vector *named; /* the files that the user named */
-    const char *recorded_path;  /* the binary's, where it was profiled; or "" */
-    const char *const *profile_directories;
-    size_t profile_directory_count;
+    const char *binary_path;   /* folders, between colons */
+    const char *sysroot;       /* or "" */
+    const char *recorded_path; /* the binary's, where it was profiled; or "" */
+    string_vector named;       /* the files that the user named */
+    string_vector profile_directories;
+    bool asks_debuginfod;
 };
+
+/* A scope borrows its strings, but for a copy, which owns them and must be deinitialised. */
+struct search_scope search_scope_copy(const struct search_scope *scope);
+void search_scope_deinit(struct search_scope *copy);
 
 #define AUTO_PATHS CLEANUP(string_vector_deinit)
 
-/* These add to `paths`, the likeliest first. A build id may be "". */
+/* The functions below add to `paths`, the likeliest first. A build id may be "". */
+
+/* For the binary itself. */
 void search_binary_paths(const struct search_scope *scope, const char *build_id,
                          string_vector *paths);
 

@@ -21,7 +21,8 @@ struct source_file {
     string_vector tried;        /* the folders looked in */
 };
 
-/* The file whose path ends in most of `recorded`, unless it is even more like another known one. */
+/* Opens the file whose path shares the most trailing components with `recorded`. A file that
+ * shares even more with another of the known paths is passed over. */
 void source_file_open(struct source_file *file, const char *recorded,
                       const struct source_search *search);
 void source_file_deinit(struct source_file *file);

@@ -1,6 +1,7 @@
 #include "symbolize/symbols/kallsyms.h"
 
-/* The list gives no sizes, and the last function of a module is followed by nothing of its own. */
+/* The list gives no sizes, so a function ends at the next symbol. If that is too far away, the
+ * function is the last of a kernel module, and ends with its page. */
 enum { PAGE_BYTES = 4096, LONGEST_FUNCTION_BYTES = 1 << 20 };
 
 struct entry {

@@ -1,64 +1,10 @@
 #include "symbolize/symbols/perf_map.h"
 
-#include <inttypes.h>
-
+#include "base/file.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "base/path.h"
 
 typedef VECTOR(uint64_t) address_vector;
-
-/* The pid in a name such as perf-123.map, or 0. */
-static uint64_t pid_in_name(const char *path)
-{
-    struct slice name = slice_of(path_base_name(path));
-    uint64_t pid;
-    return slice_take_prefix(&name, "perf-") && slice_take_decimal(&name, &pid) ? pid : 0;
-}
-
-static char *find_in_directory(const char *directory, uint32_t pid)
-{
-    char *path = string_format("%s/perf-%" PRIu32 ".map", directory, pid);
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        return path;
-    free(path);
-    return NULL;
-}
-
-static bool has_process(const struct recording *recording, uint64_t pid)
-{
-    vector_foreach (module, &recording->modules) {
-        if (module->kind == MODULE_ANONYMOUS && module->pid == pid)
-            return true;
-    }
-    return false;
-}
-
-/* A named map that is no recorded process's own: it was renamed, or written in a container. */
-static char *find_unclaimed(const struct recording *recording)
-{
-    vector_foreach (path, &recording->perf_maps) {
-        uint64_t pid = pid_in_name(*path);
-        if (pid == 0 || !has_process(recording, pid))
-            return string_copy(*path);
-    }
-    return NULL;
-}
-
-char *perf_map_find(const struct recording *recording, const struct input *input, uint32_t pid)
-{
-    if (pid == 0)
-        return find_unclaimed(recording);
-    vector_foreach (named, &recording->perf_maps) {
-        if (pid_in_name(*named) == pid)
-            return string_copy(*named);
-    }
-    char *path = input->directory ? find_in_directory(input->directory, pid) : NULL;
-    if (!path)
-        path = find_in_directory("/tmp", pid);
-    return path ? path : find_unclaimed(recording);
-}
 
 static bool parse_line(struct slice line, struct arena *names, struct symbol *symbol)
 {
@@ -81,7 +27,7 @@ static int compare_addresses(const void *a, const void *b)
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-/* Every start and end, ascending and distinct. A piece lies between two neighbouring ones. */
+/* Every start and end, ascending and distinct. They cut the addresses into intervals. */
 static address_vector boundaries_of(const symbol_vector *lines)
 {
     address_vector boundaries = {0};
@@ -99,43 +45,45 @@ static address_vector boundaries_of(const symbol_vector *lines)
     return boundaries;
 }
 
-struct piece {
+struct interval {
     const struct symbol *owner;
-    size_t skip_to; /* of an owned piece: all before this one are owned too */
+    size_t skip_to; /* if it has an owner: the intervals from here up to this one have owners too */
 };
 
-static size_t first_free_piece(struct piece *pieces, size_t index)
+static size_t first_free_interval(struct interval *intervals, size_t index)
 {
-    while (pieces[index].owner) {
-        const struct piece *next = &pieces[pieces[index].skip_to];
+    while (intervals[index].owner) {
+        const struct interval *next = &intervals[intervals[index].skip_to];
         if (next->owner)
-            pieces[index].skip_to = next->skip_to;
-        index = pieces[index].skip_to;
+            intervals[index].skip_to = next->skip_to;
+        index = intervals[index].skip_to;
     }
     return index;
 }
 
-/* The lines claim free pieces, last line first, so that no piece is written twice. */
+/* A later line hides earlier ones, so the lines claim unowned intervals from the last to the first.
+ */
 static void add_visible_parts(const symbol_vector *lines, struct symbol_table *table)
 {
     AUTO_VECTOR address_vector boundaries = boundaries_of(lines);
     if (!boundaries.items)
         return;
-    AUTO_FREE struct piece *pieces = NEW_ARRAY(struct piece, boundaries.count);
+    AUTO_FREE struct interval *intervals = NEW_ARRAY(struct interval, boundaries.count);
     for (size_t i = lines->count; i-- > 0;) {
         const struct symbol *line = &lines->items[i];
         const uint64_t *start = bsearch(&line->start, boundaries.items, boundaries.count,
                                         sizeof *start, compare_addresses);
-        for (size_t piece = first_free_piece(pieces, (size_t)(start - boundaries.items));
-             boundaries.items[piece] < line->end; piece = first_free_piece(pieces, piece))
-            pieces[piece] = (struct piece){.owner = line, .skip_to = piece + 1};
+        for (size_t interval = first_free_interval(intervals, (size_t)(start - boundaries.items));
+             boundaries.items[interval] < line->end;
+             interval = first_free_interval(intervals, interval))
+            intervals[interval] = (struct interval){.owner = line, .skip_to = interval + 1};
     }
     for (size_t i = 0; i + 1 < boundaries.count; i++) {
-        if (!pieces[i].owner)
+        if (!intervals[i].owner)
             continue;
-        if (i == 0 || pieces[i].owner != pieces[i - 1].owner)
+        if (i == 0 || intervals[i].owner != intervals[i - 1].owner)
             vector_push(&table->symbols, (struct symbol){.start = boundaries.items[i],
-                                                         .name = pieces[i].owner->name});
+                                                         .name = intervals[i].owner->name});
         vector_last(&table->symbols).end = boundaries.items[i + 1];
     }
 }

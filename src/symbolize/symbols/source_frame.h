@@ -6,8 +6,8 @@
 
 #include "base/vector.h"
 
-/* The strings are never NULL, and live as long as the binary. Paths are joined to their unit's
- * compilation directory. */
+/* The strings are never NULL, and live as long as the binary. Relative paths are joined to the
+ * folder in which the compiler ran. */
 struct source_frame {
     /* Mangled if possible, and else as a demangler would print it. An inlined function has the
      * name that the symbol table gives its out-of-line copy, so that the two are one function. */

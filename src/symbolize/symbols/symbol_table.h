@@ -25,4 +25,9 @@ struct symbol_table {
 /* The symbol that covers the address, and never merely the nearest. NULL if there is none. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 
+static inline bool symbol_is_plt_stub(const struct symbol *symbol)
+{
+    return symbol->name && slice_ends_with(slice_of(symbol->name), "@plt");
+}
+
 void symbol_table_deinit(struct symbol_table *table);

@@ -1,0 +1,81 @@
+/* All that differs between processor architectures. Each is one row of a table, and no other code
+ * asks which one it has. A member that is zero or NULL marks what is not supported there. */
+#pragma once
+
+#include "base/slice.h"
+
+/* A stub of the procedure linkage table. */
+struct plt_stub {
+    uint64_t slot; /* the address of the GOT entry that it jumps through */
+    size_t size;
+};
+
+/* How calls are encoded. Each decoder gets the code from the instruction's first byte on. */
+struct call_encoding {
+    size_t direct_size;
+    bool (*decode_direct)(struct slice code, uint64_t address, uint64_t *target);
+
+    size_t shortest_indirect;
+    size_t longest_indirect;
+    bool (*is_indirect)(struct slice instruction); /* one whole call, and no more */
+    size_t longest_prefix;                         /* in bytes, which the decoders do not take */
+
+    /* The code to which a signal handler returns. The list ends with an empty one. */
+    const struct slice *signal_trampolines;
+};
+
+struct register_number {
+    uint8_t perf; /* as in <asm/perf_regs.h> */
+    uint8_t dwarf;
+};
+
+/* Registers go by their DWARF numbers, all of which are below this. */
+enum { DWARF_REGISTER_LIMIT = 48 };
+
+struct calling_convention {
+    unsigned instruction_pointer;
+    unsigned stack_pointer;
+    unsigned frame_pointer;
+    unsigned return_address; /* its column in call frame information */
+
+    /* A call leaves the return address in a register, and the callee saves it wherever it likes.
+     * Otherwise the call pushes it, and it marks the top of the frame. */
+    bool has_link_register;
+
+    /* With pointer authentication, a signature fills the bits of a return address that the kernel
+     * does not use. These are the widths that an address can have, widest first, and then 0. */
+    const uint8_t *address_widths;
+
+    /* Where the signal trampoline has no call frame information: how far above its stack pointer
+     * the kernel saved the registers, in order from 0 to the instruction pointer. */
+    size_t signal_context_offset;
+
+    /* The registers of a stack copy. Copies can be unwound only where there are some, which must
+     * be a 64-bit, little-endian architecture. */
+    const struct register_number *copied_registers;
+    size_t copied_register_count;
+    uint64_t usual_register_mask; /* what perf asks for, which identifies it in old piped files */
+};
+
+struct architecture {
+    const char *names[2]; /* as uname and perf give it */
+    unsigned elf_machine;
+    size_t word_size;
+    size_t instruction_alignment;
+    bool has_thumb_bit; /* the lowest bit of a function's address selects the instruction set */
+
+    const struct call_encoding *calls;
+    const struct calling_convention *convention;
+
+    size_t plt_alignment;
+    bool (*decode_plt_stub)(struct slice code, uint64_t address, struct plt_stub *stub);
+
+    bool is_known_to_zydis;
+    int capstone_architecture;
+    unsigned capstone_mode;
+};
+
+/* These give NULL for an architecture that is not in the table. */
+const struct architecture *architecture_of_elf(unsigned elf_machine);
+const struct architecture *architecture_named(const char *name);
+const struct architecture *architecture_of_register_mask(uint64_t mask);

@@ -1,0 +1,129 @@
+/* x86-64 and i386, which encode their calls alike. */
+#include <elf.h>
+
+#include "architecture/rows.h"
+#include "base/byte_reader.h"
+
+enum {
+    CALL_RELATIVE = 0xe8,
+    CALL_RELATIVE_BYTES = 5,
+    GROUP_5 = 0xff, /* a call if the ModRM byte's middle field says so */
+    GROUP_5_CALL = 2,
+    MODE_REGISTER = 3,
+    HAS_INDEX_BYTE = 4,
+    NO_BASE = 5,
+    PLT_STUB_BYTES = 16,
+};
+
+static uint64_t read_displacement(struct byte_reader *code)
+{
+    return extend_sign(read_u32(code), 32);
+}
+
+static bool decode_direct_call(struct slice bytes, uint64_t address, uint64_t *target)
+{
+    struct byte_reader code = byte_reader_of(bytes, false);
+    if (read_u8(&code) != CALL_RELATIVE)
+        return false;
+    *target = address + CALL_RELATIVE_BYTES + read_displacement(&code);
+    return !code.failed;
+}
+
+static bool is_indirect_call(struct slice instruction)
+{
+    struct byte_reader code = byte_reader_of(instruction, false);
+    uint8_t opcode = read_u8(&code);
+    uint8_t operand = read_u8(&code);
+    if (opcode != GROUP_5 || (operand >> 3 & 7) != GROUP_5_CALL)
+        return false;
+    unsigned mode = operand >> 6;
+    unsigned base = operand & 7U;
+    if (mode != MODE_REGISTER && base == HAS_INDEX_BYTE)
+        base = read_u8(&code) & 7U;
+    if (mode == 1)
+        read_u8(&code);
+    else if (mode == 2 || (mode == 0 && base == NO_BASE))
+        read_u32(&code);
+    return !code.failed && !bytes_remain(&code);
+}
+
+/* [endbr64] [mov $index, %r11d] [bnd] jmp *slot(%rip) */
+static bool decode_plt_stub(struct slice code, uint64_t address, struct plt_stub *stub)
+{
+    struct slice rest = code;
+    slice_take_prefix(&rest, "\xf3\x0f\x1e\xfa");
+    if (slice_take_prefix(&rest, "\x41\xbb"))
+        rest = slice_skip(rest, sizeof(uint32_t));
+    slice_take_prefix(&rest, "\xf2");
+    if (!slice_take_prefix(&rest, "\xff\x25"))
+        return false;
+    struct byte_reader reader = byte_reader_of(rest, false);
+    uint64_t displacement = read_displacement(&reader);
+    stub->slot = address + (uint64_t)(reader.next - code.data) + displacement;
+    stub->size = MIN(code.size, PLT_STUB_BYTES);
+    return !reader.failed;
+}
+
+/* Each loads the number of rt_sigreturn or sigreturn, and makes the system call. */
+static const struct slice signal_trampolines[] = {
+    {MACHINE_CODE("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05")},
+    {MACHINE_CODE("\xb8\x0f\x00\x00\x00\x0f\x05")},
+    {MACHINE_CODE("\xb8\xad\x00\x00\x00\xcd\x80")},
+    {MACHINE_CODE("\x58\xb8\x77\x00\x00\x00\xcd\x80")},
+    {0},
+};
+
+static const struct call_encoding calls = {
+    .direct_size = CALL_RELATIVE_BYTES,
+    .decode_direct = decode_direct_call,
+    .shortest_indirect = 2,
+    .longest_indirect = 7,
+    .is_indirect = is_indirect_call,
+    .longest_prefix = 2, /* notrack or bnd, and REX */
+    .signal_trampolines = signal_trampolines,
+};
+
+/* rax, rbx, rcx, rdx, rsi, rdi, rbp, rsp, rip, and r8 to r15. */
+static const struct register_number x86_64_registers[] = {
+    {0, 0},  {1, 3},  {2, 2},   {3, 1},   {4, 4},   {5, 5},   {6, 6},   {7, 7},   {8, 16},
+    {16, 8}, {17, 9}, {18, 10}, {19, 11}, {20, 12}, {21, 13}, {22, 14}, {23, 15},
+};
+
+const struct architecture x86_64_architecture = {
+    .names = {"x86_64"},
+    .elf_machine = EM_X86_64,
+    .word_size = 8,
+    .instruction_alignment = 1,
+    .calls = &calls,
+    .convention =
+        &(const struct calling_convention){
+            .instruction_pointer = 16,
+            .stack_pointer = 7,
+            .frame_pointer = 6,
+            .return_address = 16,
+            .copied_registers = x86_64_registers,
+            .copied_register_count = ARRAY_LENGTH(x86_64_registers),
+            .usual_register_mask = 0xff0fff,
+        },
+    .plt_alignment = 8,
+    .decode_plt_stub = decode_plt_stub,
+    .is_known_to_zydis = true,
+    CAPSTONE(CS_ARCH_X86, CS_MODE_64),
+};
+
+const struct architecture i386_architecture = {
+    .names = {"i686", "i386"},
+    .elf_machine = EM_386,
+    .word_size = 4,
+    .instruction_alignment = 1,
+    .calls = &calls,
+    .convention =
+        &(const struct calling_convention){
+            .instruction_pointer = 8,
+            .stack_pointer = 4,
+            .frame_pointer = 5,
+            .return_address = 8,
+        },
+    .is_known_to_zydis = true,
+    CAPSTONE(CS_ARCH_X86, CS_MODE_32),
+};

@@ -1,0 +1,16 @@
+/* What tells one state of a file from another. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/stat.h>
+
+struct file_stamp {
+    int64_t size;
+    int64_t seconds; /* when it was last written */
+    int64_t nanoseconds;
+};
+
+static inline struct file_stamp file_stamp_of(const struct stat *status)
+{
+    return (struct file_stamp){status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec};
+}

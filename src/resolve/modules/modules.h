@@ -1,0 +1,55 @@
+/* The first stage of resolution: the file that names each module's code. A file is looked for when
+ * it is first needed, and modules that turn out to be one file share one binary. */
+#pragma once
+
+#include "resolve/modules/name_source.h"
+#include "resolve/modules/named_files.h"
+
+struct module_state {
+    struct module_use use;
+    bool is_searched;
+    struct name_source source;
+};
+
+/* The kernel of an input, or one of its processes. */
+struct runtime_key {
+    uint32_t input; /* its serial number */
+    uint32_t pid;   /* NO_ID for the kernel */
+};
+
+struct modules {
+    const struct resolve_context *context;
+    struct module_state *states; /* by module */
+    size_t count;
+    named_files named;
+    bool libraries_are_searched;
+    KEY_POOL(const struct elf_file *) chosen_files;
+    VECTOR(struct binary *) chosen_binaries; /* each of those files with its debug file */
+
+    KEY_POOL(struct runtime_key) runtime_keys;
+    VECTOR(struct name_source) runtime_sources; /* parallel to `runtime_keys` */
+    VECTOR(struct symbol_table *) perf_maps;
+    struct arena texts;
+};
+
+struct modules *modules_create(const struct resolve_context *context);
+void modules_destroy(struct modules *modules);
+
+/* With the path and the mapping that it had in the first input in use that lists it. */
+static inline const struct module *modules_get(const struct modules *modules, uint32_t id)
+{
+    return modules->states[id].use.module;
+}
+
+/* Empty for a module that no input in use lists. */
+const struct name_source *modules_name_source(struct modules *modules, uint32_t id);
+
+/* "libc.so.6", "[kernel]", "[anon]"; empty if nothing is known. */
+const char *modules_name(struct modules *modules, uint32_t id);
+
+/* The location's binary, and its ELF address there; NULL if there is none, or it lies outside. */
+struct binary *modules_locate(struct modules *modules, const struct location *location,
+                              uint64_t *address);
+
+/* Why the `index`th of recording->binaries is used for no module; NULL if it is used. */
+const char *modules_why_unused(struct modules *modules, size_t index);

@@ -1,0 +1,31 @@
+/* The binaries and debug files that the user named, and the modules that each is meant for. */
+#pragma once
+
+#include "resolve/modules/module_search.h"
+
+struct named_file {
+    const char *path;
+    const struct elf_file *file; /* NULL if it cannot be read */
+    bool is_claimed;             /* some module has its name or its build id */
+    char *refusal;               /* why it first failed to fit, or NULL */
+};
+
+typedef VECTOR(struct named_file) named_files;
+
+/* Opens the files that were named with the recording's profiles. */
+named_files named_files_open(const struct resolve_context *context);
+void named_files_deinit(named_files *files);
+
+/* Whether the module has the file's name or its build id. */
+bool named_file_is_claimed_by(const struct named_file *named, const struct recording *recording,
+                              const struct module *module);
+
+enum named_kind { NAMED_BINARIES, NAMED_DEBUG_FILES };
+
+/* Tries the files of a kind that the module claims. A main program that claims none gets those that
+ * no module claims. */
+void named_files_try(named_files *files, struct module_search *search, enum named_kind kind);
+
+/* Marks the files that have the build id of the one that was found. Gives one of them if it is an
+ * unstripped copy of that, and otherwise `found`. */
+const struct elf_file *named_files_prefer_copy(named_files *files, const struct elf_file *found);

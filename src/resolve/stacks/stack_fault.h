@@ -1,0 +1,39 @@
+/* What can be wrong with a stack, and the classes by which `coverage` reports that. */
+#pragma once
+
+enum stack_class {
+    STACK_COMPLETE,
+    STACK_TRUNCATED,
+    STACK_BROKEN,
+    STACK_SKIPPED,
+    STACK_UNKNOWN,
+    STACK_CLASS_COUNT,
+};
+
+/* What is wrong with a stack: the first that applies. */
+enum stack_fault {
+    FAULT_NONE,
+    FAULT_DEPTH_LIMIT,      /* truncated: as deep as the profiler goes, and no entry point */
+    FAULT_LBR_TOO_SHORT,    /* truncated: the processor's branch record lacks the outer calls */
+    FAULT_COPY_STOPS_EARLY, /* truncated: the kernel could not copy the rest of the stack */
+    FAULT_COPY_TOO_SHORT,   /* truncated: unwinding ran off the copied bytes */
+    FAULT_GARBAGE,          /* broken: a return address in no executable mapping */
+    FAULT_UNMAPPED_CALLER,  /* broken: the same, yet the stack goes on to an entry point */
+    FAULT_STOPS_IN_JIT,     /* broken: the outermost frame is generated code */
+    FAULT_STOPS_SHORT,      /* broken: the outermost frame is named, and no entry point */
+    FAULT_SKIPPED_CALLER,   /* skipped: a frameless leaf hid a caller that repair cannot name */
+    FAULT_NO_CALL_CHAIN,    /* unknown: none was recorded */
+    FAULT_CANNOT_UNWIND,    /* unknown: a stack copy of another architecture */
+    FAULT_ROOT_UNCHECKABLE, /* unknown: nothing says whether the outermost frame is a root */
+};
+
+static inline enum stack_class stack_class_of(enum stack_fault fault)
+{
+    if (fault == FAULT_NONE)
+        return STACK_COMPLETE;
+    if (fault <= FAULT_COPY_TOO_SHORT)
+        return STACK_TRUNCATED;
+    if (fault <= FAULT_STOPS_SHORT)
+        return STACK_BROKEN;
+    return fault == FAULT_SKIPPED_CALLER ? STACK_SKIPPED : STACK_UNKNOWN;
+}

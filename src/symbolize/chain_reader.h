@@ -1,0 +1,30 @@
+/* The inline chains of one binary's addresses: from memory if they were asked for before, else from
+ * the symbol cache, and else from DWARF or Go's function table. */
+#pragma once
+
+#include "symbolize/cache/chain_table.h"
+#include "symbolize/dwarf/debug_info.h"
+#include "symbolize/go/function_table.h"
+
+/* Borrows all that it is given. */
+struct chain_reader {
+    struct debug_sources sources;
+    const struct go_table *go_table; /* used if there is no DWARF */
+
+    struct chain_table known;
+    char *cache_path;        /* NULL without a cache */
+    struct debug_info *info; /* NULL until a chain is lacking */
+};
+
+/* Takes in the binary's entry of the symbol cache, and keeps that up to date from now on. */
+void chain_reader_use_cache(struct chain_reader *reader);
+
+/* As binary_inline_chains, for chains that start out empty. */
+void chain_reader_read(struct chain_reader *reader, const uint64_t *addresses, size_t count,
+                       enum source_detail detail, struct inline_chain *chains);
+
+/* What the DWARF lacked so far, or NULL. */
+const char *chain_reader_problem(const struct chain_reader *reader);
+
+/* Leaves it zeroed. */
+void chain_reader_deinit(struct chain_reader *reader);

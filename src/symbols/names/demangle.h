@@ -1,4 +1,0 @@
-#pragma once
-
-#include "symbolize/names/demangle.h"
-#include "symbols/old_names.h"

@@ -1,4 +1,0 @@
-#pragma once
-
-#include "symbolize/names/elision.h"
-#include "symbols/old_names.h"

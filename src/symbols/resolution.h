@@ -1,4 +1,0 @@
-#pragma once
-
-#include "resolve/resolution.h"
-#include "symbols/old_names.h"

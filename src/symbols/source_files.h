@@ -1,4 +1,0 @@
-#pragma once
-
-#include "symbolize/source/source_files.h"
-#include "symbols/old_names.h"

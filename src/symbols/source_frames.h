@@ -1,4 +1,0 @@
-#pragma once
-
-#include "symbolize/binary.h"
-#include "symbols/old_names.h"
