@@ -26,11 +26,13 @@ static void add_origin(struct info_report *info, const struct recording *recordi
                        const struct input *input)
 {
     const struct facts *facts = &input->facts;
-    const struct module *program = recording_module(recording, input->main_module);
+    const struct module *program = input_module(input, input->main_module);
     set_fact(info, ORIGIN_FILE, input->name);
     set_fact(info, ORIGIN_FORMAT, input->format);
-    set_fact(info, ORIGIN_PROGRAM, recording_string(recording, program->path));
-    set_fact(info, ORIGIN_BUILD_ID, recording_string(recording, program->build_id));
+    if (program) {
+        set_fact(info, ORIGIN_PROGRAM, recording_string(recording, program->path));
+        set_fact(info, ORIGIN_BUILD_ID, recording_string(recording, program->build_id));
+    }
     set_fact(info, ORIGIN_COMMAND_LINE, recording_string(recording, facts->command_line));
     set_fact(info, ORIGIN_ARCHITECTURE, recording_string(recording, facts->architecture));
     set_fact(info, ORIGIN_KERNEL, recording_string(recording, facts->kernel_release));
