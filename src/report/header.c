@@ -154,7 +154,7 @@ static void add_state_of_stacks(struct report *report)
     if (not_unwound)
         report_add_note(report, NOTE_HEADER,
                         "Not unwound: %" PRId64 " sample%s show only the leaf, as copied stacks "
-                        "are unwound only for x86-64",
+                        "are unwound only for 64-bit x86 and arm64 processes",
                         not_unwound, plural((uint64_t)not_unwound));
 }
 
