@@ -10,16 +10,26 @@
 
 /* The base, or the inputs that are compared with it. */
 struct side {
-    /* By sample: 0 for those of the other side, and with the base's sign turned back. */
-    value_vector sample_values;
-    value_vector sample_counts;
     struct cost *values; /* by row */
     struct cost *counts;
     double value_of_raw_sample; /* on average; 0 if unknown */
     bool is_exact;
 };
 
-static void side_init(struct side *side, const struct view *view, bool is_base)
+/* What one side's samples weigh. Those of the other side have 0, and the base's are positive. */
+struct weights {
+    value_vector values;
+    value_vector counts;
+};
+
+static void weights_deinit(struct weights *weights)
+{
+    vector_deinit(&weights->values);
+    vector_deinit(&weights->counts);
+}
+
+static void side_init(struct side *side, struct weights *weights, const struct view *view,
+                      bool is_base)
 {
     *side = (struct side){.is_exact = true};
     double value_sum = 0;
@@ -27,10 +37,10 @@ static void side_init(struct side *side, const struct view *view, bool is_base)
     for (size_t i = 0; i < view->samples.count; i++) {
         const struct view_sample *sample = &view->samples.items[i];
         bool is_ours = sample->is_base == is_base;
-        vector_push(&side->sample_values, is_ours ? view->values.items[i] * (is_base ? -1 : 1) : 0);
-        vector_push(&side->sample_counts, is_ours ? view->counts.items[i] : 0);
-        value_sum += fabs((double)vector_last(&side->sample_values));
-        count_sum += (double)vector_last(&side->sample_counts);
+        vector_push(&weights->values, is_ours ? view->values.items[i] * (is_base ? -1 : 1) : 0);
+        vector_push(&weights->counts, is_ours ? view->counts.items[i] : 0);
+        value_sum += fabs((double)vector_last(&weights->values));
+        count_sum += (double)vector_last(&weights->counts);
         side->is_exact &= !is_ours || view->measure.inputs.items[sample->input].column->is_exact;
     }
     side->value_of_raw_sample =
@@ -39,25 +49,23 @@ static void side_init(struct side *side, const struct view *view, bool is_base)
 
 static void side_deinit(struct side *side)
 {
-    vector_deinit(&side->sample_values);
-    vector_deinit(&side->sample_counts);
     free(side->values);
     free(side->counts);
 }
 
 /* The side's values are by node so far, which is by row too unless some nodes were joined. */
-static struct error *sum_rows(struct side *side, const struct view *view,
-                              const struct joined_nodes *joined)
+static struct error *sum_rows(struct side *side, const struct weights *weights,
+                              const struct view *view, const struct joined_nodes *joined)
 {
     if (!joined->has_joined_any)
-        return tally(view, &side->sample_counts, &side->counts);
+        return tally(view, &weights->counts, &side->counts);
     AUTO_FREE uint32_t *row_of_frame = NEW_ARRAY(uint32_t, view->frame_map.count);
     for (size_t i = 0; i < view->frame_map.count; i++)
         row_of_frame[i] = joined->row_of_node[view->frame_map.items[i].node];
     struct buckets rows = {row_of_frame, view->nodes.count};
     free(side->values);
-    TRY(tally_buckets(view, &side->sample_values, rows, &side->values));
-    return tally_buckets(view, &side->sample_counts, rows, &side->counts);
+    TRY(tally_buckets(view, &weights->values, rows, &side->values));
+    return tally_buckets(view, &weights->counts, rows, &side->counts);
 }
 
 /* A count of samples has a Poisson distribution, so its variance is the count itself. Gives NAN if
@@ -120,15 +128,17 @@ struct error *comparison_init(struct comparison *comparison, const struct view *
 {
     CLEANUP(side_deinit) struct side base;
     CLEANUP(side_deinit) struct side current;
-    side_init(&base, view, true);
-    side_init(&current, view, false);
-    TRY(tally(view, &base.sample_values, &base.values));
-    TRY(tally(view, &current.sample_values, &current.values));
+    CLEANUP(weights_deinit) struct weights base_weights = {0};
+    CLEANUP(weights_deinit) struct weights current_weights = {0};
+    side_init(&base, &base_weights, view, true);
+    side_init(&current, &current_weights, view, false);
+    TRY(tally(view, &base_weights.values, &base.values));
+    TRY(tally(view, &current_weights.values, &current.values));
 
     CLEANUP(joined_nodes_deinit) struct joined_nodes joined;
     joined_nodes_init(&joined, view, base.values, current.values, &comparison->names);
-    TRY(sum_rows(&base, view, &joined));
-    TRY(sum_rows(&current, view, &joined));
+    TRY(sum_rows(&base, &base_weights, view, &joined));
+    TRY(sum_rows(&current, &current_weights, view, &joined));
 
     for (uint32_t i = 0; i < view->nodes.count; i++) {
         struct comparison_row row = compare_sides(view, &base, &current, i);

@@ -4,6 +4,7 @@
 
 /* The nodes that have one name once their numbers are left out. */
 struct family {
+    const char *name; /* NULL unless the family is joined */
     uint32_t first_node;
     bool has_vanished;
     bool has_appeared;
@@ -54,15 +55,18 @@ void joined_nodes_init(struct joined_nodes *joined, const struct view *view,
         family->has_appeared |= after[node].cum != 0;
     }
 
+    for (uint32_t id = 1; id <= family_names.blobs.count; id++) {
+        if (families[id].has_vanished && families[id].has_appeared)
+            families[id].name = arena_copy(names, blob_pool_get(&family_names, id));
+    }
+
     *joined = (struct joined_nodes){NEW_ARRAY(uint32_t, count), NEW_ARRAY(const char *, count)};
     for (uint32_t node = 0; node < count; node++) {
         const struct family *family = &families[family_of[node]];
-        bool is_joined = family_of[node] && family->has_vanished && family->has_appeared;
+        bool is_joined = family->name != NULL;
         joined->has_joined_any |= is_joined;
         joined->row_of_node[node] = is_joined ? family->first_node : node;
-        joined->name_of_row[node] =
-            is_joined ? arena_copy(names, blob_pool_get(&family_names, family_of[node]))
-                      : view->nodes.items[node].name;
+        joined->name_of_row[node] = is_joined ? family->name : view->nodes.items[node].name;
     }
 }
 

@@ -127,9 +127,8 @@ static const char *names_for_demangling(struct slice mode)
 
 /* pprof's -symbolize takes a list, such as local:demangle=full, that may also say how to demangle.
  */
-static struct error *take_symbolize(struct flag_reader *reader)
+static struct error *apply_symbolize(struct flag_reader *reader)
 {
-    TRY(take_value(reader));
     struct slice rest = slice_of(reader->value);
     for (struct slice part; slice_take_field(&rest, ':', &part);) {
         AUTO_FREE char *choice = slice_copy(part);
@@ -169,10 +168,10 @@ static struct error *take_flag(struct flag_reader *reader)
     if (command && !command->works_without_profile)
         return take_report(reader, command);
     const struct option *option = option_find(name);
-    if (option == &option_table[OPTION_symbolize])
-        return take_symbolize(reader);
     if (option && option->type != OPTION_TYPE_boolean)
         TRY(take_value(reader));
+    if (reader->value && strings_equal(name, "symbolize"))
+        return apply_symbolize(reader);
 
     bool is_known = false;
     TRY(assign_by_name(reader->session, &reader->line->options, name, reader->value, &is_known));

@@ -24,7 +24,7 @@ test_cycles_has_one_true_cycle() {
   expect_row 'parse(double)' '73 73'
   local file
   for file in cpu.prof callgrind.out; do
-    on cycles/$file 'cycles isEven|^f$|parse|operator'
+    on cycles/$file 'cycles isEven|^f$|^parse$|operator'
     expect_json '.cycles[] | [.kind, .members]' '["recursion",["isEven","isOdd"]]'
   done
   on cycles/cpu.prof 'templates=off; overloads=off; cycles'
