@@ -1,7 +1,6 @@
 #include "profile/recording.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 
 struct recording *recording_create(void)
 {
@@ -12,12 +11,18 @@ struct recording *recording_create(void)
     return recording;
 }
 
+/* The recording owns its inputs. They are const only so that nothing else changes them. */
+static void drop_inputs_after(struct recording *recording, size_t kept)
+{
+    while (recording->inputs.count > kept)
+        input_destroy((struct input *)recording->inputs.items[--recording->inputs.count]);
+}
+
 void recording_destroy(struct recording *recording)
 {
     if (!recording)
         return;
-    vector_foreach (input, &recording->inputs)
-        input_destroy(*input);
+    drop_inputs_after(recording, 0);
     vector_deinit(&recording->inputs);
     string_vector_deinit(&recording->binaries);
     string_vector_deinit(&recording->perf_maps);
@@ -56,8 +61,7 @@ static void drop_strings_after(string_vector *strings, size_t kept)
 
 void recording_roll_back(struct recording *recording, struct recording_mark mark)
 {
-    while (recording->inputs.count > mark.inputs)
-        input_destroy((struct input *)recording->inputs.items[--recording->inputs.count]);
+    drop_inputs_after(recording, mark.inputs);
     blob_pool_truncate(&recording->strings, mark.strings);
     key_pool_truncate(&recording->module_keys, mark.modules);
     recording->modules.count = mark.modules;
@@ -86,14 +90,6 @@ const struct module *recording_module_in(const struct recording *recording, stru
             return seen;
     }
     return recording_module(recording, id);
-}
-
-bool module_is_program(const struct recording *recording, uint32_t id)
-{
-    const struct module *module = recording_module(recording, id);
-    const char *name = path_base_name(recording_string(recording, module->path));
-    return module->kind == MODULE_FILE && !slice_ends_with(slice_of(name), ".so") &&
-           !strstr(name, ".so.");
 }
 
 size_t recording_count_frames(const struct recording *recording, struct id_list stack)

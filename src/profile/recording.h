@@ -86,7 +86,7 @@ struct recording {
     struct blob_pool stacks; /* location ids, leaf first; stack 0 is empty */
     struct blob_pool label_sets;
 
-    VECTOR(struct input *) inputs;
+    VECTOR(const struct input *) inputs;
 
     /* The files that were named beside the profiles. */
     string_vector binaries;
@@ -122,9 +122,6 @@ const struct input *recording_owner_of_module(const struct recording *recording,
  * `inputs` are indexes, usually of those in use. */
 const struct module *recording_module_in(const struct recording *recording, struct id_list inputs,
                                          uint32_t id);
-
-/* Whether the module is a file, and by its name no shared library. */
-bool module_is_program(const struct recording *recording, uint32_t id);
 
 /* The depth of a stack, with the inlined frames that the profile gives. */
 size_t recording_count_frames(const struct recording *recording, struct id_list stack);

@@ -134,6 +134,9 @@ test_a_deferred_user_chain_joins_its_kernel_part() {
   } | write_perf_data >perf.data
   px -c folded perf.data
   expect_stacks '[app];[libwork.so];[kernel] 1' '[app];[libwork.so] 2' '[kernel] 4'
+  # The last sample's user part never came, so its stack is not complete.
+  px --json -c coverage perf.data
+  expect_json '[.stacks.complete, .stacks.unknown]' '[0,7]'
 }
 
 test_a_deferred_chain_serves_all_samples_of_its_thread_and_no_others() {

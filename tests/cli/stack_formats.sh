@@ -61,6 +61,8 @@ test_perf_script_joins_deferred_call_chains_by_their_cookies() {
     px -c folded $file
     expect_equal "$(sort out | paste -sd ,)" 'exit 8,main;read 1,main;write 4,worker;leaf 2'
   done
+  px --json -c coverage profile
+  expect_json .stacks.complete 5
 }
 
 test_perf_script_passes_over_trace_errors_and_reports_them() {

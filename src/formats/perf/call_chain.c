@@ -4,7 +4,7 @@
 
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
-enum { FEWEST_CACHE_BITS = 10, MOST_CACHE_BITS = 18, BYTES_PER_SLOT = 256, FLAG_BITS = 5 };
+enum { FEWEST_CACHE_BITS = 10, MOST_CACHE_BITS = 18, BYTES_PER_SLOT = 256, FLAG_BITS = 3 };
 
 struct known_address {
     uint64_t address;
