@@ -22,8 +22,11 @@ static struct error *resolve_lines(const struct view *view, const bool *is_liste
 {
     struct frames *frames = view->frames;
     AUTO_FREE bool *wanted = NEW_ARRAY(bool, frames_location_count(frames));
-    for (size_t i = 0; i < frames_location_count(frames); i++)
-        wanted[i] = is_listed[view->frame_map.items[frames->first.items[i]].node];
+    for (uint32_t i = 0; i < frames->all.count; i++) {
+        uint32_t location = frames->all.items[i].location;
+        if (i == frames->first.items[location])
+            wanted[location] = is_listed[view->frame_map.items[i].node];
+    }
     return frames_resolve_lines(frames, wanted);
 }
 

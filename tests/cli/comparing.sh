@@ -112,4 +112,19 @@ test_profiles_that_measure_different_things_are_refused_when_they_are_chosen() {
   expect_match err 'share no sample type'
 }
 
+test_a_profile_that_is_not_in_use_changes_no_report() {
+  require_shared
+  printf '%s\n' 'main;parse;lex 30' 'main;evaluate 10' >stacks
+  local files=("$CORPUS/chess/cpu.prof" stacks "$CORPUS/calls/callgrind.out") index
+  local reports='top; top noinlines=on; top granularity=lines; top granularity=modules; tree; peek .
+    calltree; cycles; traces; list . 3; binaries; tags; folded; top focus=main'
+  for index in 0 1 2; do
+    px -c "$reports" "${files[index]}"
+    expect_match out '^Total: '
+    mv out alone
+    px -c "load '${files[1]}'; load '${files[2]}'; use $((index + 1)); $reports" "${files[0]}"
+    expect_nothing "$(diff alone out)" "what the others change in ${files[index]}"
+  done
+}
+
 run_tests

@@ -204,8 +204,10 @@ struct error *view_apply_filters(struct view *view)
         TRY(filter_samples(view));
     /* If no filter has to see inlined frames again, they can be left out for all stacks at once. */
     if (view->settings.no_inlines && !view->edits_stacks) {
-        for (uint32_t i = 0; i < frames_location_count(view->frames); i++)
-            view->inline_chains[i] = (struct frame_range){view_outermost_frame(view, i), 1};
+        for (uint32_t i = 0; i < frames_location_count(view->frames); i++) {
+            if (view->inline_chains[i].count)
+                view->inline_chains[i] = (struct frame_range){view_outermost_frame(view, i), 1};
+        }
     }
     return NULL;
 }

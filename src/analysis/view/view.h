@@ -106,7 +106,7 @@ struct view {
 
     VECTOR(struct node) nodes;
     VECTOR(struct mapped_frame) frame_map;
-    struct frame_range *inline_chains; /* by location */
+    struct frame_range *inline_chains; /* by location; empty for those of profiles not in use */
     uint32_t longest_inline_chain;
     uint32_t first_root;               /* the frame of the first synthetic_root */
     struct label_frames *label_frames; /* by label set; NULL without tagroot and tagleaf */
