@@ -22,12 +22,9 @@ static bool is_in_use(const struct session *session, const struct stat *status)
         is_input |= path_names_file(*path, status);
     vector_foreach (path, &recording->perf_maps)
         is_input |= path_names_file(*path, status);
-    for (uint32_t id = 0; session->resolution && id < recording->modules.count; id++) {
-        struct name_source source = resolution_name_source(session->resolution, id);
-        is_input |= path_names_file(source.path, status) ||
-                    (source.binary && path_names_file(binary_debug_path(source.binary), status));
-    }
-    return is_input;
+    for (uint32_t id = 0; session->resolution && id < recording->modules.count; id++)
+        is_input |= path_names_file(resolution_name_source(session->resolution, id).path, status);
+    return is_input || elf_store_has(&session->resolver.binaries.files, status);
 }
 
 static struct error *open_file(struct delivery *delivery, struct request *request, bool appends)

@@ -84,8 +84,15 @@ struct locations *locations_create(struct modules *modules)
     bool all_are_in_use = context->inputs.count == recording->inputs.count;
     for (size_t i = 0; !all_are_in_use && i < context->inputs.count; i++)
         mark_locations_of(locations, context_input(context, i));
+    AUTO_FREE bool *needs_names = NEW_ARRAY(bool, recording->modules.count);
     for (uint32_t id = 0; id < recording->locations.count; id++) {
-        if (all_are_in_use || locations->symbols.items[id].is_in_use)
+        const struct location *location = recording_location(recording, id);
+        bool is_in_use = locations->symbols.items[id].is_in_use |= all_are_in_use;
+        needs_names[location->module] |= is_in_use && !location->given_frames;
+    }
+    modules_preload(modules, needs_names);
+    for (uint32_t id = 0; id < recording->locations.count; id++) {
+        if (locations->symbols.items[id].is_in_use)
             locations->symbols.items[id] = symbolize(modules, recording_location(recording, id));
     }
     return locations;
@@ -108,6 +115,7 @@ static uint32_t add_location(struct locations *locations, const struct location 
     if (id == NO_ID) {
         id = (uint32_t)locations->symbols.count;
         vector_push(&locations->derived, *location);
+        modules_note_unwound(locations->modules, location);
         vector_extend(&locations->symbols, id + 1U);
     }
     if (!locations->symbols.items[id].is_in_use)

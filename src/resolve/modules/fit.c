@@ -63,6 +63,9 @@ static void find_suspects(struct address_check *check)
             is_suspect(check, location))
             key_pool_intern(&check->suspects, id);
     }
+    /* It is in no recorded stack, so it can count for the file, and never against it. */
+    if (check->use->first_unwound.offset)
+        is_suspect(check, &check->use->first_unwound);
 }
 
 /* The file that holds the trampoline may not have been found yet, so any return address in the C

@@ -10,8 +10,9 @@ struct module_use {
     const struct module *module; /* with the path and the mapping that it had in `input` */
     const struct input *input;   /* the first that lists it; NULL if none does */
     bool is_main;
-    string_vector directories; /* of the profiles that list it; the strings are borrowed */
-    id_vector locations;       /* all that lie in it, if it has no build id */
+    string_vector directories;     /* of the profiles that list it; the strings are borrowed */
+    id_vector locations;           /* all that lie in it, if it has no build id */
+    struct location first_unwound; /* a return address in it that unwinding found, or zero */
 };
 
 struct fit {

@@ -1,6 +1,7 @@
 #include "resolve/modules/modules.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "resolve/modules/kernel_symbols.h"
 #include "resolve/modules/layout.h"
@@ -74,6 +75,7 @@ void modules_destroy(struct modules *modules)
         free(*table);
     }
     vector_deinit(&modules->perf_maps);
+    arena_deinit(&modules->runtime_texts);
     arena_deinit(&modules->texts);
     free(modules);
 }
@@ -124,7 +126,7 @@ static struct name_source find_perf_map(struct modules *modules, const struct mo
     perf_map_read(path, table);
     vector_push(&modules->perf_maps, table);
     return (struct name_source){.runtime_symbols = table,
-                                .path = arena_copy(&modules->texts, slice_of(path))};
+                                .path = arena_copy(&modules->runtime_texts, slice_of(path))};
 }
 
 /* One table serves the kernel and all its modules, or all the generated code of one process. */
@@ -136,8 +138,9 @@ static struct name_source find_runtime_symbols(struct modules *modules,
     uint32_t id = key_pool_intern(&modules->runtime_keys, &key);
     if (id == modules->runtime_sources.count)
         vector_push(&modules->runtime_sources,
-                    is_kernel ? kernel_symbols_find(modules->context, use->input, &modules->texts)
-                              : find_perf_map(modules, use));
+                    is_kernel
+                        ? kernel_symbols_find(modules->context, use->input, &modules->runtime_texts)
+                        : find_perf_map(modules, use));
     return modules->runtime_sources.items[id];
 }
 
@@ -172,6 +175,13 @@ static void search_libraries_if_needed(struct modules *modules)
     }
 }
 
+void modules_note_unwound(struct modules *modules, const struct location *location)
+{
+    struct module_state *state = &modules->states[location->module];
+    if (!state->is_searched)
+        state->use.first_unwound = *location;
+}
+
 const struct name_source *modules_name_source(struct modules *modules, uint32_t id)
 {
     struct module_state *state = &modules->states[id];
@@ -181,6 +191,36 @@ const struct name_source *modules_name_source(struct modules *modules, uint32_t 
         search_module(modules, state);
     }
     return &state->source;
+}
+
+struct preload {
+    struct modules *modules;
+    const bool *is_needed;
+};
+
+/* Job 0 reads the binaries, and job 1 the code that has none. They share no state. */
+static void run_preload_job(void *context, size_t job)
+{
+    const struct preload *preload = context;
+    struct modules *modules = preload->modules;
+    for (uint32_t id = 0; id < modules->count; id++) {
+        if (!preload->is_needed[id] || is_image(modules_get(modules, id)) != (job == 0))
+            continue;
+        if (job == 1 && !modules->states[id].is_searched)
+            search_module(modules, &modules->states[id]);
+        struct binary *binary = job == 0 ? modules_name_source(modules, id)->binary : NULL;
+        if (binary)
+            binary_symbols(binary);
+    }
+}
+
+void modules_preload(struct modules *modules, const bool *is_needed)
+{
+    bool needs_kernel = false;
+    for (uint32_t id = 0; id < modules->count; id++)
+        needs_kernel |= is_needed[id] && modules_get(modules, id)->kind == MODULE_KERNEL;
+    if (needs_kernel)
+        parallel_for(2, run_preload_job, &(struct preload){modules, is_needed});
 }
 
 const char *modules_name(struct modules *modules, uint32_t id)

@@ -23,13 +23,14 @@ struct modules {
     size_t count;
     named_files named;
     bool libraries_are_searched;
+    struct arena texts;
     KEY_POOL(const struct elf_file *) chosen_files;
     VECTOR(struct binary *) chosen_binaries; /* each of those files with its debug file */
 
     KEY_POOL(struct runtime_key) runtime_keys;
     VECTOR(struct name_source) runtime_sources; /* parallel to `runtime_keys` */
     VECTOR(struct symbol_table *) perf_maps;
-    struct arena texts;
+    struct arena runtime_texts;
 };
 
 struct modules *modules_create(const struct resolve_context *context);
@@ -40,6 +41,14 @@ static inline const struct module *modules_get(const struct modules *modules, ui
 {
     return modules->states[id].use.module;
 }
+
+/* A library that was never sampled has no location in the profile. The return address by which
+ * unwinding first reaches it is then the only evidence for choosing its file. */
+void modules_note_unwound(struct modules *modules, const struct location *location);
+
+/* The kernel takes as long to list its symbols as a large binary takes to read. If it is among the
+ * modules that are needed, this reads it side by side with the others. */
+void modules_preload(struct modules *modules, const bool *is_needed);
 
 /* Empty for a module that no input in use lists. */
 const struct name_source *modules_name_source(struct modules *modules, uint32_t id);

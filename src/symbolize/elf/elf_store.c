@@ -90,6 +90,13 @@ const struct elf_file *elf_store_own_vdso(struct elf_store *store)
     return store->own_vdso;
 }
 
+bool elf_store_has(const struct elf_store *store, const struct stat *status)
+{
+    struct file_identity identity = {status->st_dev, status->st_ino, file_stamp_of(status)};
+    uint32_t id = key_pool_find(&store->identities, &identity);
+    return id != NO_ID && store->files.items[id];
+}
+
 void elf_store_refresh(struct elf_store *store)
 {
     vector_foreach (state, &store->by_path) {

@@ -45,6 +45,9 @@ const elf_file_vector *elf_store_list(struct elf_store *store, const char *direc
 /* The vDSO of this very process, or NULL. */
 const struct elf_file *elf_store_own_vdso(struct elf_store *store);
 
+/* Whether the file with this status is one of those that it has open. */
+bool elf_store_has(const struct elf_store *store, const struct stat *status);
+
 /* Makes it look again at where each path leads, as files may have been built or moved. */
 void elf_store_refresh(struct elf_store *store);
 
