@@ -82,7 +82,9 @@ expect_nothing() {
 }
 
 # Usage: expect_equal ACTUAL EXPECTED [WHAT]
+# Two commands that both went wrong would print the same nothing, so EXPECTED may not be empty.
 expect_equal() {
+  [[ -n $2 ]] || fail "${3:+$3: }the expected value is empty; if that is meant, use expect_nothing"
   [[ $1 == "$2" ]] || fail "${3:+$3: }expected '$2', got '$1'"
 }
 

@@ -52,6 +52,7 @@ test_a_failure_in_a_subshell_counts() {
 test_what_is_not_there_meets_no_expectation() {
   expect_failure : 'px; expect_nothing "$(json .rows[])"' 'there is no report'
   expect_failure 'echo text' 'px; expect_nothing "$(json .rows[])"' 'jq cannot apply'
+  expect_failure : 'expect_equal "$(px)" "$(px)"' 'the expected value is empty'
   expect_failure : 'expect_no_match absent word' 'absent cannot be searched'
   expect_failure : 'expect_empty absent' 'absent should be empty'
   SHARED=$PWD expect_failure : 'for file in $(public_files); do :; done' 'lists no file'
