@@ -7,8 +7,8 @@ test_every_public_file_has_its_expected_totals() {
   local file
   for file in $(public_files); do
     px --json -c info "$SHARED/public/$file"
-    expect_json '.sample_types[].total | select(. != 0)' \
-      "$(awk -F '\t' -v file="$file" '$1 == file && $3 != 0 { print $3 }' "$PUBLIC_TABLE" | paste -sd ' ')"
+    expect_json '[.sample_types[].total | select(. != 0)]' \
+      "[$(awk -F '\t' -v file="$file" '$1 == file && $3 != 0 { print $3 }' "$PUBLIC_TABLE" | paste -sd ,)]"
   done
 }
 
