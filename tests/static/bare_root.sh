@@ -92,7 +92,7 @@ test_what_is_left_out_is_named_when_it_is_needed() {
   expect_match err 'static pexplore cannot load libdebuginfod'
 }
 
-# Capstone does not know every instruction of these functions.
+# Capstone 4 does not know every instruction of these functions.
 test_no_instruction_is_decoded_from_the_middle_of_another() {
   [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
   local library
@@ -100,9 +100,20 @@ test_no_instruction_is_decoded_from_the_middle_of_another() {
   objdump -d --no-show-raw-insn "$library" | awk '/^ +[0-9a-f]+:/ { sub(":", "", $1); print }' >theirs
   awk '/%k[0-7]|%zmm/ { print 1, $1 }' theirs | "$TOOLS/write_cpu_profile" 10000 >cpu.prof
   px -c 'disasm . trim=off' "$library" cpu.prof
-  is_built_with HAVE_ZYDIS || expect_match out 'bytes that only a pexplore built with Zydis can decode'
   awk '$1 ~ /^(\.|[0-9]+ms)$/ { print $3 }' out | sort -u >ours
+  (($(wc -l <ours) > 1000))
   expect_nothing "$(cut -d ' ' -f 1 theirs | sort -u | comm -13 - ours)" "addresses that objdump lacks"
+}
+
+# No 64-bit instruction starts with the byte 6, so every version of Capstone stops there.
+test_the_rest_of_a_function_that_cannot_be_decoded_is_one_row() {
+  [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
+  ! is_built_with HAVE_ZYDIS || skip "needs a build without Zydis"
+  printf '%s\n' '.globl f' '.type f, @function' 'f: nop' '.byte 6' nop ret '.size f, . - f' >f.s
+  cc -shared -nostdlib -o f.so f.s
+  nm f.so | awk '$3 == "f" { print 1, $1 }' | "$TOOLS/write_cpu_profile" 10000 >cpu.prof
+  px -c 'disasm ^f$' f.so cpu.prof
+  expect_match out '\(3 bytes that only a pexplore built with Zydis can decode\)'
 }
 
 run_tests
