@@ -5,6 +5,9 @@
 
 #define ALARMING_SHARE 0.02
 
+/* More inputs than this are judged together, as nobody reads a warning for each of a fleet. */
+enum { MOST_JUDGED_APART = 16 };
+
 /* Each of these follows a percentage. */
 static const char *const complaints[FINDING_KIND_COUNT] = {
     [FINDING_MISSING_TIME] = "of the CPU time is missing",
@@ -20,7 +23,9 @@ static const char *const complaints[FINDING_KIND_COUNT] = {
     [FINDING_UNMAPPED] = "is in no mapping",
 };
 
-static void warn_of_coverage(struct report *report, const struct coverage *coverage)
+/* `subject` goes before the warning. */
+static void warn_of_coverage(struct report *report, const struct coverage *coverage,
+                             const char *subject)
 {
     const struct finding *findings = coverage->findings;
     AUTO_BUFFER struct buffer text = {0};
@@ -37,10 +42,10 @@ static void warn_of_coverage(struct report *report, const struct coverage *cover
     if (text.size == 0 && affected > ALARMING_SHARE)
         buffer_format(&text, "%s has no name or a faulty stack", share_text(affected).text);
     if (coverage->total == 0)
-        report_add_note(report, NOTE_WARNING, "the profile holds no %s",
+        report_add_note(report, NOTE_WARNING, "%sthe profile holds no %s", subject,
                         coverage->view->measure.is_exact ? "costs" : "samples");
     else if (text.size)
-        report_add_note(report, NOTE_WARNING, "%s. See `coverage`.", buffer_text(&text));
+        report_add_note(report, NOTE_WARNING, "%s%s. See `coverage`.", subject, buffer_text(&text));
 }
 
 static void warn_of_unused_binaries(struct report *report, const struct query *query)
@@ -63,24 +68,47 @@ static void warn_of_unused_binaries(struct report *report, const struct query *q
     }
 }
 
-struct error *health_report_create(struct report **report, struct query query, int64_t cputime)
+/* Says which of the loaded profiles a warning is about, if there is a choice. */
+static const char *name_subject(struct report *report, const struct recording *recording,
+                                const id_vector *inputs)
 {
-    report_create(sizeof **report, report, NULL);
-    struct view *view = &(*report)->view;
-    struct view_settings settings = coverage_view_settings(&query.settings);
-    query.selection.base.count = 0;
-    struct error *error = view_init(view, query.resolution, &query.selection, &settings, 0);
+    const char *first = recording->inputs.items[inputs->items[0]]->name;
+    if (inputs->count > 1)
+        return arena_format(&report->storage, "%s and %zu more, together: ", first,
+                            inputs->count - 1);
+    return recording->inputs.count > 1 ? arena_format(&report->storage, "%s: ", first) : "";
+}
+
+static struct error *judge_inputs(struct report *report, const struct query *query,
+                                  id_vector inputs, int64_t cputime)
+{
+    struct view_settings settings = coverage_view_settings(&query->settings);
+    struct selection selection = {.inputs = inputs};
+    CLEANUP(view_deinit) struct view view = {0};
+    struct error *error = view_init(&view, query->resolution, &selection, &settings, 0);
     if (error && error->kind == ERROR_INTERRUPTED)
         return error;
-    warn_of_unused_binaries(*report, &query);
     if (error) {
         /* An option may yet mend it. If none does, the first report fails with the same error. */
         error_destroy(error);
         return NULL;
     }
     CLEANUP(coverage_deinit) struct coverage coverage;
-    coverage_init(&coverage, view, cputime);
-    warn_of_coverage(*report, &coverage);
+    coverage_init(&coverage, &view, cputime);
+    warn_of_coverage(report, &coverage, name_subject(report, query->recording, &inputs));
+    return NULL;
+}
+
+struct error *health_report_create(struct report **report, struct query query, int64_t cputime)
+{
+    report_create(sizeof **report, report, NULL);
+    id_vector inputs = query.selection.inputs;
+    warn_of_unused_binaries(*report, &query);
+    /* The CPU time is that of all the inputs. */
+    if (cputime || inputs.count > MOST_JUDGED_APART)
+        return judge_inputs(*report, &query, inputs, cputime);
+    vector_foreach (input, &inputs)
+        TRY(judge_inputs(*report, &query, (id_vector){.items = input, .count = 1}, 0));
     return NULL;
 }
 

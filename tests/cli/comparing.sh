@@ -75,6 +75,17 @@ test_profiles_are_loaded_chosen_and_dropped_as_a_base() {
   px_exits 1 -diff before
 }
 
+test_a_warning_names_its_file_when_there_are_several() {
+  write_pair
+  echo 'main 0' >idle
+  px -top idle
+  expect_match err '^warning: the profile holds no samples'
+  px -top before idle after
+  expect_equal "$(cat err)" 'warning: idle: the profile holds no samples'
+  px -top -diff_base idle after
+  expect_equal "$(cat err)" 'warning: idle: the profile holds no samples'
+}
+
 test_different_measures_are_never_added() {
   printf '%s\n' 'events: Ir' 'fn=main' '1 5' >instructions
   write_pair
