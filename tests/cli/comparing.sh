@@ -53,7 +53,19 @@ test_percentages_are_of_the_base_or_of_what_is_left() {
   px --json -top -base=before -drop_negative after
   expect_json '[.total, .rows[].name]' '[460,"hot","steady","main"]'
   px --json -diff -normalize -diff_base=before after
-  expect_json '[.total, .rows[0].after]' '[500,349]'
+  expect_json '[.total, (.rows[0].after * 1000 | round)]' '[500,348837]'
+}
+
+test_normalize_scales_sums_and_not_samples() {
+  echo 'main;hot 400' >before
+  { cat before && seq -f 'main;caller%g;new 1' 600; } >after
+  px --json -c 'diff ^new$; calltree -up 1 ^new$' -normalize -diff_base before after
+  expect_json '.rows[0] | [.name, .after // .cum]' '["new",240] ["new",240]'
+
+  { echo 'main;hot 100' && seq -f 'main;caller%g;tail 1' 100; } >once
+  { echo 'main;hot 300' && seq -f 'main;caller%g;tail 1' 300; } >thrice
+  px --json -c 'diff show=hot|tail' -normalize -diff_base once thrice
+  expect_equal "$(changes)" 'hot:100>100:false tail:100>100:false'
 }
 
 test_max_regression_fails_only_beyond_noise() {

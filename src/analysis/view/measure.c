@@ -102,7 +102,7 @@ static int64_t size_of_unit(const char *name)
     return unit ? unit->size : 1;
 }
 
-static int64_t greatest_common_divisor(int64_t a, int64_t b)
+int64_t greatest_common_divisor(int64_t a, int64_t b)
 {
     while (b) {
         int64_t remainder = a % b;

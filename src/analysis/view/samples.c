@@ -1,6 +1,4 @@
 /* Which samples a view has, and what they weigh. */
-#include <math.h>
-
 #include "analysis/view/labels.h"
 #include "analysis/view/stages.h"
 #include "base/memory.h"
@@ -74,25 +72,6 @@ static struct error *gather_arcs(struct view *view, uint32_t index)
         if (__builtin_mul_overflow(value, measured->factor, &gathered.value))
             return overflow_error();
         vector_push(&view->arcs, gathered);
-    }
-    return NULL;
-}
-
-/* Scales the inputs so that their sum is that of the base. */
-static struct error *normalize(struct view *view)
-{
-    double sums[2] = {0};
-    for (size_t i = 0; i < view->samples.count; i++)
-        sums[view->samples.items[i].is_base] += (double)view->values.items[i];
-    view->normalizing_factor = sums[false] != 0 ? -sums[true] / sums[false] : 0;
-    double magnitude = 0;
-    for (size_t i = 0; i < view->samples.count; i++) {
-        double factor = view->samples.items[i].is_base ? 1 : view->normalizing_factor;
-        double value = (double)view->values.items[i] * factor;
-        magnitude += fabs(value);
-        if (magnitude >= (double)INT64_MAX / 2)
-            return overflow_error();
-        view->values.items[i] = llround(value);
     }
     return NULL;
 }
@@ -191,7 +170,7 @@ struct error *view_gather_samples(struct view *view)
     view->has_base |= view->first_base_input < view->measure.inputs.count;
     view->normalizing_factor = 1;
     if (view->settings.normalize && view->has_base)
-        TRY(normalize(view));
+        TRY(view_normalize(view));
     view_take_total(view);
     return NULL;
 }

@@ -9,6 +9,9 @@ MUST_CHECK struct error *view_build_nodes(struct view *view);
 /* Fills the samples and their values, the arcs, and the total. */
 MUST_CHECK struct error *view_gather_samples(struct view *view);
 
+/* For the `normalize` setting. It may make the measure's scale finer. */
+MUST_CHECK struct error *view_normalize(struct view *view);
+
 /* Gives callers to the samples of inputs that have only arcs. */
 MUST_CHECK struct error *view_estimate_stacks(struct view *view);
 
