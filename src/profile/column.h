@@ -12,6 +12,7 @@ struct column {
     int64_t period;         /* the stored value of one raw sample, if all weigh the same; else 0 */
     bool is_exact;          /* everything was counted, so there is no sampling noise */
     bool lacks_call_chains; /* its samples are bare leaves, even if other columns' have stacks */
+    bool is_whole_run; /* its type is only a title, so it goes with any other input's like column */
 
     value_vector values;     /* by sample */
     value_vector counts;     /* by sample: the raw samples behind the value; empty if unknown */

@@ -94,12 +94,34 @@ const struct column *column_named(const struct recording *recording, const struc
     return column ? column : find_column(recording, input, &query);
 }
 
+/* NULL if there is none, or if the user named a type that the input has too. */
+static const struct column *find_whole_run(const struct recording *recording,
+                                           const struct input *input, const struct column *column,
+                                           const char *asked_name)
+{
+    bool is_asked_for = strings_equal(asked_name, recording_string(recording, column->type));
+    const struct column *found = NULL;
+    vector_foreach (other, &input->columns) {
+        if (is_asked_for && other->type == column->type)
+            return NULL;
+        if (!found && other->is_whole_run &&
+            units_convert(recording_string(recording, column->unit),
+                          recording_string(recording, other->unit)))
+            found = other;
+    }
+    return found;
+}
+
 const struct column *column_like(const struct recording *recording, const struct input *input,
                                  const struct input *owner, const struct column *column,
                                  const char *asked_name)
 {
     if (input == owner)
         return column;
+    const struct column *whole_run =
+        column->is_whole_run ? find_whole_run(recording, input, column, asked_name) : NULL;
+    if (whole_run)
+        return whole_run;
     struct query query = {
         .type = recording_string(recording, column->type),
         .unit = recording_string(recording, column->unit),
