@@ -59,6 +59,9 @@ static struct error *gather_arcs(struct view *view, uint32_t index)
 {
     const struct measured_input *measured = &view->measure.inputs.items[index];
     const struct input *input = measured->input;
+    const struct column *column = measured->column;
+    /* A call can cost less than nothing only where a function can, as by freeing memory. */
+    int64_t least_value = column->total < column->magnitude ? -INT64_MAX : 0;
     for (size_t i = 0; i < input->arcs.count; i++) {
         const struct arc *arc = &input->arcs.items[i];
         struct view_arc gathered = {
@@ -68,7 +71,9 @@ static struct error *gather_arcs(struct view *view, uint32_t index)
             .input = index,
             .reenters = arc->flags & ARC_REENTERS,
         };
-        int64_t value = MAX(value_at(&measured->column->arc_values, i), 0);
+        int64_t value = MAX(value_at(&column->arc_values, i), least_value);
+        if (measured->values == &column->counts)
+            value = column->period ? value / column->period : 0;
         if (__builtin_mul_overflow(value, measured->factor, &gathered.value))
             return overflow_error();
         vector_push(&view->arcs, gathered);
