@@ -10,15 +10,33 @@ struct plt_stub {
     size_t size;
 };
 
-/* How calls are encoded. Each decoder gets the code from the instruction's first byte on. */
+enum jump_kind {
+    JUMP_NONE,
+    JUMP_DIRECT,
+    JUMP_SHORT, /* direct too, but of so few bytes that other instructions often look like one */
+    JUMP_INDIRECT,
+    JUMP_RETURN,
+};
+
+struct jump {
+    enum jump_kind kind;
+    bool is_conditional;
+    size_t size;
+    uint64_t target; /* of a direct one */
+};
+
+/* How calls and jumps are encoded. Each decoder gets the code from the instruction's first byte on.
+ */
 struct call_encoding {
     size_t direct_size;
     bool (*decode_direct)(struct slice code, uint64_t address, uint64_t *target);
 
     size_t shortest_indirect;
     size_t longest_indirect;
-    bool (*is_indirect)(struct slice instruction); /* one whole call, and no more */
+    size_t (*measure_indirect)(struct slice code); /* 0 if it is no indirect call */
     size_t longest_prefix;                         /* in bytes, which the decoders do not take */
+
+    struct jump (*decode_jump)(struct slice code, uint64_t address);
 
     /* The code to which a signal handler returns. The list ends with an empty one. */
     const struct slice *signal_trampolines;

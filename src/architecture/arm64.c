@@ -10,6 +10,13 @@ static const uint32_t BL = 0x94000000;
 static const uint32_t BL_MASK = 0xfc000000;
 static const uint32_t BLR = 0xd63f0000; /* and its forms that authenticate the pointer */
 static const uint32_t BLR_MASK = 0xfefff000;
+static const uint32_t B = 0x14000000;  /* under BL_MASK */
+static const uint32_t BR = 0xd61f0000; /* this and the next under BLR_MASK */
+static const uint32_t RET = 0xd65f0000;
+static const uint32_t B_IF = 0x54000000;
+static const uint32_t B_IF_MASK = 0xff000000;
+static const uint32_t CBZ = 0x34000000; /* and CBNZ */
+static const uint32_t CBZ_MASK = 0x7e000000;
 static const uint32_t ADRP_X16 = 0x90000010;
 static const uint32_t ADRP_MASK = 0x9f00001f;
 static const uint32_t LDR_X17_X16 = 0xf9400211;
@@ -30,9 +37,28 @@ static bool decode_direct_call(struct slice code, uint64_t address, uint64_t *ta
     return (instruction & BL_MASK) == BL;
 }
 
-static bool is_indirect_call(struct slice instruction)
+static size_t measure_indirect_call(struct slice code)
 {
-    return (first_instruction(instruction) & BLR_MASK) == BLR;
+    return (first_instruction(code) & BLR_MASK) == BLR ? INSTRUCTION_BYTES : 0;
+}
+
+static struct jump decode_jump(struct slice code, uint64_t address)
+{
+    uint32_t instruction = first_instruction(code);
+    struct jump jump = {.size = INSTRUCTION_BYTES};
+    if ((instruction & BL_MASK) == B) {
+        jump.kind = JUMP_DIRECT;
+        jump.target = address + extend_sign(instruction & ~BL_MASK, 26) * INSTRUCTION_BYTES;
+    } else if ((instruction & B_IF_MASK) == B_IF || (instruction & CBZ_MASK) == CBZ) {
+        jump.kind = JUMP_DIRECT;
+        jump.is_conditional = true;
+        jump.target = address + extend_sign(instruction >> 5 & 0x7ffff, 19) * INSTRUCTION_BYTES;
+    } else if ((instruction & BLR_MASK) == BR) {
+        jump.kind = JUMP_INDIRECT;
+    } else if ((instruction & BLR_MASK) == RET) {
+        jump.kind = JUMP_RETURN;
+    }
+    return jump;
 }
 
 /* [bti c] adrp x16, page; ldr x17, [x16, offset]; ...; br x17 */
@@ -63,7 +89,8 @@ static const struct call_encoding calls = {
     .decode_direct = decode_direct_call,
     .shortest_indirect = INSTRUCTION_BYTES,
     .longest_indirect = INSTRUCTION_BYTES,
-    .is_indirect = is_indirect_call,
+    .measure_indirect = measure_indirect_call,
+    .decode_jump = decode_jump,
     /* mov x8, #__NR_rt_sigreturn; svc #0 */
     .signal_trampolines =
         (const struct slice[]){{MACHINE_CODE("\x68\x11\x80\xd2\x01\x00\x00\xd4")}, {0}},

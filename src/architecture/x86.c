@@ -7,8 +7,16 @@
 enum {
     CALL_RELATIVE = 0xe8,
     CALL_RELATIVE_BYTES = 5,
-    GROUP_5 = 0xff, /* a call if the ModRM byte's middle field says so */
+    JUMP_RELATIVE = 0xe9,
+    JUMP_NEARBY = 0xeb,
+    JUMP_NEARBY_IF = 0x70,
+    TWO_BYTE_OPCODE = 0x0f,
+    JUMP_IF = 0x80, /* the second of the two bytes */
+    CONDITION_MASK = 0x0f,
+    RETURN = 0xc3,
+    GROUP_5 = 0xff, /* a call or a jump, as the ModRM byte's middle field says */
     GROUP_5_CALL = 2,
+    GROUP_5_JUMP = 4,
     MODE_REGISTER = 3,
     HAS_INDEX_BYTE = 4,
     NO_BASE = 5,
@@ -29,13 +37,14 @@ static bool decode_direct_call(struct slice bytes, uint64_t address, uint64_t *t
     return !code.failed;
 }
 
-static bool is_indirect_call(struct slice instruction)
+/* The size of an indirect call or jump, as `operation` says; 0 if the bytes start with neither. */
+static size_t group_5_size(struct slice bytes, unsigned operation)
 {
-    struct byte_reader code = byte_reader_of(instruction, false);
+    struct byte_reader code = byte_reader_of(bytes, false);
     uint8_t opcode = read_u8(&code);
     uint8_t operand = read_u8(&code);
-    if (opcode != GROUP_5 || (operand >> 3 & 7) != GROUP_5_CALL)
-        return false;
+    if (opcode != GROUP_5 || (operand >> 3 & 7) != operation)
+        return 0;
     unsigned mode = operand >> 6;
     unsigned base = operand & 7U;
     if (mode != MODE_REGISTER && base == HAS_INDEX_BYTE)
@@ -44,7 +53,36 @@ static bool is_indirect_call(struct slice instruction)
         read_u8(&code);
     else if (mode == 2 || (mode == 0 && base == NO_BASE))
         read_u32(&code);
-    return !code.failed && !bytes_remain(&code);
+    return code.failed ? 0 : bytes.size - bytes_left(&code).size;
+}
+
+static size_t measure_indirect_call(struct slice code)
+{
+    return group_5_size(code, GROUP_5_CALL);
+}
+
+static struct jump decode_jump(struct slice bytes, uint64_t address)
+{
+    struct byte_reader code = byte_reader_of(bytes, false);
+    uint8_t opcode = read_u8(&code);
+    struct jump jump = {.is_conditional = opcode != JUMP_RELATIVE && opcode != JUMP_NEARBY};
+    if (opcode == RETURN)
+        return (struct jump){.kind = JUMP_RETURN, .size = 1};
+    if (opcode == GROUP_5) {
+        size_t size = group_5_size(bytes, GROUP_5_JUMP);
+        return (struct jump){.kind = size ? JUMP_INDIRECT : JUMP_NONE, .size = size};
+    }
+    if (opcode == JUMP_NEARBY || (opcode & ~CONDITION_MASK) == JUMP_NEARBY_IF) {
+        jump.kind = JUMP_SHORT;
+        jump.target = extend_sign(read_u8(&code), 8);
+    } else if (opcode == JUMP_RELATIVE ||
+               (opcode == TWO_BYTE_OPCODE && (read_u8(&code) & ~CONDITION_MASK) == JUMP_IF)) {
+        jump.kind = JUMP_DIRECT;
+        jump.target = read_displacement(&code);
+    }
+    jump.size = bytes.size - bytes_left(&code).size;
+    jump.target += address + jump.size;
+    return code.failed ? (struct jump){0} : jump;
 }
 
 /* [endbr64] [mov $index, %r11d] [bnd] jmp *slot(%rip) */
@@ -78,8 +116,9 @@ static const struct call_encoding calls = {
     .decode_direct = decode_direct_call,
     .shortest_indirect = 2,
     .longest_indirect = 7,
-    .is_indirect = is_indirect_call,
+    .measure_indirect = measure_indirect_call,
     .longest_prefix = 2, /* notrack or bnd, and REX */
+    .decode_jump = decode_jump,
     .signal_trampolines = signal_trampolines,
 };
 

@@ -89,15 +89,19 @@ static void write_verdict(struct output *output, const struct coverage_report *r
         output_line(output, STYLE_BAD, "the profile holds no samples");
         return;
     }
-    output_line(output, result->is_sound ? STYLE_GOOD : STYLE_BAD,
-                "%s of the %s can be trusted (%s)%s", share_text(result->trusted_share).text,
-                coverage->recorded_share < 1 ? "run" : "profile",
-                amount_text(&result->report.amounts, coverage->trusted).text,
-                result->may_lack_much ? ", but much may be missing" : "");
+    AUTO_BUFFER struct buffer text = {0};
+    buffer_format(&text, "flat %s trusted; cum ", share_text(result->flat_share).text);
+    if (coverage->why_cum_is_unchecked)
+        buffer_format(&text, "cannot be checked: %s", coverage->why_cum_is_unchecked);
+    else
+        buffer_format(&text, "%s trusted", share_text(result->trusted_share).text);
+    if (result->may_lack_much)
+        buffer_add_text(&text, "; but much may be missing");
+    output_line(output, result->is_sound ? STYLE_GOOD : STYLE_BAD, "%s", buffer_text(&text));
     output_line(output, STYLE_PLAIN, "Total: %s", result->total);
-    if (coverage->counts_leaves_only)
-        output_line(output, STYLE_PLAIN,
-                    "The file cannot tell if stacks are whole, so only leaves count.");
+    if (coverage->recorded_share < 1)
+        output_line(output, STYLE_PLAIN, "The verdict is on the whole run, of which that is %s.",
+                    share_text(coverage->recorded_share).text);
 }
 
 static void write_culprits(struct output *output, const struct finding *finding,
@@ -216,9 +220,18 @@ static void put_json(struct json *json, const struct report *report)
     const struct coverage *coverage = &result->coverage;
     const struct amounts *amounts = &report->amounts;
     json_put_total(json, report);
-    json_put_amount(json, "trusted", amounts, coverage->trusted);
+    json_put_amount(json, "trusted", amounts, coverage_trusted(coverage));
     json_put_real(json, "percent", result->trusted_share * 100);
-    json_put_boolean(json, "leaves_only", coverage->counts_leaves_only);
+    json_put_real(json, "flat_percent", result->flat_share * 100);
+    if (coverage->why_cum_is_unchecked)
+        json_put_null(json, "cum_percent");
+    else
+        json_put_real(json, "cum_percent", result->trusted_share * 100);
+    if (result->has_threshold)
+        json_put_boolean(json, "passed", !report->failed_check);
+    else
+        json_put_null(json, "passed");
+    json_put_boolean(json, "leaves_only", coverage->why_cum_is_unchecked);
     put_classes(json, "stacks", amounts, stack_class_names, coverage->stacks, STACK_CLASS_COUNT);
     put_classes(json, "leaves", amounts, leaf_class_names, coverage->leaves, LEAF_CLASS_COUNT);
     json_put_integer_if(json, "depth_limit", coverage->depth_limit, coverage->depth_limit);

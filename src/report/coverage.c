@@ -64,6 +64,7 @@ static void add_verdict(struct coverage_report *result)
     int64_t cputime = coverage->expected_time;
     bool may_lack_time =
         findings[FINDING_SUSPECT_RATE].is_found || findings[FINDING_OUTSIDE_HISTOGRAM].is_found;
+    result->flat_share = coverage_flat_share(coverage);
     result->trusted_share = coverage_share(coverage);
     result->may_lack_much = findings[FINDING_DAMAGED_FILE].is_found || (may_lack_time && !cputime);
     result->is_sound = result->trusted_share >= SOUND_SHARE && !result->may_lack_much;
@@ -78,6 +79,8 @@ static struct error *check_threshold(const struct coverage *coverage, double min
     double share = coverage_share(coverage);
     if (min_coverage < 0)
         return NULL;
+    if (coverage->total == 0)
+        return error_create(ERROR_FAILED, "min_coverage cannot be met by an empty profile");
     if (share * 100 + rounding < min_coverage)
         return error_create(ERROR_FAILED, "coverage is %s, below min_coverage=%g",
                             share_text(share).text, min_coverage);
@@ -103,6 +106,7 @@ struct error *coverage_report_create(struct report **report, struct query query,
     result->total = describe_total(*report, &view->measure, &result->report.amounts);
     add_verdict(result);
     add_findings(result);
+    result->has_threshold = min_coverage >= 0;
     result->report.failed_check = check_threshold(&result->coverage, min_coverage);
     return NULL;
 }

@@ -17,7 +17,9 @@ struct coverage_report {
     struct report report;
     struct coverage coverage;
     const char *total; /* in words */
-    double trusted_share;
+    double flat_share;
+    double trusted_share; /* for cum, or else for flat: what min_coverage tests */
+    bool has_threshold;
     bool may_lack_much; /* time may be missing, and nothing tells how much */
     bool is_sound;
     bool exceeds_cputime; /* the samples add up to clearly more time than the run took */

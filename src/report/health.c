@@ -16,6 +16,7 @@ static const char *const complaints[FINDING_KIND_COUNT] = {
     [FINDING_TRUNCATED] = "of the stacks are truncated",
     [FINDING_BROKEN] = "of the stacks are broken",
     [FINDING_SKIPPED_CALLER] = "of the stacks skip a caller",
+    [FINDING_UNCHECKED_STACKS] = "of the stacks cannot be checked",
     [FINDING_WRONG_BINARY] = "is unnamed, as its binary does not fit",
     [FINDING_MISSING_BINARY] = "is unnamed, as its binary is missing",
     [FINDING_NO_SYMBOL] = "is in code without symbols",
@@ -38,9 +39,10 @@ static void warn_of_coverage(struct report *report, const struct coverage *cover
             buffer_format(&text, " %s", complaints[kind]);
         }
     }
-    double affected = coverage->total ? (double)coverage->affected / (double)coverage->total : 0;
-    if (text.size == 0 && affected > ALARMING_SHARE)
-        buffer_format(&text, "%s has no name or a faulty stack", share_text(affected).text);
+    double untrusted = 1 - coverage_share(coverage);
+    if (text.size == 0 && untrusted > ALARMING_SHARE)
+        buffer_format(&text, "%s has no name or a faulty stack, or is missing",
+                      share_text(untrusted).text);
     if (coverage->total == 0)
         report_add_note(report, NOTE_WARNING, "%sthe profile holds no %s", subject,
                         coverage->view->measure.is_exact ? "costs" : "samples");
@@ -107,8 +109,12 @@ struct error *health_report_create(struct report **report, struct query query, i
     /* The CPU time is that of all the inputs. */
     if (cputime || inputs.count > MOST_JUDGED_APART)
         return judge_inputs(*report, &query, inputs, cputime);
+    size_t known_notes = (*report)->notes.count;
     vector_foreach (input, &inputs)
         TRY(judge_inputs(*report, &query, (id_vector){.items = input, .count = 1}, 0));
+    /* Stacks that cannot be checked lower the verdict only beside others that can. */
+    if (inputs.count > 1 && (*report)->notes.count == known_notes)
+        return judge_inputs(*report, &query, inputs, 0);
     return NULL;
 }
 

@@ -35,17 +35,23 @@ struct resolution *resolution_create(struct resolver *resolver, const struct rec
     return resolution;
 }
 
+static void forget_stacks(struct resolution *resolution)
+{
+    vector_foreach (input, &resolution->inputs)
+        checked_stacks_deinit(&resolution->checked[*input]);
+    stack_table_deinit(&resolution->stacks);
+    locations_destroy(resolution->locations);
+    resolution->locations = NULL;
+}
+
 void resolution_destroy(struct resolution *resolution)
 {
     if (!resolution)
         return;
     for (size_t depth = 0; depth < FRAME_DEPTH_COUNT; depth++)
         frames_destroy(resolution->frames[depth]);
-    vector_foreach (input, &resolution->inputs)
-        checked_stacks_deinit(&resolution->checked[*input]);
+    forget_stacks(resolution);
     free(resolution->checked);
-    stack_table_deinit(&resolution->stacks);
-    locations_destroy(resolution->locations);
     modules_destroy(resolution->modules);
     vector_deinit(&resolution->inputs);
     free((char *)resolution->settings.binary_path);
@@ -71,6 +77,22 @@ bool resolution_is_for(const struct resolution *resolution, struct id_list input
     return is_same && settings_equal(&resolution->settings, settings);
 }
 
+/* Each round refuses a file that was not refused before, so the rounds come to an end. */
+static struct error *resolve_stacks(struct resolution *resolution)
+{
+    for (bool has_refused = true; has_refused;) {
+        has_refused = false;
+        if (!resolution->locations)
+            resolution->locations = locations_create(resolution->modules);
+        struct error *error = check_stacks(resolution->locations, &resolution->stacks,
+                                           resolution->checked, &has_refused);
+        if (has_refused)
+            forget_stacks(resolution);
+        TRY(error);
+    }
+    return NULL;
+}
+
 static bool has_binaries(const struct locations *locations)
 {
     vector_foreach (symbol, &locations->symbols) {
@@ -83,9 +105,7 @@ static bool has_binaries(const struct locations *locations)
 struct error *resolution_frames(struct resolution *resolution, enum frame_depth depth,
                                 struct frames **frames)
 {
-    if (!resolution->locations)
-        resolution->locations = locations_create(resolution->modules);
-    TRY(check_stacks(resolution->locations, &resolution->stacks, resolution->checked));
+    TRY(resolve_stacks(resolution));
     /* Without binaries both depths give the same frames, so only one is made. */
     if (!has_binaries(resolution->locations))
         depth = FRAMES_WITH_INLINES;

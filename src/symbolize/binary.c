@@ -19,9 +19,11 @@ struct binary {
 
     struct symbol_table symbols;
     struct symbol_table bounds;
+    struct exports exports;
     struct chain_reader chains;
     bool has_symbols;
     bool has_bounds;
+    bool has_exports;
     bool has_chains;
 };
 
@@ -41,6 +43,7 @@ void binary_destroy(struct binary *binary)
     search_scope_deinit(&binary->scope);
     symbol_table_deinit(&binary->symbols);
     symbol_table_deinit(&binary->bounds);
+    exports_deinit(&binary->exports);
     elf_file_close(binary->mini_debug_file);
     free(binary);
 }
@@ -172,6 +175,24 @@ const struct symbol *binary_function_at(struct binary *binary, uint64_t address)
 {
     const struct symbol *symbol = symbol_table_find(binary_symbols(binary), address);
     return symbol ? symbol : symbol_table_find(binary_bounds(binary), address);
+}
+
+bool binary_is_in_plt(const struct binary *binary, uint64_t address)
+{
+    vector_foreach (section, &binary->file->sections) {
+        if (is_plt_section(section) && address >= section->header.sh_addr &&
+            address < elf_section_end(section))
+            return true;
+    }
+    return false;
+}
+
+void binary_find_exports(struct binary *binary, struct slice name, export_vector *found)
+{
+    if (!binary->has_exports)
+        exports_read(binary->file, &binary->exports);
+    binary->has_exports = true;
+    exports_find(&binary->exports, name, found);
 }
 
 /* Fails if the binary has nothing that gives lines. */

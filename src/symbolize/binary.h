@@ -4,6 +4,7 @@
 #pragma once
 
 #include "symbolize/elf/elf_file.h"
+#include "symbolize/elf/exports.h"
 #include "symbolize/go/function_table.h"
 #include "symbolize/search/search_scope.h"
 #include "symbolize/symbols/source_frame.h"
@@ -48,6 +49,12 @@ const struct symbol_table *binary_bounds(struct binary *binary);
 
 /* The named function that covers the address, or else an unnamed one, or else NULL. */
 const struct symbol *binary_function_at(struct binary *binary, uint64_t address);
+
+/* Whether the address lies in the procedure linkage table. */
+bool binary_is_in_plt(const struct binary *binary, uint64_t address);
+
+/* Appends the functions that the binary exports under a name: one for each version of it. */
+void binary_find_exports(struct binary *binary, struct slice name, export_vector *found);
 
 /* Fills one chain for each address. The addresses are ascending and distinct. Stops early, leaving
  * chains empty, while an interrupt is pending. */

@@ -142,6 +142,23 @@ enum frame_shape cfi_shape_at(struct cfi *cfi, uint64_t address)
                                                                      : SHAPE_FRAMED;
 }
 
+bool cfi_has_frame_at(struct cfi *cfi, uint64_t address)
+{
+    uint64_t size;
+    if (!cfi->convention)
+        return false;
+    if (find_go_frame_size(cfi, address, &size))
+        return size > 0;
+    AUTO_FREE Dwarf_Frame *frame = find_frame(cfi, address);
+    struct expression cfa = frame ? cfa_of(frame) : (struct expression){0};
+    if (cfa.count != 1 || cfa.operations->atom != DW_OP_bregx)
+        return false;
+    uint64_t pushed_by_call =
+        cfi->convention->has_link_register ? 0 : binary_architecture(cfi->binary)->word_size;
+    return cfa.operations->number != cfi->convention->stack_pointer ||
+           cfa.operations->number2 != pushed_by_call;
+}
+
 static struct expression keep_expression(struct cfi *cfi, struct expression expression)
 {
     if (expression.count == 0)

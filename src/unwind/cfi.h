@@ -40,5 +40,9 @@ void cfi_destroy(struct cfi *cfi);
 
 enum frame_shape cfi_shape_at(struct cfi *cfi, uint64_t address);
 
+/* Whether the function has something on the stack at the address, so that a jump from there cannot
+ * be a tail call. False if that is unknown. */
+bool cfi_has_frame_at(struct cfi *cfi, uint64_t address);
+
 /* The rule at an ELF address, which lives as long as `cfi`; NULL if there is none. */
 const struct frame_rule *cfi_rule_at(struct cfi *cfi, uint64_t address);

@@ -83,6 +83,7 @@ test_a_session_opens_each_binary_once() {
 test_a_profile_keeps_its_binary_when_that_is_rebuilt_or_deleted() {
   build_matrix gcc
   px --json -c top cpu.prof
+  expect_match out '"name":"inner"'
   mv out expected
   build_impostor rebuilt
   px --json -c 'top | mv rebuilt program' -c 'load cpu.prof; use 1; top' cpu.prof

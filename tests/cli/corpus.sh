@@ -16,6 +16,16 @@ test_chess_has_its_figures_in_every_report() {
   expect_json '.functions[0] | [.flat, ([(.lines // .instructions)[].flat] | add)]' '[245,245] [245,245]'
 }
 
+test_a_binary_that_is_named_once_serves_each_gmon_file() {
+  require_shared
+  mkdir before after
+  cp "$CORPUS/chess/gmon.out" before
+  cp "$CORPUS/chess/gmon.out" after
+  px --json -c 'diff trim=off' -diff_base before/gmon.out "$CORPUS/chess/chess-pg" after/gmon.out
+  expect_json '[(.rows | map(select(.before != .after)) | length), .base_total > 0]' '[0,true]'
+  expect_empty err
+}
+
 test_cycles_has_one_true_cycle() {
   on cycles/cpu.prof 'samples; top'
   expect_row 'f<3>' '31 153'

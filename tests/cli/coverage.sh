@@ -79,8 +79,51 @@ test_where_no_stack_can_be_checked_leaves_count_alone() {
   echo 'worker;step 4' >stacks
   px -coverage stacks
   expect_empty err
-  expect_match out '^Verdict: 100%'
-  expect_match out 'only leaves count'
+  expect_match out '^Verdict: flat 100% trusted; cum cannot be checked: a folded file does not say how'
+  px --json -c 'coverage; coverage min_coverage=100' stacks
+  expect_json '[.flat_percent, .cum_percent, .percent, .passed]' '[100,null,100,null] [100,null,100,true]'
+}
+
+test_an_entry_point_in_a_folded_file_proves_nothing() {
+  printf '%s\n' 'app;start_thread;worker;hot 1' 'app;worker;hot 90' '_start;main;hot 9' >stacks
+  px --json -coverage stacks
+  expect_empty err
+  expect_json '[.stacks.unknown, .flat_percent, .cum_percent]' '[100,100,null]'
+}
+
+test_another_tools_placeholder_is_no_name() {
+  printf 'main;%s 1\n' '[unknown]' '[libfoo.so]' '??' 0x7f3a10 00007f3a10c4 libfoo.so.1+0x12 '[perf-7.map]' \
+    '[Symbol.iterator]' face 'work+0x12' >stacks
+  px_exits 1 --json -c 'coverage min_coverage=95' stacks
+  expect_json '[.leaves.named, .leaves.no_symbol, .leaves.generated, .flat_percent, .passed]' \
+    '[3,6,1,30,false]'
+  expect_match err '60.00% is in code without symbols'
+}
+
+test_stacks_that_cannot_be_checked_beside_others_have_a_finding() {
+  require_shared
+  echo 'main;step 1000' >stacks
+  px --json -c 'samples; coverage' "$CORPUS/calls/cpu.prof" stacks
+  expect_match err 'of the stacks cannot be checked'
+  expect_json '[.flat_percent, .cum_percent < 50, .findings[0].kind, .findings[0].value]' \
+    '[100,true,"unchecked_stacks",1000]'
+}
+
+test_go_cuts_heap_stacks_a_few_frames_short_of_its_limit() {
+  require_programs go
+  go build -o deep "$PROGRAMS/deep_heap.go"
+  local depth
+  for depth in 128 50; do
+    GODEBUG=profstackdepth=$depth ./deep
+    px --json -c coverage heap.pb.gz
+    expect_json '[.stacks.truncated / .total * 100, .cum_percent] | map(. / 5 | round * 5)' '[90,10]'
+  done
+}
+
+test_no_threshold_holds_for_an_empty_profile() {
+  echo 'main 0' >stacks
+  px_exits 1 --json -c 'coverage min_coverage=0' stacks
+  expect_json .passed false
 }
 
 test_what_go_records_for_lost_samples_is_not_trusted() {

@@ -10,7 +10,7 @@ build() {
   require_programs cc readelf nm
   [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
   local address name
-  echo 'void exported(void) {}' | cc -x c -shared -fPIC -o libexport.so -
+  echo 'void exported(void (*f)(void)) { f(); }' | cc -x c -shared -fPIC -o libexport.so -
   cc -nostdlib -no-pie -o frames "$PROGRAMS/frames.s" libexport.so
   while read -r address _ name; do
     ADDRESS[${name:-none}]=0x$address
@@ -110,8 +110,88 @@ test_a_caller_that_is_not_proven_stays_skipped() {
   build
   record in_frameless after_pointer in_libc
   expect_trace skipped "$ROOT;frameless"
+  record in_frameless after_jumper_by_pointer in_libc
+  expect_trace skipped "$ROOT;frameless"
+  # Both of the functions that chooser jumps to call the leaf.
+  record in_frameless after_chooser in_libc
+  expect_trace skipped "$ROOT;frameless"
+}
+
+test_a_recursive_call_is_put_back() {
+  build
   record in_prologue after_outer in_libc
-  expect_trace skipped "$ROOT;outer"
+  expect_trace complete "$ROOT;outer;outer"
+}
+
+test_tail_calls_and_stubs_raise_no_alarm() {
+  build
+  local call
+  for call in after_jumper after_chooser after_jumper_by_pointer after_pointer; do
+    record in_body $call in_libc
+    expect_trace complete "$ROOT;outer"
+  done
+}
+
+test_the_function_that_a_tail_call_reached_is_put_back_and_not_the_one_that_made_it() {
+  build
+  record in_frameless after_jumper in_libc
+  expect_trace complete "$ROOT;outer;frameless"
+}
+
+test_a_caller_that_is_hidden_in_the_middle_of_a_stack_is_found() {
+  build
+  record in_sibling after_sibling_in_bare after_user_of_bare in_libc
+  expect_trace complete "$ROOT;user_of_bare;bare;sibling"
+  record in_sibling after_sibling_in_bare after_pointer in_libc
+  expect_trace skipped "$ROOT;bare;sibling"
+  expect_json '.findings[] | [.kind, .affected[0].name]' '["skipped_caller","bare"]'
+}
+
+test_a_repair_that_leaves_more_hidden_is_not_complete() {
+  build
+  record in_frameless after_user_of_bare in_libc
+  expect_trace skipped "$ROOT;user_of_bare;frameless"
+}
+
+# write_gperftools COUNT LABEL... [COUNT LABEL...]...
+write_gperftools() {
+  local word words=() stacks=()
+  for word in "$@" 0; do
+    if [[ $word == [0-9]* ]]; then
+      ((${#words[@]} == 0)) || stacks+=("${words[*]}")
+      words=("$word")
+    else
+      words+=("${ADDRESS[$word]}")
+    fi
+  done
+  printf '%s\n' "${stacks[@]}" '' "00401000-00402000 r-xp 00001000 00:00 0 $PWD/frames" |
+    "$TOOLS/write_cpu_profile" 10000 >cpu.prof
+}
+
+test_gperftools_may_walk_along_frame_pointers_too() {
+  build
+  write_gperftools 90 in_body after_outer in_libc in_start 5 in_frameless after_outer in_libc in_start \
+    5 in_frameless after_pointer in_libc in_start
+  px --json -c 'samples; coverage' cpu.prof
+  expect_classes 'complete=95 skipped=5'
+  px --json -c 'samples; top' cpu.prof
+  expect_row outer '90 95'
+  # With unwind tables, the same stacks through a pointer lack nothing.
+  write_gperftools 90 in_frameless after_frameless in_libc in_start 10 in_frameless after_pointer in_libc in_start
+  px --json -c 'samples; coverage' cpu.prof
+  expect_classes 'complete=100'
+}
+
+test_a_call_that_cannot_reach_the_frame_below_breaks_the_stack_and_many_refuse_the_binary() {
+  build
+  write_gperftools 95 in_body after_outer in_libc in_start 5 in_body after_frameless in_libc in_start
+  px --json -c 'samples; coverage' cpu.prof
+  expect_classes 'broken=5 complete=95'
+  expect_match err '5.00% of the stacks are broken'
+  write_gperftools 50 in_body after_outer in_libc in_start 50 in_body after_frameless in_libc in_start
+  px --json -c 'samples; coverage' cpu.prof
+  expect_json '[.flat_percent, .findings[0].kind]' '[0,"wrong_binary"]'
+  expect_match out 'in 50% of the profile, its calls do not lead to the functions that were sampled'
 }
 
 test_a_restored_edge_is_dotted_unless_it_is_a_direct_call() {

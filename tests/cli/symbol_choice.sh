@@ -124,6 +124,36 @@ END
   expect_match out 'main(;recurse){4};step '
 }
 
+test_functions_that_the_linker_folded_are_one_row_that_each_name_finds() {
+  require_programs ld.gold
+  cat >folded.c <<'END'
+#include "self_profile.h"
+static volatile int sink;
+__attribute__((noinline)) void decode(void) { self_profile_sample(7); sink++; }
+__attribute__((noinline)) void encode(void) { self_profile_sample(7); sink++; }
+void __internal_decode(void) __attribute__((alias("decode")));
+int main(int count, char **words) { count > 5 ? decode() : encode(); self_profile_write(); return !words; }
+END
+  build_program gcc -fno-ipa-icf -ffunction-sections -fuse-ld=gold -Wl,--icf=all folded.c
+  local pattern
+  for pattern in decode '^encode$'; do
+    px --json -c "top $pattern" cpu.prof
+    expect_equal "$(figures code)" 'decode=7/7'
+  done
+  px --json -c 'top hide=^_' cpu.prof
+  expect_equal "$(figures code)" 'decode=7/7'
+}
+
+test_a_lambda_is_found_by_its_file() {
+  cat >worker.cc <<'END'
+#include "self_profile.h"
+int main() { auto spin = [] { self_profile_sample(3); }; spin(); self_profile_write(); }
+END
+  build_program g++ -O0 worker.cc
+  px --json -c 'top show=worker\.cc' cpu.prof
+  expect_json '[.rows[] | select(.flat > 0) | .name | test("lambda")]' '[true]'
+}
+
 test_statics_of_one_name_stay_apart_under_lto() {
   local name
   for name in a b; do

@@ -45,7 +45,56 @@ after_dispatcher:
 after_pointer:
         call exported@plt
 after_exported:
+        call jumper
+after_jumper:
+        call chooser
+after_chooser:
+        call user_of_bare
+after_user_of_bare:
+        call jumper_by_pointer
+after_jumper_by_pointer:
+        call frameless
+after_frameless:
         end main
+
+# These three make tail calls.
+        function jumper
+        jmp outer
+        .cfi_endproc
+        .size jumper, . - jumper
+
+        function chooser
+        jz outer
+        jmp sibling
+        .cfi_endproc
+        .size chooser, . - chooser
+
+        function jumper_by_pointer
+        jmp *%rax
+        .cfi_endproc
+        .size jumper_by_pointer, . - jumper_by_pointer
+
+        framed sibling
+in_sibling:
+        call frameless
+        end sibling
+
+# This one makes calls without a frame pointer, as code built with -fomit-frame-pointer does.
+        function bare
+        sub $8, %rsp
+        .cfi_def_cfa_offset 16
+        call sibling
+after_sibling_in_bare:
+        call frameless
+after_frameless_in_bare:
+        add $8, %rsp
+        .cfi_def_cfa_offset 8
+        end bare
+
+        framed user_of_bare
+        call bare
+after_bare:
+        end user_of_bare
 
         function outer
         push_frame

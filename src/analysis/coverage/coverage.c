@@ -13,23 +13,31 @@ static const char *const lost_sample_frames[] = {
 };
 
 static const char *const finding_names[FINDING_KIND_COUNT] = {
-    [FINDING_DAMAGED_FILE] = "damaged_file",     [FINDING_MISSING_TIME] = "missing_time",
-    [FINDING_SUSPECT_RATE] = "suspect_rate",     [FINDING_OUTSIDE_HISTOGRAM] = "outside_histogram",
-    [FINDING_LOST_SAMPLES] = "lost_samples",     [FINDING_THROTTLED] = "throttled",
-    [FINDING_TRUNCATED] = "truncated",           [FINDING_BROKEN] = "broken",
-    [FINDING_SKIPPED_CALLER] = "skipped_caller", [FINDING_WRONG_BINARY] = "wrong_binary",
-    [FINDING_MISSING_BINARY] = "missing_binary", [FINDING_NO_SYMBOL] = "no_symbol",
-    [FINDING_GENERATED] = "generated",           [FINDING_UNMAPPED] = "unmapped",
+    [FINDING_DAMAGED_FILE] = "damaged_file",
+    [FINDING_MISSING_TIME] = "missing_time",
+    [FINDING_SUSPECT_RATE] = "suspect_rate",
+    [FINDING_OUTSIDE_HISTOGRAM] = "outside_histogram",
+    [FINDING_LOST_SAMPLES] = "lost_samples",
+    [FINDING_THROTTLED] = "throttled",
+    [FINDING_TRUNCATED] = "truncated",
+    [FINDING_BROKEN] = "broken",
+    [FINDING_SKIPPED_CALLER] = "skipped_caller",
+    [FINDING_WRONG_BINARY] = "wrong_binary",
+    [FINDING_MISSING_BINARY] = "missing_binary",
+    [FINDING_NO_SYMBOL] = "no_symbol",
+    [FINDING_UNCHECKED_STACKS] = "unchecked_stacks",
+    [FINDING_GENERATED] = "generated",
+    [FINDING_UNMAPPED] = "unmapped",
 };
 
 /* The state of the one pass over a view's samples. */
 struct counter {
     struct coverage *coverage;
     const struct view *view;
-    bool *has_checked_stacks; /* by input: whether any of its stacks could be judged */
-    bool *is_lost_frame;      /* by node */
-    bool *is_named_leaf;      /* by location; Go's frames for lost samples are not */
-    int64_t *root_values;     /* by node */
+    bool has_checked_stacks; /* whether any stack could be judged */
+    bool *is_lost_frame;     /* by node */
+    bool *is_named_leaf;     /* by location; Go's frames for lost samples are not */
+    int64_t *root_values;    /* by node */
 
     size_t index; /* of the sample that is being counted */
     int64_t value;
@@ -127,23 +135,31 @@ static enum leaf_class count_leaf(struct counter *counter, uint32_t location)
     return leaf_class;
 }
 
-static enum stack_class count_stack(struct counter *counter, const struct view_sample *sample,
-                                    uint32_t leaf)
+/* The frame at which a stack went wrong: that below a bad edge, or else the outermost. */
+static uint32_t culprit_of(const struct view *view, const struct view_sample *sample)
 {
-    const struct view *view = counter->view;
+    uint32_t input = view->measure.inputs.items[sample->input].index;
+    uint32_t culprit = resolution_stacks(view->resolution, input)->by_sample[sample->index].culprit;
+    if (culprit)
+        return culprit - 1;
+    return sample->locations[sample->fault == FAULT_SKIPPED_CALLER ? 0 : sample->depth - 1];
+}
+
+static enum stack_class count_stack(struct counter *counter, const struct view_sample *sample)
+{
+    static const enum finding_kind kinds[STACK_CLASS_COUNT] = {
+        [STACK_TRUNCATED] = FINDING_TRUNCATED,
+        [STACK_BROKEN] = FINDING_BROKEN,
+        [STACK_SKIPPED] = FINDING_SKIPPED_CALLER,
+        [STACK_UNKNOWN] = FINDING_UNCHECKED_STACKS,
+    };
     enum stack_class stack_class = stack_class_of(sample->fault);
-    if (leaf == NO_ID)
+    if (sample->depth == 0)
         return STACK_UNKNOWN;
-    if (counter->is_lost_frame[view_outermost_node(view, leaf)]) {
-        add_to_finding(counter, FINDING_LOST_SAMPLES, function_name_at(view, leaf), leaf);
-        return STACK_UNKNOWN;
-    }
-    if (stack_class == STACK_SKIPPED) {
-        add_to_finding(counter, FINDING_SKIPPED_CALLER, function_name_at(view, leaf), leaf);
-    } else if (stack_class == STACK_TRUNCATED || stack_class == STACK_BROKEN) {
-        uint32_t last = sample->locations[sample->depth - 1];
-        add_to_finding(counter, stack_class == STACK_BROKEN ? FINDING_BROKEN : FINDING_TRUNCATED,
-                       function_name_at(view, last), last);
+    if (stack_class != STACK_COMPLETE && counter->has_checked_stacks) {
+        uint32_t culprit = culprit_of(counter->view, sample);
+        add_to_finding(counter, kinds[stack_class], function_name_at(counter->view, culprit),
+                       culprit);
     }
     return stack_class;
 }
@@ -162,29 +178,28 @@ static void count_sample(struct counter *counter, const struct view_sample *samp
 {
     struct coverage *coverage = counter->coverage;
     uint32_t leaf = sample->depth ? sample->locations[0] : NO_ID;
-    bool is_sound = leaf != NO_ID && counter->is_named_leaf[leaf] && sample->fault == FAULT_NONE;
-    enum leaf_class leaf_class = is_sound ? LEAF_NAMED : count_leaf(counter, leaf);
-    enum stack_class stack_class = is_sound ? STACK_COMPLETE : count_stack(counter, sample, leaf);
+    bool is_named = leaf != NO_ID && counter->is_named_leaf[leaf];
+    enum leaf_class leaf_class = is_named ? LEAF_NAMED : count_leaf(counter, leaf);
+    enum stack_class stack_class = STACK_UNKNOWN;
+    if (!is_named && leaf_class == LEAF_NAMED)
+        add_to_finding(counter, FINDING_LOST_SAMPLES, function_name_at(counter->view, leaf), leaf);
+    else
+        stack_class = count_stack(counter, sample);
     coverage->total += counter->value;
     coverage->leaves[leaf_class] += counter->value;
     coverage->stacks[stack_class] += counter->value;
     counter->root_values[root_node(counter->view, sample)] += counter->value;
-
-    bool leaf_counts_alone = !counter->has_checked_stacks[sample->input];
-    coverage->counts_leaves_only |= leaf_counts_alone;
-    if (leaf_class == LEAF_NAMED && (stack_class == STACK_COMPLETE || leaf_counts_alone))
-        coverage->trusted += counter->value;
-    else if (leaf_class != LEAF_NAMED || stack_class != STACK_UNKNOWN)
-        coverage->affected += counter->value;
+    coverage->trusted_flat += is_named ? counter->value : 0;
+    coverage->trusted_cum += is_named && stack_class == STACK_COMPLETE ? counter->value : 0;
 }
 
 static void count_samples(struct coverage *coverage)
 {
     const struct view *view = coverage->view;
-    AUTO_FREE bool *has_checked_stacks = NEW_ARRAY(bool, view->measure.inputs.count);
+    bool has_checked_stacks = false;
     AUTO_FREE bool *is_lost_frame = NEW_ARRAY(bool, view->nodes.count);
     vector_foreach (sample, &view->samples)
-        has_checked_stacks[sample->input] |= stack_class_of(sample->fault) != STACK_UNKNOWN;
+        has_checked_stacks |= sample->depth && stack_class_of(sample->fault) != STACK_UNKNOWN;
     for (size_t node = 0; node < view->nodes.count; node++)
         is_lost_frame[node] =
             slice_is_any_of(slice_of(view->nodes.items[node].name), lost_sample_frames);
@@ -206,6 +221,8 @@ static void count_samples(struct coverage *coverage)
         counter.value = llabs(view->values.items[counter.index]);
         count_sample(&counter, &view->samples.items[counter.index]);
     }
+    if (!has_checked_stacks)
+        coverage->why_cum_is_unchecked = why_stacks_are_unchecked(coverage);
     for (size_t node = 0; node < view->nodes.count; node++) {
         if (root_values[node])
             named_sums_add(&coverage->roots, view->nodes.items[node].name, root_values[node]);
@@ -234,11 +251,21 @@ void coverage_deinit(struct coverage *coverage)
     arena_deinit(&coverage->text);
 }
 
-double coverage_share(const struct coverage *coverage)
+static double share_of_run(const struct coverage *coverage, int64_t value)
 {
     if (coverage->total == 0)
         return 0;
-    return (double)coverage->trusted / (double)coverage->total * coverage->recorded_share;
+    return (double)value / (double)coverage->total * coverage->recorded_share;
+}
+
+double coverage_flat_share(const struct coverage *coverage)
+{
+    return share_of_run(coverage, coverage->trusted_flat);
+}
+
+double coverage_share(const struct coverage *coverage)
+{
+    return share_of_run(coverage, coverage_trusted(coverage));
 }
 
 struct view_settings coverage_view_settings(const struct view_settings *current)

@@ -14,6 +14,7 @@ enum finding_kind {
     FINDING_TRUNCATED,
     FINDING_BROKEN,
     FINDING_SKIPPED_CALLER,
+    FINDING_UNCHECKED_STACKS,
     FINDING_WRONG_BINARY,
     FINDING_MISSING_BINARY,
     FINDING_NO_SYMBOL,
@@ -54,9 +55,12 @@ struct finding {
 struct coverage {
     const struct view *view;
     int64_t total;
-    int64_t trusted;
-    int64_t affected;        /* known to be wrong in its leaf or its stack */
-    bool counts_leaves_only; /* an input's stacks cannot be judged, so only its leaves are */
+    int64_t trusted_flat; /* what has a named leaf */
+    int64_t trusted_cum;  /* what has a complete stack as well */
+
+    /* Why no stack at all can be checked, as the end of a sentence; NULL if some can. */
+    const char *why_cum_is_unchecked;
+
     int64_t stacks[STACK_CLASS_COUNT];
     int64_t leaves[LEAF_CLASS_COUNT];
     struct named_sums roots; /* heaviest first */
@@ -76,7 +80,16 @@ struct coverage {
 void coverage_init(struct coverage *coverage, const struct view *view, int64_t expected_time);
 void coverage_deinit(struct coverage *coverage);
 
-/* The trusted value as a share of the whole: the total, plus what is known to be missing. */
+/* What is trusted for cum or, where no stack can be checked, for flat. */
+static inline int64_t coverage_trusted(const struct coverage *coverage)
+{
+    return coverage->why_cum_is_unchecked ? coverage->trusted_flat : coverage->trusted_cum;
+}
+
+/* Each verdict is a share of the whole: the total, plus what is known to be missing. */
+double coverage_flat_share(const struct coverage *coverage);
+
+/* The verdict on cum or, where no stack can be checked, that on flat. */
 double coverage_share(const struct coverage *coverage);
 
 /* The settings for the view that coverage needs: no filters, and no inlined frames, so that no

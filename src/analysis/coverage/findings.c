@@ -41,16 +41,16 @@ static const struct checked_stacks *checked_stacks_of(const struct view *view, u
     return resolution_stacks(view->resolution, view->measure.inputs.items[input].index);
 }
 
-/* Stacks are truncated for several reasons, which call for opposite advice. This makes the example
- * one with the reason that weighs most. */
-static void choose_truncated_example(const struct view *view, struct finding *finding)
+/* Each class of stacks has several faults, which call for different advice. This makes the example
+ * one with the fault that weighs most in its class. */
+static void choose_example(const struct view *view, struct finding *finding)
 {
     int64_t weights[UINT8_MAX + 1] = {0}; /* by fault */
     const struct view_sample *example = finding->example;
     for (size_t i = 0; i < view->samples.count; i++)
         weights[view->samples.items[i].fault] += llabs(view->values.items[i]);
     vector_foreach (sample, &view->samples) {
-        if (stack_class_of(sample->fault) == STACK_TRUNCATED &&
+        if (stack_class_of(sample->fault) == stack_class_of(example->fault) &&
             weights[sample->fault] > weights[example->fault])
             example = sample;
     }
@@ -59,7 +59,7 @@ static void choose_truncated_example(const struct view *view, struct finding *fi
 
 static void explain_truncated(struct coverage *coverage, struct finding *finding)
 {
-    choose_truncated_example(coverage->view, finding);
+    choose_example(coverage->view, finding);
     if (finding->example->fault == FAULT_LBR_TOO_SHORT) {
         finding->evidence =
             "These stacks end in no entry point. The processor's last branch record "
@@ -102,6 +102,7 @@ static void explain_truncated(struct coverage *coverage, struct finding *finding
 
 static void explain_broken(struct coverage *coverage, struct finding *finding)
 {
+    choose_example(coverage->view, finding);
     enum stack_source source = facts_of(coverage, finding)->stacks;
     finding->advice =
         source == STACKS_UNWOUND || source == STACKS_COPIED
@@ -119,6 +120,13 @@ static void explain_broken(struct coverage *coverage, struct finding *finding)
                             "before the profile is written.";
         finding->advice = "Keep libraries loaded: dlopen them with RTLD_NODELETE.";
         break;
+    case FAULT_IMPOSSIBLE_CALL:
+        finding->evidence = "In the binary, the call before a return address cannot reach the "
+                            "function below it. The binary is of another build, or the unwinder "
+                            "took stale data for a frame.";
+        finding->advice = "Name the very build that was profiled along with the profile. If it is "
+                          "that build, record with `perf record --call-graph dwarf`.";
+        break;
     case FAULT_STOPS_IN_JIT:
         finding->evidence = "Unwinding stops in generated code, which has no unwind tables.";
         finding->advice = "Record with `perf record -g`, and have the runtime keep frame pointers "
@@ -128,6 +136,49 @@ static void explain_broken(struct coverage *coverage, struct finding *finding)
         finding->certainty = LIKELY;
         finding->evidence = "Unwinding stops in a function that is no entry point.";
     }
+}
+
+static const char *reason_for_unchecked(struct coverage *coverage, const struct view_sample *sample)
+{
+    const struct input *input = coverage->view->measure.inputs.items[sample->input].input;
+    if (input->facts.stacks == STACKS_ARCS)
+        return "the file has calls between pairs of functions, and no stacks";
+    switch (sample->fault) {
+    case FAULT_NO_CALL_CHAIN:
+        return "no call chains were recorded";
+    case FAULT_CANNOT_UNWIND:
+        return "stack copies of this architecture cannot be unwound";
+    case FAULT_WALK_UNKNOWN:
+        return arena_format(&coverage->text, "a %.*s file does not say how it was unwound",
+                            (int)strcspn(input->format, " "), input->format);
+    default:
+        return "nothing tells whether the outermost frames are true roots";
+    }
+}
+
+const char *why_stacks_are_unchecked(struct coverage *coverage)
+{
+    const struct view *view = coverage->view;
+    size_t heaviest = 0;
+    for (size_t i = 0; i < view->samples.count; i++)
+        heaviest =
+            llabs(view->values.items[i]) > llabs(view->values.items[heaviest]) ? i : heaviest;
+    return view->samples.count ? reason_for_unchecked(coverage, &view->samples.items[heaviest])
+                               : "there are no stacks";
+}
+
+static void explain_unchecked(struct coverage *coverage, struct finding *finding)
+{
+    choose_example(coverage->view, finding);
+    finding->certainty = POSSIBLE;
+    finding->evidence = arena_format(&coverage->text, "These stacks cannot be checked: %s.",
+                                     reason_for_unchecked(coverage, finding->example));
+    finding->advice =
+        finding->example->fault == FAULT_ROOT_UNCHECKABLE
+            ? "Name the binaries in which they end along with the profile, with their "
+              "symbols, or say where those are with binary_path=FOLDER."
+            : "Open the profiler's own file, and record it with call stacks, as "
+              "`perf record --call-graph dwarf` does.";
 }
 
 const char *advice_for_module(const struct resolution *resolution, uint32_t id,
@@ -182,6 +233,12 @@ static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, c
         return;
     }
     uint32_t module = resolution_location(resolution, finding->example_location)->module;
+    if (resolution_symbol(resolution, finding->example_location)->uses_given_frames) {
+        finding->evidence = "The tool that wrote this file had no name for this code.";
+        finding->advice = "Open the original recording, or convert it again where its binaries and "
+                          "their symbols are.";
+        return;
+    }
     const char *refusal = resolution_name_source(resolution, module).refusal;
     finding->evidence =
         kind == FINDING_WRONG_BINARY ? arena_format(&coverage->text, "%s.", refusal) : evidence;
@@ -216,8 +273,11 @@ void explain_sample_findings(struct coverage *coverage)
         explain_truncated(coverage, &findings[FINDING_TRUNCATED]);
     if (findings[FINDING_BROKEN].is_found)
         explain_broken(coverage, &findings[FINDING_BROKEN]);
+    if (findings[FINDING_UNCHECKED_STACKS].is_found)
+        explain_unchecked(coverage, &findings[FINDING_UNCHECKED_STACKS]);
     findings[FINDING_SKIPPED_CALLER].evidence =
-        "The leaf had no frame of its own, so the walk along frame pointers missed its caller.";
+        "A function had no frame of its own, so the walk along frame pointers missed its caller. "
+        "The code does not prove what is missing.";
     findings[FINDING_SKIPPED_CALLER].advice = "Record with `perf record --call-graph dwarf`.";
 
     explain_unnamed(coverage, FINDING_WRONG_BINARY, NULL);

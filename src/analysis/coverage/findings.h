@@ -17,3 +17,6 @@ bool is_binary_to_blame(const struct resolution *resolution, uint32_t id);
 /* How to get names for the addresses of this class in module `id`. */
 const char *advice_for_module(const struct resolution *resolution, uint32_t id,
                               enum leaf_class leaf_class);
+
+/* For a view in which no stack can be checked: the reason, as the end of a sentence. */
+const char *why_stacks_are_unchecked(struct coverage *coverage);

@@ -12,6 +12,19 @@ struct spelling {
     uint32_t qualifier;
 };
 
+/* A pattern is tried on the functions, and after them on those that were folded into one. */
+static size_t selectable_count(const struct frames *frames)
+{
+    return frames->functions.all.count + frames->functions.folded.count;
+}
+
+static const struct function *selectable(const struct frames *frames, uint32_t id)
+{
+    size_t count = frames->functions.all.count;
+    return id < count ? frames_function(frames, id)
+                      : &frames->functions.folded.items[id - count].function;
+}
+
 static struct slice without_inline_mark(const char *text)
 {
     struct slice name = slice_of(text);
@@ -52,8 +65,8 @@ static bool select_whole_name(const struct frames *frames, struct slice name, bo
 {
     struct spelling spelling = spelling_of(frames, name);
     bool any = false;
-    for (uint32_t id = 0; id < frames->functions.all.count; id++) {
-        bool is_it = is_spelt(frames_function(frames, id), spelling);
+    for (uint32_t id = 0; id < selectable_count(frames); id++) {
+        bool is_it = is_spelt(selectable(frames, id), spelling);
         any |= is_it;
         if (selects)
             selects[id] |= is_it;
@@ -64,8 +77,8 @@ static bool select_whole_name(const struct frames *frames, struct slice name, bo
 static bool select_containing(const struct frames *frames, const char *text, bool *selects)
 {
     bool any = false;
-    for (uint32_t id = 0; id < frames->functions.all.count; id++) {
-        const uint32_t *names = frames_function(frames, id)->names;
+    for (uint32_t id = 0; id < selectable_count(frames); id++) {
+        const uint32_t *names = selectable(frames, id)->names;
         for (enum name_form form = 0; form < NAME_FORM_COUNT; form++) {
             if ((form == 0 || names[form] != names[form - 1]) &&
                 strstr(frames_string(frames, names[form]), text))
@@ -80,8 +93,8 @@ static bool select_elided(const struct frames *frames, struct slice name, bool *
 {
     bool any = false;
     AUTO_BUFFER struct buffer elided = {0};
-    for (uint32_t id = 0; id < frames->functions.all.count; id++) {
-        const struct function *function = frames_function(frames, id);
+    for (uint32_t id = 0; id < selectable_count(frames); id++) {
+        const struct function *function = selectable(frames, id);
         for (enum name_form form = NAME_TEMPLATED; form <= NAME_FULL; form++) {
             const char *whole = frames_string(frames, function->names[form]);
             for (size_t depth = 0; strchr(whole, '<') && depth <= DEEPEST_ELISION; depth++) {
@@ -168,21 +181,17 @@ static void select_by_expression(struct pattern *pattern, const char *expression
     const struct frames *frames = pattern->frames;
     bool wants_more = strchr(expression, '<') || strstr(expression, "\\(");
     enum name_form longest = wants_more ? NAME_FULL : NAME_BARE;
-    for (uint32_t id = 0; id < frames->functions.all.count; id++) {
-        const uint32_t *names = frames_function(frames, id)->names;
+    for (uint32_t id = 0; id < selectable_count(frames); id++) {
+        const uint32_t *names = selectable(frames, id)->names;
         for (enum name_form form = NAME_BARE; form <= longest && !pattern->selects[id]; form++)
             pattern->selects[id] =
                 pattern_matches_text(pattern, frames_string(frames, names[form]));
     }
 }
 
-struct error *pattern_init(struct pattern *pattern, const char *text, const struct frames *frames)
+static struct error *select_functions(struct pattern *pattern)
 {
-    *pattern = (struct pattern){
-        .text = text,
-        .frames = frames,
-        .selects = NEW_ARRAY(bool, frames->functions.all.count),
-    };
+    const char *text = pattern->text;
     AUTO_BUFFER struct buffer rest = {0};
     pattern->has_matched = select_pasted_terms(pattern, &rest);
     if (pattern->has_matched && rest.size == 0)
@@ -200,6 +209,20 @@ struct error *pattern_init(struct pattern *pattern, const char *text, const stru
     TRY(regex_compile(buffer_text(&escaped), &pattern->regex));
     select_by_expression(pattern, expression);
     return regex_check(pattern->regex);
+}
+
+struct error *pattern_init(struct pattern *pattern, const char *text, const struct frames *frames)
+{
+    *pattern = (struct pattern){
+        .text = text,
+        .frames = frames,
+        .selects = NEW_ARRAY(bool, selectable_count(frames)),
+    };
+    TRY(select_functions(pattern));
+    const bool *selects_folded = pattern->selects + frames->functions.all.count;
+    for (size_t i = 0; i < frames->functions.folded.count; i++)
+        pattern->selects[frames->functions.folded.items[i].into] |= selects_folded[i];
+    return NULL;
 }
 
 void pattern_deinit(struct pattern *pattern)

@@ -56,7 +56,7 @@ uint32_t view_synthetic_root(const struct view *view, const struct view_sample *
         return view->first_root + ROOT_NO_STACK;
     if (stack_class == STACK_TRUNCATED)
         return view->first_root + ROOT_TRUNCATED;
-    if (stack_class == STACK_BROKEN && sample->fault != FAULT_UNMAPPED_CALLER)
+    if (stack_class == STACK_BROKEN && !is_fault_of_edge(sample->fault))
         return view->first_root + ROOT_UNWIND_FAILED;
     return NO_ID;
 }

@@ -164,6 +164,25 @@ static void merge_definitions(struct frames *frames, const struct stack_table *s
         frame->function = function_of[frame->function];
 }
 
+static void add_folded_functions(struct frames *frames)
+{
+    AUTO_FREE bool *is_done = NEW_ARRAY(bool, frames->functions.all.count);
+    for (uint32_t location = 0; location < frames_location_count(frames); location++) {
+        const struct location_symbol *at = locations_symbol(frames->locations, location);
+        if (!at->binary || !at->name)
+            continue;
+        uint32_t function = frames->all.items[frames->first.items[location + 1] - 1].function;
+        size_t count = 0;
+        const struct folded_symbol *folded =
+            is_done[function]
+                ? NULL
+                : symbol_table_folded_into(binary_symbols(at->binary), at->symbol, &count);
+        for (size_t i = 0; i < count; i++)
+            functions_add_folded(&frames->functions, folded[i].name, function);
+        is_done[function] = true;
+    }
+}
+
 struct error *frames_create(struct locations *locations, const struct stack_table *stacks,
                             const struct checked_stacks *checked, enum frame_depth depth,
                             struct frames **result)
@@ -181,6 +200,7 @@ struct error *frames_create(struct locations *locations, const struct stack_tabl
     for (uint32_t location = 0; location < count; location++)
         add_location(frames, location, chains[location]);
     merge_definitions(frames, stacks, checked);
+    add_folded_functions(frames);
     *result = frames;
     return NULL;
 }

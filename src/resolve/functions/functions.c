@@ -79,8 +79,23 @@ struct identified functions_add(struct functions *functions, const struct mentio
     return functions->identified.items[id];
 }
 
+void functions_add_folded(struct functions *functions, const char *symbol, uint32_t into)
+{
+    struct demangled name = demangle(symbol, false);
+    struct function function = {
+        .names[NAME_FULL] = intern(functions, buffer_slice(&name.name)),
+        .mangled = intern(functions, name.mangled),
+    };
+    buffer_deinit(&name.name);
+    if (function.names[NAME_FULL] == functions->all.items[into].names[NAME_FULL])
+        return;
+    derive_names(functions, &function);
+    vector_push(&functions->folded, (struct folded_function){function, into});
+}
+
 void functions_deinit(struct functions *functions)
 {
+    vector_deinit(&functions->folded);
     blob_pool_deinit(&functions->strings);
     vector_deinit(&functions->all);
     key_pool_deinit(&functions->mentions);

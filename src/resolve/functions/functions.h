@@ -57,10 +57,18 @@ struct identified {
     enum piece_rank rank;
 };
 
+/* A function that has no row, as its code is that of an identical one. Its name selects that row.
+ */
+struct folded_function {
+    struct function function;
+    uint32_t into;
+};
+
 /* A zeroed table is empty and ready. */
 struct functions {
     struct blob_pool strings;
     VECTOR(struct function) all; /* filled by functions_merge */
+    VECTOR(struct folded_function) folded;
 
     KEY_POOL(struct mention) mentions;
     VECTOR(struct identified) identified;
@@ -70,6 +78,9 @@ struct functions {
 };
 
 struct identified functions_add(struct functions *functions, const struct mention *mention);
+
+/* `into` is a function, so this comes after functions_merge. */
+void functions_add_folded(struct functions *functions, const char *symbol, uint32_t into);
 
 /* Interns a path, without the "." and ".." that make one file look like two. */
 uint32_t functions_intern_path(struct functions *functions, const char *path);

@@ -1,6 +1,7 @@
 #include "resolve/locations/locations.h"
 
 #include "base/memory.h"
+#include "resolve/locations/placeholders.h"
 #include "resolve/locations/rounded_addresses.h"
 
 static enum leaf_class class_of_unnamed(const struct module *module,
@@ -43,6 +44,19 @@ static struct location_symbol look_up(struct modules *modules, const struct loca
     return found;
 }
 
+static enum leaf_class class_of_given(const struct recording *recording, uint32_t id)
+{
+    const struct given_function *function = &recording->given_functions.items[id];
+    switch (placeholder_of(blob_pool_get(&recording->strings, function->name), function->file)) {
+    case PLACEHOLDER_UNNAMED:
+        return LEAF_NO_SYMBOL;
+    case PLACEHOLDER_GENERATED:
+        return LEAF_GENERATED;
+    default:
+        return LEAF_NAMED;
+    }
+}
+
 static struct location_symbol symbolize(struct modules *modules, const struct location *location)
 {
     const struct recording *recording = modules->context->recording;
@@ -52,9 +66,11 @@ static struct location_symbol symbolize(struct modules *modules, const struct lo
         if (given.count == 0 || found.name)
             return found;
     }
-    uint32_t outermost = given.items[given.count - 1].function;
+    const struct given_function *outermost =
+        &recording->given_functions.items[given.items[given.count - 1].function];
     return (struct location_symbol){
-        .name = recording_string(recording, recording->given_functions.items[outermost].name),
+        .name = recording_string(recording, outermost->name),
+        .leaf_class = class_of_given(recording, given.items[0].function),
         .uses_given_frames = true,
         .is_in_use = true,
     };

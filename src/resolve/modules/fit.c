@@ -111,6 +111,12 @@ static bool enters_module(const struct address_check *check, struct id_list stac
     return false;
 }
 
+unsigned tolerated_stack_percent(const struct input *input)
+{
+    return input->facts.stacks == STACKS_FRAME_POINTERS ? TOLERATED_FRAME_POINTER_STACK_PERCENT
+                                                        : TOLERATED_STACK_PERCENT;
+}
+
 static struct fit judge_suspects(const struct address_check *check)
 {
     const struct input *input = check->use->input;
@@ -125,13 +131,10 @@ static struct fit judge_suspects(const struct address_check *check)
         wrong_stacks += find_wrong_addresses(check, stack, &wrong);
     }
     size_t judged = wrong.count + check->calls;
-    size_t stack_percent = input->facts.stacks == STACKS_FRAME_POINTERS
-                               ? TOLERATED_FRAME_POINTER_STACK_PERCENT
-                               : TOLERATED_STACK_PERCENT;
     bool are_many = wrong.count >= check->calls ||
                     (wrong.count > 1 && wrong.count * 100 > judged * TOLERATED_ADDRESS_PERCENT);
     struct fit fit = {.doubts = wrong.count};
-    if (are_many && wrong_stacks * 100 > stacks * stack_percent)
+    if (are_many && wrong_stacks * 100 > stacks * tolerated_stack_percent(input))
         fit.objection = string_format("%zu of %zu addresses checked lie outside its code or are "
                                       "return addresses that follow no call",
                                       wrong.count, judged);
@@ -145,6 +148,11 @@ static bool is_untouched_original(const struct module_use *use, const struct sta
            MAX(status->st_mtime, status->st_ctime) < use->input->modified;
 }
 
+bool fit_is_proven(const struct module_use *use, const struct binary *binary)
+{
+    return use->module->build_id || is_untouched_original(use, &binary_file(binary)->status);
+}
+
 static struct fit check_without_build_id(const struct recording *recording,
                                          const struct module_use *use, struct binary *binary)
 {
@@ -153,6 +161,10 @@ static struct fit check_without_build_id(const struct recording *recording,
         return (struct fit){.objection = layout_check_histogram(file, use->module)};
     if (is_untouched_original(use, &file->status))
         return (struct fit){0};
+    vector_foreach (refused, &use->refused) {
+        if (refused->file == file || build_ids_match(refused->file->build_id, file->build_id))
+            return (struct fit){.objection = string_copy(refused->objection)};
+    }
     struct address_check check = {recording, use, binary};
     find_suspects(&check);
     struct fit fit = check.suspects.count ? judge_suspects(&check) : (struct fit){0};

@@ -88,6 +88,13 @@ bool layout_address(const struct module *module, const struct binary *binary, ui
     return false;
 }
 
+uint64_t layout_offset(const struct module *module, const struct binary *binary, uint64_t address)
+{
+    if (has_elf_addresses(module))
+        return address;
+    return (uint64_t)(binary_code_at(binary, address).data - binary_file(binary)->bytes.data);
+}
+
 bool layout_is_in_code(const struct module *module, const struct binary *binary, uint64_t offset)
 {
     uint64_t address;

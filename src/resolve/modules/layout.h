@@ -8,6 +8,9 @@
 bool layout_address(const struct module *module, const struct binary *binary, uint64_t offset,
                     uint64_t *address);
 
+/* The other way round, for an address in the code of a binary that has code. */
+uint64_t layout_offset(const struct module *module, const struct binary *binary, uint64_t address);
+
 /* Whether an offset of the module lies on a page of the binary's code. */
 bool layout_is_in_code(const struct module *module, const struct binary *binary, uint64_t offset);
 

@@ -63,6 +63,7 @@ void modules_destroy(struct modules *modules)
     for (size_t id = 0; id < modules->count; id++) {
         vector_deinit(&modules->states[id].use.directories);
         vector_deinit(&modules->states[id].use.locations);
+        vector_deinit(&modules->states[id].use.refused);
     }
     free(modules->states);
     named_files_deinit(&modules->named);
@@ -110,7 +111,7 @@ static struct name_source find_binary(struct modules *modules, const struct modu
         source.refusal = arena_copy(&modules->texts, slice_of(search.refusal));
     if (search.best) {
         const struct elf_file *file =
-            named_files_prefer_copy(&modules->named, binary_file(search.best));
+            named_files_prefer_copy(&modules->named, use, binary_file(search.best));
         source.binary = with_debug_file(modules, file, &search.scope);
         source.path = binary_path(source.binary);
     }
@@ -243,15 +244,29 @@ const char *modules_name(struct modules *modules, uint32_t id)
     }
 }
 
-static struct binary *binary_of(struct modules *modules, uint32_t id)
+struct binary *modules_binary(struct modules *modules, uint32_t id)
 {
     return is_image(modules_get(modules, id)) ? modules_name_source(modules, id)->binary : NULL;
+}
+
+bool modules_refuse_binary(struct modules *modules, uint32_t id, const char *objection)
+{
+    struct module_state *state = &modules->states[id];
+    if (!state->source.binary || fit_is_proven(&state->use, state->source.binary))
+        return false;
+    vector_push(&state->use.refused, (struct refused_file){
+                                         binary_file(state->source.binary),
+                                         arena_copy(&modules->texts, slice_of(objection)),
+                                     });
+    state->source = (struct name_source){0};
+    state->is_searched = false;
+    return true;
 }
 
 struct binary *modules_locate(struct modules *modules, const struct location *location,
                               uint64_t *address)
 {
-    struct binary *binary = binary_of(modules, location->module);
+    struct binary *binary = modules_binary(modules, location->module);
     const struct module *module = modules_get(modules, location->module);
     return binary && layout_address(module, binary, location->offset, address) ? binary : NULL;
 }
@@ -281,7 +296,7 @@ const char *modules_why_unused(struct modules *modules, size_t index)
         bool may_use =
             !named->is_claimed || modules->states[id].is_searched ||
             named_file_is_claimed_by(named, context->recording, modules_get(modules, id));
-        const struct binary *binary = may_use ? binary_of(modules, id) : NULL;
+        const struct binary *binary = may_use ? modules_binary(modules, id) : NULL;
         if (binary && is_used_for(context, named, binary))
             return NULL;
     }

@@ -56,6 +56,13 @@ const struct name_source *modules_name_source(struct modules *modules, uint32_t 
 /* "libc.so.6", "[kernel]", "[anon]"; empty if nothing is known. */
 const char *modules_name(struct modules *modules, uint32_t id);
 
+/* NULL unless the module is a file that was found. It reads no kernel symbols and no perf map. */
+struct binary *modules_binary(struct modules *modules, uint32_t id);
+
+/* Gives up the module's binary for this reason, and looks for another when one is next needed.
+ * Fails if a build id, or the file's own history, proves that it is the right one. */
+bool modules_refuse_binary(struct modules *modules, uint32_t id, const char *objection);
+
 /* The location's binary, and its ELF address there; NULL if there is none, or it lies outside. */
 struct binary *modules_locate(struct modules *modules, const struct location *location,
                               uint64_t *address);

@@ -98,13 +98,14 @@ void named_files_try(named_files *files, struct module_search *search, enum name
         try_named(search, *named);
 }
 
-const struct elf_file *named_files_prefer_copy(named_files *files, const struct elf_file *found)
+const struct elf_file *named_files_prefer_copy(named_files *files, const struct module_use *use,
+                                               const struct elf_file *found)
 {
     const struct elf_file *chosen = found;
     vector_foreach (named, files) {
         if (!named->file || !build_ids_match(found->build_id, named->file->build_id))
             continue;
-        named->is_claimed = true;
+        named->is_claimed |= !use->is_main;
         if (elf_has_code(named->file) && !elf_has_dwarf(chosen) &&
             elf_section_of_type(named->file, SHT_SYMTAB))
             chosen = named->file;

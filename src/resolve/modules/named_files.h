@@ -26,6 +26,8 @@ enum named_kind { NAMED_BINARIES, NAMED_DEBUG_FILES };
  * no module claims. */
 void named_files_try(named_files *files, struct module_search *search, enum named_kind kind);
 
-/* Marks the files that have the build id of the one that was found. Gives one of them if it is an
- * unstripped copy of that, and otherwise `found`. */
-const struct elf_file *named_files_prefer_copy(named_files *files, const struct elf_file *found);
+/* Gives a named file that is an unstripped copy of the one that was found for a module, or else
+ * `found`. A library claims the files that have its build id. A program does not, as they may be
+ * meant for the programs of other inputs too. */
+const struct elf_file *named_files_prefer_copy(named_files *files, const struct module_use *use,
+                                               const struct elf_file *found);

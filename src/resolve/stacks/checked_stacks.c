@@ -5,30 +5,25 @@
 #include "resolve/stacks/copies.h"
 #include "resolve/stacks/depth_limit.h"
 #include "resolve/stacks/frame_roles.h"
-#include "resolve/stacks/repair.h"
+#include "resolve/stacks/rebuilt_binaries.h"
 #include "resolve/stacks/roots.h"
 
 enum { SAMPLES_PER_INTERRUPT_CHECK = 1024 };
 
-static size_t frame_count_at(struct checker *checker, uint32_t location)
-{
-    struct location_notes *notes = notes_on(checker, location);
-    if (UNLIKELY(!notes->frame_count)) {
-        uint32_t given = locations_get(checker->locations, location)->given_frames;
-        size_t count = recording_given_frames(checker->locations->recording, given).count;
-        notes->frame_count = (uint8_t)MIN(MAX(count, 1), UINT8_MAX);
-    }
-    return notes->frame_count;
-}
+/* The check of one input. */
+struct input_check {
+    struct checker *checker;
+    struct edge_checker *edges;
+    enum walk walk; /* of the stacks that the profiler made, as opposed to those unwound here */
+    size_t sample;  /* the one that is being checked */
+    struct go_cuts cuts;
+    struct contradictions contradictions;
+};
 
-static bool is_at_depth_limit(struct checker *checker, struct id_list stack)
+static void input_check_deinit(struct input_check *check)
 {
-    size_t depth = stack.count;
-    if (depth < checker->depth_limit && checker->input->facts.depth_counts_inlined) {
-        for (size_t i = 0; i < stack.count; i++)
-            depth += frame_count_at(checker, stack.items[i]) - 1;
-    }
-    return checker->depth_limit && depth >= checker->depth_limit;
+    key_pool_deinit(&check->cuts.roots);
+    contradictions_deinit(&check->contradictions);
 }
 
 /* What stands out among a stack's callers. */
@@ -94,13 +89,33 @@ static void start_frames(struct checker *checker, struct id_list frames)
     id_vector_append(&checker->frames, frames);
 }
 
-static uint32_t intern_frames(struct checker *checker)
+/* Adds what the edges of `*stack` show to `checked`, and repairs the stack. */
+static void apply_edges(struct input_check *check, enum walk walk, struct id_list *stack,
+                        struct checked_stack *checked)
 {
-    return stack_table_intern(checker->stacks, id_list_of(&checker->frames));
+    struct edge_findings found = check_edges(check->edges, *stack, walk);
+    contradictions_add(&check->contradictions, check->checker, check->sample, &found);
+    if (is_worse_fault(found.fault, checked->fault)) {
+        checked->fault = (uint8_t)found.fault;
+        checked->culprit = found.lower + 1;
+    }
+    checked->is_repaired = found.repaired.count > 0;
+    if (checked->is_repaired)
+        *stack = found.repaired;
 }
 
-static struct checked_stack check_native(struct checker *checker, uint32_t id)
+/* A healthy root does not make a stack complete if frames may be missing anywhere below it. So
+ * something must be known of its profiler, if only the depth limit, or its code must be at hand. */
+static bool has_evidence(const struct checker *checker, struct id_list stack)
 {
+    const struct facts *facts = &checker->input->facts;
+    return facts->stacks != STACKS_UNCHECKED || facts->producer != PRODUCER_UNKNOWN ||
+           checker->depth_limit || locations_symbol(checker->locations, stack.items[0])->binary;
+}
+
+static struct checked_stack check_native(struct input_check *check, uint32_t id)
+{
+    struct checker *checker = check->checker;
     struct id_list recorded = stack_table_get(checker->stacks, id);
     if (recorded.count == 0)
         return (struct checked_stack){.fault = FAULT_NO_CALL_CHAIN};
@@ -116,37 +131,54 @@ static struct checked_stack check_native(struct checker *checker, uint32_t id)
         !reaches_entry_point(checker, recorded))
         fault = FAULT_DEPTH_LIMIT;
 
+    if (stack_class_of(fault) != STACK_BROKEN && fault != FAULT_DEPTH_LIMIT &&
+        !has_evidence(checker, stack))
+        fault = FAULT_WALK_UNKNOWN;
+
+    struct checked_stack checked = {.stack = id, .fault = (uint8_t)fault};
+    apply_edges(check, check->walk, &stack, &checked);
     if (found.has_trampoline) {
         start_frames(checker, stack);
         drop_signal_frames(checker);
         stack = id_list_of(&checker->frames);
     }
-    if (stack.count != recorded.count)
-        id = stack_table_intern(checker->stacks, stack);
+    if (stack.items != recorded.items || stack.count != recorded.count)
+        checked.stack = stack_table_intern(checker->stacks, stack);
+    return checked;
+}
+
+/* A runtime knows its own frames, so its stacks are whole unless they were too deep. */
+static struct checked_stack check_runtime(const struct input_check *check, uint32_t id)
+{
+    struct checker *checker = check->checker;
+    struct id_list stack = stack_table_get(checker->stacks, id);
+    if (reaches_entry_point(checker, stack))
+        return (struct checked_stack){.stack = id};
+    enum stack_fault fault = FAULT_NONE;
+    if (!checker->depth_limit)
+        fault = FAULT_ROOT_UNCHECKABLE;
+    else if (is_at_depth_limit(checker, stack) || is_cut_below_limit(checker, &check->cuts, stack))
+        fault = FAULT_DEPTH_LIMIT;
     return (struct checked_stack){.stack = id, .fault = (uint8_t)fault};
 }
 
-static struct checked_stack check_runtime(struct checker *checker, uint32_t id)
+static struct checked_stack check_copy(struct input_check *check, const struct sample *sample)
 {
-    struct id_list stack = stack_table_get(checker->stacks, id);
-    bool is_cut = checker->depth_limit && !reaches_entry_point(checker, stack) &&
-                  is_at_depth_limit(checker, stack);
-    return (struct checked_stack){.stack = id, .fault = is_cut ? FAULT_DEPTH_LIMIT : FAULT_NONE};
-}
-
-static struct checked_stack check_copy(struct checker *checker, const struct sample *sample)
-{
+    struct checker *checker = check->checker;
     const struct stack_copy *copy =
         &checker->input->stack_copies->copies.items[sample->stack_copy - 1];
     struct unwind_request request;
     if (!prepare_unwinding(checker, copy, &request))
         return (struct checked_stack){.stack = sample->stack, .fault = FAULT_CANNOT_UNWIND};
     if (is_of_previous_program(checker, copy, &request))
-        return check_native(checker, sample->stack);
+        return check_native(check, sample->stack);
     start_frames(checker,
                  stack_table_get(checker->stacks, copy->replaces_stack ? 0 : sample->stack));
-    enum stack_fault fault = unwind_copy(checker, copy, &request);
-    return (struct checked_stack){.stack = intern_frames(checker), .fault = (uint8_t)fault};
+    struct checked_stack checked = {.fault = (uint8_t)unwind_copy(checker, copy, &request)};
+    struct id_list stack = id_list_of(&checker->frames);
+    apply_edges(check, WALK_BY_UNWIND_TABLES, &stack, &checked);
+    checked.stack = stack_table_intern(checker->stacks, stack);
+    return checked;
 }
 
 /* The processor records real calls only, so such a stack has no garbage and skips no caller. */
@@ -165,43 +197,9 @@ static bool is_from_lbr(const struct checker *checker, uint32_t id)
            locations_get(checker->locations, stack.items[stack.count - 1])->flags & LOCATION_CALL;
 }
 
-/* The kernel unwinds its own frames reliably, so only the first user frame can hide a caller. */
-static size_t first_user_frame(struct checker *checker, struct id_list stack)
+static struct checked_stack check_sample(struct input_check *check, const struct sample *sample)
 {
-    size_t index = 0;
-    while (index < stack.count && frame_role_of(checker, stack.items[index]) == ROLE_KERNEL)
-        index++;
-    return index;
-}
-
-static struct checked_stack check_frame_pointers(struct checker *checker, struct repairs *repairs,
-                                                 uint32_t id)
-{
-    struct checked_stack checked = check_native(checker, id);
-    struct id_list stack = stack_table_get(checker->stacks, checked.stack);
-    size_t leaf = first_user_frame(checker, stack);
-    if (leaf + 1 >= stack.count || frame_shape_at(checker, stack.items[leaf]) != SHAPE_FRAMELESS)
-        return checked;
-    uint32_t caller =
-        context_of(checker)->settings->repair
-            ? skipped_caller(repairs, checker, stack.items[leaf], stack.items[leaf + 1])
-            : NO_ID;
-    if (caller == NO_ID) {
-        if (checked.fault == FAULT_NONE || checked.fault > FAULT_SKIPPED_CALLER)
-            checked.fault = FAULT_SKIPPED_CALLER;
-        return checked;
-    }
-    start_frames(checker, (struct id_list){stack.items, leaf + 1});
-    vector_push(&checker->frames, caller);
-    id_vector_append(&checker->frames,
-                     (struct id_list){stack.items + leaf + 1, stack.count - leaf - 1});
-    return (struct checked_stack){
-        .stack = intern_frames(checker), .fault = checked.fault, .is_repaired = true};
-}
-
-static struct checked_stack check_sample(struct checker *checker, struct repairs *repairs,
-                                         const struct sample *sample)
-{
+    struct checker *checker = check->checker;
     if (sample->lacks_user_frames)
         return (struct checked_stack){.stack = sample->stack, .fault = FAULT_NO_CALL_CHAIN};
     switch (checker->input->facts.stacks) {
@@ -209,19 +207,26 @@ static struct checked_stack check_sample(struct checker *checker, struct repairs
     case STACKS_ARCS:
         return (struct checked_stack){.stack = sample->stack, .fault = FAULT_NO_CALL_CHAIN};
     case STACKS_RUNTIME:
-        return check_runtime(checker, sample->stack);
+        return check_runtime(check, sample->stack);
     case STACKS_LBR:
         return check_lbr(checker, sample->stack);
     case STACKS_COPIED:
     case STACKS_FRAME_POINTERS:
         if (sample->stack_copy)
-            return check_copy(checker, sample);
-        return is_from_lbr(checker, sample->stack)
-                   ? check_lbr(checker, sample->stack)
-                   : check_frame_pointers(checker, repairs, sample->stack);
+            return check_copy(check, sample);
+        return is_from_lbr(checker, sample->stack) ? check_lbr(checker, sample->stack)
+                                                   : check_native(check, sample->stack);
     default:
-        return check_native(checker, sample->stack);
+        return check_native(check, sample->stack);
     }
+}
+
+static enum walk walk_of_input(struct edge_checker *edges)
+{
+    enum stack_source source = edges->checker->input->facts.stacks;
+    if (source == STACKS_UNWOUND || source == STACKS_UNCHECKED)
+        return infer_walk(edges);
+    return WALK_BY_FRAME_POINTERS;
 }
 
 /* Events with and without call chains can be recorded side by side. */
@@ -236,22 +241,30 @@ static void mark_bare_leaves(struct checked_stacks *checked, const struct input 
 }
 
 /* Leaves `checked` zeroed if it is interrupted. */
-static struct error *check_input(struct checker *checker, const struct input *input,
-                                 struct checked_stacks *checked)
+static struct error *check_input(struct edge_checker *edges, const struct input *input,
+                                 struct checked_stacks *checked, bool *has_refused)
 {
+    struct checker *checker = edges->checker;
     checker->input = input;
     checker->depth_limit = input->facts.depth_limit;
     if (input->facts.stacks == STACKS_UNCHECKED && !checker->depth_limit)
         checker->depth_limit = infer_depth_limit(checker);
+    edge_checker_start_input(edges);
+    CLEANUP(input_check_deinit) struct input_check check = {
+        .checker = checker,
+        .edges = edges,
+        .walk = walk_of_input(edges),
+        .cuts = find_go_cuts(checker),
+    };
     *checked = (struct checked_stacks){
         .by_sample = allocate(input->samples.count, sizeof(struct checked_stack)),
-        .depth_limit = checker->depth_limit,
-        .limit_is_inferred = checker->depth_limit != input->facts.depth_limit,
+        .depth_limit = check.cuts.lowered_limit ? check.cuts.lowered_limit : checker->depth_limit,
     };
-    CLEANUP(repairs_deinit) struct repairs repairs = {0};
-    for (size_t i = 0; i < input->samples.count; i++) {
-        checked->by_sample[i] = check_sample(checker, &repairs, &input->samples.items[i]);
-        if (i % SAMPLES_PER_INTERRUPT_CHECK == 0 && interrupt_pending())
+    checked->limit_is_inferred = checked->depth_limit != input->facts.depth_limit;
+    for (; check.sample < input->samples.count; check.sample++) {
+        checked->by_sample[check.sample] =
+            check_sample(&check, &input->samples.items[check.sample]);
+        if (check.sample % SAMPLES_PER_INTERRUPT_CHECK == 0 && interrupt_pending())
             break;
     }
     if (interrupt_pending()) {
@@ -259,6 +272,7 @@ static struct error *check_input(struct checker *checker, const struct input *in
         return interrupt_check();
     }
     mark_bare_leaves(checked, input);
+    *has_refused |= refuse_rebuilt_binaries(&check.contradictions, checker);
     return NULL;
 }
 
@@ -272,14 +286,15 @@ static void checker_deinit(struct checker *checker)
 }
 
 struct error *check_stacks(struct locations *locations, struct stack_table *stacks,
-                           struct checked_stacks *by_input)
+                           struct checked_stacks *by_input, bool *has_refused)
 {
     CLEANUP(checker_deinit) struct checker checker = {.locations = locations, .stacks = stacks};
+    CLEANUP(edge_checker_deinit) struct edge_checker edges = {.checker = &checker};
     const struct resolve_context *context = context_of(&checker);
     for (size_t i = 0; i < context->inputs.count; i++) {
         struct checked_stacks *checked = &by_input[context->inputs.items[i]];
         if (!checked->by_sample)
-            TRY(check_input(&checker, context_input(context, i), checked));
+            TRY(check_input(&edges, context_input(context, i), checked, has_refused));
     }
     return NULL;
 }

@@ -9,7 +9,9 @@
 
 struct checked_stack {
     uint32_t stack; /* in the stack table */
-    uint8_t fault;  /* an enum stack_fault */
+    uint32_t
+        culprit;   /* for a skipped caller or an impossible call: the frame below, plus 1; else 0 */
+    uint8_t fault; /* an enum stack_fault */
     bool is_repaired;
 };
 
@@ -21,8 +23,11 @@ struct checked_stacks {
 };
 
 /* Fills the entry of `by_input` for each input in use, and adds the locations and stacks that they
- * need. Fails only when interrupted. Called again, it goes on with the inputs that are left. */
+ * need. Fails only when interrupted. Called again, it goes on with the inputs that are left.
+ *
+ * Sets `*has_refused` if the stacks show that a binary is of another build. The locations and the
+ * stacks must then be made anew, even after an interrupt. */
 MUST_CHECK struct error *check_stacks(struct locations *locations, struct stack_table *stacks,
-                                      struct checked_stacks *by_input);
+                                      struct checked_stacks *by_input, bool *has_refused);
 
 void checked_stacks_deinit(struct checked_stacks *checked);

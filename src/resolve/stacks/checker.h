@@ -34,6 +34,14 @@ static inline const struct resolve_context *context_of(const struct checker *che
     return checker->locations->modules->context;
 }
 
+/* What a sample of the input weighs in its default sample type. */
+static inline int64_t sample_weight(const struct input *input, size_t sample)
+{
+    if (input->columns.count == 0)
+        return 0;
+    return llabs(value_at(&input->columns.items[input->default_column].values, sample));
+}
+
 /* The next call may move the result. */
 static inline struct location_notes *notes_on(struct checker *checker, uint32_t location)
 {

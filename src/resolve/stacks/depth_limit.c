@@ -2,9 +2,34 @@
 
 #include "resolve/stacks/roots.h"
 
-enum { SMALLEST_LIMIT = 16 };
+enum { SMALLEST_LIMIT = 16, MOST_DROPPED_GO_FRAMES = 7 };
 
-typedef KEY_POOL(uintptr_t) function_set;
+static size_t frame_count_at(struct checker *checker, uint32_t location)
+{
+    struct location_notes *notes = notes_on(checker, location);
+    if (UNLIKELY(!notes->frame_count)) {
+        uint32_t given = locations_get(checker->locations, location)->given_frames;
+        size_t count = recording_given_frames(checker->locations->recording, given).count;
+        notes->frame_count = (uint8_t)MIN(MAX(count, 1), UINT8_MAX);
+    }
+    return notes->frame_count;
+}
+
+/* The depth as the profiler counts it. */
+static size_t depth_of(struct checker *checker, struct id_list stack)
+{
+    if (!checker->input->facts.depth_counts_inlined)
+        return stack.count;
+    size_t depth = 0;
+    for (size_t i = 0; i < stack.count; i++)
+        depth += frame_count_at(checker, stack.items[i]);
+    return depth;
+}
+
+bool is_at_depth_limit(struct checker *checker, struct id_list stack)
+{
+    return checker->depth_limit && depth_of(checker, stack) >= checker->depth_limit;
+}
 
 static struct id_list stack_at(const struct checker *checker, size_t sample)
 {
@@ -23,21 +48,17 @@ static uintptr_t root_function(struct checker *checker, struct id_list stack)
     return function_of(checker, stack.items[stack.count - 1]);
 }
 
-static bool is_ever_called(struct checker *checker, uintptr_t function)
+/* Whether the function has a caller in some stack. `called` starts empty, and is filled with all
+ * such functions by the first call. */
+static bool is_ever_called(struct checker *checker, function_set *called, uintptr_t function)
 {
-    for (size_t sample = 0; sample < checker->input->samples.count; sample++) {
+    bool is_known = called->count > 0;
+    for (size_t sample = 0; !is_known && sample < checker->input->samples.count; sample++) {
         struct id_list stack = stack_at(checker, sample);
-        for (size_t i = 0; i + 1 < stack.count; i++) {
-            if (function_of(checker, stack.items[i]) == function)
-                return true;
-        }
+        for (size_t i = 0; i + 1 < stack.count; i++)
+            key_pool_intern(called, &(uintptr_t){function_of(checker, stack.items[i])});
     }
-    return false;
-}
-
-static int64_t weight_of(const struct input *input, size_t sample)
-{
-    return llabs(value_at(&input->columns.items[input->default_column].values, sample));
+    return key_pool_find(called, &function) != NO_ID;
 }
 
 /* Cut stacks all have the same depth, and odd roots: functions in which no shorter stack ends. So
@@ -53,7 +74,7 @@ static bool is_pile_up(struct checker *checker, size_t depth)
         if (stack.count > 0 && stack.count < depth)
             key_pool_intern(&usual_roots, &(uintptr_t){root_function(checker, stack)});
         if (stack.count == depth - 1)
-            excess -= weight_of(input, sample);
+            excess -= sample_weight(input, sample);
     }
     AUTO_KEY_POOL function_set odd_roots = {0};
     for (size_t sample = 0; sample < input->samples.count; sample++) {
@@ -63,13 +84,14 @@ static bool is_pile_up(struct checker *checker, size_t depth)
         uintptr_t root = root_function(checker, stack);
         if (key_pool_find(&usual_roots, &root) == NO_ID) {
             key_pool_intern(&odd_roots, &root);
-            excess += weight_of(input, sample);
+            excess += sample_weight(input, sample);
         }
     }
     if (excess <= 0 || odd_roots.count == 0)
         return false;
+    AUTO_KEY_POOL function_set called = {0};
     return odd_roots.count > 1 ||
-           (usual_roots.count && is_ever_called(checker, odd_roots.items[0]));
+           (usual_roots.count && is_ever_called(checker, &called, odd_roots.items[0]));
 }
 
 uint32_t infer_depth_limit(struct checker *checker)
@@ -80,4 +102,57 @@ uint32_t infer_depth_limit(struct checker *checker)
     bool is_limit =
         depth >= SMALLEST_LIMIT && checker->input->columns.count && is_pile_up(checker, depth);
     return is_limit ? (uint32_t)depth : 0;
+}
+
+/* The shallowest stack that ends in each function, and the deepest stack of all. */
+struct root_depths {
+    function_set roots;
+    VECTOR(size_t) shallowest; /* parallel to `roots` */
+    size_t deepest;
+};
+
+static struct root_depths measure_roots(struct checker *checker)
+{
+    struct root_depths depths = {0};
+    for (size_t sample = 0; sample < checker->input->samples.count; sample++) {
+        struct id_list stack = stack_at(checker, sample);
+        size_t depth = depth_of(checker, stack);
+        depths.deepest = MAX(depths.deepest, depth);
+        if (stack.count == 0 || reaches_entry_point(checker, stack))
+            continue;
+        uint32_t id = key_pool_intern(&depths.roots, &(uintptr_t){root_function(checker, stack)});
+        if (id == depths.shallowest.count)
+            vector_push(&depths.shallowest, depth);
+        depths.shallowest.items[id] = MIN(depths.shallowest.items[id], depth);
+    }
+    return depths;
+}
+
+/* The function with which a goroutine starts is also the root of shallow stacks. Near the usual
+ * limit, a root without those is enough. Further down, it must also be seen to have a caller. */
+struct go_cuts find_go_cuts(struct checker *checker)
+{
+    const struct facts *facts = &checker->input->facts;
+    struct go_cuts cuts = {0};
+    if (facts->producer != PRODUCER_GO || facts->timer_period || !facts->depth_limit)
+        return cuts;
+    struct root_depths depths = measure_roots(checker);
+    AUTO_KEY_POOL function_set called = {0};
+    bool is_lowered = depths.deepest + MOST_DROPPED_GO_FRAMES < facts->depth_limit;
+    size_t limit = is_lowered ? depths.deepest : facts->depth_limit;
+    for (size_t i = 0; i < depths.roots.count && limit >= SMALLEST_LIMIT; i++) {
+        if (depths.shallowest.items[i] + MOST_DROPPED_GO_FRAMES >= limit &&
+            (!is_lowered || is_ever_called(checker, &called, depths.roots.items[i])))
+            key_pool_intern(&cuts.roots, &depths.roots.items[i]);
+    }
+    cuts.lowered_limit = is_lowered && cuts.roots.count ? (uint32_t)limit : 0;
+    key_pool_deinit(&depths.roots);
+    vector_deinit(&depths.shallowest);
+    return cuts;
+}
+
+bool is_cut_below_limit(struct checker *checker, const struct go_cuts *cuts, struct id_list stack)
+{
+    return cuts->roots.count && stack.count &&
+           key_pool_find(&cuts->roots, &(uintptr_t){root_function(checker, stack)}) != NO_ID;
 }

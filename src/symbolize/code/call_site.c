@@ -26,7 +26,7 @@ enum call_kind call_before(const struct binary *binary, uint64_t return_address,
         binary_code_at(binary, *target).size)
         return CALL_DIRECT;
     for (size_t size = calls->shortest_indirect; size <= calls->longest_indirect; size++) {
-        if (calls->is_indirect(code_before(binary, return_address, size)))
+        if (calls->measure_indirect(code_before(binary, return_address, size)) == size)
             return CALL_INDIRECT;
     }
     return CALL_NONE;
@@ -57,25 +57,6 @@ bool call_may_start_at(const struct binary *binary, uint64_t address)
             return true;
     }
     return false;
-}
-
-void find_direct_callees(struct binary *binary, const struct symbol *function,
-                         callee_vector *callees)
-{
-    const struct call_encoding *calls = encoding_of(binary);
-    if (!calls)
-        return;
-    struct slice code =
-        slice_head(binary_code_at(binary, function->start), function->end - function->start);
-    size_t alignment = binary_architecture(binary)->instruction_alignment;
-    for (size_t offset = 0; offset + calls->direct_size <= code.size; offset += alignment) {
-        uint64_t target;
-        if (!calls->decode_direct(slice_skip(code, offset), function->start + offset, &target))
-            continue;
-        const struct symbol *callee = function_starting_at(binary, target);
-        if (callee)
-            vector_push(callees, callee);
-    }
 }
 
 bool is_signal_trampoline(const struct binary *binary, uint64_t address)

@@ -20,10 +20,5 @@ const struct symbol *callee_before(struct binary *binary, uint64_t return_addres
 /* False only if the code shows that no call starts at the address. */
 bool call_may_start_at(const struct binary *binary, uint64_t address);
 
-/* Appends the callee of each direct call in a function. */
-typedef VECTOR(const struct symbol *) callee_vector;
-void find_direct_callees(struct binary *binary, const struct symbol *function,
-                         callee_vector *callees);
-
 /* Whether the code at `address` is the trampoline through which a signal handler returns. */
 bool is_signal_trampoline(const struct binary *binary, uint64_t address);

@@ -51,6 +51,20 @@ static const char *choose_name(struct debug_info *info, struct compile_unit *cu,
     return arena_copy(&info->strings, buffer_slice(&spelled));
 }
 
+/* GCC gives no file for the call operator of a lambda, but it does for the class around that. */
+static const char *file_of_owner(struct debug_info *info, const struct compile_unit *cu,
+                                 Dwarf_Die function)
+{
+    Dwarf_Die declaration = die_declaration(function);
+    Dwarf_Die owner;
+    Dwarf_Attribute file;
+    const char *name = die_inherit_text(&declaration, DW_AT_name);
+    bool is_found = name && string_starts_with(name, "operator()") &&
+                    die_parent(&info->parents, &declaration, &owner) &&
+                    tag_is_class(dwarf_tag(&owner)) && die_inherit(&owner, DW_AT_decl_file, &file);
+    return is_found ? file_attribute(info, cu, &file) : "";
+}
+
 static struct source_frame describe(struct debug_info *info, struct cu_state *state,
                                     const Dwarf_Die *die)
 {
@@ -60,7 +74,8 @@ static struct source_frame describe(struct debug_info *info, struct cu_state *st
     Dwarf_Die origin = die_origin(*die);
     Dwarf_Attribute attribute;
     bool has_file = die_inherit(&origin, DW_AT_decl_file, &attribute);
-    const char *file = has_file ? file_attribute(info, &state->cu, &attribute) : "";
+    const char *file = has_file ? file_attribute(info, &state->cu, &attribute)
+                                : file_of_owner(info, &state->cu, origin);
     function->frame = (struct source_frame){
         .name = choose_name(info, &state->cu, &origin, function->symbol),
         .declared_file = file,

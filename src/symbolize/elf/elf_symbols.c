@@ -111,8 +111,41 @@ static int compare_aliases(const struct listed_symbol *a, const struct listed_sy
     return order ? order : strcmp(a->symbol.name, b->symbol.name);
 }
 
+/* An alias is a less public name of the same function, or a variation on its name: __libc_malloc,
+ * or fopen64. Two names that are alike in all else are two functions with the same code. */
+static bool is_folded_into(const struct listed_symbol *other, const struct listed_symbol *kept)
+{
+    const char *name = other->symbol.name;
+    const char *kept_name = kept->symbol.name;
+    return other->symbol.end == kept->symbol.end &&
+           !(other->demerits & (DEMERIT_OLD_VERSION | DEMERIT_MERE_LABEL)) &&
+           strspn(name, "_") == strspn(kept_name, "_") && !strstr(name, kept_name) &&
+           !strstr(kept_name, name);
+}
+
+/* Gives the most public of the symbols that start at one address, and lists those folded into it.
+ */
+static struct listed_symbol choose_among(const listed_symbols *all,
+                                         const struct address_range *same, size_t count,
+                                         struct symbol_table *table)
+{
+    const struct listed_symbol *best = &all->items[same[0].owner];
+    for (size_t i = 1; i < count; i++) {
+        if (compare_aliases(&all->items[same[i].owner], best) < 0)
+            best = &all->items[same[i].owner];
+    }
+    for (size_t i = 0; count > 1 && i < count; i++) {
+        const struct listed_symbol *other = &all->items[same[i].owner];
+        if (is_folded_into(other, best))
+            vector_push(&table->folded, (struct folded_symbol){same[i].start, other->symbol.name});
+    }
+    struct listed_symbol chosen = *best;
+    chosen.symbol.end = same[0].end; /* the longest */
+    return chosen;
+}
+
 /* Leaves one symbol for each start, in ascending order. */
-static void merge_aliases(listed_symbols *all)
+static void merge_aliases(listed_symbols *all, struct symbol_table *table)
 {
     if (all->count == 0)
         return;
@@ -125,14 +158,10 @@ static void merge_aliases(listed_symbols *all)
     address_ranges_sort(&order);
     listed_symbols merged = {0};
     vector_reserve(&merged, all->count);
-    vector_foreach (range, &order) {
-        struct listed_symbol listed = all->items[range->owner];
-        if (merged.count == 0 || vector_last(&merged).symbol.start != range->start) {
-            vector_push(&merged, listed);
-        } else if (compare_aliases(&listed, &vector_last(&merged)) < 0) {
-            listed.symbol.end = vector_last(&merged).symbol.end;
-            vector_last(&merged) = listed;
-        }
+    for (size_t first = 0, end = 0; first < order.count; first = end) {
+        while (end < order.count && order.items[end].start == order.items[first].start)
+            end++;
+        vector_push(&merged, choose_among(all, &order.items[first], end - first, table));
     }
     vector_deinit(all);
     *all = merged;
@@ -206,7 +235,7 @@ void elf_symbols_read(const struct elf_file *const *files, size_t count,
         if (symbol->name[0] && symbol->start < symbol->end)
             vector_push(&all, (struct listed_symbol){.symbol = *symbol});
     }
-    merge_aliases(&all);
+    merge_aliases(&all, table);
     supply_sizes(&all, bounds);
     add_disjoint(&all, table);
 }

@@ -17,13 +17,24 @@ struct symbol {
 
 typedef VECTOR(struct symbol) symbol_vector;
 
+/* A function that the compiler or the linker folded into an identical one. */
+struct folded_symbol {
+    uint64_t start;
+    const char *name;
+};
+
 struct symbol_table {
-    symbol_vector symbols; /* ascending and disjoint */
-    struct arena names;    /* for names that live nowhere else */
+    VECTOR(struct folded_symbol) folded; /* ascending */
+    symbol_vector symbols;               /* ascending and disjoint */
+    struct arena names;                  /* for names that live nowhere else */
 };
 
 /* The symbol that covers the address, and never merely the nearest. NULL if there is none. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+
+/* The first of the functions that were folded into a symbol, and in `*count` how many there are. */
+const struct folded_symbol *symbol_table_folded_into(const struct symbol_table *table,
+                                                     const struct symbol *symbol, size_t *count);
 
 static inline bool symbol_is_plt_stub(const struct symbol *symbol)
 {

@@ -1,0 +1,45 @@
+#include "resolve/stacks/rebuilt_binaries.h"
+
+#include "base/memory.h"
+#include "symbolize/code/call_site.h"
+
+void contradictions_add(struct contradictions *all, const struct checker *checker, size_t sample,
+                        const struct edge_findings *found)
+{
+    double weight = (double)sample_weight(checker->input, sample);
+    all->total += weight;
+    if (found->fault != FAULT_IMPOSSIBLE_CALL)
+        return;
+    /* An edge between two modules does not tell which is at fault, unless it has no call at all. */
+    const struct location_symbol *upper = locations_symbol(checker->locations, found->upper);
+    uint32_t module = locations_get(checker->locations, found->upper)->module;
+    uint64_t target;
+    if (module != locations_get(checker->locations, found->lower)->module &&
+        call_before(upper->binary, upper->address + 1, &target) != CALL_NONE)
+        return;
+    uint32_t id = key_pool_intern(&all->modules, &module);
+    vector_extend(&all->weights, all->modules.count);
+    all->weights.items[id] += weight;
+}
+
+bool refuse_rebuilt_binaries(const struct contradictions *all, struct checker *checker)
+{
+    bool has_refused = false;
+    for (size_t i = 0; i < all->modules.count; i++) {
+        double percent = all->total > 0 ? 100 * all->weights.items[i] / all->total : 0;
+        if (percent <= tolerated_stack_percent(checker->input))
+            continue;
+        AUTO_FREE char *objection = string_format(
+            "in %.0f%% of the profile, its calls do not lead to the functions that were sampled",
+            percent);
+        has_refused |=
+            modules_refuse_binary(checker->locations->modules, all->modules.items[i], objection);
+    }
+    return has_refused;
+}
+
+void contradictions_deinit(struct contradictions *all)
+{
+    key_pool_deinit(&all->modules);
+    vector_deinit(&all->weights);
+}
