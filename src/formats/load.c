@@ -79,15 +79,11 @@ static bool is_plain_file(const struct source *source)
     return S_ISREG(source->status.st_mode) && !strings_equal(source->name, "-");
 }
 
-static const char *display_name(const struct source *source)
-{
-    return strings_equal(source->name, "-") ? "standard input" : source->name;
-}
-
 static struct error *read_profile(struct recording_builder *builder, struct source *source,
                                   const struct format *format)
 {
-    struct input *input = builder_add_input(builder, display_name(source));
+    AUTO_FREE char *name = source_display_name(source->name);
+    struct input *input = builder_add_input(builder, name);
     input->format = format->name;
     input->directory = is_plain_file(source) ? path_directory(source->name) : NULL;
     input->device = source->status.st_dev;
@@ -170,7 +166,8 @@ static struct error *read_source(void *context, size_t index)
     CLEANUP(source_deinit) struct source source = load->sources.items[index];
     load->sources.items[index] = (struct source){0};
     progress_update(&load->progress, (double)index / (double)load->sources.count);
-    return error_context(take_source(load, &source), "%s", display_name(&source));
+    AUTO_FREE char *name = source_display_name(source.name);
+    return error_context(take_source(load, &source), "%s", name);
 }
 
 static struct error *read_sources(struct load *load)

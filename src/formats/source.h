@@ -20,6 +20,9 @@ struct source {
 
 bool source_is_url(const char *name);
 
+/* What to call a source in reports and messages: a URL loses its password. The caller frees it. */
+char *source_display_name(const char *name);
+
 /* Safe to call for several sources at once. A failure is left in `error`. */
 void source_fetch(struct source *source);
 
