@@ -125,4 +125,23 @@ test_corpus_figures() {
   expect_row 'main.park[...]' '25 25'
 }
 
+test_a_go_mutex_text_is_scaled_once() {
+  local head=('--- mutex:' cycles/second=1000000000 'sampling period=5')
+  printf '%s\n' "${head[@]}" '700 230 @ 0x10' '300 5 @ 0x20' >recent
+  expect_totals recent contentions/count=235 delay/nanoseconds=1000
+  printf '%s\n' "${head[@]}" '700 230 @ 0x10' '300 1 @ 0x20' >old
+  expect_totals old contentions/count=1155 delay/nanoseconds=5000
+}
+
+test_an_allocator_inside_the_program_is_dropped() {
+  local entry
+  for entry in je_malloc_default _rjem_je_malloc_default _rjem_mallocx imalloc_body do_rallocx; do
+    printf '%s\n' '--- symbol' binary=app '0x10 prof_backtrace_impl' "0x1f $entry" '0x2f prof_user' \
+      '0x3f main' --- '--- heap' heap_v2/1 '  t*: 1: 4096 [0: 0]' '@ 0x10 0x20 0x30 0x40' \
+      '  t*: 1: 4096 [0: 0]' MAPPED_LIBRARIES: >heap
+    top_of heap
+    expect_rows 'prof_user=4096/4096 main=0/4096'
+  done
+}
+
 run_tests

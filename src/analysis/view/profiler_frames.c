@@ -11,14 +11,18 @@ struct drop_rule {
 };
 
 static const struct drop_rule allocator_rule = {
-    .functions = "(tc_|je_|__libc_|__|malloc_zone_)?"
+    .functions = "(tc_|_rjem_|__libc_|__|malloc_zone_)?"
                  "(c?free|[cmv]alloc|realloc|pvalloc|(posix_)?memalign|aligned_alloc|[mrx]allocx)"
                  "|tc_(new|delete)\\w*|operator new(\\[\\])?|__builtin_(vec_)?(new|delete)"
                  "|tcmalloc::.*|BaseArena::.*|MallocHook::.*|MallocedMemBlock::MallocedMemBlock"
                  "|(\\(anonymous namespace\\))?(::)?(do_malloc\\w*|do_memalign|cpp_alloc"
                  "|DoSampledAllocation)|newImpl|_M_allocate"
                  "|(simple_alloc|__malloc_alloc_template|__gnu_cxx::new_allocator"
-                 "|std::__new_allocator)::allocate|runtime\\..*",
+                 "|std::__new_allocator)::allocate|runtime\\..*"
+                 /* jemalloc, if it is linked into the program. Its malloc jumps to these. */
+                 "|(_rjem_)?je_\\w+|malloc_default|imalloc(_body|_fastpath|_no_sample|_sample)?"
+                 "|do_rallocx|i(re|[mrx])allocx?_prof(_sample)?|fallback_impl|fallbackNewImpl"
+                 "|prof_(backtrace(_impl)?|tctx_create|alloc_prep)",
     .exceptions = "runtime\\.(go)?panic|runtime\\.reflectcall|runtime\\.call\\d*",
     .modules = "lib(tcmalloc|jemalloc).*",
 };

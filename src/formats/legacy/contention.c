@@ -10,6 +10,7 @@ struct parser {
     struct stack_reader *stacks;
     uint64_t period;
     uint64_t cycles_per_second; /* 0 if delays are not in cycles */
+    bool is_scaled;             /* the rows have been multiplied by the period already */
 };
 
 static bool read_attribute(struct parser *parser, struct slice line)
@@ -41,10 +42,11 @@ static struct error *add_row(struct parser *parser, uint64_t delay, uint64_t cou
 {
     struct column *columns = parser->stacks->reading->input->columns.items;
     uint64_t period = MAX(parser->period, 1);
+    uint64_t factor = parser->is_scaled ? 1 : period;
     int64_t contentions;
     int64_t total_delay;
-    if (__builtin_mul_overflow(count, period, &contentions) ||
-        __builtin_mul_overflow(delay, period, &total_delay))
+    if (__builtin_mul_overflow(count, factor, &contentions) ||
+        __builtin_mul_overflow(delay, factor, &total_delay))
         return overflow_error();
     if (parser->cycles_per_second) {
         double nanoseconds =
@@ -53,10 +55,11 @@ static struct error *add_row(struct parser *parser, uint64_t delay, uint64_t cou
             return overflow_error();
         total_delay = (int64_t)nanoseconds;
     }
+    int64_t events = (int64_t)(parser->is_scaled ? count / period : count);
     uint32_t sample;
     TRY(stack_reader_finish(parser->stacks, (struct sample){0}, &sample));
-    TRY(column_add(&columns[CONTENTIONS_COLUMN], sample, contentions, (int64_t)count));
-    return column_add(&columns[DELAY_COLUMN], sample, total_delay, (int64_t)count);
+    TRY(column_add(&columns[CONTENTIONS_COLUMN], sample, contentions, events));
+    return column_add(&columns[DELAY_COLUMN], sample, total_delay, events);
 }
 
 static struct error *read_line(void *context, struct slice line)
@@ -81,16 +84,37 @@ static bool take_header(struct slice *text)
             slice_starts_with(line, "--- contention:"));
 }
 
+/* Since Go 1.20 the runtime multiplies each mutex event by the sampling period as it records it.
+ * The text does not give the version, but all of its counts are then multiples of the period. */
+static bool is_scaled_by_go(struct slice text)
+{
+    struct slice line;
+    if (!lines_take_content(&text, &line) || !slice_starts_with(line, "--- mutex:"))
+        return false;
+    uint64_t period = 0;
+    while (lines_take_content(&text, &line)) {
+        uint64_t delay;
+        uint64_t count;
+        if (line_take_token(&line, "sampling period="))
+            line_take_number(&line, &period);
+        else if (period && line_take_number(&line, &delay) && line_take_number(&line, &count) &&
+                 line_take_token(&line, "@") && count % period != 0)
+            return false;
+    }
+    return period > 0;
+}
+
 static struct error *read_contention(struct stack_reader *stacks, struct slice text)
 {
     struct reading *reading = stacks->reading;
     size_t *last = &reading->input->default_column;
     TRY(builder_add_column(reading->builder, "contentions", "count", last));
     TRY(builder_add_column(reading->builder, "delay", "nanoseconds", last));
+    struct parser parser = {.stacks = stacks, .is_scaled = is_scaled_by_go(text)};
     take_header(&text);
     if (stacks->style != ADDRESSES_JAVA_FRAMES)
         text = stack_reader_take_map(stacks, text);
-    TRY(lines_read(reading, text, read_line, &(struct parser){.stacks = stacks}));
+    TRY(lines_read(reading, text, read_line, &parser));
     stack_reader_describe(stacks, 0);
     reading->input->facts.has_lock_frames = reading->input->facts.stacks != STACKS_RUNTIME;
     return NULL;
