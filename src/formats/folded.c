@@ -4,6 +4,7 @@
 
 #include "formats/fractions.h"
 #include "formats/lines.h"
+#include "formats/sample_counts.h"
 
 enum {
     MOST_COLUMNS = 2,
@@ -158,17 +159,6 @@ static struct error *read_line(void *context, struct slice line)
     return NULL;
 }
 
-/* Counts that are whole and positive are taken to be numbers of samples. */
-static struct error *count_samples(struct column *column)
-{
-    if (column->scale != 1 || column->total != column->magnitude)
-        return NULL;
-    column->period = 1;
-    for (uint32_t sample = 0; sample < column->values.count; sample++)
-        TRY(column_add(column, sample, 0, column->values.items[sample]));
-    return NULL;
-}
-
 static struct error *read_folded(struct reading *reading)
 {
     struct input *input = reading->input;
@@ -181,7 +171,7 @@ static struct error *read_folded(struct reading *reading)
     TRY(lines_read(reading, reading->bytes, read_line, &parser));
     for (size_t i = 0; i < input->columns.count; i++) {
         TRY(fractions_store(&parser.values[i], &input->columns.items[i]));
-        TRY(count_samples(&input->columns.items[i]));
+        TRY(infer_sample_counts(&input->columns.items[i]));
     }
     return NULL;
 }

@@ -98,7 +98,10 @@ test_samples_are_not_shown_as_calls() {
   printf '%s\n' 'events: Hits' "${body[@]}" >perl
   printf '%s\n' 'creator: pexplore' 'desc: Calls: not counted' 'events: cpu' "${body[@]}" >own
   printf '%s\n' 'events: cpu(ms)' "${body[@]/calls=6/calls=0}" >pprof
-  for file in perl own pprof; do
+  printf '%s\n' 'creator: rbspy' 'events: Samples' "${body[@]/calls=6/calls=2}" >rbspy
+  printf '%s\n' 'creator: a converter' 'events: Instructions' "${body[@]}" >repeated_costs
+  printf '%s\n' 'positions: instr line' 'events: cpu(ms)' fn=main cfn=f 'calls=5 1 1' '1 1 6' fn=f '1 1 6' >old_pprof
+  for file in perl own pprof rbspy repeated_costs old_pprof; do
     top_of "$file"
     expect_json '[.total, .rows[].calls]' '[6,null,null]'
   done
@@ -195,6 +198,34 @@ test_an_estimated_stack_that_is_cut_short_says_so() {
   expect_match out '\[truncated\]'
   px --json -c 'top focus=f' chain
   expect_row f1 '0 5'
+}
+
+test_costs_tell_a_root_from_more_code_of_its_namesake() {
+  local inner=(fl=lib.py fn=run '3 10')
+  printf '%s\n' 'events: ns' fl=app.py fn=run '1 90' cfl=lib.py cfn=run 'calls=1 3' '2 10' "${inner[@]}" >root
+  top_of root
+  expect_json '[.rows[] | [.flat, .cum]]' '[[90,100],[10,10]]'
+  printf '%s\n' 'events: ns' fl=app.py fn=main cfl=lib.py cfn=run 'calls=1 3' '2 100' "${inner[@]}" \
+    fl=inlined.h fn=run '1 90' >inlined
+  top_of inlined
+  expect_rows 'run=100/100 main=0/100'
+}
+
+test_a_threads_work_is_not_under_its_creator() {
+  printf '%s\n' 'events: Ir' fn=worker '1 90000' fn=main '1 10000' cfn=clone 'calls=1 1' '2 20' \
+    fn=clone '1 23' cfn=worker 'calls=1 1' '2 90000' >threads
+  px -c folded threads
+  expect_equal "$(grep -v '^#' out | LC_ALL=C sort | xargs)" 'clone 3 clone;worker 90000 main 10000 main;clone 20'
+  px --json -c 'top focus=main' threads
+  expect_rows 'main=10000/10020 clone=20/20'
+}
+
+test_an_export_keeps_its_unit_and_its_samples() {
+  printf '%s\n' 'creator: pexplore' 'desc: Calls: not counted' 'desc: Sample period: 1000' \
+    'event: cpu : cpu (nanoseconds)' 'events: cpu' fn=f '1 6000' >own
+  expect_totals own cpu/nanoseconds=6000
+  top_of own 'top sample_index=samples'
+  expect_row f '6 6'
 }
 
 run_tests

@@ -5,6 +5,7 @@
 #include "analysis/graph/cost_model.h"
 #include "analysis/graph/edge_set.h"
 #include "analysis/view/call_shares.h"
+#include "analysis/view/caller_choice.h"
 #include "base/memory.h"
 
 static bool arcs_have_values(const struct view *view)
@@ -29,7 +30,7 @@ struct error *graph_gather_arcs(struct graph *graph)
     int64_t all_values = view->measure.magnitude;
     vector_foreach (arc, &view->arcs) {
         if (__builtin_add_overflow(all_calls, arc->calls, &all_calls) ||
-            __builtin_add_overflow(all_values, arc->value, &all_values))
+            __builtin_add_overflow(all_values, llabs(arc->value), &all_values))
             return overflow_error();
         uint32_t caller = view_outermost_node(view, arc->caller);
         uint32_t callee = view_outermost_node(view, arc->callee);
@@ -84,7 +85,8 @@ static bool knows_reentries(const struct view *view)
 
 /* A function's cum is its flat plus the cost of its calls. Under recursion that counts some cost
  * twice. If the file marks the calls that re-enter a function, their cost is taken off again. If it
- * does not, the best bound is that no member of a cycle costs more than the whole cycle. */
+ * does not, the best bound is that no member of a cycle costs more than the whole cycle.
+ * Where costs can be negative there is no such bound. */
 static void add_recorded_costs(struct graph *graph)
 {
     const struct view *view = graph->view;
@@ -111,6 +113,8 @@ static void add_recorded_costs(struct graph *graph)
         if (is_exact_in_cycles && arc->reenters)
             nodes[callee].cost.cum -= arc->value;
     }
+    if (view_has_negative_costs(view))
+        return;
     vector_foreach (node, &graph->nodes) {
         int64_t most = MIN(component_cums[component_of[node->node]], view->measure.total);
         node->cost.cum = MAX(MIN(node->cost.cum, most), node->cost.flat);
@@ -184,12 +188,14 @@ static struct error *cost_buckets(const struct graph *graph, struct buckets buck
         add_own_cost(&costs[buckets.of_frame[leaf_frame(view, i)]], view->values.items[i]);
 
     AUTO_FREE int64_t *values = values_of_call_sites(graph);
+    bool is_bounded = !view_has_negative_costs(view);
     for (size_t i = 0; i < view->arcs.count; i++) {
         uint32_t frame = view_outermost_frame(view, view->arcs.items[i].caller);
         struct cost *cost = &costs[buckets.of_frame[frame]];
         /* A recursive call counts its cost at every level, so its function's cum bounds it. */
         int64_t most = graph->nodes.items[view->frame_map.items[frame].node].cost.cum;
-        cost->cum = MAX(MIN(cost->cum + values[i], most), cost->cum);
+        int64_t sum = cost->cum + values[i];
+        cost->cum = is_bounded ? MAX(MIN(sum, most), cost->cum) : sum;
     }
     return NULL;
 }
@@ -200,7 +206,7 @@ struct error *cost_sets_by_edges(const struct graph *graph, struct node_sets set
         if (sets.of_node[node->node] != NO_ID)
             values[sets.of_node[node->node]] += node->cost.flat;
     }
-    int64_t most = view_sum(graph->view);
+    int64_t most = view_has_negative_costs(graph->view) ? INT64_MAX : view_sum(graph->view);
     vector_foreach (edge, &graph->edges) {
         uint32_t set = sets.of_node[edge->caller];
         if (set != NO_ID && set != sets.of_node[edge->callee])

@@ -5,6 +5,7 @@
  * whose stacks the filters do not touch keeps its value exactly. */
 #include "analysis/graph/cost_model.h"
 #include "analysis/graph/edge_set.h"
+#include "analysis/view/caller_choice.h"
 #include "base/memory.h"
 
 /* What is known of one figure. */
@@ -51,6 +52,7 @@ static struct error *cost_nodes(struct graph *graph)
     TRY(tally(view, &view->values, &after));
     TRY(tally(view, &costless_weights, &costless));
     int64_t most = view_sum(view);
+    bool is_bounded = !view_has_negative_costs(view);
     for (size_t i = 0; i < graph->nodes.count; i++) {
         struct graph_node *node = &graph->nodes.items[i];
         bool is_label = i >= unfiltered->nodes.count;
@@ -61,7 +63,7 @@ static struct error *cost_nodes(struct graph *graph)
             int64_t cum =
                 filtered_value((struct evidence){node->cost.cum, before[i].cum, after[i].cum, 1});
             node->cost.flat = after[i].flat;
-            node->cost.cum = MAX(MIN(cum, most), after[i].flat);
+            node->cost.cum = is_bounded ? MAX(MIN(cum, most), after[i].flat) : cum;
         }
     }
     return NULL;
@@ -134,11 +136,13 @@ static struct error *cost_buckets(const struct graph *graph, struct buckets buck
     AUTO_FREE uint32_t *node_of_bucket = NEW_ARRAY(uint32_t, buckets.count);
     for (size_t frame = 0; frame < view->frame_map.count; frame++)
         node_of_bucket[buckets.of_frame[frame]] = view->frame_map.items[frame].node;
+    bool is_bounded = !view_has_negative_costs(view);
     for (size_t i = 0; i < buckets.count; i++) {
         struct cost *cost = &(*costs)[i];
         struct evidence figure = {of_arcs[i].cum, before[i].cum, cost->cum,
                                   share_of_node(graph, node_of_bucket[i])};
-        cost->cum = MAX(filtered_value(figure), cost->flat);
+        int64_t cum = filtered_value(figure);
+        cost->cum = is_bounded ? MAX(cum, cost->flat) : cum;
     }
     return NULL;
 }

@@ -22,13 +22,15 @@ struct call {
     uint32_t call_site; /* a location */
     uint32_t arc;
     double weight;
-    int64_t capacity; /* how much more cost it can carry */
-    bool reenters;    /* its callee was already on the stack */
+    int64_t capacity;    /* how much more cost it can carry */
+    bool reenters;       /* its callee was already on the stack */
+    bool exceeds_caller; /* it costs more than all calls to its caller together */
 };
 
 struct function_state {
-    double phase;               /* in [0, 1): where among its callers it chose last */
-    long double capacity;       /* of its calls in `incoming` together */
+    double phase;         /* in [0, 1): where among its callers it chose last */
+    long double capacity; /* of its calls in `incoming` together */
+    int64_t root_cost; /* how much more cost has this function as its root, although it is called */
     uint32_t full_calls;        /* this many of those, from the first, have no capacity left */
     uint32_t full_reentries;    /* the same for its calls in `reentries` */
     uint32_t call_towards_root; /* on a shortest path to a root, plus one; 0 if there is none */
@@ -47,6 +49,7 @@ struct caller_chooser {
 
     uint32_t climb_count;
     id_vector climbed_calls;
+    int64_t *climbed_root_cost; /* the `root_cost` that the latest climb ended in, or NULL */
     id_vector call_sites;
 };
 
@@ -92,6 +95,26 @@ static void limit_reentries(struct caller_chooser *chooser, const value_vector *
         long double spare = MAX(unspent[call->caller] - own_costs->items[call->caller], 0);
         call->capacity =
             round_saturated(call->capacity * MIN(spare / reentry_costs[call->caller], 1));
+    }
+}
+
+/* Finds the functions that spend more than the calls to them cost. A small excess is only the
+ * producer's rounding or overhead. */
+static void find_root_costs(struct caller_chooser *chooser, const value_vector *own_costs)
+{
+    enum { TOLERATED_PERCENT = 1 };
+    AUTO_FREE long double *received = NEW_ARRAY(long double, own_costs->count);
+    AUTO_FREE long double *passed_on = NEW_ARRAY(long double, own_costs->count);
+    vector_foreach (call, &chooser->calls) {
+        received[call->callee] += call->capacity;
+        passed_on[call->caller] += call->capacity;
+    }
+    vector_foreach (call, &chooser->calls)
+        call->exceeds_caller = call->capacity > received[call->caller];
+    for (size_t i = 0; i < own_costs->count; i++) {
+        long double excess = own_costs->items[i] + passed_on[i] - received[i];
+        if (received[i] > 0 && excess > 1 + received[i] * TOLERATED_PERCENT / 100)
+            chooser->functions.items[i].root_cost = round_saturated(excess);
     }
 }
 
@@ -162,6 +185,11 @@ static void add_calls(struct caller_chooser *chooser, const struct view *view, s
             .capacity = round_saturated(arc->value * scale),
             .reenters = arc->reenters,
         };
+        /* Costs of both signs cancel, so that even a call of 0 may have much below it. */
+        if (has_negative_costs(&view->measure.inputs.items[arc->input])) {
+            call.weight = fabs(call.weight) + 1;
+            call.capacity = round_saturated(fabsl(arc->value * scale));
+        }
         if (call.reenters == reenters && call.caller != call.callee && call.weight > 0)
             vector_push(&chooser->calls, call);
     }
@@ -177,6 +205,8 @@ struct caller_chooser *caller_chooser_create(const struct view *view, struct arc
     chooser->first_reentry = chooser->calls.count;
     if (have_values(view, arcs)) {
         add_calls(chooser, view, arcs, scale, true);
+        if (!has_negative_costs(&view->measure.inputs.items[arcs.items[0].input]))
+            find_root_costs(chooser, own_costs);
         limit_reentries(chooser, own_costs);
     } else {
         limit_calls_to_shares(chooser, arcs, own_costs);
@@ -277,6 +307,15 @@ static uint32_t choose_call(struct caller_chooser *chooser, uint32_t function)
     return NO_ID;
 }
 
+/* Whether the climb ends at this function, because the calls to it cannot have carried the cost. */
+static bool starts_here(const struct caller_chooser *chooser, const struct function_state *function)
+{
+    const id_vector *climbed = &chooser->climbed_calls;
+    return function->root_cost > 0 &&
+           (function->capacity <= 0 ||
+            (climbed->count && chooser->calls.items[vector_last(climbed)].exceeds_caller));
+}
+
 /* Fills `climbed_calls`, and returns whether they reach a root. A climb that is caught in a cycle
  * takes the shortest path to a root from there. */
 static bool climb(struct caller_chooser *chooser, uint32_t function)
@@ -285,6 +324,9 @@ static bool climb(struct caller_chooser *chooser, uint32_t function)
     chooser->climbed_calls.count = 0;
     for (bool is_caught = false;;) {
         struct function_state *here = &chooser->functions.items[function];
+        chooser->climbed_root_cost = starts_here(chooser, here) ? &here->root_cost : NULL;
+        if (chooser->climbed_root_cost)
+            return true;
         here->last_climb = chooser->climb_count;
         uint32_t call = is_caught ? NO_ID : choose_call(chooser, function);
         is_caught = call == NO_ID;
@@ -306,6 +348,10 @@ struct chosen_callers choose_callers(struct caller_chooser *chooser, uint32_t fu
         int64_t capacity = chooser->calls.items[*index].capacity;
         if (capacity > 0)
             chosen.amount = MIN(chosen.amount, capacity);
+    }
+    if (chooser->climbed_root_cost) {
+        chosen.amount = MIN(chosen.amount, *chooser->climbed_root_cost);
+        *chooser->climbed_root_cost -= chosen.amount;
     }
     chooser->call_sites.count = 0;
     vector_foreach (index, &chooser->climbed_calls) {

@@ -3,7 +3,8 @@
  * An amount of cost climbs from caller to caller up to a root. At each function it chooses among
  * the arcs that lead there, in proportion to their weights. Each arc carries no more than the cost
  * that it is known to have, so the stacks add up to exactly what the arcs say, except in some
- * cycles. */
+ * cycles. What a function spends beyond the cost of the calls to it starts there, as a thread's
+ * work does at clone. */
 #pragma once
 
 #include "analysis/view/view.h"
@@ -33,6 +34,21 @@ struct chosen_callers choose_callers(struct caller_chooser *chooser, uint32_t fu
 
 /* Whether any choice so far has gone through the arc of this index. */
 bool caller_chooser_has_used(const struct caller_chooser *chooser, size_t arc);
+
+/* Whether some costs are negative, as for memory that is freed. A part may then exceed the whole.
+ */
+static inline bool has_negative_costs(const struct measured_input *measured)
+{
+    return measured->column->total < measured->column->magnitude;
+}
+
+static inline bool view_has_negative_costs(const struct view *view)
+{
+    bool has_any = false;
+    vector_foreach (measured, &view->measure.inputs)
+        has_any |= has_negative_costs(measured);
+    return has_any;
+}
 
 /* The function whose code a location is in. Arcs know nothing of inlined functions. */
 static inline uint32_t function_at(const struct view *view, uint32_t location)

@@ -110,8 +110,25 @@ static struct error *store_batch(const struct costs *costs, struct reading *read
     return NULL;
 }
 
+static struct reference_target *target_at(const struct costs *costs, size_t position)
+{
+    return &costs->references.targets.items[costs->positions.items[position].reference];
+}
+
+static void sum_by_reference(struct costs *costs)
+{
+    for (size_t i = 0; i < costs->positions.count; i++)
+        target_at(costs, i)->spent += (double)value_at(&costs->own.items[0], i);
+    for (size_t i = 0; i < costs->arcs.count; i++) {
+        double cost = (double)value_at(&costs->inclusive.items[0], i);
+        target_at(costs, costs->arcs.items[i].caller)->spent += cost;
+        target_at(costs, costs->arcs.items[i].callee)->received += cost;
+    }
+}
+
 struct error *costs_store(struct costs *costs, struct reading *reading, enum offset_kind offsets)
 {
+    sum_by_reference(costs);
     references_resolve(&costs->references, reading, offsets);
     size_t count = costs->positions.count;
     AUTO_FREE uint32_t *location_ids = NEW_ARRAY(uint32_t, count);

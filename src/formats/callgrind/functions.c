@@ -4,6 +4,12 @@
 struct definitions {
     uint32_t fallback; /* the one that a reference means if its file does not decide */
     uint32_t called;   /* how many of them are called */
+    uint32_t roots;
+
+    /* Sums over the references that mean one of them. */
+    double received;
+    double spent_by_called;
+    double spent_by_uncalled;
 };
 
 struct definition_index {
@@ -42,8 +48,8 @@ static void add_definition(struct definition_index *index, const struct referenc
         index->groups.items[group].fallback = id;
 }
 
-static const struct definitions *definitions_of(const struct definition_index *index, uint32_t name,
-                                                uint32_t object)
+static struct definitions *definitions_of(const struct definition_index *index, uint32_t name,
+                                          uint32_t object)
 {
     struct reference key = {name, object, NO_ID};
     uint32_t group = key_pool_find(&index->keys, &key);
@@ -54,7 +60,8 @@ static const struct definitions *definitions_of(const struct definition_index *i
 static uint32_t find_definition(const struct definition_index *index,
                                 const struct references *references, uint32_t id)
 {
-    if (is_called_definition(references, id))
+    if (is_called_definition(references, id) ||
+        references->targets.items[id].flags & REFERENCE_IS_ROOT)
         return id;
     const struct reference *reference = &references->keys.items[id];
     const struct definitions *definitions =
@@ -62,6 +69,50 @@ static uint32_t find_definition(const struct definition_index *index,
     if (!definitions && !(references->targets.items[id].flags & REFERENCE_STATES_OBJECT))
         definitions = definitions_of(index, reference->name, NO_ID);
     return definitions ? definitions->fallback : id;
+}
+
+static struct definitions *namesakes_of(const struct definition_index *index,
+                                        const struct references *references, uint32_t id)
+{
+    const struct reference *reference = &references->keys.items[id];
+    return definitions_of(index, reference->name, reference->object);
+}
+
+/* A definition that nothing calls with its file is either more code of a namesake, or a root. The
+ * calls to the name pay for it in the first case, and not in the second. Some producers' figures do
+ * not quite add up, so the nearer of the two wins. */
+static bool uncalled_are_roots(const struct definitions *definitions)
+{
+    if (definitions->called == 0 && definitions->received != 0)
+        return false; /* The files do not say which of them is the one that is called. */
+    double paid = definitions->received - definitions->spent_by_called;
+    return definitions->spent_by_uncalled > 0 && paid < definitions->spent_by_uncalled / 2;
+}
+
+static void find_roots(const struct definition_index *index, struct references *references)
+{
+    bool has_calls = false;
+    for (uint32_t id = 0; id < references->keys.count; id++) {
+        const struct reference_target *target = &references->targets.items[id];
+        struct definitions *namesakes =
+            namesakes_of(index, references, find_definition(index, references, id));
+        has_calls |= (target->flags & REFERENCE_CALLS) != 0;
+        if (!namesakes)
+            continue;
+        namesakes->received += target->received;
+        if (is_called_definition(references, id))
+            namesakes->spent_by_called += target->spent;
+        else
+            namesakes->spent_by_uncalled += target->spent;
+    }
+    for (uint32_t id = 0; has_calls && id < references->keys.count; id++) {
+        struct reference_target *target = &references->targets.items[id];
+        struct definitions *namesakes = namesakes_of(index, references, id);
+        if (!(target->flags & REFERENCE_CALLS) && uncalled_are_roots(namesakes)) {
+            target->flags |= REFERENCE_IS_ROOT;
+            namesakes->roots++;
+        }
+    }
 }
 
 static uint32_t intern_object(struct reading *reading, uint32_t object, enum offset_kind offsets)
@@ -82,6 +133,7 @@ void references_resolve(struct references *references, struct reading *reading,
             add_definition(&index, references, id, NO_ID);
         }
     }
+    find_roots(&index, references);
     uint32_t main_name = builder_intern_text(reading->builder, "main");
     for (uint32_t id = 0; id < references->keys.count; id++) {
         struct reference definition =
@@ -91,7 +143,8 @@ void references_resolve(struct references *references, struct reading *reading,
         struct given_function function = {
             .name = definition.name,
             .file = definition.file,
-            .flags = definitions && definitions->called > 1 ? GIVEN_IS_LOCAL : 0,
+            .flags =
+                definitions && definitions->called + definitions->roots > 1 ? GIVEN_IS_LOCAL : 0,
         };
         struct reference_target *target = &references->targets.items[id];
         target->function = builder_intern_given_function(reading->builder, function);

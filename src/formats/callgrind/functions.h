@@ -2,7 +2,8 @@
  *
  * A function is a name in an object. The source file that comes with a reference is weak evidence:
  * producers leave it out of calls, and some state the file of inlined code. So two functions of one
- * name are told apart by their files only if each is both defined and called with its file. */
+ * name are told apart by their files only if each is both defined and called with its file, or if
+ * the costs show that one of them is a root, which nothing calls. */
 #pragma once
 
 #include "formats/format.h"
@@ -18,10 +19,13 @@ enum reference_flags {
     REFERENCE_DEFINES = 1 << 0,
     REFERENCE_CALLS = 1 << 1,
     REFERENCE_STATES_OBJECT = 1 << 2, /* a call named the object, and did not leave it implied */
+    REFERENCE_IS_ROOT = 1 << 3,
 };
 
 struct reference_target {
     unsigned flags;
+    double spent;      /* of the first event: its own cost, and that of the calls that it makes */
+    double received;   /* likewise, the cost of the calls to it */
     uint32_t function; /* a given function, once resolved */
     uint32_t module;   /* likewise */
 };

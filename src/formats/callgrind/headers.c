@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
+#include "base/memory.h"
 #include "formats/lines.h"
 
 bool callgrind_split_header(struct slice line, struct slice *key, struct slice *value)
@@ -46,19 +47,32 @@ void callgrind_finish_part(struct callgrind_headers *headers)
     headers->events.count = 0;
 }
 
+/* Tells a sampling profiler by its list of events. rbspy and phpspy have "Samples", google-pprof
+ * has "Hits", and Go's pprof has one type with its unit, as in "cpu(ms)". */
+static void note_sampled_event(struct callgrind_headers *headers, struct slice names)
+{
+    static const char *const counts[] = {"Samples", "samples", "Hits", NULL};
+    bool counts_samples = !headers->is_own_export && slice_is_any_of(names, counts);
+    bool is_from_pprof = !headers->has_creator && headers->has_addresses &&
+                         !slice_find(names, " ") && slice_ends_with(names, ")");
+    headers->calls_are_samples |= counts_samples || is_from_pprof;
+    if (counts_samples)
+        headers->sample_period = 1;
+}
+
 static struct error *read_events(struct callgrind_headers *headers, struct slice names)
 {
     struct reading *reading = headers->reading;
     if (headers->events.count)
         callgrind_finish_part(headers);
-    /* google-pprof writes this, with counts of samples where the counts of calls belong. */
-    headers->calls_are_samples |= !headers->has_creator && slice_equals(names, "Hits");
+    note_sampled_event(headers, names);
+    AUTO_FREE char *unit = slice_copy(headers->unit.size ? headers->unit : slice_of("count"));
     for (struct slice name; slice_take_word(&names, &name);) {
         if (headers->events.count == LIMIT_SAMPLE_TYPES)
             return error_create(ERROR_INPUT, "more events than the limit of %u",
                                 LIMIT_SAMPLE_TYPES);
         struct callgrind_event event = {0};
-        TRY(builder_find_column(reading->builder, name, "count", &event.column));
+        TRY(builder_find_column(reading->builder, name, unit, &event.column));
         vector_push(&headers->events, event);
     }
     if (headers->events.count == 0)
@@ -83,11 +97,31 @@ static struct error *read_positions(struct callgrind_headers *headers, struct sl
     return NULL;
 }
 
+/* A number, "unknown", or "none" if the costs were not sampled. */
+static void read_sample_period(struct callgrind_headers *headers, struct slice text)
+{
+    uint64_t period;
+    headers->states_period = true;
+    headers->has_exact_costs = slice_equals(text, "none");
+    if (slice_to_decimal(text, &period) && period <= INT64_MAX)
+        headers->sample_period = (int64_t)period;
+}
+
+/* "cpu : cpu (nanoseconds)" */
+static void read_unit(struct callgrind_headers *headers, struct slice text)
+{
+    const char *start = slice_find(text, " (");
+    if (start && slice_take_suffix(&text, ")"))
+        headers->unit = slice_between(start + strlen(" ("), slice_end(text));
+}
+
 static void read_description(struct callgrind_headers *headers, struct slice text)
 {
     struct reading *reading = headers->reading;
     headers->calls_are_samples |= slice_equals(text, "Calls: not counted");
-    if (!slice_ends_with(text, ":") && headers->events.count == 0)
+    if (slice_take_prefix(&text, "Sample period: "))
+        read_sample_period(headers, text);
+    else if (!slice_ends_with(text, ":") && headers->events.count == 0)
         vector_push(&reading->input->comments, builder_intern_string(reading->builder, text));
 }
 
@@ -105,6 +139,9 @@ struct error *callgrind_read_header(struct callgrind_headers *headers, struct sl
     } else if (slice_equals(key, "creator")) {
         headers->has_creator = true;
         headers->ends_with_totals = slice_starts_with(value, "callgrind-");
+        headers->is_own_export = slice_equals(value, "pexplore");
+    } else if (slice_equals(key, "event") && headers->is_own_export) {
+        read_unit(headers, value);
     } else if (slice_equals(key, "cmd")) {
         reading->input->facts.command_line = builder_intern_string(reading->builder, value);
     } else if (slice_equals(key, "desc")) {

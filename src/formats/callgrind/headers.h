@@ -29,6 +29,13 @@ struct callgrind_headers {
     bool has_creator;
     bool ends_with_totals;  /* its creator ends each part with a line of totals */
     bool calls_are_samples; /* it was converted from a sampled profile, and counts no calls */
+    int64_t sample_period;  /* 0 if unknown */
+
+    /* What only pexplore's own exports state. */
+    bool is_own_export;
+    bool has_exact_costs; /* although it counts no calls */
+    bool states_period;
+    struct slice unit; /* of its one event */
 };
 
 /* Splits a header line, and fails on any other. */

@@ -3,6 +3,7 @@
 #include "formats/callgrind/headers.h"
 #include "formats/callgrind/names.h"
 #include "formats/lines.h"
+#include "formats/sample_counts.h"
 
 /* What the lines before a call's cost line have said about it. */
 struct call {
@@ -31,7 +32,6 @@ struct parser {
     uint32_t reference; /* of `function`; NO_ID until a cost needs it */
     uint64_t subpositions[SUBPOSITION_KINDS];
     struct call call;
-    bool has_calls;
 };
 
 static void parser_deinit(struct parser *parser)
@@ -124,7 +124,6 @@ static struct error *add_call(struct parser *parser)
     struct costs *costs = &parser->costs;
     struct call call = parser->call;
     parser->call = (struct call){.object = NO_ID, .file = NO_ID, .function = call.function};
-    parser->has_calls |= call.count > 0;
 
     struct reference callee = {
         .name = call.function.text,
@@ -267,17 +266,36 @@ static struct error *read_line(void *context, struct slice line)
     return read_other_line(parser, line);
 }
 
-static void describe_input(const struct parser *parser)
+/* The format demands a count for each call. A converter of samples, which has none, writes 0 or
+ * repeats the cost. */
+static bool has_made_up_calls(const struct costs *costs)
+{
+    int64_t most = 0;
+    bool repeats_costs = true;
+    for (size_t arc = 0; arc < costs->arcs.count; arc++) {
+        int64_t calls = value_at(&costs->calls, arc);
+        most = MAX(most, calls);
+        repeats_costs &= calls == value_at(&costs->inclusive.items[0], arc);
+    }
+    return most == 0 || (most > 1 && repeats_costs);
+}
+
+static struct error *describe_input(const struct parser *parser)
 {
     struct input *input = parser->reading->input;
+    const struct callgrind_headers *headers = &parser->headers;
     bool has_arcs = input->arcs.count > 0;
-    bool is_sampled = parser->headers.calls_are_samples || (has_arcs && !parser->has_calls);
+    bool is_sampled = headers->calls_are_samples || (has_arcs && has_made_up_calls(&parser->costs));
     input->facts.producer = PRODUCER_CALLGRIND;
     input->facts.stacks = has_arcs ? STACKS_ARCS : STACKS_ABSENT;
     input->arcs_have_values = true;
     input->counts_calls = has_arcs && !is_sampled;
-    vector_foreach (column, &input->columns)
-        column->is_exact = !is_sampled;
+    vector_foreach (column, &input->columns) {
+        column->is_exact = headers->states_period ? headers->has_exact_costs : !is_sampled;
+        if (!column->is_exact)
+            TRY(count_samples_by_period(column, headers->sample_period));
+    }
+    return NULL;
 }
 
 /* Cachegrind and its tools do not name themselves. They start with descriptions, such as of the
@@ -323,8 +341,7 @@ static struct error *read_callgrind(struct reading *reading)
     callgrind_finish_part(&parser.headers);
     TRY(costs_store(&parser.costs, reading,
                     parser.headers.has_addresses ? OFFSETS_ELF_ADDRESSES : OFFSETS_MEANINGLESS));
-    describe_input(&parser);
-    return NULL;
+    return describe_input(&parser);
 }
 
 /* Without the comment that names the format, a file must start with the format's own headers, and

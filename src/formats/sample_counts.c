@@ -1,0 +1,46 @@
+#include "formats/sample_counts.h"
+
+#include "base/divisors.h"
+
+enum {
+    SHORTEST_TIMER_PERIOD = 50000, /* nanoseconds */
+    LONGEST_TIMER_PERIOD = 100000000,
+    FEWEST_TIMER_SAMPLES = 100, /* with fewer, the values may just be round numbers */
+    SMALLEST_WEIGHT = 10000,    /* real counts always include a stack that is rarer than this */
+    SMALLEST_PERIOD = 1000,     /* and they do not share a factor as large as this */
+};
+
+/* 0 if a value is negative or has a fraction. */
+static int64_t common_factor(const struct column *column)
+{
+    if (column->scale != 1 || column->total != column->magnitude)
+        return 0;
+    int64_t factor = 0;
+    vector_foreach (value, &column->values)
+        factor = greatest_common_divisor(*value, factor);
+    return factor;
+}
+
+struct error *count_samples_by_period(struct column *column, int64_t period)
+{
+    int64_t factor = common_factor(column);
+    if (period <= 0 || factor == 0 || factor % period != 0)
+        return NULL;
+    column->period = period;
+    for (uint32_t sample = 0; sample < column->values.count; sample++)
+        TRY(column_add(column, sample, 0, column->values.items[sample] / period));
+    return NULL;
+}
+
+struct error *infer_sample_counts(struct column *column)
+{
+    int64_t factor = common_factor(column);
+    int64_t smallest = INT64_MAX;
+    vector_foreach (value, &column->values)
+        smallest = *value ? MIN(smallest, *value) : smallest;
+    if (factor >= SHORTEST_TIMER_PERIOD && factor < LONGEST_TIMER_PERIOD &&
+        column->total / factor >= FEWEST_TIMER_SAMPLES)
+        return count_samples_by_period(column, factor);
+    bool are_counts = smallest < SMALLEST_WEIGHT && factor < SMALLEST_PERIOD;
+    return are_counts ? count_samples_by_period(column, 1) : NULL;
+}
