@@ -167,6 +167,15 @@ test_cpuprofile_weighs_samples_by_their_gaps() {
   expect_json '[.rows[] | [.bare_name, .flat]]' '[["f",25],["f",10],["main",7]]'
 }
 
+test_cpuprofile_charges_no_function_for_the_profilers_start() {
+  write_cpuprofile '[]'
+  jq '.timeDeltas = [2000, 10, 10, 10]' profile >late
+  top_of late
+  expect_rows '(program)=2000/2000 f [a.js:9]=20/20 main=10/30'
+  top_of late 'top sample_index=samples'
+  expect_json '[.rows[].flat]' '[2,1,1]'
+}
+
 test_cpuprofile_with_a_cycle_or_cut_is_refused() {
   write_cpuprofile '[1]'
   expect_refused profile 'its own ancestor'
@@ -189,6 +198,9 @@ test_speedscope_profiles_are_apart_and_summed() {
   expect_row b '2.1 2.1'
   write_speedscope '.activeProfileIndex = 1'
   top_of profile
+  expect_row a '2.2 4.3'
+  write_speedscope '.activeProfileIndex = 1 | .profiles[1].unit = "bytes"'
+  top_of profile
   expect_row a '2 4'
 }
 
@@ -203,6 +215,17 @@ test_corpus_perf_script() {
   require_shared
   top_of "$CORPUS/chess/perf-script.txt"
   expect_json '.rows[:2][] | "\(.name) \(.flat / 1001001)"' 'generateMoves 956 evaluate 935'
+}
+
+test_folded_nanoseconds_are_not_taken_for_samples() {
+  printf '%s\n' 'main;f 1010000000' 'main;g 990000000' >before
+  printf '%s\n' 'main;f 1130000000' 'main;g 870000000' >after
+  px --json -c diff -diff_base before after
+  expect_json '[.. | .significant? | select(. == true)] | length' 0
+  printf '%s\n' 'main;f 10100' 'main;g 9901' >before
+  printf '%s\n' 'main;f 11300' 'main;g 8701' >after
+  px --json -c diff -diff_base before after
+  expect_json 'any(.. | .significant?; . == true)' true
 }
 
 run_tests

@@ -139,21 +139,30 @@ struct clock {
     int64_t owed; /* what is still to be taken off the weights of earlier samples */
 };
 
-static void log_sample(struct input *input, uint32_t sample, int64_t microseconds, int64_t weight)
+static void log_sample(struct column *column, uint32_t sample, int64_t microseconds, int64_t weight)
 {
     int64_t time;
-    if (__builtin_mul_overflow(microseconds, NANOSECONDS_PER_MICROSECOND, &time))
-        return;
-    struct column *columns = input->columns.items;
-    sample_log_add(&columns[SAMPLES_COLUMN].log, (struct timed_sample){time, 1, sample});
-    sample_log_add(&columns[TIME_COLUMN].log, (struct timed_sample){time, weight, sample});
+    if (!__builtin_mul_overflow(microseconds, NANOSECONDS_PER_MICROSECOND, &time))
+        sample_log_add(&column->log, (struct timed_sample){time, weight, sample});
+}
+
+/* The sample of `(program)`, which is V8's name for time outside JavaScript. */
+static struct error *intern_program_sample(struct recording_builder *builder, uint32_t *index)
+{
+    struct given_function program = {.name = builder_intern_text(builder, "(program)"),
+                                     .flags = GIVEN_IS_LOCAL};
+    uint32_t location = builder_intern_named_location(builder, program);
+    struct sample sample = {0};
+    TRY(builder_intern_stack(builder, (struct id_list){&location, 1}, &sample.stack));
+    *index = builder_intern_sample(builder, sample);
+    return NULL;
 }
 
 /* A sample weighs the time since the one before. That gap is negative where V8 wrote samples out of
  * order. Such a sample weighs nothing, and the samples before it weigh that much less, so that the
  * total stays right. */
 static struct error *read_sample(struct parser *parser, const json_t *id, const json_t *gap,
-                                 struct clock *clock)
+                                 bool is_start_up, struct clock *clock)
 {
     uint32_t node = NO_ID;
     uint32_t index;
@@ -171,9 +180,23 @@ static struct error *read_sample(struct parser *parser, const json_t *id, const 
         return overflow_error();
     clock->owed = MAX(-weight, 0);
     weight = MAX(weight, 0);
-    struct input *input = parser->reading->input;
-    log_sample(input, index, time, weight);
-    return column_add(&input->columns.items[TIME_COLUMN], index, weight, 1);
+    struct column *columns = parser->reading->input->columns.items;
+    log_sample(&columns[SAMPLES_COLUMN], index, time, 1);
+    if (is_start_up)
+        TRY(intern_program_sample(parser->reading->builder, &index));
+    log_sample(&columns[TIME_COLUMN], index, time, weight);
+    return column_add(&columns[TIME_COLUMN], index, weight, 1);
+}
+
+/* The first gap runs from the request for a profile, so it includes the time that V8 took to start
+ * sampling. That shows if it is more than twice as long as most others. */
+static bool starts_late(const json_t *gaps)
+{
+    double first = json_number_value(json_array_get(gaps, 0));
+    size_t much_shorter = 0;
+    for (size_t i = 1; i < json_array_size(gaps); i++)
+        much_shorter += 2 * json_number_value(json_array_get(gaps, i)) < first;
+    return much_shorter > 0 && 2 * much_shorter >= json_array_size(gaps);
 }
 
 static int64_t time_of_last_sample(const json_t *gaps)
@@ -197,7 +220,8 @@ static struct error *read_samples(struct parser *parser, const json_t *samples, 
     struct clock clock = {.time = time_of_last_sample(gaps)};
     for (size_t i = json_array_size(samples); i-- > 0;) {
         struct error *error =
-            read_sample(parser, json_array_get(samples, i), json_array_get(gaps, i), &clock);
+            read_sample(parser, json_array_get(samples, i), json_array_get(gaps, i),
+                        i == 0 && starts_late(gaps), &clock);
         TRY(error_context(error, "samples[%zu]", i));
     }
     return NULL;

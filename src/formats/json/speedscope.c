@@ -240,9 +240,8 @@ static struct error *read_profiles(struct parser *parser, const json_t *profiles
     for (size_t i = 0; i < count; i++) {
         TRY(choose_columns(parser, profiles, i));
         TRY(error_context(read_profile(parser, json_array_get(profiles, i)), "profiles[%zu]", i));
-        if (json_is_number(active) && json_number_value(active) == (double)i)
-            input->default_column = parser->columns[0];
-        else if (i == 0)
+        /* The active profile is only the one that a viewer opens first. It chooses the unit. */
+        if (i == 0 || json_number_value(active) == (double)i)
             input->default_column = parser->columns[parser->column_count - 1];
     }
     for (size_t i = 0; i < parser->values.count; i++) {
