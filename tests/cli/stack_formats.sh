@@ -228,4 +228,29 @@ test_folded_nanoseconds_are_not_taken_for_samples() {
   expect_json 'any(.. | .significant?; . == true)' true
 }
 
+test_perf_script_counts_lost_samples() {
+  printf '%s\n' 'app 1 1.5: 100 cycles: 400 main (/app)' 'app 1 1.6: PERF_RECORD_LOST lost 70' \
+    'app 1 1.7: PERF_RECORD_LOST lost 30' >text
+  px --json -c coverage text
+  expect_json '[.total, .time.lost_samples]' '[100,100]'
+}
+
+test_perf_script_takes_the_way_of_unwinding_from_its_header() {
+  local event='# event : name = cycles, , sample_type = IP|TID|TIME|CALLCHAIN|PERIOD, mmap = 1'
+  local samples=('app 1 1.5: 100 cycles:' $'\t400 f (/app)' $'\t500 g (/app)')
+  printf '%s\n' "$event" "${samples[@]}" >frame_pointers
+  px --json -c coverage frame_pointers
+  expect_json .stacks.broken 100
+  printf '%s\n' "$event, sample_max_stack = 2" "${samples[@]}" >shallow
+  px --json -c coverage shallow
+  expect_json .stacks.truncated 100
+}
+
+test_perf_script_does_not_count_a_frequency_as_events() {
+  seq -f 'app 1 1.%03g000: 1000 cycles: 400 main (/app)' 20 >frequency
+  expect_totals frequency cycles/samples=20
+  seq -f 'app 1 1.%03g000: 1000 cycles: 400 main (/app)' 3 3 60 >period
+  expect_totals period cycles/count=20000
+}
+
 run_tests

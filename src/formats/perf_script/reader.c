@@ -18,6 +18,11 @@ struct parser {
     uint64_t cookie;             /* of the latest deferred call chain */
     bool has_chains;
     bool has_objects;
+
+    /* What the comments of --header say about the events. */
+    enum stack_source stated_stacks;
+    bool mixes_stack_sources;
+    uint64_t stated_depth_limit;
 };
 
 static void parser_deinit(struct parser *parser)
@@ -101,6 +106,66 @@ static bool is_no_sample(struct slice line)
            (*line.data != '\t' && (slice_find(line, "PERF_RECORD_") || is_trace_error(line)));
 }
 
+/* What --show-lost-events adds: "... PERF_RECORD_LOST lost 100". */
+static struct error *add_lost_samples(struct facts *facts, struct slice line)
+{
+    uint64_t count;
+    if (!slice_to_decimal(slice_take_last_word(&line), &count) ||
+        !slice_ends_with(line, "PERF_RECORD_LOST lost "))
+        return NULL;
+    if (count > INT64_MAX - facts->lost_samples)
+        return overflow_error();
+    facts->lost_samples += count;
+    return NULL;
+}
+
+/* The value of "NAME = VALUE" in the description of an event; empty if it is not there. */
+static struct slice event_attribute(struct slice event, const char *label)
+{
+    const char *start = slice_find(event, label);
+    struct slice rest =
+        slice_between(start ? start + strlen(label) : slice_end(event), slice_end(event));
+    struct slice value = rest;
+    slice_take_field(&rest, ',', &value);
+    return value;
+}
+
+static enum stack_source stack_source_of(struct slice event)
+{
+    struct slice fields = event_attribute(event, ", sample_type = ");
+    if (slice_find(fields, "STACK_USER"))
+        return STACKS_UNWOUND; /* by perf, as it wrote the text */
+    if (slice_find(event_attribute(event, ", branch_sample_type = "), "CALL_STACK"))
+        return STACKS_LBR;
+    if (!slice_find(fields, "CALLCHAIN"))
+        return STACKS_ABSENT;
+    return event_attribute(event, ", exclude_callchain_user = ").size ? STACKS_UNCHECKED
+                                                                      : STACKS_FRAME_POINTERS;
+}
+
+static void read_event_comment(struct parser *parser, struct slice event)
+{
+    enum stack_source source = stack_source_of(event);
+    if (source == STACKS_ABSENT)
+        return;
+    parser->mixes_stack_sources |=
+        parser->stated_stacks != STACKS_ABSENT && parser->stated_stacks != source;
+    parser->stated_stacks = source;
+    uint64_t limit;
+    if (slice_to_decimal(event_attribute(event, ", sample_max_stack = "), &limit))
+        parser->stated_depth_limit = MAX(parser->stated_depth_limit, limit);
+}
+
+static struct error *read_no_sample(struct parser *parser, struct slice line)
+{
+    struct facts *facts = &parser->reading->input->facts;
+    if (slice_starts_with(line, "# event : "))
+        read_event_comment(parser, line);
+    facts->trace_errors += is_trace_error(line);
+    TRY(add_lost_samples(facts, line));
+    return finish_block(parser);
+}
+
 static bool parse_deferred_header(struct slice line, uint64_t *cookie)
 {
     if (*line.data == '\t' || !slice_take_suffix(&line, "]"))
@@ -124,10 +189,8 @@ static struct error *read_line(void *context, struct slice line)
     struct parser *parser = context;
     struct sample_header header;
     uint64_t cookie;
-    if (is_no_sample(line)) {
-        parser->reading->input->facts.trace_errors += is_trace_error(line);
-        return finish_block(parser);
-    }
+    if (is_no_sample(line))
+        return read_no_sample(parser, line);
     if (parse_deferred_header(line, &cookie)) {
         TRY(finish_block(parser));
         parser->block = BLOCK_DEFERRED_CHAIN;
@@ -151,9 +214,22 @@ static struct error *read_line(void *context, struct slice line)
     return NULL;
 }
 
+static void describe_stacks(const struct parser *parser, struct facts *facts)
+{
+    bool is_stated = parser->stated_stacks != STACKS_ABSENT && !parser->mixes_stack_sources;
+    facts->stacks = is_stated ? parser->stated_stacks : STACKS_UNCHECKED;
+    if (!parser->has_chains)
+        facts->stacks = STACKS_ABSENT;
+    /* `perf script` has a limit of its own, so one is known only if some stack reaches it. */
+    size_t deepest = parser->samples.deepest;
+    if (deepest == PERF_DEPTH_LIMIT || deepest == parser->stated_depth_limit)
+        facts->depth_limit = (uint32_t)deepest;
+}
+
 static struct error *read_perf_script(struct reading *reading)
 {
     CLEANUP(parser_deinit) struct parser parser = {.reading = reading,
+                                                   .stated_stacks = STACKS_ABSENT,
                                                    .frames.builder = reading->builder,
                                                    .samples.builder = reading->builder};
     TRY(lines_read(reading, reading->bytes, read_line, &parser));
@@ -164,8 +240,7 @@ static struct error *read_perf_script(struct reading *reading)
                                      "the file ends before its first sample does");
     struct facts *facts = &reading->input->facts;
     facts->producer = PRODUCER_PERF;
-    facts->stacks = parser.has_chains ? STACKS_UNCHECKED : STACKS_ABSENT;
-    facts->depth_limit = parser.samples.deepest == PERF_DEPTH_LIMIT ? PERF_DEPTH_LIMIT : 0;
+    describe_stacks(&parser, facts);
     return NULL;
 }
 

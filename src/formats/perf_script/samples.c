@@ -55,6 +55,8 @@ static struct error *add(struct script_samples *samples, struct script_sample sa
 {
     struct recording_builder *builder = samples->builder;
     samples->deepest = MAX(samples->deepest, stack.count);
+    vector_extend(&samples->has_callers, builder->input->columns.count);
+    samples->has_callers.items[sample.column] |= stack.count > 1;
     TRY(builder_intern_stack(builder, stack, &sample.sample.stack));
     struct timed_sample raw = {sample.time, sample.value,
                                builder_intern_sample(builder, sample.sample)};
@@ -126,19 +128,29 @@ static size_t count_intervals(const struct input *input, const struct column *co
     return count;
 }
 
-/* For a recording with --no-period and -F, perf prints the frequency where the period belongs. For
- * a clock, the times of the samples show which of the two the number is. */
-static struct error *correct_frequency(const struct input *input, struct column *column)
+/* For a recording with --no-period and -F, perf prints the frequency where the period belongs. The
+ * times of the samples show which of the two the number is. */
+static struct error *correct_frequency(struct recording_builder *builder, struct column *column)
 {
     enum { HIGHEST_FREQUENCY = 100000, SHORTEST_TIMER_PERIOD = 10000, FEWEST_INTERVALS = 4 };
     int64_t printed = column->period;
     if (printed <= 0 || printed > HIGHEST_FREQUENCY)
         return NULL;
     int64_t period = NANOSECONDS_PER_SECOND / printed;
-    size_t as_frequency = count_intervals(input, column, period);
-    size_t as_period = count_intervals(input, column, MAX(printed, SHORTEST_TIMER_PERIOD));
-    bool is_frequency = as_frequency >= FEWEST_INTERVALS && as_frequency > 2 * as_period;
-    return is_frequency ? column_set_period(column, period) : NULL;
+    size_t as_frequency = count_intervals(builder->input, column, period);
+    if (as_frequency < FEWEST_INTERVALS)
+        return NULL;
+    if (unit_find(recording_string(builder->recording, column->unit)) &&
+        is_clock(blob_pool_get(&builder->recording->strings, column->type))) {
+        size_t as_period =
+            count_intervals(builder->input, column, MAX(printed, SHORTEST_TIMER_PERIOD));
+        return as_frequency > 2 * as_period ? column_set_period(column, period) : NULL;
+    }
+    if (printed == 1 || 2 * as_frequency <= column->log.count)
+        return NULL;
+    /* The kernel varied the period to keep the frequency, so the number of events is not known. */
+    column->unit = builder_intern_text(builder, "samples");
+    return column_set_period(column, 1);
 }
 
 /* The text names only threads, but a process goes by the name of its first thread. */
@@ -161,10 +173,10 @@ struct error *script_samples_finish(struct script_samples *samples)
             TRY(add_deferred(samples, deferred, (struct id_list){0}));
     }
     name_processes(samples);
-    vector_foreach (column, &builder->input->columns) {
-        if (is_clock(blob_pool_get(&builder->recording->strings, column->type)) &&
-            unit_find(recording_string(builder->recording, column->unit)))
-            TRY(correct_frequency(builder->input, column));
+    for (size_t i = 0; i < samples->has_callers.count; i++) {
+        struct column *column = &builder->input->columns.items[i];
+        column->lacks_call_chains = samples->deepest > 1 && !samples->has_callers.items[i];
+        TRY(correct_frequency(builder, column));
     }
     return add_pmu_sums(builder);
 }
@@ -178,4 +190,5 @@ void script_samples_deinit(struct script_samples *samples)
     vector_deinit(&samples->last_deferred);
     blob_pool_deinit(&samples->known_parts);
     vector_deinit(&samples->stack);
+    vector_deinit(&samples->has_callers);
 }

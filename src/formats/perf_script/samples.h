@@ -38,6 +38,7 @@ struct script_samples {
     struct blob_pool known_parts; /* of stacks */
     id_vector stack;
     size_t deepest;
+    VECTOR(bool) has_callers; /* by column: some sample of it has more than a leaf */
 };
 
 MUST_CHECK struct error *script_samples_add(struct script_samples *samples,
