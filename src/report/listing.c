@@ -25,6 +25,39 @@ static void prepare_search(struct source_search *search, const struct view *view
         vector_push(&search->known, frames_string(view->frames, *file));
 }
 
+/* Adding one may move the others. */
+static struct listed_source *source_at(struct listing *listing, const char *recorded_path)
+{
+    uint32_t id = blob_pool_intern(&listing->recorded_paths, slice_of(recorded_path));
+    vector_extend(&listing->sources, (size_t)id + 1);
+    return &listing->sources.items[id];
+}
+
+/* Gathers, for each source file, what a file of its name must have to be taken for it. */
+static void describe_files(struct listing *listing, const struct frames *frames)
+{
+    vector_foreach (function, &frames->functions.all) {
+        struct declaration declaration = {frames_string(frames, function->names[NAME_BARE]),
+                                          function->line};
+        struct source_description *file =
+            &source_at(listing, frames_string(frames, function->file))->description;
+        vector_push(&file->functions, declaration);
+        file->last_line = MAX(file->last_line, function->line);
+    }
+    AUTO_VECTOR id_vector last_lines = {0};
+    vector_foreach (frame, &frames->all) {
+        vector_extend(&last_lines, (size_t)frame->file + 1);
+        last_lines.items[frame->file] = MAX(last_lines.items[frame->file], frame->line);
+    }
+    for (uint32_t path = 0; path < last_lines.count; path++) {
+        if (last_lines.items[path] == 0)
+            continue;
+        struct source_description *file =
+            &source_at(listing, frames_string(frames, path))->description;
+        file->last_line = MAX(file->last_line, last_lines.items[path]);
+    }
+}
+
 struct error *listing_init(struct listing *listing, struct report *report, struct query query,
                            const struct listing_settings *settings)
 {
@@ -45,17 +78,19 @@ struct error *listing_init(struct listing *listing, struct report *report, struc
     report->is_trimmed = listing->nodes.count > settings->most_functions;
     listing->nodes.count = MIN(listing->nodes.count, settings->most_functions);
     prepare_search(&listing->search, &report->view, settings);
+    describe_files(listing, report->view.frames);
     return NULL;
 }
 
 void listing_deinit(struct listing *listing)
 {
-    vector_foreach (file, &listing->files) {
-        if (*file)
-            source_file_deinit(*file);
-        free(*file);
+    vector_foreach (source, &listing->sources) {
+        vector_deinit(&source->description.functions);
+        if (source->file)
+            source_file_deinit(source->file);
+        free(source->file);
     }
-    vector_deinit(&listing->files);
+    vector_deinit(&listing->sources);
     blob_pool_deinit(&listing->recorded_paths);
     vector_deinit(&listing->search.neighbours);
     vector_deinit(&listing->search.known);
@@ -65,13 +100,13 @@ void listing_deinit(struct listing *listing)
 
 const struct source_file *listing_source_file(struct listing *listing, const char *recorded_path)
 {
-    uint32_t id = blob_pool_intern(&listing->recorded_paths, slice_of(recorded_path));
-    vector_extend(&listing->files, (size_t)id + 1);
-    if (!listing->files.items[id]) {
-        struct source_file *file = listing->files.items[id] = NEW(struct source_file);
-        source_file_open(file, recorded_path, &listing->search);
+    struct listed_source *source = source_at(listing, recorded_path);
+    if (!source->file) {
+        struct source_file *file = source->file = NEW(struct source_file);
+        source->description.path = recorded_path;
+        source_file_open(file, &source->description, &listing->search);
         if (file->path)
             vector_push(&listing->report->source_files, file->path);
     }
-    return listing->files.items[id];
+    return source->file;
 }

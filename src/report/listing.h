@@ -16,6 +16,11 @@ struct listing_settings {
     const char *sysroot;
 };
 
+struct listed_source {
+    struct source_description description;
+    struct source_file *file; /* NULL until it is looked for */
+};
+
 /* A zeroed one is empty. */
 struct listing {
     struct report *report;
@@ -24,7 +29,7 @@ struct listing {
 
     struct source_search search;
     struct blob_pool recorded_paths;
-    VECTOR(struct source_file *) files; /* by recorded path; NULL until it is looked for */
+    VECTOR(struct listed_source) sources; /* by recorded path */
 };
 
 /* Opens the report's view, adds its header, and finds the functions. The listing must start zeroed,

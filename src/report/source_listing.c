@@ -84,6 +84,11 @@ static bool is_newer_than_binary(const struct view *view, const struct source_fi
 
 static const char *describe_missing_file(struct report *report, const struct source_file *file)
 {
+    if (file->refused)
+        return arena_format(&report->storage,
+                            "source not found: %s has that name, but not the lines and functions "
+                            "of the profile. Set source_path=FOLDER",
+                            file->refused);
     AUTO_BUFFER struct buffer tried = {0};
     vector_foreach (folder, &file->tried)
         buffer_add_item(&tried, ", ", *folder);
@@ -104,14 +109,18 @@ static struct source_section make_section(struct listing *listing, const struct 
         .found_path = file->path,
         .is_declared_here = function->file == costly.items[0].file,
     };
+    bool is_too_short = file->path && costly.items[costly.count - 1].line > file->lines.count;
     if (!recorded_path[0])
         section.problem =
             "no line is known: the profile has no lines, and no binary built with -g was found";
     else if (!file->path)
         section.problem = describe_missing_file(listing->report, file);
+    else if (is_too_short)
+        section.problem = "the source ends before these lines, so it is not the one that was built";
     else if (is_newer_than_binary(view, file, costly.items[0].location))
         section.problem = "the source is newer than the binary, so lines may have moved";
-    add_rows(&section, file, costly, section.is_declared_here ? function->line : 0);
+    add_rows(&section, is_too_short ? &(struct source_file){0} : file, costly,
+             section.is_declared_here ? function->line : 0);
     return section;
 }
 

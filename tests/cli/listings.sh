@@ -158,4 +158,28 @@ test_a_path_for_one_command_may_start_at_home() {
   expect_json '.functions[0].source' "$PWD/home/moved/a/util.c"
 }
 
+test_an_unrelated_file_of_the_same_name_is_not_listed() {
+  build_fib
+  mkdir -p far/away
+  mv tree far/away/moved
+  seq -f 'int unrelated%g;' 20 >util.c
+  px -c 'list fib; disasm fib' cpu.prof
+  expect_match out 'source not found: .*util.c has that name'
+  expect_no_match out 'int unrelated'
+  head -n 5 far/away/moved/a/util.c >util.c
+  px -list fib cpu.prof
+  expect_match out 'source not found: .*util.c has that name'
+  cp far/away/moved/a/util.c .
+  px -list fib cpu.prof
+  expect_match out 'sink = fib'
+}
+
+test_a_source_that_has_become_too_short_is_not_listed() {
+  build_fib
+  sed -i '6,$d' tree/a/util.c
+  px -list fib cpu.prof
+  expect_match out 'the source ends before these lines'
+  expect_no_match out 'self_profile_sample'
+}
+
 run_tests

@@ -1,9 +1,16 @@
 #include "symbolize/source/source_files.h"
 
+#include <ctype.h>
+
 #include "base/memory.h"
 #include "base/path.h"
 
-enum { PARENTS_TRIED = 3, MOST_COMPONENTS = 64 };
+enum {
+    PARENTS_TRIED = 3,
+    MOST_COMPONENTS = 64,
+    CONVINCING_COMPONENTS = 3, /* with fewer, as in src/main.rs, a path may match by chance */
+    DECLARATION_LINES = 5,     /* how far from a function's first line its name may be */
+};
 
 static const char *without_trimmed_prefix(const char *path, const char *trim_path)
 {
@@ -64,61 +71,12 @@ static size_t list_folders(const struct source_search *search, string_vector *fo
     return chosen;
 }
 
-struct best_match {
-    const char *recorded;
-    const struct source_search *search;
-    char *path;
-    size_t score;
-};
-
-static void consider(struct best_match *best, const char *candidate, size_t components)
+/* Leaves `file` empty if it cannot be read. */
+static void read_lines(struct source_file *file, const char *path, const struct stat *status)
 {
-    struct stat status;
-    if (stat(candidate, &status) != 0 || !S_ISREG(status.st_mode))
-        return;
-    AUTO_FREE char *real = realpath(candidate, NULL);
-    size_t shared = real ? shared_components(real, best->recorded) : 0;
-    size_t score = MAX(shared, components);
-    vector_foreach (other, &best->search->known) {
-        if (real && shared_components(real, *other) > score)
-            return;
-    }
-    if (score > best->score) {
-        free(best->path);
-        best->path = string_copy(candidate);
-        best->score = score;
-    }
-}
-
-static char *find(const char *recorded, const struct source_search *search, string_vector *folders)
-{
-    const char *wanted = without_trimmed_prefix(recorded, search->trim_path);
-    size_t chosen = list_folders(search, folders);
-    struct best_match best = {recorded, search};
-    if (wanted[0] == '/')
-        consider(&best, wanted, SIZE_MAX);
-    for (size_t i = 0; i < folders->count && !(best.path && i == chosen); i++) {
-        const char *suffix = NULL;
-        for (size_t count = 1; suffix != wanted && count <= MOST_COMPONENTS; count++) {
-            suffix = path_suffix(wanted, count);
-            AUTO_FREE char *candidate = path_join(folders->items[i], suffix);
-            consider(&best, candidate, count);
-        }
-    }
-    return best.path;
-}
-
-void source_file_open(struct source_file *file, const char *recorded,
-                      const struct source_search *search)
-{
-    *file = (struct source_file){0};
-    AUTO_FREE char *path = recorded[0] ? find(recorded, search, &file->tried) : NULL;
-    struct stat status;
-    if (!path || stat(path, &status) != 0)
-        return;
     struct error *error = contents_map(path, &file->contents);
     file->path = error ? NULL : string_copy(path);
-    file->modified = status.st_mtime;
+    file->modified = status->st_mtime;
     error_destroy(error);
     struct slice rest = file->contents.bytes;
     slice_take_prefix(&rest, UTF8_BYTE_ORDER_MARK);
@@ -126,9 +84,112 @@ void source_file_open(struct source_file *file, const char *recorded,
         vector_push(&file->lines, line);
 }
 
+/* The word that ends a function's name, which its declaration must have. Empty for the names that
+ * compilers make up, such as Go's "main.func1", "{{closure}}" or "<module>". */
+static const char *declared_word(const char *name)
+{
+    static const char *const numbered[] = {"func", "gowrap", "deferwrap", "", NULL};
+    const char *word = name + strlen(name);
+    while (word > name && (isalnum((unsigned char)word[-1]) || word[-1] == '_'))
+        word--;
+    struct slice stem = {word, strcspn(word, "0123456789")};
+    return word[stem.size] && slice_is_any_of(stem, numbered) ? "" : word;
+}
+
+static bool has_word_near(const struct source_file *file, const char *word, uint32_t line)
+{
+    if (line == 0)
+        return slice_find(file->contents.bytes, word);
+    uint64_t end = (uint64_t)line + DECLARATION_LINES;
+    for (uint64_t near = line - MIN(line, DECLARATION_LINES); near <= end; near++) {
+        if (slice_find(source_file_line(file, (uint32_t)near), word))
+            return true;
+    }
+    return false;
+}
+
+/* One function is enough, since macros define others under names that the file does not have. */
+static bool declares_some_function(const struct source_file *file,
+                                   const struct source_description *wanted)
+{
+    bool can_tell = false;
+    vector_foreach (function, &wanted->functions) {
+        const char *word = declared_word(function->name);
+        if (word[0] && has_word_near(file, word, function->line))
+            return true;
+        can_tell |= word[0] != '\0';
+    }
+    return !can_tell;
+}
+
+struct best_match {
+    const struct source_description *wanted;
+    const struct source_search *search;
+    struct source_file file;
+    size_t score;
+    char *refused;
+};
+
+/* `is_guess` says that neither the profile nor the user has named the folder. */
+static void consider(struct best_match *best, const char *path, size_t components, bool is_guess)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    AUTO_FREE char *real = realpath(path, NULL);
+    size_t shared = real ? shared_components(real, best->wanted->path) : 0;
+    size_t score = MAX(shared, components);
+    vector_foreach (other, &best->search->known) {
+        if (real && shared_components(real, *other) > score)
+            return;
+    }
+    if (score <= best->score)
+        return;
+    struct source_file file = {0};
+    read_lines(&file, path, &status);
+    bool fits = !is_guess ||
+                (file.lines.count >= best->wanted->last_line &&
+                 (score >= CONVINCING_COMPONENTS || declares_some_function(&file, best->wanted)));
+    if (fits) {
+        source_file_deinit(&best->file);
+        best->file = file;
+        best->score = score;
+        return;
+    }
+    source_file_deinit(&file);
+    if (!best->refused)
+        best->refused = string_copy(path);
+}
+
+void source_file_open(struct source_file *file, const struct source_description *wanted,
+                      const struct source_search *search)
+{
+    *file = (struct source_file){0};
+    if (!wanted->path[0])
+        return;
+    const char *path = without_trimmed_prefix(wanted->path, search->trim_path);
+    string_vector folders = {0};
+    size_t chosen = list_folders(search, &folders);
+    struct best_match best = {wanted, search};
+    if (path[0] == '/')
+        consider(&best, path, SIZE_MAX, false);
+    for (size_t i = 0; i < folders.count && !(best.score && i == chosen); i++) {
+        const char *suffix = NULL;
+        for (size_t count = 1; suffix != path && count <= MOST_COMPONENTS; count++) {
+            suffix = path_suffix(path, count);
+            AUTO_FREE char *joined = path_join(folders.items[i], suffix);
+            consider(&best, joined, count, i >= chosen);
+        }
+    }
+    *file = best.file;
+    file->tried = folders;
+    file->refused = best.refused;
+}
+
 void source_file_deinit(struct source_file *file)
 {
     free(file->path);
+    free(file->refused);
     contents_deinit(&file->contents);
     vector_deinit(&file->lines);
     string_vector_deinit(&file->tried);

@@ -12,6 +12,18 @@ struct source_search {
     VECTOR(const char *) known;      /* all the source paths that the profile has */
 };
 
+struct declaration {
+    const char *name; /* with its scopes, but without arguments */
+    uint32_t line;    /* 0 if unknown */
+};
+
+/* What a profile says of a source file. */
+struct source_description {
+    const char *path;
+    uint32_t last_line; /* the highest that it names */
+    VECTOR(struct declaration) functions;
+};
+
 /* A zeroed one is empty. */
 struct source_file {
     char *path; /* of the file found, or NULL */
@@ -19,11 +31,13 @@ struct source_file {
     struct contents contents;
     VECTOR(struct slice) lines; /* from line 1 */
     string_vector tried;        /* the folders looked in */
+    char *refused; /* a file of that name which does not fit the description, or NULL */
 };
 
-/* Opens the file whose path shares the most trailing components with `recorded`. A file that
- * shares even more with another of the known paths is passed over. */
-void source_file_open(struct source_file *file, const char *recorded,
+/* Opens the file whose path shares the most trailing components with the recorded one. A file
+ * that shares even more with another of the known paths is passed over. So is one that does not
+ * fit the description, unless it is at the recorded path or in a folder that the user chose. */
+void source_file_open(struct source_file *file, const struct source_description *wanted,
                       const struct source_search *search);
 void source_file_deinit(struct source_file *file);
 
