@@ -11,6 +11,7 @@ struct reading {
     struct input *input;               /* the one that the builder is filling */
     struct slice bytes; /* all of it: inflated, and in UTF-8 without a byte-order mark if text */
     bool is_mapped;     /* `bytes` are a whole mapped file */
+    struct recording_mark start; /* from before the input was added */
     struct progress progress;
     size_t next_checkpoint;
 };
@@ -41,6 +42,9 @@ MUST_CHECK static inline struct error *reading_checkpoint(struct reading *readin
     bool is_due = (size_t)(position - reading->bytes.data) >= reading->next_checkpoint;
     return UNLIKELY(is_due) ? reading_pass_checkpoint(reading, position) : NULL;
 }
+
+/* Takes back all that has been read, and leaves a new `input` that knows only its file. */
+void reading_start_over(struct reading *reading);
 
 /* An ERROR_INPUT that starts "at byte N" or "line N". `position` points into reading->bytes. */
 MUST_CHECK NEVER_NULL PRINTF_LIKE(3) struct error *reading_error_at_byte(

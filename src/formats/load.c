@@ -83,6 +83,7 @@ static struct error *read_profile(struct recording_builder *builder, struct sour
                                   const struct format *format)
 {
     AUTO_FREE char *name = source_display_name(source->name);
+    struct recording_mark start = recording_mark(builder->recording);
     struct input *input = builder_add_input(builder, name);
     input->format = format->name;
     input->directory = is_plain_file(source) ? path_directory(source->name) : NULL;
@@ -97,6 +98,7 @@ static struct error *read_profile(struct recording_builder *builder, struct sour
         .bytes = source->bytes,
         .is_mapped =
             source->contents.is_mapped && source->contents.bytes.data == source->bytes.data,
+        .start = start,
         .progress = progress_start("Reading"),
     };
     struct error *error = format->read(&reading);
@@ -106,8 +108,8 @@ static struct error *read_profile(struct recording_builder *builder, struct sour
         reading_note_damage(&reading, "its compressed data ends early");
         error = error_context(error, "cut short");
     }
-    if (input->stack_copies) {
-        input->contents = source->contents;
+    if (reading.input->stack_copies) {
+        reading.input->contents = source->contents;
         source->contents = (struct contents){0};
     }
     return error;

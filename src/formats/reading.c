@@ -17,6 +17,21 @@ struct error *reading_pass_checkpoint(struct reading *reading, const char *posit
     return interrupt_check();
 }
 
+void reading_start_over(struct reading *reading)
+{
+    struct input old = *reading->input;
+    AUTO_FREE char *name = string_copy(old.name);
+    reading->input->directory = NULL; /* It moves to the new input. */
+    recording_roll_back(reading->builder->recording, reading->start);
+    struct input *input = reading->input = builder_add_input(reading->builder, name);
+    input->format = old.format;
+    input->directory = old.directory;
+    input->device = old.device;
+    input->inode = old.inode;
+    input->modified = old.modified;
+    reading->next_checkpoint = 0;
+}
+
 struct error *reading_error_at_byte(const struct reading *reading, const char *position,
                                     const char *format, ...)
 {

@@ -29,6 +29,7 @@ void machine_deinit(struct machine *machine)
     key_pool_deinit(&machine->tids);
     vector_deinit(&machine->tasks);
     space_history_deinit(&machine->spaces);
+    mapped_files_deinit(&machine->files);
     vector_deinit(&machine->ksymbols);
     key_pool_deinit(&machine->programs);
     vector_deinit(&machine->program_samples);
@@ -178,8 +179,8 @@ static void map_user_code(struct machine *machine, const struct mapping_descript
 }
 
 /* What MMAP2 has between the offset and the path. */
-static void read_file_identity(struct byte_reader *reader, uint16_t misc, uint64_t *inode,
-                               struct buffer *build_id)
+static void read_file_identity(struct byte_reader *reader, uint16_t misc,
+                               struct file_identity *file, struct buffer *build_id)
 {
     if (misc & MISC_MMAP_HAS_BUILD_ID) {
         uint8_t size = read_u8(reader);
@@ -187,8 +188,8 @@ static void read_file_identity(struct byte_reader *reader, uint16_t misc, uint64
         buffer_add_hex(build_id, slice_head(read_bytes(reader, MMAP_BUILD_ID_BYTES), size));
     } else {
         read_u64(reader); /* the device */
-        *inode = read_u64(reader);
-        read_u64(reader); /* the inode's generation */
+        file->inode = read_u64(reader);
+        file->generation = read_u64(reader);
     }
     read_u64(reader); /* protection and flags */
 }
@@ -207,8 +208,10 @@ static void apply_mmap(struct machine *machine, const struct record *record,
     description.end = end_of_range(description.start, read_u64(reader));
     description.file_offset = read_u64(reader);
     AUTO_BUFFER struct buffer build_id = {0};
+    struct file_identity file = {0};
     if (record->type == PERF_RECORD_MMAP2)
-        read_file_identity(reader, record->misc, &description.inode, &build_id);
+        read_file_identity(reader, record->misc, &file, &build_id);
+    description.inode = file.inode;
     description.path = read_string(reader);
     description.build_id = build_id.size ? buffer_slice(&build_id)
                                          : metadata_build_id(machine->metadata, description.path);
@@ -217,6 +220,9 @@ static void apply_mmap(struct machine *machine, const struct record *record,
     if (reader->failed || record->misc & PERF_RECORD_MISC_MMAP_DATA ||
         mode >= PERF_RECORD_MISC_HYPERVISOR)
         return;
+    if (file.inode &&
+        !mapped_files_add(&machine->files, description.path, file, description.build_id.size > 0))
+        description.build_id = slice_of("");
     if (mode == PERF_RECORD_MISC_KERNEL || description.pid == NO_PID)
         map_kernel_code(machine, &description);
     else

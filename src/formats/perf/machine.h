@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/perf/ksymbols.h"
+#include "formats/perf/mapped_files.h"
 #include "formats/perf/metadata.h"
 #include "profile/stack_copies.h"
 
@@ -33,6 +34,7 @@ struct machine {
     VECTOR(struct task) tasks; /* parallel to `tids` */
     struct space_history spaces;
     uint32_t last_version;
+    struct mapped_files files;
 
     struct process kernel; /* its space holds the kernel's modules */
     uint32_t kernel_image; /* the module of all other kernel addresses; 0 until it is needed */

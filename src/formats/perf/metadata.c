@@ -46,8 +46,12 @@ static void read_build_id(struct metadata *metadata, const struct record *record
     if (strspn(buffer_text(&digits), "0") == digits.size)
         return;
     uint32_t index = key_pool_intern(&metadata->paths, &(uint32_t){intern(metadata, path)});
-    vector_extend(&metadata->build_ids, index + 1);
-    metadata->build_ids.items[index] = intern(metadata, buffer_slice(&digits));
+    uint32_t build_id = intern(metadata, buffer_slice(&digits));
+    /* Containers can have different files at one path, and the list does not say which is which. */
+    if (index == metadata->build_ids.count)
+        vector_push(&metadata->build_ids, build_id);
+    else if (metadata->build_ids.items[index] != build_id)
+        metadata->build_ids.items[index] = 0;
 }
 
 static void read_build_ids(struct metadata *metadata, struct byte_reader *section)
@@ -162,13 +166,13 @@ struct slice metadata_build_id(const struct metadata *metadata, struct slice pat
     return blob_pool_get(strings, index == NO_ID ? 0 : metadata->build_ids.items[index]);
 }
 
-void metadata_complete_modules(const struct metadata *metadata)
+void metadata_complete_modules(const struct metadata *metadata, const struct mapped_files *files)
 {
     struct recording_builder *builder = metadata->builder;
     vector_foreach (id, &builder->input->modules) {
         const struct module *module = recording_module(builder->recording, *id);
         struct slice path = blob_pool_get(&builder->recording->strings, module->path);
-        if (!module->build_id && path.size)
+        if (!module->build_id && path.size && !mapped_files_had_several(files, path))
             builder_set_build_id(builder, *id, intern(metadata, metadata_build_id(metadata, path)));
     }
 }

@@ -3,6 +3,7 @@
 
 #include "base/id_map.h"
 #include "formats/perf/events.h"
+#include "formats/perf/mapped_files.h"
 #include "profile/builder.h"
 
 enum feature {
@@ -21,7 +22,7 @@ struct metadata {
     struct recording_builder *builder;
     struct events events;
     KEY_POOL(uint32_t) paths; /* strings */
-    id_vector build_ids;      /* strings, parallel to `paths` */
+    id_vector build_ids;      /* strings, parallel to `paths`; empty where several are listed */
     struct id_map pmu_names;  /* from the kernel's numbers to strings */
     uint32_t workload;        /* a string: the command line that perf started, if that is known */
 };
@@ -40,6 +41,6 @@ MUST_CHECK struct error *metadata_read_record(struct metadata *metadata,
 struct slice metadata_build_id(const struct metadata *metadata, struct slice path);
 
 /* Gives their build ids to the modules that were mapped before the ids were known. */
-void metadata_complete_modules(const struct metadata *metadata);
+void metadata_complete_modules(const struct metadata *metadata, const struct mapped_files *files);
 
 void metadata_deinit(struct metadata *metadata);

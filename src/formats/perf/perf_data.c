@@ -212,12 +212,15 @@ static struct error *read_parts(struct reading *reading, struct perf_session *se
                                      "files named data.N, which are not beside it");
 }
 
-static struct error *read_perf_data(struct reading *reading)
+/* `files` is what an earlier pass has learnt, and afterwards what this one has. */
+static struct error *read_pass(struct reading *reading, struct mapped_files *files)
 {
     struct file_header header = {0};
     TRY(read_header(reading, &header));
     CLEANUP(perf_session_deinit) struct perf_session session;
     perf_session_init(&session, reading->builder, reading->bytes.size);
+    session.machine.files = *files;
+    *files = (struct mapped_files){0};
     if (header.size == PIPE_HEADER_BYTES) {
         TRY(read_pipe(reading, &session, &header));
     } else {
@@ -231,7 +234,22 @@ static struct error *read_perf_data(struct reading *reading)
     if (session.metadata.events.list.count == 0)
         return reading_error_at_byte(reading, slice_end(reading->bytes),
                                      "the file ends before it names any event");
+    *files = session.machine.files;
+    session.machine.files = (struct mapped_files){0};
     return NULL;
+}
+
+/* A file is seldom replaced during a recording. So a second pass in that case costs less than
+ * looking ahead in every recording. */
+static struct error *read_perf_data(struct reading *reading)
+{
+    CLEANUP(mapped_files_deinit) struct mapped_files files = {0};
+    TRY(read_pass(reading, &files));
+    if (!files.gave_wrong_build_id)
+        return NULL;
+    files.is_complete = true;
+    reading_start_over(reading);
+    return read_pass(reading, &files);
 }
 
 const struct format perf_data_format = {

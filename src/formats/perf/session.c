@@ -153,7 +153,7 @@ struct error *perf_session_finish(struct perf_session *session)
     input->facts.producer = PRODUCER_PERF;
     input->main_module = machine_busiest_program(&session->machine);
     losses_state(&session->losses, &input->facts);
-    metadata_complete_modules(&session->metadata);
+    metadata_complete_modules(&session->metadata, &session->machine.files);
     TRY(columns_publish(&session->merger, &session->metadata));
     int64_t first;
     int64_t last;
