@@ -34,7 +34,7 @@ kernel_record() {
 
 # map START SIZE OFFSET PATH
 map() {
-  kernel_record 10 "$USER_MODE" "$(thread_fields)" "$1 $2 $3" 0 "${INODE:-0}" 0 u32:5 u32:2 "text:$4"
+  kernel_record 10 "$USER_MODE" "$(thread_fields)" "$1 $2 $3" 0 "${INODE:-0}" "${GENERATION:-0}" u32:5 u32:2 "text:$4"
 }
 
 # map_kernel START SIZE OFFSET PATH

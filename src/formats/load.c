@@ -131,8 +131,12 @@ static bool is_part_of_last_input(const struct recording *recording, const struc
 {
     struct slice name = slice_of(path_base_name(source->name));
     uint64_t number;
-    return source->is_in_folder && recording->inputs.count && slice_take_prefix(&name, "data.") &&
-           slice_to_decimal(name, &number) && number < vector_last(&recording->inputs)->part_count;
+    if (!source->is_in_folder || recording->inputs.count == 0)
+        return false;
+    const struct input *last = vector_last(&recording->inputs);
+    AUTO_FREE char *folder = path_directory(source->name);
+    return slice_take_prefix(&name, "data.") && slice_to_decimal(name, &number) &&
+           number < last->part_count && strings_equal(folder, last->directory);
 }
 
 static struct error *take_source(struct load *load, struct source *source)

@@ -75,8 +75,8 @@ struct error *listing_init(struct listing *listing, struct report *report, struc
     }
     if (listing->nodes.count == 0)
         return error_create(ERROR_FAILED, "'%s' is a label, and has no code", settings->pattern);
-    report->is_trimmed = listing->nodes.count > settings->most_functions;
-    listing->nodes.count = MIN(listing->nodes.count, settings->most_functions);
+    listing->nodes.count =
+        report_limit(report, listing->nodes.count, settings->most_functions, "functions");
     prepare_search(&listing->search, &report->view, settings);
     describe_files(listing, report->view.frames);
     return NULL;

@@ -225,3 +225,24 @@ const char *binary_debug_problem(const struct binary *binary)
 {
     return chain_reader_problem(&binary->chains);
 }
+
+bool binary_can_start_threads(const struct binary *binary)
+{
+    static const char *const prefixes[] = {
+        "pthread_create", "thrd_create", "_ZNSt6thread15_M_start_thread",
+        /* OpenMP, and libraries that run their callers' functions on threads */
+        "GOMP_parallel", "__kmpc_fork_call", "_ZN3tbb", "_ZN5boost6thread", "_ZN7QThread",
+        "_ZN11QThreadPool", "g_thread_new", "g_thread_pool_new", "uv_thread_create",
+        "uv_queue_work", NULL};
+    const struct elf_file *file = binary_file(binary);
+    const struct elf_section *section =
+        elf_section_of_type(file, binary_is_static(binary) ? SHT_SYMTAB : SHT_DYNSYM);
+    Elf_Data *data = elf_section_data(file, section);
+    GElf_Sym symbol;
+    for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
+        if (slice_starts_with_any(slice_of(elf_linked_string(file, section, symbol.st_name)),
+                                  prefixes))
+            return true;
+    }
+    return false;
+}

@@ -32,6 +32,9 @@ uint64_t binary_entry_point(const struct binary *binary);
 bool binary_is_static(const struct binary *binary);
 bool binary_has_code(const struct binary *binary); /* false for a debug file alone */
 
+/* Whether it imports a function that starts threads, or has one if it is static. */
+bool binary_can_start_threads(const struct binary *binary);
+
 /* The file with the DWARF or the full symbol table: this one, another, or NULL. */
 const char *binary_debug_path(const struct binary *binary);
 

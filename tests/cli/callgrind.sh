@@ -228,4 +228,28 @@ test_an_export_keeps_its_unit_and_its_samples() {
   expect_row f '6 6'
 }
 
+test_negative_costs_reach_their_callers() {
+  printf '%s\n' 'events: Memory' fn=release '1 -300' fn=tidy '1 300' cfn=release 'calls=1 1' '2 -300' \
+    fn=grow '1 50' fn=main '1 1000' cfn=tidy 'calls=1 1' '2 0' cfn=drop 'calls=1 1' '3 -400' \
+    fn=drop '1 -450' cfn=grow 'calls=1 1' '2 50' >memory
+  local command
+  for command in top 'top focus=main'; do
+    top_of memory "$command"
+    expect_row main '1000 600'
+    expect_row tidy '300 0'
+    expect_row drop '-450 -400'
+  done
+  px --json -c 'list main' memory
+  expect_json '.functions[0].lines[] | select(.line == 3) | .cum' -400
+  px --json -c 'top focus=tidy' memory
+  expect_row release '-300 -300'
+}
+
+test_without_calls_source_files_tell_namesakes_apart() {
+  printf '%s\n' 'events: Ir' fl=a.c fn=helper '1 4' fn=main '2 10' fl=b.c fn=helper '1 5' \
+    fl=inlined.h fn=main '1 20' >profile
+  top_of profile
+  expect_json '[.rows[] | "\(.bare_name)=\(.flat)"] | join(" ")' 'main=30 helper=5 helper=4'
+}
+
 run_tests

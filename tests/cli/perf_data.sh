@@ -500,4 +500,36 @@ test_the_public_files_have_their_exact_totals() {
   done
 }
 
+# The first build has the inode $1. The second one is at the path, and its build id is listed.
+two_builds() {
+  local address
+  address=0x$(nm app | sed -n 's/ T main//p')
+  clock_event
+  echo "record 67 2 $(build_id_fields "$(readelf -n app | sed -n 's/.*Build ID: //p')" "$PWD/app")"
+  TIME=1 INODE=$1 GENERATION=1 map_program app
+  TIME=2 PERIOD=7 sample "$address"
+  PID=101 TIME=3 INODE=$(stat -c %i app) GENERATION=2 map_program app
+  PID=101 TIME=4 PERIOD=3 sample "$address"
+}
+
+test_a_replaced_program_gets_no_names_from_its_successor() {
+  require_programs cc readelf
+  echo 'int main(void) {}' | cc -x c -no-pie -Wl,--build-id=sha1 -o app -
+  local inode
+  for inode in 1 "$(stat -c %i app)"; do
+    two_builds "$inode" | write_perf_data >perf.data
+    px -c folded perf.data
+    expect_stacks '[app] 7' 'main 3'
+  done
+}
+
+test_a_part_of_another_folder_is_not_taken_as_read() {
+  mkdir perf.data other
+  { clock_event && echo 'feature 24 1' && finish_round; } | write_perf_data >perf.data/data
+  : >perf.data/data.0
+  { clock_event && PERIOD=5 sample 0x1000; } | write_perf_data >other/data.0
+  px --json -top perf.data other
+  expect_json .total 5
+}
+
 run_tests

@@ -204,6 +204,18 @@ test_speedscope_profiles_are_apart_and_summed() {
   expect_row a '2 4'
 }
 
+test_speedscope_runs_pair_up_whatever_their_titles() {
+  write_speedscope '.profiles |= .[:1]'
+  mv profile one_thread
+  write_speedscope '.profiles |= .[1:]'
+  mv profile other_thread
+  write_speedscope '.profiles[1].name = "all profiles"'
+  px --json -top one_thread other_thread
+  expect_json .total 4.3
+  px --json -top one_thread profile
+  expect_json .total 4.6
+}
+
 test_speedscope_faults_are_refused_by_place() {
   write_speedscope '.profiles[1].events[2].frame = 0'
   expect_refused profile 'profiles\[1\]: events\[2\]: '

@@ -1,6 +1,7 @@
 #include "analysis/view/measure.h"
 
 #include "base/buffer.h"
+#include "base/divisors.h"
 #include "profile/sample_types.h"
 #include "profile/units.h"
 
@@ -100,16 +101,6 @@ static int64_t size_of_unit(const char *name)
 {
     const struct unit *unit = unit_find(name);
     return unit ? unit->size : 1;
-}
-
-int64_t greatest_common_divisor(int64_t a, int64_t b)
-{
-    while (b) {
-        int64_t remainder = a % b;
-        a = b;
-        b = remainder;
-    }
-    return a;
 }
 
 /* Takes the finest of the inputs' units, and the least common multiple of their scales. */

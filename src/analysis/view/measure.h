@@ -35,6 +35,3 @@ void shared_sample_types(const struct recording *recording, struct id_list input
 MUST_CHECK struct error *measure_init(struct measure *measure, const struct recording *recording,
                                       struct id_list inputs, const char *wanted);
 void measure_deinit(struct measure *measure);
-
-/* For keeping scales as small as they can be. Neither number may be negative. */
-int64_t greatest_common_divisor(int64_t a, int64_t b);

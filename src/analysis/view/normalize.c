@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "analysis/view/stages.h"
+#include "base/divisors.h"
 #include "base/rounding.h"
 
 /* Sums below this are exact as doubles, which is how reports divide them. */

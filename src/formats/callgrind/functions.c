@@ -5,6 +5,7 @@ struct definitions {
     uint32_t fallback; /* the one that a reference means if its file does not decide */
     uint32_t called;   /* how many of them are called */
     uint32_t roots;
+    uint32_t in_c_files; /* how many are in a file of C or C++ that is no header */
 
     /* Sums over the references that mean one of them. */
     double received;
@@ -89,7 +90,17 @@ static bool uncalled_are_roots(const struct definitions *definitions)
     return definitions->spent_by_uncalled > 0 && paid < definitions->spent_by_uncalled / 2;
 }
 
-static void find_roots(const struct definition_index *index, struct references *references)
+static bool is_c_file(const struct recording *recording, uint32_t path)
+{
+    static const char *const extensions[] = {".c", ".cc", ".cpp", ".cxx", NULL};
+    const char *dot = strrchr(recording_string(recording, path), '.');
+    return dot && slice_is_any_of(slice_of(dot), extensions);
+}
+
+/* Without any calls, as from cachegrind, the files are the only evidence. Inlined code comes from
+ * headers, so a name in two files that are compiled apart is that of two functions. */
+static void find_roots(const struct definition_index *index, struct references *references,
+                       const struct recording *recording)
 {
     bool has_calls = false;
     for (uint32_t id = 0; id < references->keys.count; id++) {
@@ -99,16 +110,19 @@ static void find_roots(const struct definition_index *index, struct references *
         has_calls |= (target->flags & REFERENCE_CALLS) != 0;
         if (!namesakes)
             continue;
+        namesakes->in_c_files += is_c_file(recording, references->keys.items[id].file);
         namesakes->received += target->received;
         if (is_called_definition(references, id))
             namesakes->spent_by_called += target->spent;
         else
             namesakes->spent_by_uncalled += target->spent;
     }
-    for (uint32_t id = 0; has_calls && id < references->keys.count; id++) {
+    for (uint32_t id = 0; id < references->keys.count; id++) {
         struct reference_target *target = &references->targets.items[id];
         struct definitions *namesakes = namesakes_of(index, references, id);
-        if (!(target->flags & REFERENCE_CALLS) && uncalled_are_roots(namesakes)) {
+        if (target->flags & REFERENCE_CALLS)
+            continue;
+        if (has_calls ? uncalled_are_roots(namesakes) : namesakes->in_c_files > 1) {
             target->flags |= REFERENCE_IS_ROOT;
             namesakes->roots++;
         }
@@ -133,7 +147,7 @@ void references_resolve(struct references *references, struct reading *reading,
             add_definition(&index, references, id, NO_ID);
         }
     }
-    find_roots(&index, references);
+    find_roots(&index, references, reading->recording);
     uint32_t main_name = builder_intern_text(reading->builder, "main");
     for (uint32_t id = 0; id < references->keys.count; id++) {
         struct reference definition =

@@ -8,6 +8,8 @@
 /* Every column has room for every sample, so with more profiles than this only sums are kept. */
 enum { MOST_PROFILE_COLUMNS = 64 };
 
+#define SUM_NAME "all profiles"
+
 struct tree_edge {
     uint32_t parent;
     uint32_t frame;
@@ -182,7 +184,7 @@ static const char *unit_of(const json_t *profile)
 static const char *name_of(const json_t *profile)
 {
     struct slice name = document_text(profile, "name");
-    return name.size ? name.data : "profile";
+    return name.size && !slice_equals(name, SUM_NAME) ? name.data : "profile";
 }
 
 static bool needs_sum(const json_t *profiles, const char *unit)
@@ -210,7 +212,7 @@ static struct error *choose_columns(struct parser *parser, const json_t *profile
             builder_add_thread(reading->builder, (struct thread){UNKNOWN_TASK, UNKNOWN_TASK, name});
         parser->labels =
             builder_intern_thread_labels(reading->builder, parser->thread, NAME_THEN_IDS);
-        TRY(builder_find_column(reading->builder, slice_of("all profiles"), unit_of(profile),
+        TRY(builder_find_column(reading->builder, slice_of(SUM_NAME), unit_of(profile),
                                 &parser->columns[parser->column_count++]));
     }
     vector_extend(&parser->values, reading->input->columns.count);
@@ -240,6 +242,7 @@ static struct error *read_profiles(struct parser *parser, const json_t *profiles
     for (size_t i = 0; i < count; i++) {
         TRY(choose_columns(parser, profiles, i));
         TRY(error_context(read_profile(parser, json_array_get(profiles, i)), "profiles[%zu]", i));
+        input->columns.items[parser->columns[parser->column_count - 1]].is_whole_run = true;
         /* The active profile is only the one that a viewer opens first. It chooses the unit. */
         if (i == 0 || json_number_value(active) == (double)i)
             input->default_column = parser->columns[parser->column_count - 1];

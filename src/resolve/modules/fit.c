@@ -153,12 +153,35 @@ bool fit_is_proven(const struct module_use *use, const struct binary *binary)
     return use->module->build_id || is_untouched_original(use, &binary_file(binary)->status);
 }
 
+/* Whether the binary is known to be another file that the same run mapped at the module's path, as
+ * when a program is rebuilt during a recording. */
+static bool is_other_file_at_path(const struct recording *recording, const struct module_use *use,
+                                  const struct binary *binary)
+{
+    const struct module *own = use->module;
+    ino_t inode = binary_file(binary)->status.st_ino;
+    vector_foreach (other, &use->input->modules_as_seen) {
+        if (other->path != own->path || !own->inode)
+            continue;
+        if (other->inode != own->inode && own->inode == inode)
+            continue;
+        if ((other->inode != own->inode && other->inode == inode) ||
+            (other->build_id && build_ids_match(recording_string(recording, other->build_id),
+                                                binary_build_id(binary))))
+            return true;
+    }
+    return false;
+}
+
 static struct fit check_without_build_id(const struct recording *recording,
                                          const struct module_use *use, struct binary *binary)
 {
     const struct elf_file *file = binary_file(binary);
     if (use->input->facts.samples_main_only)
         return (struct fit){.objection = layout_check_histogram(file, use->module)};
+    if (is_other_file_at_path(recording, use, binary))
+        return (struct fit){.objection =
+                                string_copy("another file was at that path when this code ran")};
     if (is_untouched_original(use, &file->status))
         return (struct fit){0};
     vector_foreach (refused, &use->refused) {
