@@ -515,11 +515,14 @@ two_builds() {
 test_a_replaced_program_gets_no_names_from_its_successor() {
   require_programs cc readelf
   echo 'int main(void) {}' | cc -x c -no-pie -Wl,--build-id=sha1 -o app -
-  local inode
+  local inode file
   for inode in 1 "$(stat -c %i app)"; do
-    two_builds "$inode" | write_perf_data >perf.data
-    px -c folded perf.data
-    expect_stacks '[app] 7' 'main 3'
+    two_builds "$inode" | write_perf_data >with_id
+    two_builds "$inode" | grep -v '^record 67' | write_perf_data >without_id
+    for file in with_id without_id; do
+      px -c folded "$file"
+      expect_stacks '[app] 7' 'main 3'
+    done
   done
 }
 

@@ -220,9 +220,7 @@ static void apply_mmap(struct machine *machine, const struct record *record,
     if (reader->failed || record->misc & PERF_RECORD_MISC_MMAP_DATA ||
         mode >= PERF_RECORD_MISC_HYPERVISOR)
         return;
-    if (file.inode &&
-        !mapped_files_add(&machine->files, description.path, file, description.build_id.size > 0))
-        description.build_id = slice_of("");
+    mapped_files_add(&machine->files, &description, file);
     if (mode == PERF_RECORD_MISC_KERNEL || description.pid == NO_PID)
         map_kernel_code(machine, &description);
     else

@@ -2,7 +2,7 @@
  * recording ends. So if a program was rebuilt meanwhile, the id is true only of its last build. */
 #pragma once
 
-#include "base/pool.h"
+#include "profile/builder.h"
 
 /* A new file often gets the inode of the one that it replaces, but with another generation. */
 struct file_identity {
@@ -19,13 +19,14 @@ struct mapped_path {
 struct mapped_files {
     struct blob_pool paths;
     VECTOR(struct mapped_path) by_path;
-    bool is_complete;         /* it has seen the whole recording, which is being read again */
-    bool gave_wrong_build_id; /* to a file that later turned out not to be the last */
+    bool is_complete;     /* it has seen the whole recording, which is being read again */
+    bool has_replacement; /* some path has had several files */
 };
 
-/* Notes a mapping, and returns whether its file is the last at its path, as far as is known. */
-bool mapped_files_add(struct mapped_files *files, struct slice path, struct file_identity file,
-                      bool has_listed_build_id);
+/* Notes a mapping. If its file is known to have been replaced later, the mapping loses the build id
+ * and the inode that now belong to the successor. */
+void mapped_files_add(struct mapped_files *files, struct mapping_description *mapping,
+                      struct file_identity file);
 
 bool mapped_files_had_several(const struct mapped_files *files, struct slice path);
 

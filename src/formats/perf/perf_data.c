@@ -245,7 +245,7 @@ static struct error *read_perf_data(struct reading *reading)
 {
     CLEANUP(mapped_files_deinit) struct mapped_files files = {0};
     TRY(read_pass(reading, &files));
-    if (!files.gave_wrong_build_id)
+    if (!files.has_replacement)
         return NULL;
     files.is_complete = true;
     reading_start_over(reading);
