@@ -2,156 +2,153 @@
 
 #include <math.h>
 
-#include "analysis/renumbering.h"
+#include "analysis/view/tally.h"
 #include "base/memory.h"
 
 /* A change is significant if it exceeds this many standard deviations. */
 #define SIGNIFICANT_DEVIATIONS 3.0
 
-/* The base, or the inputs that are compared with it. */
-struct side {
-    struct cost *values; /* by row */
-    struct cost *counts;
-    double value_of_raw_sample; /* on average; 0 if unknown */
-    bool is_exact;
+/* A tally adds integers, so variances are scaled to have this sum. */
+#define SCALED_VARIANCE_SUM 0x1p60
+
+/* What is summed for each node. */
+enum quantity { BEFORE, AFTER, VARIANCE, UNCOUNTED_SAMPLES, QUANTITY_COUNT };
+
+struct sums {
+    value_vector of_samples[QUANTITY_COUNT];
+    struct cost *of_nodes[QUANTITY_COUNT];
+    double variance; /* of all the samples whose counts are known */
 };
 
-/* What one side's samples weigh. Those of the other side have 0, and the base's are positive. */
-struct weights {
-    value_vector values;
-    value_vector counts;
-};
-
-static void weights_deinit(struct weights *weights)
+static void sums_deinit(struct sums *sums)
 {
-    vector_deinit(&weights->values);
-    vector_deinit(&weights->counts);
+    for (enum quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++) {
+        vector_deinit(&sums->of_samples[quantity]);
+        free(sums->of_nodes[quantity]);
+    }
 }
 
-static void side_init(struct side *side, struct weights *weights, const struct view *view,
-                      bool is_base)
+/* A count of raw samples has a Poisson distribution, so its variance is the count itself. That of
+ * their value is greater by the square of what one weighs. Gives NAN if that is unknown. */
+static double variance_of_sample(const struct view *view, size_t index)
 {
-    *side = (struct side){.is_exact = true};
-    double value_sum = 0;
-    double count_sum = 0;
+    const struct view_sample *sample = &view->samples.items[index];
+    const struct measured_input *measured = &view->measure.inputs.items[sample->input];
+    const struct column *column = measured->column;
+    double size = fabs((double)view->values.items[index]);
+    int64_t count = view->counts.items[index];
+    if (column->is_exact || size == 0)
+        return 0;
+    /* An estimated stack has only a part of a sample's value, but may have all of its count. */
+    if (count && !sample->is_estimated)
+        return size * size / (double)count;
+
+    double weight = (double)column->period;
+    if (measured->values == &column->counts)
+        weight = 1;
+    else if (!column->period && sample->is_estimated && column->total_count)
+        weight = (double)column->magnitude / (double)column->total_count;
+    weight *= (double)measured->factor * (sample->is_base ? 1 : fabs(view->normalizing_factor));
+    return weight > 0 ? size * weight : (double)NAN;
+}
+
+static void weigh_samples(struct comparison *comparison, struct sums *sums, const struct view *view)
+{
+    AUTO_FREE double *variances = NEW_ARRAY(double, view->samples.count);
     for (size_t i = 0; i < view->samples.count; i++) {
         const struct view_sample *sample = &view->samples.items[i];
-        bool is_ours = sample->is_base == is_base;
-        vector_push(&weights->values, is_ours ? view->values.items[i] * (is_base ? -1 : 1) : 0);
-        vector_push(&weights->counts, is_ours ? view->counts.items[i] : 0);
-        value_sum += fabs((double)vector_last(&weights->values));
-        count_sum += (double)vector_last(&weights->counts);
-        side->is_exact &= !is_ours || view->measure.inputs.items[sample->input].column->is_exact;
+        int64_t value = view->values.items[i];
+        double variance = variance_of_sample(view, i);
+        vector_push(&sums->of_samples[BEFORE], sample->is_base ? -value : 0);
+        vector_push(&sums->of_samples[AFTER], sample->is_base ? 0 : value);
+        vector_push(&sums->of_samples[UNCOUNTED_SAMPLES], isnan(variance) ? 1 : 0);
+        comparison->total.before += vector_last(&sums->of_samples[BEFORE]);
+        comparison->total.after += vector_last(&sums->of_samples[AFTER]);
+        comparison->has_samples |= !sample->is_base && value != 0;
+        if (!isnan(variance))
+            sums->variance += variances[i] = variance;
+        else if (!comparison->uncounted)
+            comparison->uncounted = view->measure.inputs.items[sample->input].input;
     }
-    side->value_of_raw_sample =
-        count_sum > 0 ? value_sum / count_sum : (double)view->measure.period;
+    for (size_t i = 0; i < view->samples.count; i++) {
+        double share = variances[i] > 0 ? variances[i] / sums->variance : 0;
+        vector_push(&sums->of_samples[VARIANCE], (int64_t)ceil(share * SCALED_VARIANCE_SUM));
+    }
 }
 
-static void side_deinit(struct side *side)
+static double true_variance(const struct sums *sums, int64_t scaled, int64_t uncounted_samples)
 {
-    free(side->values);
-    free(side->counts);
+    return uncounted_samples ? (double)NAN : (double)scaled / SCALED_VARIANCE_SUM * sums->variance;
 }
 
-/* The side's values are by node so far, which is by row too unless some nodes were joined. */
-static struct error *sum_rows(struct side *side, const struct weights *weights,
-                              const struct view *view, const struct joined_nodes *joined)
-{
-    if (!joined->has_joined_any)
-        return tally(view, &weights->counts, &side->counts);
-    AUTO_FREE uint32_t *row_of_frame = NEW_ARRAY(uint32_t, view->frame_map.count);
-    for (size_t i = 0; i < view->frame_map.count; i++)
-        row_of_frame[i] = joined->row_of_node[view->frame_map.items[i].node];
-    struct buckets rows = {row_of_frame, view->nodes.count};
-    free(side->values);
-    TRY(tally_buckets(view, &weights->values, rows, &side->values));
-    return tally_buckets(view, &weights->counts, rows, &side->counts);
-}
-
-/* A count of samples has a Poisson distribution, so its variance is the count itself. Gives NAN if
- * nothing says how many samples are behind the value. */
-static double variance(const struct side *side, int64_t value, int64_t count)
-{
-    double size = fabs((double)value);
-    if (side->is_exact || value == 0)
-        return 0;
-    if (count)
-        return size * size / (double)count;
-    return side->value_of_raw_sample > 0 ? size * side->value_of_raw_sample : (double)NAN;
-}
-
-static struct change judge(int64_t before, int64_t after, double variances)
+static struct change judge(int64_t before, int64_t after, double variance)
 {
     struct change change = {before, after, CHANGE_IS_NOISE};
-    if (before != after && isnan(variances))
+    if (before != after && isnan(variance))
         change.significance = CHANGE_CANNOT_BE_JUDGED;
-    else if (fabs((double)change_amount(change)) > SIGNIFICANT_DEVIATIONS * sqrt(variances))
+    else if (fabs((double)change_amount(change)) > SIGNIFICANT_DEVIATIONS * sqrt(variance))
         change.significance = CHANGE_IS_SIGNIFICANT;
     return change;
 }
 
-static struct comparison_row compare_sides(const struct view *view, const struct side *base,
-                                           const struct side *current, uint32_t row)
+static struct comparison_row compare_sides(const struct view *view, const struct sums *sums,
+                                           uint32_t node)
 {
-    struct cost before = base->values[row];
-    struct cost after = current->values[row];
-    double flat_variances = variance(base, before.flat, base->counts[row].flat) +
-                            variance(current, after.flat, current->counts[row].flat);
-    double cum_variances = variance(base, before.cum, base->counts[row].cum) +
-                           variance(current, after.cum, current->counts[row].cum);
+    struct cost before = sums->of_nodes[BEFORE][node];
+    struct cost after = sums->of_nodes[AFTER][node];
+    struct cost scaled = sums->of_nodes[VARIANCE][node];
+    struct cost uncounted = sums->of_nodes[UNCOUNTED_SAMPLES][node];
+    double cum_variance = true_variance(sums, scaled.cum, uncounted.cum);
     /* Nothing says how far off an estimated cum is. */
     if (view_cum_source(view) != CUM_OF_STACKS &&
         (before.cum != before.flat || after.cum != after.flat))
-        cum_variances = (double)NAN;
+        cum_variance = (double)NAN;
     return (struct comparison_row){
-        .node = row,
-        .flat = judge(before.flat, after.flat, flat_variances),
-        .cum = judge(before.cum, after.cum, cum_variances),
+        .node = node,
+        .flat = judge(before.flat, after.flat, true_variance(sums, scaled.flat, uncounted.flat)),
+        .cum = judge(before.cum, after.cum, cum_variance),
     };
 }
 
+struct row_order {
+    const struct view *view;
+    enum sort_order order;
+};
+
 static int compare_rows(const void *first, const void *second, void *context)
 {
-    enum sort_order order = *(const enum sort_order *)context;
+    const struct row_order *by = context;
+    const struct node *nodes = by->view->nodes.items;
     const struct comparison_row *a = first;
     const struct comparison_row *b = second;
-    struct change of_a = order == SORT_FLAT ? a->flat : a->cum;
-    struct change of_b = order == SORT_FLAT ? b->flat : b->cum;
+    struct change of_a = by->order == SORT_FLAT ? a->flat : a->cum;
+    struct change of_b = by->order == SORT_FLAT ? b->flat : b->cum;
     int result = COMPARE(llabs(change_amount(of_b)), llabs(change_amount(of_a)));
     if (!result)
         result = COMPARE(of_b.after, of_a.after);
-    return result ? result : strcmp(a->name, b->name);
+    return result ? result : strcmp(nodes[a->node].name, nodes[b->node].name);
 }
 
 struct error *comparison_init(struct comparison *comparison, const struct view *view,
                               enum sort_order order)
 {
-    CLEANUP(side_deinit) struct side base;
-    CLEANUP(side_deinit) struct side current;
-    CLEANUP(weights_deinit) struct weights base_weights = {0};
-    CLEANUP(weights_deinit) struct weights current_weights = {0};
-    side_init(&base, &base_weights, view, true);
-    side_init(&current, &current_weights, view, false);
-    TRY(tally(view, &base_weights.values, &base.values));
-    TRY(tally(view, &current_weights.values, &current.values));
-
-    CLEANUP(joined_nodes_deinit) struct joined_nodes joined;
-    joined_nodes_init(&joined, view, base.values, current.values, &comparison->names);
-    TRY(sum_rows(&base, &base_weights, view, &joined));
-    TRY(sum_rows(&current, &current_weights, view, &joined));
+    CLEANUP(sums_deinit) struct sums sums = {0};
+    weigh_samples(comparison, &sums, view);
+    for (enum quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++)
+        TRY(tally(view, &sums.of_samples[quantity], &sums.of_nodes[quantity]));
+    comparison->total = judge(comparison->total.before, comparison->total.after,
+                              comparison->uncounted ? (double)NAN : sums.variance);
 
     for (uint32_t i = 0; i < view->nodes.count; i++) {
-        struct comparison_row row = compare_sides(view, &base, &current, i);
-        row.name = joined.name_of_row[i];
+        struct comparison_row row = compare_sides(view, &sums, i);
         if (row.flat.before || row.flat.after || row.cum.before || row.cum.after)
             vector_push(&comparison->rows, row);
     }
-    vector_sort_with(&comparison->rows, compare_rows, &order);
+    vector_sort_with(&comparison->rows, compare_rows, (&(struct row_order){view, order}));
     return NULL;
 }
 
 void comparison_deinit(struct comparison *comparison)
 {
     vector_deinit(&comparison->rows);
-    arena_deinit(&comparison->names);
 }

@@ -11,11 +11,8 @@ struct change {
     enum significance significance;
 };
 
-/* A row is usually one node. Where a lambda or the like has another number in each build, the row
- * joins them: `node` is then the first of them, and `name` has no number. */
 struct comparison_row {
     uint32_t node;
-    const char *name;
     struct change flat;
     struct change cum;
 };
@@ -23,7 +20,9 @@ struct comparison_row {
 /* A zeroed one is empty. */
 struct comparison {
     VECTOR(struct comparison_row) rows; /* the greatest change first */
-    struct arena names;
+    struct change total;                /* of all that the filters leave */
+    bool has_samples;              /* they leave some of the inputs, and not only of the base */
+    const struct input *uncounted; /* the first input that lacks sample counts, or NULL */
 };
 
 /* The view needs VIEW_COMPARISON. The comparison must start zeroed, and be deinitialised even if

@@ -32,7 +32,7 @@ static void write_text(struct output *output, const struct report *report)
     for (size_t i = 0; i < diff->row_count; i++) {
         const struct diff_row *row = &diff->rows[i];
         add_change(&table, &report->amounts, by_cum ? row->cum : row->flat);
-        table_add(&table, STYLE_PLAIN, row->node.name);
+        table_add(&table, STYLE_PLAIN, row->node->name);
         table_end_row(&table);
     }
     write_header(output, report);
@@ -61,11 +61,18 @@ static void put_json(struct json *json, const struct report *report)
     const struct diff_report *diff = (const struct diff_report *)report;
     json_put_summary(json, report);
     json_put_amount(json, "base_total", &report->amounts, diff->base_total);
+    json_begin_object(json, "selection");
+    put_change(json, flat_keys, &report->amounts, diff->selection);
+    json_end_object(json);
+    if (diff->has_threshold)
+        json_put_boolean(json, "passed", !report->failed_check);
+    else
+        json_put_null(json, "passed");
     json_begin_array(json, "rows");
     for (size_t i = 0; i < diff->row_count; i++) {
         const struct diff_row *row = &diff->rows[i];
         json_begin_object(json, NULL);
-        json_put_node(json, report, &row->node);
+        json_put_node(json, report, row->node);
         put_change(json, flat_keys, &report->amounts, row->flat);
         put_change(json, cum_keys, &report->amounts, row->cum);
         json_end_object(json);

@@ -2,23 +2,60 @@
 
 #include "report/header.h"
 
-static struct error *check_threshold(const struct comparison *comparison,
-                                     const struct amounts *amounts, double max_regression)
+/* A comparison of nothing, or with a part of a run, would pass whatever had happened. */
+static struct error *check_comparable(const struct comparison *comparison, const struct view *view)
 {
-    const struct comparison_row *worst = NULL;
-    int64_t growth = 0;
-    vector_foreach (row, &comparison->rows) {
-        if (row->flat.significance != CHANGE_IS_NOISE && change_amount(row->flat) > growth) {
-            worst = row;
-            growth = change_amount(row->flat);
-        }
+    const char *type = view->measure.type;
+    bool is_filtered = filters_are_active(&view->settings.filters);
+    if (view->total == 0 && !view->settings.relative_percentages)
+        return error_create(ERROR_FAILED, "the base has no %s", type);
+    if (!comparison->has_samples || view->total == 0)
+        return error_create(ERROR_FAILED, "the %s has no %s%s",
+                            comparison->has_samples ? "base" : "new profile", type,
+                            is_filtered ? " under these filters" : "");
+    for (size_t i = 0; i < view->first_base_input; i++) {
+        const struct input *input = view->measure.inputs.items[i].input;
+        if (input->facts.damage)
+            return error_create(ERROR_FAILED, "%s is cut short or damaged", input->name);
     }
-    if (max_regression < 0 || !worst ||
+    return NULL;
+}
+
+static struct error *check_growth(const char *name, struct change change,
+                                  const struct amounts *amounts, double max_regression)
+{
+    int64_t growth = change_amount(change);
+    if (change.significance == CHANGE_IS_NOISE ||
         (double)growth * 100 <= max_regression * (double)amounts->total)
         return NULL;
     return error_create(
-        ERROR_FAILED, "%s grew by %s, %s of the base, which is over max_regression=%g", worst->name,
-        amount_text(amounts, growth).text, percent_text(amounts, growth).text, max_regression);
+        ERROR_FAILED, "%s grew by %s, %s of the base, which is over max_regression=%g%s", name,
+        amount_text(amounts, growth).text, percent_text(amounts, growth).text, max_regression,
+        change.significance == CHANGE_CANNOT_BE_JUDGED ? "; whether that is noise is unknown" : "");
+}
+
+static struct error *check_threshold(const struct comparison *comparison,
+                                     const struct report *report, double max_regression)
+{
+    TRY(error_context(check_comparable(comparison, &report->view),
+                      "max_regression cannot be checked"));
+    const struct comparison_row *worst = NULL;
+    vector_foreach (row, &comparison->rows) {
+        if (row->flat.significance != CHANGE_IS_NOISE &&
+            (!worst || change_amount(row->flat) > change_amount(worst->flat)))
+            worst = row;
+    }
+    if (worst)
+        TRY(check_growth(report->view.nodes.items[worst->node].name, worst->flat, &report->amounts,
+                         max_regression));
+    return check_growth("the total", comparison->total, &report->amounts, max_regression);
+}
+
+static void note_unknown_noise(struct report *report, const struct input *uncounted,
+                               bool has_threshold)
+{
+    report_add_note(report, NOTE_HEADER, "Noise is unknown, as %s has no sample counts%s",
+                    uncounted->name, has_threshold ? ": the threshold alone decides" : "");
 }
 
 static void drop_rows_that_shrank(struct comparison *comparison, enum sort_order order)
@@ -31,15 +68,6 @@ static void drop_rows_that_shrank(struct comparison *comparison, enum sort_order
     comparison->rows.count = kept;
 }
 
-static struct diff_row make_row(struct report *report, const struct comparison_row *compared)
-{
-    struct diff_row row = {*report_add_node(report, compared->node), compared->flat, compared->cum};
-    /* A row that joins several nodes has a name of its own. */
-    if (compared->name != row.node.name)
-        row.node.name = arena_copy(&report->storage, slice_of(compared->name));
-    return row;
-}
-
 struct error *diff_report_create(struct report **report, struct query query,
                                  struct trim_settings trim, double max_regression)
 {
@@ -49,7 +77,12 @@ struct error *diff_report_create(struct report **report, struct query query,
     TRY(report_open_view(*report, &query, VIEW_COMPARISON));
     TRY(comparison_init(&comparison, view, trim.order));
     report_add_header(*report, view_cum_source(view));
-    diff->report.failed_check = check_threshold(&comparison, &diff->report.amounts, max_regression);
+    diff->has_threshold = max_regression >= 0;
+    if (comparison.uncounted)
+        note_unknown_noise(*report, comparison.uncounted, diff->has_threshold);
+    if (diff->has_threshold)
+        diff->report.failed_check = check_threshold(&comparison, *report, max_regression);
+    diff->selection = comparison.total;
     diff->report.summary.total = view->side_totals[false];
     diff->base_total = view->side_totals[true];
     diff->order = trim.order;
@@ -58,7 +91,9 @@ struct error *diff_report_create(struct report **report, struct query query,
         drop_rows_that_shrank(&comparison, trim.order);
     diff->row_count = report_limit(*report, comparison.rows.count, trim.node_count, "rows");
     diff->rows = REPORT_ARRAY(*report, struct diff_row, diff->row_count);
-    for (size_t i = 0; i < diff->row_count; i++)
-        diff->rows[i] = make_row(*report, &comparison.rows.items[i]);
+    for (size_t i = 0; i < diff->row_count; i++) {
+        const struct comparison_row *row = &comparison.rows.items[i];
+        diff->rows[i] = (struct diff_row){report_add_node(*report, row->node), row->flat, row->cum};
+    }
     return NULL;
 }

@@ -5,7 +5,7 @@
 #include "report/report.h"
 
 struct diff_row {
-    struct report_node node;
+    const struct report_node *node;
     struct change flat;
     struct change cum;
 };
@@ -14,6 +14,8 @@ struct diff_row {
 struct diff_report {
     struct report report;
     int64_t base_total;
+    struct change selection; /* the sum of all that the filters leave */
+    bool has_threshold;
     enum sort_order order;
     struct diff_row *rows; /* the greatest change first */
     size_t row_count;

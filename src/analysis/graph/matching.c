@@ -28,7 +28,7 @@ struct error *find_matching_nodes(const struct graph *graph, const char *text,
 {
     const struct view *view = graph->view;
     CLEANUP(pattern_deinit) struct pattern pattern = {0};
-    TRY(pattern_init(&pattern, text, view->frames));
+    TRY(view_init_pattern(view, &pattern, text));
     AUTO_FREE bool *matches = match_nodes(view, &pattern);
     TRY(regex_check(pattern.regex));
 

@@ -53,10 +53,26 @@ static void flag_synthetic_frames(struct view *view, struct pattern *pattern,
     }
 }
 
+struct error *view_init_pattern(const struct view *view, struct pattern *pattern, const char *text)
+{
+    TRY(pattern_init(pattern, text, view->frames));
+    const struct naming *naming = &view->naming;
+    size_t count = view->frames->functions.all.count;
+    AUTO_FREE bool *selects_group = NEW_ARRAY(bool, naming->groups.count);
+    for (size_t i = 0; i < count; i++) {
+        const struct function_group *group = &naming->groups.items[naming->group_of[i]];
+        if (group->is_joined && (pattern->selects[i] || strings_equal(group->name, text)))
+            pattern->has_matched = selects_group[naming->group_of[i]] = true;
+    }
+    for (size_t i = 0; i < count; i++)
+        pattern->selects[i] |= selects_group[naming->group_of[i]];
+    return NULL;
+}
+
 static struct error *flag_matching_frames(struct view *view, enum frame_filter filter)
 {
     CLEANUP(pattern_deinit) struct pattern pattern = {0};
-    TRY(pattern_init(&pattern, view->settings.filters.frames[filter], view->frames));
+    TRY(view_init_pattern(view, &pattern, view->settings.filters.frames[filter]));
     flag_real_frames(view, &pattern, filter);
     flag_synthetic_frames(view, &pattern, filter);
     if (!pattern.has_matched)

@@ -38,6 +38,19 @@ bool label_marks_base(const struct recording *recording, const struct label *lab
     return strings_equal(recording_string(recording, label->key), BASE_LABEL_KEY);
 }
 
+bool is_label_key(const struct recording *recording, struct slice key)
+{
+    uint32_t string = blob_pool_find(&recording->strings, key);
+    for (uint32_t set = 0; set < blob_pool_count(&recording->label_sets); set++) {
+        struct labels labels = recording_labels(recording, set);
+        vector_foreach (label, &labels) {
+            if (label->key == string)
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool parse_bound(struct slice text, struct label_bound *bound)
 {
     *bound = (struct label_bound){.is_set = text.size > 0};

@@ -39,3 +39,6 @@ bool label_filter_matches(const struct label_filter *filter, struct labels label
 /* Fails if some match took too long and was abandoned. */
 MUST_CHECK struct error *label_filter_check(const struct label_filter *filter);
 void label_filter_deinit(struct label_filter *filter);
+
+/* Whether some label of the recording has this key. */
+bool is_label_key(const struct recording *recording, struct slice key);

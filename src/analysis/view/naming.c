@@ -113,25 +113,17 @@ void naming_deinit(struct naming *naming)
     arena_deinit(&naming->text);
 }
 
-/* Compilers number closures inside braces: {lambda(int)#2} in C++, {closure#0} in Rust, and
- * {lambda(int)@12:5} where only debug information names one. */
-static void add_without_closure_numbers(struct buffer *text, const char *name)
+void naming_join(struct naming *naming, const struct frames *frames, const uint32_t *targets)
 {
-    for (const char *at = name; *at; at++) {
-        size_t digits = *at == '#' || *at == '@' ? strspn(at + 1, "0123456789:") : 0;
-        if (digits && at[1 + digits] == '}')
-            at += digits;
-        else
-            buffer_add_byte(text, *at);
+    AUTO_FREE uint32_t *new_ids = NEW_ARRAY(uint32_t, naming->groups.count);
+    uint32_t kept = 0;
+    for (uint32_t id = 0; id < naming->groups.count; id++) {
+        new_ids[id] = targets[id] == id ? kept++ : new_ids[targets[id]];
+        if (targets[id] == id)
+            naming->groups.items[new_ids[id]] = naming->groups.items[id];
     }
-}
-
-void naming_write_unnumbered(const struct naming *naming, const struct frames *frames,
-                             uint32_t group, struct buffer *text)
-{
-    const struct function_group *named = &naming->groups.items[group];
-    add_without_closure_numbers(text, frames_string(frames, named->own_name));
-    uint32_t qualifier = frames_function(frames, named->function)->unnumbered_qualifier;
-    if (named->has_qualifier && qualifier)
-        buffer_format(text, " [%s]", frames_string(frames, qualifier));
+    naming->merges |= kept < naming->groups.count;
+    naming->groups.count = kept;
+    for (size_t i = 0; i < frames->functions.all.count; i++)
+        naming->group_of[i] = new_ids[naming->group_of[i]];
 }

@@ -18,6 +18,7 @@ struct function_group {
     const char *full_name; /* the longest form that all its members share, with no qualifier */
     uint32_t own_name;     /* a string of the frames: `name` without its qualifier */
     bool has_qualifier;
+    bool is_joined;    /* it pairs functions that a base and its inputs name differently */
     uint64_t key;      /* a hash of the full name and the qualifier */
     uint32_t function; /* its first member */
 };
@@ -33,7 +34,6 @@ void naming_init(struct naming *naming, const struct frames *frames,
                  struct naming_settings settings);
 void naming_deinit(struct naming *naming);
 
-/* Appends the group's name without the numbers that another build may change: those of closures in
- * the name, and the line or hash in the qualifier. */
-void naming_write_unnumbered(const struct naming *naming, const struct frames *frames,
-                             uint32_t group, struct buffer *text);
+/* Moves the members of each group to the group that `targets` gives for it, which is itself or an
+ * earlier one that stays. Groups get new ids. */
+void naming_join(struct naming *naming, const struct frames *frames, const uint32_t *targets);

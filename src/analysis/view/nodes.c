@@ -2,7 +2,9 @@
 #include <inttypes.h>
 
 #include "analysis/view/labels.h"
+#include "analysis/view/pairing.h"
 #include "analysis/view/pattern.h"
+#include "analysis/view/stable_name.h"
 #include "analysis/view/stages.h"
 #include "base/memory.h"
 
@@ -29,14 +31,15 @@ static struct node_identity identity_of_frame(const struct view *view, const str
         .group = view->naming.group_of[frame->function],
         .file = frame->file ? frame->file : function->file,
     };
+    uint32_t module_name = view_paired_module(view, frame->module_name);
     switch (view->settings.granularity) {
     case GRANULARITY_MODULES:
-        return (struct node_identity){.group = NO_ID, .module_name = frame->module_name};
+        return (struct node_identity){.group = NO_ID, .module_name = module_name};
     case GRANULARITY_FILES:
         return (struct node_identity){
             .group = NO_ID,
             .file = identity.file,
-            .module_name = identity.file ? 0 : frame->module_name,
+            .module_name = identity.file ? 0 : module_name,
         };
     case GRANULARITY_ADDRESSES:
         identity.address = resolution_address(view->resolution, frame->location);
@@ -66,26 +69,18 @@ static uint64_t key_of_node(const struct view *view, const struct node_identity 
     return XXH3_64bits(parts, sizeof parts);
 }
 
-void view_write_node_name(const struct view *view, const char *function, uint32_t file,
-                          uint32_t line, struct buffer *name)
-{
-    if (function)
-        buffer_add_item(name, " ", function);
-    if (file)
-        buffer_add_item(name, " ", frames_string(view->frames, file));
-    if (file && line)
-        buffer_format(name, ":%u", line);
-}
-
 static const char *name_of_node(struct view *view, const struct node_identity *identity)
 {
     AUTO_BUFFER struct buffer name = {0};
     const char *module = frames_string(view->frames, identity->module_name);
     if (identity->address)
         buffer_format(&name, "0x%" PRIx64, identity->address);
-    const char *function =
-        identity->group == NO_ID ? NULL : view->naming.groups.items[identity->group].name;
-    view_write_node_name(view, function, identity->file, identity->line, &name);
+    if (identity->group != NO_ID)
+        buffer_add_item(&name, " ", view->naming.groups.items[identity->group].name);
+    if (identity->file)
+        buffer_add_item(&name, " ", frames_string(view->frames, identity->file));
+    if (identity->file && identity->line)
+        buffer_format(&name, ":%u", identity->line);
     if (name.size == 0) {
         bool is_bare =
             module[0] == '[' || (module[0] && view->settings.granularity == GRANULARITY_MODULES);
@@ -98,8 +93,9 @@ static void add_function_nodes(struct view *view)
 {
     for (uint32_t id = 0; id < view->naming.groups.count; id++) {
         const struct function_group *group = &view->naming.groups.items[id];
-        vector_push(&view->nodes,
-                    (struct node){group->name, group->key, .group = id, .frame = NO_ID});
+        vector_push(
+            &view->nodes,
+            (struct node){.name = group->name, .key = group->key, .group = id, .frame = NO_ID});
     }
 }
 
@@ -155,7 +151,7 @@ static void find_inline_chains(struct view *view)
 }
 
 /* Synthetic frames of one name share a node. */
-static void add_synthetic_frame(struct builder *builder, struct slice name, uint16_t flags)
+static struct node *add_synthetic_frame(struct builder *builder, struct slice name, uint16_t flags)
 {
     struct view *view = builder->view;
     uint32_t id = blob_pool_intern(&builder->synthetic_names, name);
@@ -171,6 +167,7 @@ static void add_synthetic_frame(struct builder *builder, struct slice name, uint
     }
     vector_push(&view->frame_map,
                 (struct mapped_frame){builder->synthetic_nodes.items[id - 1], flags});
+    return &view->nodes.items[builder->synthetic_nodes.items[id - 1]];
 }
 
 static void add_label_frame(struct builder *builder, struct labels labels, struct slice key)
@@ -185,7 +182,15 @@ static void add_label_frame(struct builder *builder, struct labels labels, struc
     }
     if (name.size == 0)
         buffer_format(&name, "[no %.*s]", SLICE_PRINTF(key));
-    add_synthetic_frame(builder, buffer_slice(&name), 0);
+    struct node *node = add_synthetic_frame(builder, buffer_slice(&name), 0);
+    if (node->stable_name)
+        return;
+    buffer_clear(&name);
+    if ((slice_equals(key, "pid") || slice_equals(key, "tid")) && is_digit(node->name[0]))
+        buffer_format(&name, "[%.*s]", SLICE_PRINTF(key));
+    else
+        write_stable_name(node->name, &name);
+    node->stable_name = arena_copy(&builder->view->storage, buffer_slice(&name));
 }
 
 /* `keys` has commas between them. The first is nearest the root, so its frame comes last. */
@@ -214,6 +219,7 @@ static void add_label_frames(struct builder *builder)
         view->label_frames[set].root = add_frames_of_keys(builder, labels, filters->tag_root);
     }
     view->edits_stacks = true;
+    view_pair_labels(view);
 }
 
 struct error *view_build_nodes(struct view *view)
@@ -225,6 +231,7 @@ struct error *view_build_nodes(struct view *view)
     };
     enum granularity granularity = view->settings.granularity;
     naming_init(&view->naming, view->frames, view->settings.naming);
+    view_pair_functions(view);
     if (granularity == GRANULARITY_FUNCTIONS)
         add_function_nodes(view);
     else if (granularity == GRANULARITY_MODULES)

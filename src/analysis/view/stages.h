@@ -3,19 +3,20 @@
 
 #include "analysis/view/view.h"
 
-/* Fills the naming, the nodes, the frame map and the inline chains. */
-MUST_CHECK struct error *view_build_nodes(struct view *view);
-
 /* Fills the samples and their values, the arcs, and the total. */
 MUST_CHECK struct error *view_gather_samples(struct view *view);
 
 /* For the `normalize` setting. It may make the measure's scale finer. */
 MUST_CHECK struct error *view_normalize(struct view *view);
 
+/* Fills the naming, the nodes, the frame map and the inline chains. */
+MUST_CHECK struct error *view_build_nodes(struct view *view);
+
 /* Gives callers to the samples of inputs that have only arcs. */
 MUST_CHECK struct error *view_estimate_stacks(struct view *view);
 
-/* Copies what the two stages above made. The stacks themselves stay in `from`. */
+/* Copies what the stages above made of the samples and arcs. The stacks themselves stay in `from`.
+ */
 void view_copy_samples(struct view *to, const struct view *from);
 
 /* Cuts the profiler's own frames off the samples. */

@@ -161,8 +161,8 @@ struct error *view_init(struct view *view, struct resolution *resolution,
     TRY(choose_model(view));
     TRY(choose_frames(view));
     TRY(compile_label_patterns(view));
-    TRY(view_build_nodes(view));
     TRY(view_gather_samples(view));
+    TRY(view_build_nodes(view));
     if ((needs & VIEW_COMPARISON) && !view->has_base)
         return error_create(ERROR_FAILED,
                             "there is nothing to compare with: use `base FILE` or -diff_base FILE");
@@ -182,6 +182,7 @@ static void release(struct view *view)
     selection_deinit(&view->selection);
     vector_deinit(&view->inputs);
     naming_deinit(&view->naming);
+    vector_deinit(&view->paired_modules);
     measure_deinit(&view->measure);
     measure_deinit(&view->divisor);
     vector_deinit(&view->nodes);

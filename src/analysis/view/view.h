@@ -15,6 +15,7 @@
  * as the granularity says. A node's index means nothing outside its view. */
 struct node {
     const char *name;
+    const char *stable_name; /* for a label, what pairs it with those of another run; else NULL */
     /* The same function, line or address has the same key in every view of a session, whatever the
      * filters, the sample type and the style of names. */
     uint64_t key;
@@ -99,7 +100,8 @@ struct view {
     struct view_settings settings;
     unsigned needs;
     struct naming naming;
-    id_vector inputs; /* those of the selection, and then those of its base */
+    id_vector paired_modules; /* see pairing.h */
+    id_vector inputs;         /* those of the selection, and then those of its base */
     size_t first_base_input;
     struct measure measure;
     enum cost_model_kind model;
@@ -159,9 +161,11 @@ uint32_t view_synthetic_root(const struct view *view, const struct view_sample *
 /* The node that has this key, or NO_ID. It searches all nodes. */
 uint32_t view_find_node(const struct view *view, uint64_t key);
 
-/* Appends the name of a node that has these parts. `function` may be NULL, and the others 0. */
-void view_write_node_name(const struct view *view, const char *function, uint32_t file,
-                          uint32_t line, struct buffer *name);
+/* Like pattern_init. Functions that were paired are selected together, and also by their shared
+ * name. */
+struct pattern;
+MUST_CHECK struct error *view_init_pattern(const struct view *view, struct pattern *pattern,
+                                           const char *text);
 
 /* The sum of the values that the filters leave. */
 int64_t view_sum(const struct view *view);

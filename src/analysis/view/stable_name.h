@@ -1,0 +1,11 @@
+/* A stable name is a name without the numbers that another run or build may change: those of
+ * lambdas and closures, lines, addresses, and the ids of threads and processes. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Appends the stable name. */
+void write_stable_name(const char *name, struct buffer *text);
+
+/* Whether the name is that of one line of a function, as py-spy's "handle (app.py:18)" is. */
+bool names_one_line(const char *name);

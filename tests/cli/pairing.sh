@@ -1,0 +1,99 @@
+#!/usr/bin/env bash
+# Two runs of one program pair up, whatever numbers their names have.
+source "$(dirname "$0")/../harness.sh"
+
+changes() {
+  json '.rows[] | select(.before + .after > 0) | "\(.name):\(.before)>\(.after)"'
+}
+
+# Usage: expect_pair NAME_BEFORE NAME_AFTER SHARED_NAME
+expect_pair() {
+  printf '%s\n' "main;$1;leaf 100" "main;$1 500" >before
+  printf '%s\n' "main;$2;leaf 100" "main;$2 500" >after
+  px --json -c 'names=full; diff max_regression=0' -diff_base before after
+  expect_equal "$(changes)" "$3:500>500 leaf:100>100"
+  px --json -c 'names=full; calltree' -diff_base before after
+  expect_json '.rows[] | "\(.name)=\(.cum)"' "main=0 $3=0 leaf=0"
+}
+
+# shellcheck disable=SC2016
+test_lambdas_pair_up_in_every_language() {
+  expect_pair 'f()::{lambda()#1}::operator()()' 'f()::{lambda()#2}::operator()()' 'f()::{lambda()}::operator()()'
+  expect_pair 'f()::$_0::operator()()' 'f()::$_13::operator()()' 'f()::$_::operator()()'
+  expect_pair "f()::'lambda'()::operator()()" "f()::'lambda0'()::operator()()" "f()::'lambda'()::operator()()"
+  expect_pair 'app::run::{closure#0}' 'app::run::{closure#1}' 'app::run::{closure}'
+  expect_pair main.run.func1 main.run.func2.1 main.run.func
+  expect_pair main.run.gowrap1 main.run.gowrap2 main.run.gowrap
+  expect_pair 'Cart$$Lambda$11/0x00007f59f4042498.accept' 'Cart$$Lambda/0x00007f74e0042b28.accept' 'Cart$$Lambda.accept'
+  expect_pair 'Cart$$Lambda$11.1831932724.accept' 'Cart$$Lambda$9.99.accept' 'Cart$$Lambda.accept'
+  expect_pair 'Cart.lambda$total$0' 'Cart.lambda$total$1' 'Cart.lambda$total$'
+  expect_pair 'LambdaForm$MH/0x0000000800c01000.invoke' 'LambdaForm$MH/0x0000000800c0a400.invoke' 'LambdaForm$MH.invoke'
+}
+
+test_lines_addresses_and_thread_ids_pair_up() {
+  expect_pair 'handle (app.py:18)' 'handle (app.py:19)' 'handle (app.py)'
+  expect_pair 'JS:*run app.js:12:3' 'JS:*run app.js:14:3' 'JS:*run app.js'
+  expect_pair 'thread (0x7F3C)' 'thread (0x7FA0)' thread
+  expect_pair '[main tid=4242]' '[main tid=977]' '[main]'
+  expect_pair java-4242/4243 java-977/978 java
+}
+
+test_numbers_that_are_part_of_a_name_keep_functions_apart() {
+  printf '%s\n' 'sha1 500' 'Vec<3>::dot 300' >before
+  printf '%s\n' 'sha256 500' 'Vec<4>::dot 300' >after
+  px --json -diff -diff_base before after
+  expect_equal "$(changes)" 'sha256:0>500 sha1:500>0 Vec<4>::dot:0>300 Vec<3>::dot:300>0'
+}
+
+test_numbers_that_shift_onto_each_other_are_no_regression() {
+  printf '%s\n' 'f.func1 5' 'f.func2 1000' 'f.func3 5' 'g (a.py:1) 900' 'g (a.py:7) 40' 'g (a.py:8) 1' >before
+  printf '%s\n' 'f.func2 5' 'f.func3 1000' 'f.func4 5' 'g (a.py:1) 900' 'g (a.py:8) 40' 'g (a.py:9) 1' >after
+  px --json -c 'diff max_regression=0' -diff_base before after
+  expect_equal "$(changes)" 'f.func:1010>1010 g (a.py):941>941'
+}
+
+test_closures_that_kept_their_numbers_stay_apart() {
+  printf '%s\n' 'f.func1 1000' 'f.func2 1000' 'g.func1 900' 'g.func2 1' >before
+  printf '%s\n' 'f.func1 1600' 'f.func2 500' 'g.func1 900' 'g.func3 2' >after
+  px_exits 1 --json -c 'diff max_regression=10' -diff_base before after
+  expect_equal "$(changes)" 'f.func1:1000>1600 f.func2:1000>500 g.func:1>2 g.func1:900>900'
+}
+
+test_a_pair_is_selected_by_any_of_its_names() {
+  printf '%s\n' 'handle (app.py:18) 400' 'other 5' >before
+  printf '%s\n' 'handle (app.py:19) 800' 'other 5' >after
+  local name
+  for name in app.py:18 app.py:19 'handle (app.py)'; do
+    px --json -c "diff '$name'" -diff_base before after
+    expect_equal "$(changes)" 'handle (app.py):400>800'
+    expect_empty err
+  done
+}
+
+# Usage: write_costs PROGRAM LIBRARY [MORE_LINES...]
+write_costs() {
+  printf '%s\n' "cmd: $1" 'events: Ir' "ob=/bin/$1" 'fn=init' '1 500' "ob=/lib/$2" 'fn=init' '1 70' "${@:3}"
+}
+
+test_binaries_pair_up_whatever_they_are_called() {
+  write_costs app-old libz.so.1.2 >before
+  write_costs next libz.so.1.3.1 'ob=/lib/libm.so' 'fn=init' '1 9' >after
+  px --json -diff -diff_base before after
+  expect_equal "$(changes)" 'init [libm.so]:0>9 init [next]:500>500 init [libz.so.1.3.1]:70>70'
+  px --json -diff -modules -diff_base before after
+  expect_equal "$(changes)" 'libm.so:0>9 next:500>500 libz.so.1.3.1:70>70'
+}
+
+# Usage: write_script PID
+write_script() {
+  printf 'app %d/%d 1.0: 1000 cpu-clock:\n\t 1000 work (/bin/app)\n\n' "$1" "$(($1 + 1))"
+}
+
+test_threads_pair_up_as_roots() {
+  write_script 4242 >before
+  write_script 977 >after
+  px --json -c 'calltree tagroot=pid,tid' -diff_base before after
+  expect_json '.rows[] | "\(.name)=\(.cum)"' '[pid]=0 [tid]=0 work=0'
+}
+
+run_tests
