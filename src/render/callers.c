@@ -6,18 +6,22 @@
 #include "render/text_parts.h"
 
 static void add_call_rows(struct table *table, const struct callers_report *callers,
-                          const struct call_list *calls, const char *direction)
+                          const struct call_list *calls, int64_t cum, const char *direction)
 {
     struct amounts amounts = callers->report.amounts;
     amounts.total = calls->total;
+    AUTO_BUFFER struct buffer denominator = {0};
+    if (calls->total != cum)
+        buffer_format(&denominator, " (100%% is %s)", amount_text(&amounts, calls->total).text);
     vector_foreach (call, calls) {
         table_add(table, STYLE_PLAIN, "");
         table_add(table, STYLE_PLAIN, "");
         table_add_amount(table, &amounts, STYLE_PLAIN, call->value);
         if (callers->counts_calls)
             table_format(table, STYLE_PLAIN, "%" PRId64, call->calls);
-        table_format(table, STYLE_PLAIN, "  %4s %s%s%s", direction, call->node->name,
-                     call->is_inlined ? " (inline)" : "", call->is_indirect ? " (indirect)" : "");
+        table_format(table, STYLE_PLAIN, "  %4s %s%s%s%s", direction, call->node->name,
+                     call->is_inlined ? " (inline)" : "", call->is_indirect ? " (indirect)" : "",
+                     buffer_text(&denominator));
         table_end_row(table);
     }
 }
@@ -49,9 +53,9 @@ static void write_text(struct output *output, const struct report *report)
         const struct callers_row *row = &callers->rows[i];
         if (i)
             table_end_row(&table);
-        add_call_rows(&table, callers, &row->callers, "from");
+        add_call_rows(&table, callers, &row->callers, row->function.cost.cum, "from");
         add_function_row(&table, callers, row);
-        add_call_rows(&table, callers, &row->callees, "to");
+        add_call_rows(&table, callers, &row->callees, row->function.cost.cum, "to");
     }
     write_header(output, report);
     table_write(&table, output);

@@ -40,6 +40,7 @@ static void add_rows(struct callers_report *callers, const struct graph *graph,
     grouping_init_by(&by_callee, graph->nodes.count, &graph->edges, callee);
     grouping_init_by(&by_caller, graph->nodes.count, &graph->edges, caller);
     report_add_header(report, graph->cum_source);
+    report_add_note(report, NOTE_HEADER, "For a caller or callee, 100%% is the function's cum");
     callers->counts_calls = graph->counts_calls;
     callers->rows = REPORT_ARRAY(report, struct callers_row, nodes->count);
     vector_foreach (node, nodes) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/path.h"
+#include "report/call_counts.h"
 
 static const char *const frame_filter_names[FRAME_FILTER_COUNT] = {
     [FILTER_FOCUS] = "focus", [FILTER_IGNORE] = "ignore",       [FILTER_HIDE] = "hide",
@@ -94,6 +95,8 @@ static void add_total(struct report *report)
     if (view_shows_means(view))
         buffer_format(&text, "; values are means, of %s overall",
                       amount_text(&report->amounts, view->total).text);
+    else if (view->total != view->measure.total)
+        buffer_format(&text, "; 100%% is %s", amount_text(&report->amounts, view->total).text);
     report_add_note(report, NOTE_HEADER, "Total: %s", buffer_text(&text));
 }
 
@@ -134,6 +137,7 @@ static void add_estimates(struct report *report, enum cum_source cum_source)
     if (cum_source == CUM_ESTIMATED_BY_CYCLES)
         report_add_note(report, NOTE_HEADER,
                         "In a cycle, cum leaves out the calls to its other members");
+    report_note_uncounted_calls(report);
 }
 
 static void add_state_of_stacks(struct report *report)

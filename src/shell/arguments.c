@@ -3,6 +3,7 @@
 #include <glob.h>
 
 #include "base/path.h"
+#include "shell/mistyped_options.h"
 
 static struct error *usage_error(const struct command *command, const char *problem)
 {
@@ -89,8 +90,10 @@ static struct error *parse_filters(struct request *request, const struct word *w
     AUTO_BUFFER struct buffer ignore = {0};
     for (size_t i = 0; i < count; i++) {
         enum argument_kind kind = argument_kind(command, words, i);
-        if (command->arguments == TAKES_OPTIONS && kind != ARGUMENT_ASSIGNMENT)
+        if (command->arguments == TAKES_OPTIONS && kind != ARGUMENT_ASSIGNMENT) {
+            TRY(refuse_mistyped_option(request->session, &words[i]));
             return usage_error(command, "only option=value may follow");
+        }
         TRY(parse_word(request, &words[i], kind, &focus, &ignore));
     }
     bool filters_labels = command->arguments == TAKES_LABEL_FILTERS;

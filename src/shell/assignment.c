@@ -164,6 +164,7 @@ struct error *execute_assignment(struct session *session, const struct statement
         return error_create(ERROR_FAILED, "%s prints nothing to redirect", statement->name);
     TRY(check_options(session, &options, &session->options));
     TRY(show_effect_of_filters(session, &options));
+    thresholds_note_change(&session->unchecked, &options, &session->options);
     session->options = options;
     return NULL;
 }

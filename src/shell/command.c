@@ -36,7 +36,6 @@ char *suggest_command_or_option(const char *typed)
     struct nearest nearest = {.typed = typed};
     for (const struct command *const *command = command_table; *command; command++)
         nearest_offer(&nearest, (*command)->name, (*command)->name);
-    for (size_t i = 0; i < OPTION_COUNT; i++)
-        nearest_offer(&nearest, option_table[i].name, option_table[i].name);
+    offer_options(&nearest);
     return nearest_suggestion(&nearest);
 }

@@ -11,13 +11,23 @@ static struct error *refuse_to_replace(const char *path)
     return error_create(ERROR_FAILED, "%s is one of the inputs, and will not be written to", path);
 }
 
+static bool is_part_of(const struct input *input, const struct stat *status)
+{
+    bool is_part = input->device == status->st_dev && input->inode == status->st_ino;
+    for (size_t i = 0; i < input->part_count; i++) {
+        AUTO_FREE char *path = string_format("%s/data.%zu", input->directory, i);
+        is_part |= path_names_file(path, status);
+    }
+    return is_part;
+}
+
 /* Whether the file is a profile, or one that gives names to a profile's addresses. */
 static bool is_in_use(const struct session *session, const struct stat *status)
 {
     const struct recording *recording = session->recording;
     bool is_input = path_names_file(session->options.kallsyms, status);
     vector_foreach (input, &recording->inputs)
-        is_input |= (*input)->device == status->st_dev && (*input)->inode == status->st_ino;
+        is_input |= is_part_of(*input, status);
     vector_foreach (path, &recording->binaries)
         is_input |= path_names_file(*path, status);
     vector_foreach (path, &recording->perf_maps)

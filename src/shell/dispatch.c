@@ -5,7 +5,25 @@
 #include "shell/arguments.h"
 #include "shell/assignment.h"
 #include "shell/delivery.h"
+#include "shell/idle_options.h"
+#include "shell/mistyped_options.h"
 #include "shell/pasted_names.h"
+
+enum { MOST_UNREAD_REPORTS = 1000 };
+
+/* A reader that leaves early, as `head` does, is no failure. The commands go on, because a later
+ * one may check a threshold or write a file. Only a stream of them that seems endless is given up.
+ */
+static struct error *outlast_reader(struct session *session, struct error *error)
+{
+    if (!error || error->kind != ERROR_CLOSED_PIPE)
+        return error;
+    error_destroy(error);
+    if (session->is_interactive || ++session->unread_reports < MOST_UNREAD_REPORTS)
+        return NULL;
+    return error_create(ERROR_FAILED, "%d reports went unread, so no more commands are run",
+                        MOST_UNREAD_REPORTS);
+}
 
 static struct error *run_and_deliver(struct request *request, const struct statement *statement)
 {
@@ -16,6 +34,7 @@ static struct error *run_and_deliver(struct request *request, const struct state
     print_notes(request->session, report);
     TRY(error);
     TRY(interrupt_check());
+    warn_of_idle_options(request);
     if (!report)
         return delivery_finish(&delivery, request);
 
@@ -51,8 +70,11 @@ static struct error *run_command(struct session *session, const struct command *
     TRY(join_pasted_names(&request, statement->words.items, statement->words.count, &joined));
     if (joined.words.count < statement->words.count)
         TRY(request_parse(&request, count, joined.words.items, joined.words.count));
+    TRY(refuse_mistyped_options(&request, joined.words.items, joined.words.count));
     TRY(check_options(session, &request.options, &session->options));
-    return run_and_deliver(&request, statement);
+    TRY(thresholds_note_command(&session->unchecked, command->name, &request.options,
+                                &session->options));
+    return outlast_reader(session, run_and_deliver(&request, statement));
 }
 
 struct error *execute_statement(struct session *session, const struct statement *statement)

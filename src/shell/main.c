@@ -1,4 +1,5 @@
 /* pexplore: a text-mode profile explorer. */
+#include <errno.h>
 #include <locale.h>
 #include <nss.h>
 #include <signal.h>
@@ -26,12 +27,24 @@ static struct error *run_action(struct session *session, const struct action *ac
     return execute_statement(session, &report);
 }
 
+static struct error *run_batch(struct session *session, const struct command_line *line)
+{
+    if (line->actions.count == 0) {
+        TRY(execute_stream(session, stdin, "standard input"));
+        return session->has_run_command ? NULL : session_require_profile(session);
+    }
+    for (size_t i = 0; i < line->actions.count && !session->has_ended; i++)
+        TRY(run_action(session, &line->actions.items[i]));
+    return NULL;
+}
+
 static struct error *run(struct session *session, struct command_line *line)
 {
     if (line->wants_help)
         return execute_text(session, "help usage");
     if (line->wants_version)
-        return printf("pexplore %s\n", PEXPLORE_VERSION) < 0 || fflush(stdout) != 0
+        return (printf("pexplore %s\n", PEXPLORE_VERSION) < 0 || fflush(stdout) != 0) &&
+                       errno != EPIPE
                    ? error_from_errno(ERROR_FAILED, "cannot write")
                    : NULL;
 
@@ -47,14 +60,8 @@ static struct error *run(struct session *session, struct command_line *line)
         return error_from_errno(ERROR_USAGE, "cannot open the terminal");
     if (session->is_interactive)
         return prompt_run(session);
-
-    if (line->actions.count == 0) {
-        TRY(execute_stream(session, stdin, "standard input"));
-        return session->has_run_command ? NULL : session_require_profile(session);
-    }
-    for (size_t i = 0; i < line->actions.count && !session->has_ended; i++)
-        TRY(run_action(session, &line->actions.items[i]));
-    return NULL;
+    TRY(run_batch(session, line));
+    return thresholds_require_checked(&session->unchecked);
 }
 
 static int finish(struct error *error)
@@ -68,9 +75,7 @@ static int finish(struct error *error)
         signal(SIGINT, SIG_DFL);
         raise(SIGINT);
     }
-    if (kind == ERROR_USAGE || kind == ERROR_INPUT)
-        return EXIT_BAD_USAGE_OR_INPUT;
-    return kind == ERROR_CLOSED_PIPE ? EXIT_SUCCESS : EXIT_FAILURE;
+    return kind == ERROR_USAGE || kind == ERROR_INPUT ? EXIT_BAD_USAGE_OR_INPUT : EXIT_FAILURE;
 }
 
 int main(int count, char **arguments)

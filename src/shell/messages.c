@@ -33,7 +33,7 @@ void warning(const char *format, ...)
 
 void error_report(struct error *error)
 {
-    if (error && error->kind != ERROR_CLOSED_PIPE)
+    if (error)
         note("pexplore: %s", error->kind == ERROR_INTERRUPTED ? "interrupted" : error->message);
     error_destroy(error);
 }

@@ -72,7 +72,7 @@ OPTION(cputime, duration, "", "11m45.497s", "", 0, CHECKS,
        "the CPU time that the run took, such as 11m45.497s")
 OPTION(min_coverage, percentage, "", "95", "", 0, CHECKS, "coverage fails below this percentage")
 OPTION(max_regression, percentage, "", "2", "", 0, CHECKS,
-       "diff fails if a function grew by more than this percentage of the base")
+       "diff fails if the total or a function grew by more than this percentage of the base")
 
 OPTION(format, choice, "text", "json", "text json", OPTION_SURVIVES_RESET, SETUP,
        "the form of reports")

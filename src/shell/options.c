@@ -36,6 +36,12 @@ const struct option *option_find(const char *name)
     return NULL;
 }
 
+void offer_options(struct nearest *nearest)
+{
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        nearest_offer(nearest, option_table[i].name, option_table[i].name);
+}
+
 /* The index of `word` in a list that spaces separate, ignoring case; or -1. */
 static int index_among(const char *words, const char *word)
 {

@@ -97,6 +97,9 @@ extern const char *const option_group_names[OPTION_GROUP_COUNT];
 /* NULL if there is none. */
 const struct option *option_find(const char *name);
 
+/* Offers the names of all options as suggestions. */
+void offer_options(struct nearest *nearest);
+
 /* The option for which a word alone is a value, as `cum` is for sort; or NULL. */
 const struct option *option_with_bare_choice(const char *word);
 

@@ -69,8 +69,9 @@ struct error *session_load(struct session *session, const string_vector *argumen
     CLEANUP(string_vector_deinit) string_vector passed_over = {0};
     session_drop_resolution(session);
     vector_foreach (argument, arguments) {
+        AUTO_FREE char *name = source_display_name(*argument);
         if (source_is_url(*argument) && isatty(STDERR_FILENO))
-            note("Fetching %s", *argument);
+            note("Fetching %s", name);
     }
     TRY(load_arguments(recording, arguments, &passed_over));
     note_passed_over(&passed_over);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/view/view.h"
-#include "shell/options.h"
+#include "shell/thresholds.h"
 
 struct session {
     struct recording *recording;
@@ -11,6 +11,7 @@ struct session {
         *resolution; /* of the profiles in use and the base; NULL until it is needed */
     struct options options;
     struct blob_pool strings; /* of the options */
+    struct unchecked_thresholds unchecked;
 
     id_vector in_use;
     id_vector base;
@@ -23,6 +24,7 @@ struct session {
     bool is_interactive;
     bool has_run_command;
     bool has_ended;
+    unsigned unread_reports; /* those whose reader had closed the pipe */
     unsigned script_depth;
     const char *output_path; /* where reports go unless redirected; NULL for standard output */
     bool has_written_output;

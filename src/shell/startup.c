@@ -142,6 +142,7 @@ static struct error *apply_flags_and_load(const struct start *start)
     struct session *session = start->session;
     struct command_line *line = start->line;
     session->output_path = line->output_path;
+    thresholds_note_change(&session->unchecked, &line->options, &session->options);
     options_override(&session->options, &line->options);
     TRY(load_profiles(session, line));
     /* What a flag such as -mean_delay means depends on the profiles' sample types. */

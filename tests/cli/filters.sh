@@ -127,4 +127,44 @@ test_hide_keeps_a_sample_that_has_no_stack() {
   expect_match out 'leaving 48B, 100%'
 }
 
+test_a_mistyped_option_is_no_filter() {
+  printf '%s\n' 'main;size= 5' 'main;Box::operator=(int) 7' 'main;operator==(A, A) 9' >setters
+  local command
+  for command in 'top granularty=lines' 'peek main granularty=lines' 'tags granularty=lines' \
+    'coverage granularty=lines'; do
+    px_exits 1 -c "$command" setters
+    expect_match err "unknown option 'granularty'; did you mean granularity"
+  done
+  for command in 'top -focus=main' 'diff max_regression 10' 'diff -max_regression 10'; do
+    px_exits 1 -c "$command" setters
+    expect_match err 'after a command, write [a-z_]+=P'
+  done
+  px --json -c "top1 size=; top1 Box::operator=; top1 operator==; top1 'no=such|size'; tags key=value" setters
+  expect_json '.rows[0].flat // empty' '5 7 9 5'
+}
+
+test_an_option_that_cannot_apply_says_so() {
+  echo 'main;work 5' >counts
+  local option
+  for option in unit=ms normalize=on drop_negative=on granularity=lines granularity=files \
+    nodefraction=0.5 call_tree=on cputime=1s; do
+    px -c "top $option" counts
+    expect_match err "^warning: $option has no effect: "
+  done
+  px -c 'top tagroot=thred; coverage focus=work; traces mean=on' counts
+  expect_match err "no label has the key 'thred'"
+  expect_match err 'focus=work has no effect'
+  expect_match err 'mean=on has no effect'
+  px -c 'nodefraction=0.5; focus=work; top; calltree nodefraction=0.1; coverage' counts
+  expect_empty err
+}
+
+test_the_denominator_of_percentages_is_shown() {
+  printf '%s\n' 'main;work 30' 'main;rest 70' >counts
+  px -c 'top work relative_percentages=on' counts
+  expect_match out '^Total: 100.*; 100% is 30$'
+  px -c 'peek work' counts
+  expect_match out "100% is the function's cum"
+}
+
 run_tests

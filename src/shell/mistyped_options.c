@@ -1,0 +1,93 @@
+#include "shell/mistyped_options.h"
+
+#include "analysis/view/labels.h"
+#include "base/brackets.h"
+#include "shell/arguments.h"
+
+static const char *without_dashes(const struct word *word)
+{
+    return word->text + strspn(word->text, "-");
+}
+
+/* The name that the word seems to give a value to, or NULL. The caller frees it. */
+static char *assigned_name(const struct word *word)
+{
+    const char *start = without_dashes(word);
+    const char *end = start;
+    while (is_identifier_byte(*end) || *end == '-')
+        end++;
+    if (word->is_quoted || end == start || operator_end(start, start))
+        return NULL;
+    bool is_assigned = *end == '=' || option_is_threshold(option_find(start));
+    return is_assigned ? slice_copy(slice_between(start, end)) : NULL;
+}
+
+static char *suggest_option(const char *typed)
+{
+    struct nearest nearest = {.typed = typed};
+    offer_options(&nearest);
+    return nearest_suggestion(&nearest);
+}
+
+struct error *refuse_mistyped_option(const struct session *session, const struct word *word)
+{
+    AUTO_FREE char *name = assigned_name(word);
+    if (!name)
+        return NULL;
+    const struct option *option = option_find(name);
+    if (option) {
+        AUTO_FREE char *usage = option_usage(option);
+        return error_create(ERROR_FAILED, "after a command, write %s=%s, not '%s'", name, usage,
+                            word->text);
+    }
+    if (is_label_key(session->recording, slice_of(name)))
+        return error_create(ERROR_FAILED, "unknown option '%s'; did you mean %s=%s?", name,
+                            word->text[0] == '-' ? "tagignore" : "tagfocus", without_dashes(word));
+    AUTO_FREE char *suggestion = suggest_option(name);
+    return error_create(ERROR_FAILED, "unknown option '%s'%s", name,
+                        suggestion[0]
+                            ? suggestion
+                            : "; `options` lists them, and a pattern like this needs quotes");
+}
+
+static bool is_part_of_function_name(const struct frames *frames, const char *text)
+{
+    vector_foreach (function, &frames->functions.all) {
+        if (strstr(frames_string(frames, function->names[NAME_FULL]), text))
+            return true;
+    }
+    return false;
+}
+
+static struct error *check_filter_word(const struct request *request, const struct word *word)
+{
+    struct session *session = request->session;
+    AUTO_FREE char *name = assigned_name(word);
+    if (!name)
+        return NULL;
+    bool is_filter;
+    if (command_takes_functions(request->command)) {
+        struct frames *frames = NULL;
+        TRY(session_frames(session, &request->options, &frames));
+        is_filter = is_part_of_function_name(frames, without_dashes(word));
+    } else {
+        /* Any key may be a label's, even one that these profiles lack. */
+        AUTO_FREE char *suggestion = suggest_option(name);
+        is_filter = !suggestion[0] || is_label_key(session->recording, slice_of(name));
+    }
+    return is_filter ? NULL : refuse_mistyped_option(session, word);
+}
+
+struct error *refuse_mistyped_options(const struct request *request, const struct word *words,
+                                      size_t count)
+{
+    const struct command *command = request->command;
+    if (!command_takes_functions(command) && command->arguments != TAKES_LABEL_FILTERS)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        enum argument_kind kind = argument_kind(command, words, i);
+        if (kind == ARGUMENT_FOCUS || kind == ARGUMENT_IGNORE)
+            TRY(check_filter_word(request, &words[i]));
+    }
+    return NULL;
+}

@@ -1,0 +1,110 @@
+#!/usr/bin/env bash
+# With a threshold, exit status 0 means that it was checked, and that it held.
+source "$(dirname "$0")/../harness.sh"
+
+write_pair() {
+  printf '%s\n' 'main;work 1000' 'main;steady 999' 'main 1' >before
+  printf '%s\n' 'main;work 2000' 'main;steady 999' 'main 1' >after
+}
+
+# Usage: gate STATUS ARGUMENTS_OF_DIFF [BASE NEW]
+gate() {
+  px_exits "$1" --json -c "diff $2" -diff_base "${3:-before}" "${4:-after}"
+}
+
+test_json_says_whether_the_threshold_held() {
+  write_pair
+  gate 0 ''
+  expect_json '[has("passed"), .passed]' '[true,null]'
+  gate 0 max_regression=50
+  expect_json .passed true
+  gate 1 max_regression=49
+  expect_json '[.passed, .selection]' '[false,{"before":2000,"after":3000,"significant":true}]'
+}
+
+test_the_total_is_judged_as_well_as_each_function() {
+  seq -f 'main;step%g 900' 50 >before
+  seq -f 'main;step%g 1800' 50 >after
+  seq -f 'main;step%g 905' 50 >noisy
+  gate 1 max_regression=10
+  expect_match err 'the total grew by 45000, 100% of the base'
+  gate 0 'max_regression=10 step[1-4]$'
+  gate 0 max_regression=0 before noisy
+}
+
+test_a_comparison_of_nothing_fails() {
+  write_pair
+  echo 'main;work 0' >idle
+  echo 'main;renamed 5000' >renamed
+  gate 0 'max_regression=10 steady'
+  gate 1 'max_regression=10 old_name'
+  expect_match err 'cannot be checked: the new profile has no .* under these filters'
+  expect_json .passed false
+  gate 1 'max_regression=10 work' before renamed
+  gate 1 'max_regression=10 tagfocus=thread=gone'
+  gate 1 max_regression=10 before idle
+  expect_match err 'the new profile has no'
+  gate 1 'max_regression=10 normalize=on' idle after
+  expect_match err 'the base has no'
+  gate 0 old_name
+}
+
+test_a_new_profile_that_is_cut_short_is_no_improvement() {
+  seq -f 'main;step%g 1000' 20000 | gzip >before
+  head -c "$(($(stat -c %s before) / 2))" before >after
+  gate 1 max_regression=10
+  expect_match err 'cannot be checked: after is cut short'
+}
+
+test_without_sample_counts_the_threshold_alone_decides() {
+  printf '%s\n' 'main;work 10.5' >before
+  printf '%s\n' 'main;work 12.5' >after
+  gate 1 max_regression=10
+  expect_json '.rows[0].significant' null
+  expect_match err 'whether that is noise is unknown'
+  px -c 'diff max_regression=20' -diff_base before after
+  expect_match out 'has no sample counts: the threshold alone decides'
+}
+
+test_a_threshold_that_no_command_checks_fails() {
+  write_pair
+  local commands
+  for commands in 'max_regression=90; top' 'diff; max_regression=90' 'max_regression=90; quit; diff' \
+    'max_regression=90; reset; diff' 'max_regression=90; diff max_regression=' 'min_coverage=1; diff'; do
+    px_exits 2 -c "$commands" -diff_base before after
+    expect_match err 'was never checked'
+  done
+  px_exits 2 -top -max_regression=90 -diff_base before after
+  px_exits 2 -min_coverage=1 after <<<top
+  px_exits 1 -c 'top max_regression=90' -diff_base before after
+  expect_match err 'does not check max_regression'
+  px -max_regression=90 -min_coverage=1 -c 'top; diff; coverage; top' -diff_base before after
+  px -c 'max_regression=1; max_regression=; top' after
+}
+
+# Usage: px_unread STATUS ARGUMENT...
+px_unread() {
+  local expected=$1 status=0 pipe
+  shift
+  exec {pipe}> >(:)
+  wait $!
+  "$PEXPLORE" "$@" 1>&"$pipe" 2>err || status=$?
+  exec {pipe}>&-
+  expect_equal "$status" "$expected" "the status of pexplore $*"
+}
+
+test_a_closed_pipe_skips_no_check() {
+  write_pair
+  px_unread 1 -c 'top; diff max_regression=10' -diff_base before after
+  expect_match err 'work grew'
+  px_unread 0 -c 'top; diff max_regression=90; folded > saved' -diff_base before after
+  expect_empty err
+  expect_match saved work
+  px_unread 2 -top -max_regression=10 -diff_base before after
+  px_unread 1 after < <(yes top)
+  expect_match err 'went unread'
+  # shellcheck disable=SC2016
+  px_exits 1 -c 'top | kill -PIPE $$; diff max_regression=10' -diff_base before after
+}
+
+run_tests
