@@ -2,8 +2,36 @@
 
 #include "report/header.h"
 
+#define NEGLIGIBLE_LOSS_PERCENT 2.0
+
+/* The share of the samples that the profiler lost, in the view's inputs from `first` up to `end`.
+ */
+static double lost_share(const struct view *view, size_t first, size_t end)
+{
+    double lost = 0;
+    double kept = 0;
+    for (size_t i = first; i < end; i++) {
+        lost += (double)view->measure.inputs.items[i].input->facts.lost_samples;
+        kept += (double)view->measure.inputs.items[i].column->total_count;
+    }
+    return lost > 0 ? lost / (lost + kept) : 0;
+}
+
+/* Samples that were lost look like an improvement, which could hide a regression of that size. */
+static struct error *check_losses(const struct view *view, double max_regression)
+{
+    double lost = lost_share(view, 0, view->first_base_input);
+    double lost_of_base = lost_share(view, view->first_base_input, view->measure.inputs.count);
+    if (view->settings.normalize ||
+        (lost - lost_of_base) * 100 <= MAX(max_regression, NEGLIGIBLE_LOSS_PERCENT))
+        return NULL;
+    return error_create(ERROR_FAILED, "the new profile lost %s of its samples",
+                        share_text(lost).text);
+}
+
 /* A comparison of nothing, or with a part of a run, would pass whatever had happened. */
-static struct error *check_comparable(const struct comparison *comparison, const struct view *view)
+static struct error *check_comparable(const struct comparison *comparison, const struct view *view,
+                                      double max_regression)
 {
     const char *type = view->measure.type;
     bool is_filtered = filters_are_active(&view->settings.filters);
@@ -18,7 +46,7 @@ static struct error *check_comparable(const struct comparison *comparison, const
         if (input->facts.damage)
             return error_create(ERROR_FAILED, "%s is cut short or damaged", input->name);
     }
-    return NULL;
+    return check_losses(view, max_regression);
 }
 
 static struct error *check_growth(const char *name, struct change change,
@@ -37,7 +65,7 @@ static struct error *check_growth(const char *name, struct change change,
 static struct error *check_threshold(const struct comparison *comparison,
                                      const struct report *report, double max_regression)
 {
-    TRY(error_context(check_comparable(comparison, &report->view),
+    TRY(error_context(check_comparable(comparison, &report->view, max_regression),
                       "max_regression cannot be checked"));
     const struct comparison_row *worst = NULL;
     vector_foreach (row, &comparison->rows) {

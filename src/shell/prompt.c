@@ -12,6 +12,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "formats/source.h"
 #include "render/text.h"
 #include "shell/completion.h"
 #include "shell/dispatch.h"
@@ -157,6 +158,17 @@ static char *open_history(void)
     return path;
 }
 
+static bool holds_password(const char *line)
+{
+    for (const char *at = strstr(line, "http"); at; at = strstr(at + 1, "http")) {
+        AUTO_FREE char *url = slice_copy((struct slice){at, strcspn(at, " \t")});
+        AUTO_FREE char *shown = source_display_name(url);
+        if (!strings_equal(url, shown))
+            return true;
+    }
+    return false;
+}
+
 /* Each line is saved at once, so that several prompts share one history. */
 static void remember(const char *line, const char *history_path)
 {
@@ -164,7 +176,7 @@ static void remember(const char *line, const char *history_path)
     if (!line[strspn(line, " \t")] || (last && strings_equal(last->line, line)))
         return;
     add_history(line);
-    if (history_path)
+    if (history_path && !holds_password(line))
         append_history(1, history_path);
 }
 

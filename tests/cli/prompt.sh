@@ -79,6 +79,14 @@ test_tab_completes_commands_options_values_functions_and_files() {
   await '\) load stacks$'
 }
 
+test_a_password_stays_out_of_the_history_file() {
+  start
+  enter 'focus=http://user:secret@host/'
+  enter quit
+  await 'left with 0'
+  expect_equal "$(cat home/.local/state/pexplore/history)" quit
+}
+
 test_history_is_kept_and_searched() {
   start
   enter 'top1 lex'

@@ -56,6 +56,14 @@ test_a_new_profile_that_is_cut_short_is_no_improvement() {
   expect_match err 'cannot be checked: after is cut short'
 }
 
+test_lost_samples_are_no_improvement() {
+  seq -f 'app 1 %g.5: 100 cycles: 400 main (/app)' 100 >before
+  { head -n 50 before && echo 'app 1 99.6: PERF_RECORD_LOST lost 150'; } >after
+  gate 1 max_regression=10
+  expect_match err 'cannot be checked: the new profile lost 75.00% of its samples'
+  gate 0 max_regression=10 after after
+}
+
 test_without_sample_counts_the_threshold_alone_decides() {
   printf '%s\n' 'main;work 10.5' >before
   printf '%s\n' 'main;work 12.5' >after

@@ -81,8 +81,11 @@ static void use_common_name_form(struct view *view)
 {
     enum name_form shortest = NAME_FULL;
     bool has_full_names = false;
+    const char *shortened_input = NULL;
     vector_foreach (input, &view->inputs) {
         enum name_form longest = view->frames->longest_forms[*input];
+        if (longest < shortest)
+            shortened_input = view->recording->inputs.items[*input]->name;
         shortest = MIN(shortest, longest);
         has_full_names |= longest == NAME_FULL;
     }
@@ -91,8 +94,9 @@ static void use_common_name_form(struct view *view)
         return;
     naming->overloads = false;
     naming->templates &= shortest == NAME_TEMPLATED;
-    vector_push(&view->warnings, string_copy("one profile's names have no parameters, so functions "
-                                             "are matched by their bare names"));
+    vector_push(&view->warnings, string_format("one profile's names have no parameters (%s), so "
+                                               "functions are matched by their bare names",
+                                               shortened_input));
 }
 
 static struct error *choose_frames(struct view *view)
