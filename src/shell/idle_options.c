@@ -39,6 +39,19 @@ static void check_readers(const struct request *request)
     }
 }
 
+static void check_export(const struct request *request)
+{
+    static const char *const exports[] = {"proto", "folded", "callgrind", NULL};
+    static const enum option_id unused[] = {OPTION_unit, OPTION_divide_by, OPTION_nodecount,
+                                            OPTION_format};
+    if (!slice_is_any_of(slice_of(request->command->name), exports))
+        return;
+    for (size_t i = 0; i < ARRAY_LENGTH(unused); i++) {
+        if (follows_command(request, unused[i]))
+            warn(request, unused[i], "an export has its own form, and all samples");
+    }
+}
+
 static void check_unit(const struct request *request, const struct report *report)
 {
     if (!unit_find(request->options.unit))
@@ -110,6 +123,7 @@ void warn_of_idle_options(const struct request *request)
 {
     const struct report *report = request->report;
     check_readers(request);
+    check_export(request);
     if (!report || !report->summary.sample_type)
         return;
     check_unit(request, report);

@@ -151,7 +151,8 @@ test_an_option_that_cannot_apply_says_so() {
     px -c "top $option" counts
     expect_match err "^warning: $option has no effect: "
   done
-  px -c 'top tagroot=thred; coverage focus=work; traces mean=on' counts
+  px -c 'top tagroot=thred; coverage focus=work; traces mean=on; folded divide_by=2' counts
+  expect_match err 'divide_by=2 has no effect'
   expect_match err "no label has the key 'thred'"
   expect_match err 'focus=work has no effect'
   expect_match err 'mean=on has no effect'

@@ -35,6 +35,8 @@ test_lines_addresses_and_thread_ids_pair_up() {
   expect_pair 'JS:*run app.js:12:3' 'JS:*run app.js:14:3' 'JS:*run app.js'
   expect_pair 'thread (0x7F3C)' 'thread (0x7FA0)' thread
   expect_pair '[main tid=4242]' '[main tid=977]' '[main]'
+  expect_pair 'init [app-old]' init init
+  expect_pair 'map [#1f0c]' 'map [#77ab]' map
   expect_pair java-4242/4243 java-977/978 java
 }
 

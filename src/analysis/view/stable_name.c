@@ -1,6 +1,7 @@
 #include "analysis/view/stable_name.h"
 
 #include "base/brackets.h"
+#include "base/memory.h"
 
 #define DECIMAL "0123456789"
 #define HEXADECIMAL DECIMAL "abcdefABCDEF"
@@ -20,7 +21,6 @@ static const struct numbering {
     {"'lambda", "", DECIMAL},           /* LLVM's 'lambda0' */
     {"<lambda", "_", HEXADECIMAL, ">"}, /* MSVC's <lambda_1> */
     {"", "::h", HEXADECIMAL, ""},       /* a hash that another tool's demangler left */
-    {"", " [#", HEXADECIMAL "]", ""},   /* a hash as our own exports write it */
 
     /* Go */
     {".func", "", DECIMAL "."}, /* main.run.func1.2 */
@@ -83,14 +83,25 @@ static bool is_bare_address(const char *name)
     return string_starts_with(name, "0x") && !name[2 + strspn(name + 2, HEXADECIMAL)];
 }
 
+/* A folded or callgrind export spells out the qualifiers that its own run needed, as in
+ * "init [app]". The caller frees the result. */
+static char *without_qualifier(const char *name)
+{
+    const char *bracket = strrchr(name, '[');
+    bool has_qualifier =
+        bracket && bracket > name && bracket[-1] == ' ' && slice_ends_with(slice_of(name), "]");
+    return has_qualifier ? slice_copy(slice_between(name, bracket - 1)) : string_copy(name);
+}
+
 void write_stable_name(const char *name, struct buffer *text)
 {
     if (is_bare_address(name)) {
         buffer_add_text(text, "[unknown]");
         return;
     }
-    /* Most names have no digit at all. */
-    const char *at = name;
+    AUTO_FREE char *unqualified = without_qualifier(name);
+    const char *at = unqualified;
+    /* Most names have no digit at all, and are copied in one go. */
     for (const char *digit = strpbrk(at, DECIMAL); digit;) {
         size_t length = 0;
         for (size_t i = 0; !length && strchr(FIRST_BYTES, *at) && i < ARRAY_LENGTH(numberings); i++)
