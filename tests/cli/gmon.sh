@@ -50,4 +50,29 @@ test_a_filter_that_keeps_everything_changes_no_report() {
   expect_idle_filters_change_nothing "$CORPUS/gprof/gmon-pie.out"
 }
 
+test_calls_are_not_called_exact_where_there_can_be_threads() {
+  require_programs cc
+  cat >program.c <<'END'
+#include <pthread.h>
+void *work(void *argument) { return argument; }
+int main(void)
+{
+#ifdef THREADS
+    pthread_t thread;
+    pthread_create(&thread, 0, work, 0);
+    pthread_join(thread, 0);
+#endif
+    return work(0) != 0;
+}
+END
+  cc -pg -pthread -o program program.c && ./program
+  px -top program gmon.out
+  expect_no_match <(cat out err) threads
+  cc -pg -pthread -DTHREADS -o program program.c && ./program
+  px -c 'peek work' program gmon.out
+  expect_match out '^Calls are not exact'
+  px --json -top program gmon.out
+  expect_match err 'call counts may be far too low'
+}
+
 run_tests
