@@ -519,6 +519,7 @@ test_a_replaced_program_gets_no_names_from_its_successor() {
   for inode in 1 "$(stat -c %i app)"; do
     two_builds "$inode" | write_perf_data >with_id
     two_builds "$inode" | grep -v '^record 67' | write_perf_data >without_id
+    touch -d tomorrow without_id # Only a program older than the profile is known by its inode.
     for file in with_id without_id; do
       px -c folded "$file"
       expect_stacks '[app] 7' 'main 3'
@@ -533,6 +534,8 @@ test_a_part_of_another_folder_is_not_taken_as_read() {
   { clock_event && PERIOD=5 sample 0x1000; } | write_perf_data >other/data.0
   px --json -top perf.data other
   expect_json .total 5
+  px_exits 1 -c 'top > perf.data/data.0' perf.data other
+  expect_empty perf.data/data.0
 }
 
 run_tests
