@@ -12,7 +12,8 @@ const struct command proto_command = {
     .summary = "export as pprof's profile.proto",
     .details =
         "Writes every sample type, filtered, with names and lines, so that it opens anywhere "
-        "without the binaries. Several profiles become one. On a terminal, without a file "
+        "without the binaries. It keeps all that `coverage` knows, in a way that pprof ignores. "
+        "Several profiles become one. On a terminal, without a file "
         "name, it writes profile001.pb.gz.",
     .examples = {"proto > merged.pb.gz"},
     .group = COMMANDS_EXPORTS,

@@ -43,6 +43,11 @@ struct facts {
     bool has_handler_frames;   /* stacks may hold a signal trampoline and the profiler's handler */
     bool samples_main_only;    /* time outside the main program is not sampled, as with gprof */
 
+    /* Only exports have these. */
+    bool depth_limit_is_inferred; /* the original did not state it */
+    bool has_estimated_stacks;    /* some were estimated from arcs, which are not in the file */
+    bool is_filtered_by_estimate; /* filters chose among such stacks, so flat is an estimate too */
+
     int64_t timer_period; /* nanoseconds, if the timer fires only on the kernel's tick */
     uint64_t lost_samples;
     uint64_t trace_errors; /* gaps in a processor's instruction trace, such as Intel PT's */
@@ -59,4 +64,8 @@ struct facts {
     uint32_t architecture; /* as uname names it */
     uint32_t kernel_release;
     uint32_t command_line;
+    uint32_t original_format; /* for a sample of an export: see struct stack_verdict */
 };
+
+/* Tells the users of other tools, and stays when one of those rewrites an export. */
+#define ESTIMATED_STACKS_COMMENT "stacks are estimated from call arcs"

@@ -8,6 +8,22 @@ const struct module *input_module(const struct input *input, uint32_t id)
     return index == NO_ID ? NULL : &input->modules_as_seen.items[index];
 }
 
+struct facts input_facts_of_sample(const struct input *input, uint32_t sample)
+{
+    struct facts facts = input->facts;
+    if (input->verdicts.count == 0)
+        return facts;
+    const struct stack_verdict *verdict =
+        &input->verdicts.items[input->samples.items[sample].verdict - 1];
+    facts.producer = (enum producer)verdict->producer;
+    facts.stacks = (enum stack_source)verdict->stacks;
+    facts.original_format = verdict->original_format;
+    facts.depth_limit = verdict->depth_limit;
+    facts.depth_counts_inlined = verdict->depth_counts_inlined;
+    facts.depth_limit_is_inferred = verdict->depth_limit_is_inferred;
+    return facts;
+}
+
 bool input_time_span(const struct input *input, int64_t *first, int64_t *last)
 {
     *first = INT64_MAX;
@@ -35,6 +51,7 @@ void input_destroy(struct input *input)
     vector_deinit(&input->comments);
     vector_deinit(&input->samples);
     vector_deinit(&input->threads);
+    vector_deinit(&input->verdicts);
     key_pool_deinit(&input->arcs);
     vector_deinit(&input->arc_calls);
     key_pool_deinit(&input->modules);

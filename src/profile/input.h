@@ -20,6 +20,26 @@ struct sample {
 
     /* The kernel put off the user part of the call chain, and that part never came. */
     uint32_t lacks_user_frames;
+
+    uint32_t verdict; /* 1 + an index into the input's verdicts, or 0 if it is yet to be checked */
+};
+
+/* What the check of a stack found before it was exported. The evidence is gone, so this stands in
+ * place of another check. Verdicts are compared as bytes, so it must have no padding. */
+struct stack_verdict {
+    uint32_t culprit; /* 1 + the location that the fault is blamed on, or 0 */
+
+    /* These are as in the facts of the profile that the stack came from. An export may be a merge
+     * of profiles that differ in them. */
+    uint32_t original_format; /* a string; empty unless that format is what hinders the check */
+    uint32_t depth_limit;
+    uint16_t producer;
+    uint16_t stacks;
+    bool depth_counts_inlined;
+    bool depth_limit_is_inferred;
+
+    uint8_t fault; /* an enum stack_fault */
+    bool is_repaired;
 };
 
 enum { UNKNOWN_TASK = -1 };
@@ -64,6 +84,7 @@ struct input {
     size_t default_column;
     VECTOR(struct sample) samples;
     VECTOR(struct thread) threads;
+    VECTOR(struct stack_verdict) verdicts;
 
     KEY_POOL(struct arc) arcs;
     value_vector arc_calls; /* by arc */
@@ -83,6 +104,9 @@ struct input {
 /* The module with the path and the mapping that it had in this input, or NULL if the input does not
  * list it. Inputs share a module by its build id, and each may have loaded it from elsewhere. */
 const struct module *input_module(const struct input *input, uint32_t id);
+
+/* The input's facts, with those that describe stacks as they hold for this one sample. */
+struct facts input_facts_of_sample(const struct input *input, uint32_t sample);
 
 /* The times of the first and the last sample. Fails if no sample has a time. */
 bool input_time_span(const struct input *input, int64_t *first, int64_t *last);

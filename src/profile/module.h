@@ -32,6 +32,9 @@ struct module {
     uint32_t build_id; /* a string: lower-case hexadecimal, or empty */
     uint32_t pid;      /* of anonymous code: the process whose perf map names it, or 0 */
 
+    /* A string: why a file for it was refused when the profile was exported; or empty. */
+    uint32_t stored_refusal;
+
     /* Its first mapping, for checking a binary and for exports. Zero if unknown. */
     uint64_t start;
     uint64_t end;

@@ -15,6 +15,11 @@ enum location_flags {
     LOCATION_APPROXIMATE = 1 << 1,
     /* The offset is that of a call instruction, as in the processor's last branch record (LBR). */
     LOCATION_CALL = 1 << 2,
+    /* A skipped caller that repair put back. */
+    LOCATION_RESTORED = 1 << 3,
+    /* The restored function does not itself call the frame below, so others may lie between them.
+     */
+    LOCATION_INDIRECT = 1 << 4,
 };
 
 struct location {
@@ -22,11 +27,16 @@ struct location {
     uint32_t module;
     uint32_t given_frames; /* the inline chain that the profile gives, innermost first, or 0 */
     uint64_t flags;
+    uint64_t stored_class; /* an enum leaf_class: why it had no name when it was exported */
 };
 
 enum given_function_flags {
     /* Functions of this name in another file, or at another line, are other functions. */
     GIVEN_IS_LOCAL = 1 << 0,
+    /* It is one function in all the modules that have it, as they are builds of one program. */
+    GIVEN_SPANS_MODULES = 1 << 1,
+    /* Its frames state their `rank`, which need not be guessed from its name. */
+    GIVEN_HAS_RANKS = 1 << 2,
 };
 
 /* A function that the profile itself names, as opposed to one that is found in a binary. */
@@ -37,12 +47,15 @@ struct given_function {
     uint32_t start_line;
     uint32_t start_column;
     uint32_t flags;
+    uint32_t variant; /* a string: the hash or number that tells it from namesakes, or empty */
 };
 
 struct given_frame {
     uint32_t function; /* a given function */
     uint32_t file;     /* a string: the file that `line` is in */
     uint32_t line;
+    int32_t
+        rank; /* among the pieces of the function, whose main piece has 0: see enum piece_rank */
 };
 
 struct given_frames {

@@ -6,18 +6,6 @@
  * more bit that says whether the value changed, and, if it did, the change of the value. */
 enum { LONGEST_ENTRY = 3 * LONGEST_VARINT };
 
-/* Protobuf's zigzag code for `to - from`, which is small for a small change in either direction. */
-static uint64_t encode_change(int64_t from, int64_t to)
-{
-    uint64_t difference = (uint64_t)to - (uint64_t)from;
-    return difference << 1 ^ -(difference >> 63);
-}
-
-static int64_t apply_change(int64_t from, uint64_t code)
-{
-    return (int64_t)((uint64_t)from + (code >> 1 ^ -(code & 1)));
-}
-
 void sample_log_add(struct sample_log *log, struct timed_sample entry)
 {
     struct timed_sample last = log->last_added;

@@ -7,6 +7,18 @@
 #include "base/byte_reader.h"
 #include "base/vector.h"
 
+/* Protobuf's zigzag code for `to - from`, which is small for a small change in either direction. */
+static inline uint64_t encode_change(int64_t from, int64_t to)
+{
+    uint64_t difference = (uint64_t)to - (uint64_t)from;
+    return difference << 1 ^ -(difference >> 63);
+}
+
+static inline int64_t apply_change(int64_t from, uint64_t code)
+{
+    return (int64_t)((uint64_t)from + (code >> 1 ^ -(code & 1)));
+}
+
 struct timed_sample {
     int64_t time;    /* nanoseconds on the profiler's own clock */
     int64_t value;   /* on the scale of the column's stored values */

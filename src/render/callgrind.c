@@ -81,10 +81,13 @@ static void write_sample_period(struct buffer *out, const struct call_sites_repo
 {
     const struct measure *measure = &sites->report.view.measure;
     bool is_whole = measure->count && measure->period && measure->period % measure->scale == 0;
+    int64_t mean = measure->count ? measure->magnitude / measure->count / measure->scale : 0;
     if (measure->is_exact)
         buffer_add_text(out, sites->counts_calls ? "" : "desc: Sample period: none\n");
     else if (is_whole && measure->magnitude / measure->count == measure->period)
         buffer_format(out, "desc: Sample period: %" PRId64 "\n", measure->period / measure->scale);
+    else if (mean)
+        buffer_format(out, "desc: Sample period: about %" PRId64 "\n", mean);
     else
         buffer_add_text(out, "desc: Sample period: unknown\n");
 }

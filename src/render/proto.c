@@ -4,7 +4,8 @@
 
 static void write_proto(struct output *output, const struct report *report)
 {
-    pprof_write(((const struct snapshot_report *)report)->snapshot.recording, &output->text);
+    const struct snapshot *snapshot = &((const struct snapshot_report *)report)->snapshot;
+    pprof_write(snapshot->recording, &snapshot->samples, &output->text);
 }
 
 const struct renderer proto_renderer = {write_proto};

@@ -6,10 +6,12 @@
 #include "report/snapshot.h"
 
 /* "cpu/nanoseconds", which the caller frees. */
-static char *type_and_unit(const struct recording *recording, const struct column *column)
+static char *type_and_unit(const struct snapshot *snapshot, size_t column)
 {
-    return string_format("%s/%s", recording_string(recording, column->type),
-                         recording_string(recording, column->unit));
+    const struct recording *recording = snapshot->recording;
+    return string_format("%s/%s",
+                         recording_string(recording, snapshot->input->columns.items[column].type),
+                         recording_string(recording, snapshot->samples.columns.items[column].unit));
 }
 
 static const char *function_name(const struct recording *recording, const struct given_frame *frame)
@@ -17,12 +19,12 @@ static const char *function_name(const struct recording *recording, const struct
     return recording_string(recording, recording->given_functions.items[frame->function].name);
 }
 
-static void write_sample(struct output *output, const struct snapshot *snapshot, size_t index)
+static void write_sample(struct output *output, const struct snapshot *snapshot, uint32_t index)
 {
     const struct recording *recording = snapshot->recording;
-    const struct sample *sample = &snapshot->input->samples.items[index];
+    const struct sample *sample = plain_sample(&snapshot->samples, index);
     struct id_list stack = recording_stack(recording, sample->stack);
-    vector_foreach (column, &snapshot->input->columns)
+    vector_foreach (column, &snapshot->samples.columns)
         output_format(output, " %10" PRId64, value_at(&column->values, index));
     output_format(output, ":");
     for (size_t i = 0; i < stack.count; i++)
@@ -62,10 +64,10 @@ static void write_text(struct output *output, const struct report *report)
     write_header(output, report);
     output_line(output, STYLE_HEADING, report->is_trimmed ? "The first samples" : "Samples");
     for (size_t i = 0; i < snapshot->input->columns.count; i++) {
-        AUTO_FREE char *type = type_and_unit(recording, &snapshot->input->columns.items[i]);
+        AUTO_FREE char *type = type_and_unit(snapshot, i);
         output_line(output, STYLE_FAINT, "  column %zu: %s", i + 1, type);
     }
-    for (size_t i = 0; i < snapshot->input->samples.count && output_flush(output); i++)
+    for (uint32_t i = 0; i < snapshot->samples.count && output_flush(output); i++)
         write_sample(output, snapshot, i);
     output_line(output, STYLE_HEADING, "Locations");
     for (uint32_t id = 0; id < recording->locations.count && output_flush(output); id++)
@@ -82,14 +84,14 @@ static void put_address(struct json *json, const char *key, uint64_t address)
     json_put_text(json, key, text);
 }
 
-static void put_sample(struct json *json, const struct snapshot *snapshot, size_t index)
+static void put_sample(struct json *json, const struct snapshot *snapshot, uint32_t index)
 {
     const struct recording *recording = snapshot->recording;
-    const struct sample *sample = &snapshot->input->samples.items[index];
+    const struct sample *sample = plain_sample(&snapshot->samples, index);
     struct id_list stack = recording_stack(recording, sample->stack);
     json_begin_object(json, NULL);
     json_begin_array(json, "values");
-    vector_foreach (column, &snapshot->input->columns)
+    vector_foreach (column, &snapshot->samples.columns)
         json_put_integer(json, NULL, value_at(&column->values, index));
     json_end_array(json);
     json_begin_array(json, "locations");
@@ -139,13 +141,13 @@ static void put_json(struct json *json, const struct report *report)
     const struct recording *recording = snapshot->recording;
     json_put_summary(json, report);
     json_begin_array(json, "sample_types");
-    vector_foreach (column, &snapshot->input->columns) {
-        AUTO_FREE char *type = type_and_unit(recording, column);
+    for (size_t i = 0; i < snapshot->input->columns.count; i++) {
+        AUTO_FREE char *type = type_and_unit(snapshot, i);
         json_put_text(json, NULL, type);
     }
     json_end_array(json);
     json_begin_array(json, "samples");
-    for (size_t i = 0; i < snapshot->input->samples.count && output_flush(json->output); i++)
+    for (uint32_t i = 0; i < snapshot->samples.count && output_flush(json->output); i++)
         put_sample(json, snapshot, i);
     json_end_array(json);
     json_begin_array(json, "locations");

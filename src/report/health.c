@@ -43,9 +43,12 @@ static void warn_of_coverage(struct report *report, const struct coverage *cover
     if (text.size == 0 && untrusted > ALARMING_SHARE)
         buffer_format(&text, "%s has no name or a faulty stack, or is missing",
                       share_text(untrusted).text);
-    if (coverage->total == 0)
+    const struct measure *measure = &coverage->view->measure;
+    if (coverage->total == 0 && measure->inputs.items[0].input->columns.count > 1)
+        report_add_note(report, NOTE_WARNING, "%sthe profile holds no %s", subject, measure->type);
+    else if (coverage->total == 0)
         report_add_note(report, NOTE_WARNING, "%sthe profile holds no %s", subject,
-                        coverage->view->measure.is_exact ? "costs" : "samples");
+                        measure->is_exact ? "costs" : "samples");
     else if (text.size)
         report_add_note(report, NOTE_WARNING, "%s%s. See `coverage`.", subject, buffer_text(&text));
 }

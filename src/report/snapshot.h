@@ -1,7 +1,7 @@
 /* The filtered samples as a profile of their own, for `proto` and `raw`. */
 #pragma once
 
-#include "analysis/snapshot.h"
+#include "analysis/snapshot/snapshot.h"
 #include "report/report.h"
 
 struct snapshot_report {

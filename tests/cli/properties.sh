@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # What holds for every profile, tried on random ones.
 source "$(dirname "$0")/../harness.sh"
+# shellcheck source=../every_format.sh
+source "$SOURCE/tests/every_format.sh"
 
 readonly SEEDS=(1 2 3 4 5 6 7 8)
 
@@ -89,6 +91,71 @@ test_each_export_reads_back_the_same() {
       px -c "$format -f1 > export" profile
       expect_equal "$(table_of export)" "$(table_of -ignore=f1 -relative_percentages profile)" "$format"
     done
+  done
+}
+
+# Prints the seeds of every reader, and a random profile in each format that can be written.
+some_profiles() {
+  local seed format
+  profiles_of_every_format
+  for seed in 1 2; do
+    "$TOOLS/random_profile" $seed 100 >"random$seed"
+    echo "random$seed"
+    for format in proto folded callgrind; do
+      px -$format -output "random$seed.$format" "random$seed"
+      echo "random$seed.$format"
+    done
+  done
+}
+
+test_in_every_format_a_filter_that_matches_nothing_changes_nothing() {
+  local file filter
+  for file in $(some_profiles); do
+    px --json -c 'top; tree; calltree; traces' "$file"
+    expect_match out '"rows"'
+    mv out plain
+    for filter in ignore=zzzz hide=zzzz prune_from=zzzz tagignore=zzzz; do
+      px --json -c "$filter; top; tree; calltree; traces" "$file"
+      cmp plain out || fail "$filter changes $file"
+    done
+  done
+}
+
+test_in_every_format_a_normalized_multiple_shows_no_change() {
+  local file copies more
+  RANDOM=1
+  for file in $(some_profiles); do
+    copies=("$file")
+    for ((more = 1 + RANDOM % 6; more > 0; more--)); do copies+=("$file"); done
+    px --json -diff -normalize -diff_base "$file" "${copies[@]}"
+    expect_equal "$(json '[.total > 0, all(.rows[]; .before == .after)]')" '[true,true]' "$file"
+  done
+}
+
+# Only the prompt goes on after an error.
+test_in_every_format_a_failed_load_changes_nothing() {
+  require_programs script
+  local file count=0 reports='format=json; profiles > 1; top > 2; tags > 3; coverage > 4; binaries > 5'
+  "$TOOLS/random_profile" 3 50 >first
+  echo 'not a profile' >bad
+  px -c "$reports" first
+  cat 1 2 3 4 5 >before
+  rm 1 2 3 4 5
+  for file in $(some_profiles); do
+    cp "$file" "good$((++count))"
+    echo "load good$count bad"
+  done >typed
+  printf '%s\n' "$reports" quit >>typed
+  TERM=dumb SHELL=/bin/sh script -qec "'$PEXPLORE' first" /dev/null <typed >screen
+  expect_equal "$(grep -c 'bad: not a profile' screen)" "$count"
+  expect_equal "$(cat 1 2 3 4 5)" "$(cat before)"
+}
+
+test_in_every_format_cum_is_at_least_flat() {
+  local file
+  for file in $(some_profiles); do
+    px --json -c 'top; top hide=^f1; lines; top; modules; top' "$file"
+    expect_equal "$(json 'all(.rows[]; .cum >= .flat)')" 'true true true true' "$file"
   done
 }
 

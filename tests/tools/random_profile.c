@@ -2,7 +2,10 @@
  * labels, unnamed leaves and stacks at the depth limit. Usage: random_profile SEED SAMPLES */
 #include <stdio.h>
 
+#include "base/gzip.h"
 #include "base/memory.h"
+#include "formats/pprof/schema.h"
+#include "formats/pprof/wire.h"
 #include "formats/pprof/write.h"
 #include "profile/builder.h"
 
@@ -87,6 +90,25 @@ static void add_column(struct generator *generator, const char *type, const char
     vector_last(&input->columns).period = period;
 }
 
+/* Leaves pexplore's extension out, so that the file is read as another tool's. */
+static bool print_plain_profile(struct slice export)
+{
+    AUTO_BUFFER struct buffer whole = {0};
+    AUTO_BUFFER struct buffer plain = {0};
+    AUTO_BUFFER struct buffer file = {0};
+    bool is_whole;
+    if (gzip_inflate(export, export.size, &whole, &is_whole))
+        return false;
+    struct byte_reader reader = byte_reader_of(buffer_slice(&whole), false);
+    const char *start = reader.next;
+    for (struct wire_field field; wire_next_field(&reader, &field); start = reader.next) {
+        if (field.number < PROFILE_FIELDS)
+            buffer_add(&plain, slice_between(start, reader.next));
+    }
+    gzip_deflate(buffer_slice(&plain), &file);
+    return fwrite(file.data, 1, file.size, stdout) == file.size;
+}
+
 int main(int count, char **arguments)
 {
     struct generator generator = {0};
@@ -106,12 +128,15 @@ int main(int count, char **arguments)
         generator.locations[i] = random_location(&generator, input->main_module, i);
     for (uint64_t i = 0; i < samples; i++)
         add_random_sample(&generator);
+    vector_foreach (sample, &input->samples)
+        sample->verdict = 1;
+    CLEANUP(plain_samples_deinit) struct plain_samples plain;
+    plain_samples_init(&plain, &generator.builder);
     builder_commit(&generator.builder);
     builder_deinit(&generator.builder);
 
     AUTO_BUFFER struct buffer file = {0};
-    pprof_write(recording, &file);
-    fwrite(file.data, 1, file.size, stdout);
+    pprof_write(recording, &plain, &file);
     recording_destroy(recording);
-    return 0;
+    return print_plain_profile(buffer_slice(&file)) ? 0 : 1;
 }

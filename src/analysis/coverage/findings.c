@@ -6,11 +6,6 @@
     "`perf record --call-graph dwarf,65528`, or with frame pointers, `sysctl "                     \
     "kernel.perf_event_max_stack=2048` and `perf record --call-graph fp,2048`"
 
-static const struct facts *facts_of(const struct coverage *coverage, const struct finding *finding)
-{
-    return &coverage->view->measure.inputs.items[finding->example->input].input->facts;
-}
-
 static const char *advice_for_depth(const struct facts *facts)
 {
     enum { FIRST_DEEP_GPERFTOOLS_LIMIT = 253 };
@@ -41,6 +36,12 @@ static const struct checked_stacks *checked_stacks_of(const struct view *view, u
     return resolution_stacks(view->resolution, view->measure.inputs.items[input].index);
 }
 
+static struct facts facts_of(const struct view *view, const struct view_sample *sample)
+{
+    return checked_facts(checked_stacks_of(view, sample->input),
+                         view->measure.inputs.items[sample->input].input, sample->index);
+}
+
 /* Each class of stacks has several faults, which call for different advice. This makes the example
  * one with the fault that weighs most in its class. */
 static void choose_example(const struct view *view, struct finding *finding)
@@ -50,8 +51,9 @@ static void choose_example(const struct view *view, struct finding *finding)
     for (size_t i = 0; i < view->samples.count; i++)
         weights[view->samples.items[i].fault] += llabs(view->values.items[i]);
     vector_foreach (sample, &view->samples) {
+        int order = COMPARE(weights[sample->fault], weights[example->fault]);
         if (stack_class_of(sample->fault) == stack_class_of(example->fault) &&
-            weights[sample->fault] > weights[example->fault])
+            (order > 0 || (order == 0 && is_worse_fault(sample->fault, example->fault))))
             example = sample;
     }
     finding->example = example;
@@ -85,25 +87,23 @@ static void explain_truncated(struct coverage *coverage, struct finding *finding
             "record --call-graph fp,2048`.";
         return;
     }
-    const struct facts *facts = facts_of(coverage, finding);
-    const struct checked_stacks *stacks =
-        checked_stacks_of(coverage->view, finding->example->input);
-    coverage->depth_limit = stacks->depth_limit;
-    finding->certainty = stacks->limit_is_inferred ? LIKELY : CERTAIN;
+    struct facts facts = facts_of(coverage->view, finding->example);
+    coverage->depth_limit = facts.depth_limit;
+    finding->certainty = facts.depth_limit_is_inferred ? LIKELY : CERTAIN;
     finding->evidence = arena_format(
         &coverage->text,
-        stacks->limit_is_inferred
+        facts.depth_limit_is_inferred
             ? "Stacks pile up at %u %s, the greatest depth, and end in no entry point."
             : "These stacks have %u %s, the profiler's limit, and end in no entry point.",
-        stacks->depth_limit,
-        facts->depth_counts_inlined || stacks->limit_is_inferred ? "frames" : "addresses");
-    finding->advice = advice_for_depth(facts);
+        facts.depth_limit,
+        facts.depth_counts_inlined || facts.depth_limit_is_inferred ? "frames" : "addresses");
+    finding->advice = advice_for_depth(&facts);
 }
 
 static void explain_broken(struct coverage *coverage, struct finding *finding)
 {
     choose_example(coverage->view, finding);
-    enum stack_source source = facts_of(coverage, finding)->stacks;
+    enum stack_source source = facts_of(coverage->view, finding->example).stacks;
     finding->advice =
         source == STACKS_UNWOUND || source == STACKS_COPIED
             ? "Build the code where they stop with -fasynchronous-unwind-tables, and "
@@ -141,7 +141,11 @@ static void explain_broken(struct coverage *coverage, struct finding *finding)
 static const char *reason_for_unchecked(struct coverage *coverage, const struct view_sample *sample)
 {
     const struct input *input = coverage->view->measure.inputs.items[sample->input].input;
-    if (input->facts.stacks == STACKS_ARCS)
+    struct facts facts = facts_of(coverage->view, sample);
+    const char *format = facts.original_format
+                             ? recording_string(coverage->view->recording, facts.original_format)
+                             : input->format;
+    if (facts.stacks == STACKS_ARCS)
         return "the file has calls between pairs of functions, and no stacks";
     switch (sample->fault) {
     case FAULT_NO_CALL_CHAIN:
@@ -150,7 +154,7 @@ static const char *reason_for_unchecked(struct coverage *coverage, const struct 
         return "stack copies of this architecture cannot be unwound";
     case FAULT_WALK_UNKNOWN:
         return arena_format(&coverage->text, "a %.*s file does not say how it was unwound",
-                            (int)strcspn(input->format, " "), input->format);
+                            (int)strcspn(format, " "), format);
     default:
         return "nothing tells whether the outermost frames are true roots";
     }
@@ -214,8 +218,9 @@ bool is_binary_to_blame(const struct resolution *resolution, uint32_t id)
 {
     const struct module *module = resolution_module(resolution, id);
     const struct input *owner = recording_owner_of_module(resolution->recording, id);
-    if ((module->kind == MODULE_KERNEL && !resolution->settings.kallsyms[0]) ||
-        (owner && owner->facts.damage && !module->path && !module->end))
+    if (!module->stored_refusal &&
+        ((module->kind == MODULE_KERNEL && !resolution->settings.kallsyms[0]) ||
+         (owner && owner->facts.damage && !module->path && !module->end)))
         return false;
     return resolution_name_source(resolution, id).refusal != NULL;
 }
@@ -233,7 +238,8 @@ static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, c
         return;
     }
     uint32_t module = resolution_location(resolution, finding->example_location)->module;
-    if (resolution_symbol(resolution, finding->example_location)->uses_given_frames) {
+    if (resolution_symbol(resolution, finding->example_location)->uses_given_frames &&
+        !resolution_location(resolution, finding->example_location)->stored_class) {
         finding->evidence = "The tool that wrote this file had no name for this code.";
         finding->advice = "Open the original recording, or convert it again where its binaries and "
                           "their symbols are.";

@@ -14,6 +14,9 @@ void find_missing_samples(struct coverage *coverage);
  * because the profile was cut before its memory map. */
 bool is_binary_to_blame(const struct resolution *resolution, uint32_t id);
 
+/* False only if the input's program is known to be linked statically. */
+bool may_use_libraries(const struct view *view, const struct input *input);
+
 /* How to get names for the addresses of this class in module `id`. */
 const char *advice_for_module(const struct resolution *resolution, uint32_t id,
                               enum leaf_class leaf_class);

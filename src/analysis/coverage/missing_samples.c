@@ -88,7 +88,7 @@ static void check_timer_rate(struct coverage *coverage, int64_t period, enum pro
         coverage->findings[FINDING_MISSING_TIME].advice = finding->advice;
 }
 
-static bool may_use_libraries(const struct view *view, const struct input *input)
+bool may_use_libraries(const struct view *view, const struct input *input)
 {
     const struct binary *program =
         resolution_name_source(view->resolution, input->main_module).binary;

@@ -29,12 +29,13 @@ static void gather_input(struct view *view, uint32_t index, const struct checked
     const struct measured_input *divisor =
         view_shows_means(view) ? &view->divisor.inputs.items[index] : NULL;
     /* A sample whose value is 0 still adds to the divisor of a mean. */
-    size_t count = divisor ? input->samples.count : measured->values->count;
+    bool keeps_weightless = view->needs & VIEW_WEIGHTLESS_SAMPLES;
+    size_t count = divisor || keeps_weightless ? input->samples.count : measured->values->count;
     for (size_t i = 0; i < count; i++) {
         int64_t value = value_at(measured->values, i);
         if (divisor)
             vector_push(&view->divisors, sign * value_at(divisor->values, i) * divisor->factor);
-        else if (value == 0)
+        else if (value == 0 && !(keeps_weightless && value_at(&measured->column->counts, i)))
             continue;
         struct id_list stack = resolution_stack(view->resolution, stacks->by_sample[i].stack);
         uint32_t labels = input->samples.items[i].labels;
@@ -157,6 +158,21 @@ void view_take_total(struct view *view)
     view->total = view_mean(view, total, llabs(divisor));
 }
 
+/* A heap profile with nothing in use still tells what was allocated. The type is not changed for
+ * the user, as a script may be checking just that: that nothing is in use. */
+static void warn_of_other_types(struct view *view)
+{
+    AUTO_BUFFER struct buffer types = {0};
+    vector_foreach (column, &view->recording->inputs.items[view->inputs.items[0]]->columns) {
+        if (column->magnitude)
+            buffer_add_item(&types, ", ", recording_string(view->recording, column->type));
+    }
+    if (types.size)
+        vector_push(&view->warnings,
+                    string_format("%s is 0 throughout; set sample_index to a type with values: %s",
+                                  view->measure.type, buffer_text(&types)));
+}
+
 struct error *view_gather_samples(struct view *view)
 {
     AUTO_FREE bool *marks_base = find_base_label_sets(view->recording);
@@ -171,7 +187,12 @@ struct error *view_gather_samples(struct view *view)
         uint32_t input = view->measure.inputs.items[i].index;
         gather_input(view, i, resolution_stacks(view->resolution, input), marks_base);
         TRY(gather_arcs(view, i));
+        const struct facts *facts = &view->measure.inputs.items[i].input->facts;
+        view->has_estimated_stacks |= facts->has_estimated_stacks;
+        view->is_filtered_by_estimate |= facts->is_filtered_by_estimate;
     }
+    if (view->measure.magnitude == 0 && !view->settings.sample_index[0])
+        warn_of_other_types(view);
     view->has_base |= view->first_base_input < view->measure.inputs.count;
     view->normalizing_factor = 1;
     if (view->settings.normalize && view->has_base)

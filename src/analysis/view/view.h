@@ -126,7 +126,8 @@ struct view {
     /* These are for inputs that have arcs and no stacks. */
     VECTOR(struct view_arc) arcs;
     bool has_arcs;
-    bool counts_calls; /* the arcs' calls were really counted */
+    bool has_estimated_stacks; /* an input is an export of stacks that were estimated from arcs */
+    bool counts_calls;         /* the arcs' calls were really counted */
     /* Filters removed something from stacks that are only estimated, so even flat is an estimate.
      * Call counts are still those of the whole run. */
     bool is_filtered_by_estimate;
@@ -187,7 +188,7 @@ static inline bool view_shows_means(const struct view *view)
 /* For a report that reads the view's stacks. A graph has its own `cum_source`. */
 static inline enum cum_source view_cum_source(const struct view *view)
 {
-    return view->has_arcs ? CUM_ESTIMATED : CUM_OF_STACKS;
+    return view->has_arcs || view->has_estimated_stacks ? CUM_ESTIMATED : CUM_OF_STACKS;
 }
 
 static inline const struct node *view_node_of_frame(const struct view *view, uint32_t frame)

@@ -78,4 +78,6 @@ enum view_needs {
     /* The report sets the inputs beside their base. There must be a base, its total is 100%, and
      * the `mean` option is an error. */
     VIEW_COMPARISON = 1 << 5,
+    /* Samples that weigh nothing are kept, if raw samples stand behind them. */
+    VIEW_WEIGHTLESS_SAMPLES = 1 << 6,
 };

@@ -19,6 +19,12 @@ static struct error *sort_fields(struct document *document)
         if (field.number < PROFILE_FIELDS) {
             vector_push(&document->fields[field.number], field.bytes);
             document->scalars[field.number] = field.value;
+        } else if (field.number == FIELD_EXTENSION) {
+            if (document->extension.data)
+                return document_damaged_extension(document, field.bytes, "it is there twice");
+            document->extension = field.bytes;
+        } else if (field.number == FIELD_TIMES) {
+            vector_push(&document->times, field.bytes);
         }
     }
     if (reader.failed && !is_known_wire_type(field.type))
@@ -58,6 +64,9 @@ void document_deinit(struct document *document)
     id_map_deinit(&document->functions);
     id_map_deinit(&document->locations);
     vector_deinit(&document->ranges);
+    vector_deinit(&document->times);
+    vector_deinit(&document->usual_weights);
+    vector_deinit(&document->sample_of_share);
 }
 
 struct error *document_string(struct document *document, struct slice message, uint64_t index,
@@ -85,6 +94,25 @@ struct error *document_scalars(const struct document *document, struct slice mes
                                uint64_t *fields, size_t count)
 {
     return wire_read_scalars(message, fields, count) ? NULL : document_malformed(document, message);
+}
+
+struct error *document_damaged_extension(const struct document *document, struct slice message,
+                                         const char *cause)
+{
+    return reading_error_at_byte(document->reading, message.data,
+                                 "pexplore's extension of this profile.proto is damaged: %s",
+                                 cause);
+}
+
+struct error *document_extension_of(const struct document *document, struct slice message,
+                                    uint64_t *fields, size_t count)
+{
+    struct slice extension = {0};
+    if (document->extension.data)
+        extension = wire_find_bytes(message, FIELD_EXTENSION);
+    if (wire_read_scalars(extension.data ? extension : slice_of(""), fields, count))
+        return NULL;
+    return document_damaged_extension(document, extension, "malformed protobuf");
 }
 
 bool document_type_ends_with(const struct document *document, size_t column, const char *suffix)

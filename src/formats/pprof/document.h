@@ -4,6 +4,7 @@
 
 #include "base/id_map.h"
 #include "formats/format.h"
+#include "formats/pprof/extension_schema.h"
 #include "formats/pprof/schema.h"
 #include "formats/pprof/wire.h"
 
@@ -18,6 +19,12 @@ struct document {
     VECTOR(struct mapping) ranges;
     bool has_go_functions;
     size_t deepest; /* of its stacks, in locations */
+
+    /* These are for a file with pexplore's extension. */
+    struct slice extension; /* its `data` is NULL if there is none */
+    VECTOR(struct slice) times;
+    value_vector usual_weights; /* by column */
+    id_vector sample_of_share;  /* filled only if there are times */
 };
 
 MUST_CHECK struct error *document_init(struct document *document, struct reading *reading);
@@ -39,5 +46,14 @@ MUST_CHECK struct error *document_read_locations(struct document *document);
 
 /* Needs the columns and the locations. */
 MUST_CHECK struct error *document_read_samples(struct document *document);
+
+/* The scalar fields of the extension inside a message. They are all zero if it has none. */
+MUST_CHECK struct error *document_extension_of(const struct document *document,
+                                               struct slice message, uint64_t *fields,
+                                               size_t count);
+
+MUST_CHECK NEVER_NULL struct error *document_damaged_extension(const struct document *document,
+                                                               struct slice message,
+                                                               const char *cause);
 
 bool document_type_ends_with(const struct document *document, size_t column, const char *suffix);

@@ -1,5 +1,5 @@
 /* pprof's profile.proto: its sample types and metadata. */
-#include "formats/pprof/document.h"
+#include "formats/pprof/extension.h"
 
 /* Bare protobuf has no magic number, so the first fields must be ones that a profile could have. */
 static bool recognize(struct slice bytes)
@@ -9,6 +9,8 @@ static bool recognize(struct slice bytes)
     size_t count = 0;
     for (struct wire_field field; count < FIELDS_CHECKED && wire_next_field(&reader, &field);
          count++) {
+        if (field.number == FIELD_EXTENSION)
+            break;
         bool is_message = field.number <= PROFILE_FUNCTION || field.number == PROFILE_PERIOD_TYPE;
         bool holds_bytes = is_message || field.number == PROFILE_STRING;
         uint64_t first[1];
@@ -113,6 +115,8 @@ static struct error *read_metadata(struct document *document)
             uint32_t comment;
             TRY(document_string(document, *packed, read_varint(&indexes), &comment));
             vector_push(&input->comments, comment);
+            input->facts.has_estimated_stacks |= strings_equal(
+                recording_string(document->reading->recording, comment), ESTIMATED_STACKS_COMMENT);
         }
     }
     return NULL;
@@ -122,9 +126,16 @@ static struct error *read_profile(struct reading *reading)
 {
     CLEANUP(document_deinit) struct document document = {0};
     TRY(document_init(&document, reading));
+    if (document.extension.data)
+        TRY(extension_check_version(&document));
     TRY(read_columns(&document));
     TRY(read_metadata(&document));
     TRY(document_read_locations(&document));
+    if (document.extension.data) {
+        TRY(extension_read_header(&document));
+        TRY(document_read_samples(&document));
+        return extension_read_times(&document);
+    }
     TRY(document_read_samples(&document));
     if (document.has_go_functions)
         note_go_facts(&document);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/pipeline.h"
-#include "formats/pprof/document.h"
+#include "formats/pprof/extension.h"
 
 enum { BATCH_SAMPLES = 2048, LOOK_AHEAD = 8 };
 
@@ -21,6 +21,7 @@ struct decoded_sample {
     size_t locations_end;
     size_t values_end;
     size_t labels_end;
+    size_t shares_end;
     uint32_t stack_hash;
     enum flaw flaw;
 };
@@ -32,6 +33,7 @@ struct batch {
     number_vector values;
     value_vector counts; /* parallel to `values` */
     VECTOR(struct slice) labels;
+    VECTOR(struct slice) shares;
     number_vector ids;
 };
 
@@ -41,10 +43,13 @@ struct sample_reader {
     enum counting counting;
     size_t column_count;
     VECTOR(struct label) labels;
+    struct share_reader shares;
 };
 
 static enum counting choose_counting(const struct document *document)
 {
+    if (document->extension.data)
+        return COUNT_UNKNOWN; /* the shares of each sample tell */
     if (document_type_ends_with(document, 0, "samples") ||
         document_type_ends_with(document, 0, "contentions"))
         return COUNT_IN_FIRST_COLUMN;
@@ -105,6 +110,8 @@ static enum flaw decode_sample(const struct sample_reader *reader, struct batch 
                 field.bytes, field.number == SAMPLE_VALUE ? &batch->values : &batch->ids);
         else if (field.number == SAMPLE_LABEL)
             vector_push(&batch->labels, field.bytes);
+        else if (field.number == FIELD_EXTENSION)
+            vector_push(&batch->shares, field.bytes);
     }
     bool has_locations = add_locations(&reader->document->locations, batch);
     if (!is_well_formed || fields.failed ||
@@ -129,7 +136,7 @@ static void decode_batch(void *context, size_t index)
     const struct slice *messages = reader->document->fields[PROFILE_SAMPLE].items;
     size_t end = MIN((index + 1) * BATCH_SAMPLES, reader->document->fields[PROFILE_SAMPLE].count);
     batch->samples.count = batch->locations.count = batch->labels.count = 0;
-    batch->values.count = batch->counts.count = 0;
+    batch->values.count = batch->counts.count = batch->shares.count = 0;
     vector_extend(&batch->samples, 1);
     for (size_t i = index * BATCH_SAMPLES; i < end; i++) {
         size_t start = batch->locations.count;
@@ -137,8 +144,8 @@ static void decode_batch(void *context, size_t index)
         struct slice stack = stack_at(batch, start, batch->locations.count);
         vector_push(&batch->samples,
                     (struct decoded_sample){batch->locations.count, batch->values.count,
-                                            batch->labels.count, hash_bytes(stack.data, stack.size),
-                                            flaw});
+                                            batch->labels.count, batch->shares.count,
+                                            hash_bytes(stack.data, stack.size), flaw});
     }
 }
 
@@ -155,8 +162,12 @@ static struct error *read_label(struct sample_reader *reader, struct slice messa
     } else {
         TRY(document_string(document, message, fields[LABEL_TEXT], &label.text));
     }
-    if (label.text || label.number || label.unit)
-        vector_push(&reader->labels, label);
+    if (!label.text && !label.number && !label.unit)
+        return NULL;
+    /* An export gives a zero its key for a unit, or it would be no label at all. */
+    if (document->extension.data && !label.number && label.unit == label.key)
+        label.unit = 0;
+    vector_push(&reader->labels, label);
     return NULL;
 }
 
@@ -175,11 +186,23 @@ static struct error *add_sample(struct sample_reader *reader, const struct batch
         TRY(read_label(reader, batch->labels.items[i]));
 
     struct slice stack = stack_at(batch, previous->locations_end, decoded->locations_end);
+    uint32_t hash = decoded->stack_hash;
+    /* Where the file has arcs, the callers were only estimated for the sake of other tools. */
+    if (input->facts.stacks == STACKS_ARCS) {
+        stack = slice_head(stack, sizeof(uint32_t));
+        hash = hash_bytes(stack.data, stack.size);
+    }
     struct sample sample = {
-        .stack = builder_intern_hashed_stack(builder, stack, decoded->stack_hash),
+        .stack = builder_intern_hashed_stack(builder, stack, hash),
         .labels = builder_intern_labels(
             builder, (struct labels){reader->labels.items, reader->labels.count}),
     };
+    if (document->extension.data) {
+        size_t share_count = decoded->shares_end - previous->shares_end;
+        return extension_add_sample(
+            &reader->shares, sample, batch->values.items + previous->values_end,
+            share_count ? batch->shares.items + previous->shares_end : NULL, share_count);
+    }
     uint32_t index = builder_intern_sample(builder, sample);
     for (size_t i = previous->values_end; i < decoded->values_end; i++) {
         if (batch->values.items[i])
@@ -223,8 +246,10 @@ static void sample_reader_deinit(struct sample_reader *reader)
         vector_deinit(&batch->values);
         vector_deinit(&batch->counts);
         vector_deinit(&batch->labels);
+        vector_deinit(&batch->shares);
         vector_deinit(&batch->ids);
     }
+    share_reader_deinit(&reader->shares);
     vector_deinit(&reader->labels);
 }
 
@@ -235,6 +260,7 @@ struct error *document_read_samples(struct document *document)
     CLEANUP(sample_reader_deinit)
     struct sample_reader reader = {
         .document = document,
+        .shares = {document},
         .counting = choose_counting(document),
         .column_count = reading->input->columns.count,
     };

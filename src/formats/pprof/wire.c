@@ -34,17 +34,21 @@ bool wire_read_packed(struct slice packed, number_vector *numbers)
     return shift == 0 && all_shifts < 64;
 }
 
+struct slice wire_find_bytes(struct slice message, uint64_t number)
+{
+    struct slice found = {0};
+    struct byte_reader reader = byte_reader_of(message, false);
+    for (struct wire_field field; wire_next_field(&reader, &field);) {
+        if (field.number == number)
+            found = field.bytes;
+    }
+    return found;
+}
+
 void wire_write_varint(struct buffer *out, uint64_t value)
 {
     char *end = put_varint(buffer_reserve(out, LONGEST_VARINT), value);
     buffer_resize(out, (size_t)(end - out->data));
-}
-
-void wire_write_bytes(struct buffer *out, unsigned number, struct slice bytes)
-{
-    wire_write_varint(out, number << WIRE_TYPE_BITS | WIRE_BYTES);
-    wire_write_varint(out, bytes.size);
-    buffer_add(out, bytes);
 }
 
 void wire_write_number(struct buffer *out, unsigned number, uint64_t value)
@@ -59,4 +63,44 @@ void wire_write_scalars(struct buffer *out, const uint64_t *fields, size_t count
 {
     for (unsigned number = 1; number < count; number++)
         wire_write_number(out, number, fields[number]);
+}
+
+static size_t varint_size(uint64_t value)
+{
+    return (size_t)(63 - __builtin_clzll(value | 1)) / VARINT_PAYLOAD_BITS + 1;
+}
+
+static void write_length(struct buffer *out, unsigned number, size_t size)
+{
+    wire_write_varint(out, number << WIRE_TYPE_BITS | WIRE_BYTES);
+    wire_write_varint(out, size);
+}
+
+void wire_write_bytes(struct buffer *out, unsigned number, struct slice bytes)
+{
+    write_length(out, number, bytes.size);
+    buffer_add(out, bytes);
+}
+
+void wire_write_message(struct buffer *out, unsigned number, const uint64_t *fields, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 1; i < count; i++)
+        size += fields[i] ? varint_size(i << WIRE_TYPE_BITS) + varint_size(fields[i]) : 0;
+    write_length(out, number, size);
+    wire_write_scalars(out, fields, count);
+}
+
+void wire_write_packed(struct buffer *out, unsigned number, const number_vector *numbers)
+{
+    if (numbers->count == 0)
+        return;
+    size_t size = 0;
+    vector_foreach (value, numbers)
+        size += varint_size(*value);
+    write_length(out, number, size);
+    char *next = buffer_reserve(out, size);
+    for (size_t i = 0, count = numbers->count; i < count; i++)
+        next = put_varint(next, numbers->items[i]);
+    buffer_resize(out, out->size + size);
 }

@@ -55,6 +55,9 @@ typedef VECTOR(uint64_t) number_vector;
 /* Appends a packed list of varints. Returns whether it is well formed. */
 bool wire_read_packed(struct slice packed, number_vector *numbers);
 
+/* The bytes of the last field of this number. Their `data` is NULL if there is none. */
+struct slice wire_find_bytes(struct slice message, uint64_t number);
+
 void wire_write_varint(struct buffer *out, uint64_t value);
 void wire_write_bytes(struct buffer *out, unsigned number, struct slice bytes);
 
@@ -63,3 +66,9 @@ void wire_write_number(struct buffer *out, unsigned number, uint64_t value);
 
 /* Writes each of `fields` under its index. */
 void wire_write_scalars(struct buffer *out, const uint64_t *fields, size_t count);
+
+/* Writes a message of scalars as field `number`. */
+void wire_write_message(struct buffer *out, unsigned number, const uint64_t *fields, size_t count);
+
+/* Writes a packed list as field `number`, unless it is empty. */
+void wire_write_packed(struct buffer *out, unsigned number, const number_vector *numbers);

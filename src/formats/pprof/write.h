@@ -2,8 +2,9 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "profile/recording.h"
+#include "formats/pprof/plain_samples.h"
 
-/* Appends the recording, which has one input with whole values, gzipped. Ids are kept, plus one
- * where the format has no zero. */
-void pprof_write(const struct recording *recording, struct buffer *out);
+/* Appends the recording, gzipped. It has one input, whose samples all have verdicts. Ids are kept,
+ * plus one where the format has no zero. */
+void pprof_write(const struct recording *recording, const struct plain_samples *samples,
+                 struct buffer *out);

@@ -39,7 +39,9 @@ static struct location_symbol look_up(struct modules *modules, const struct loca
     if (found.binary)
         find_in_binary(location, &found);
     found.name = found.symbol ? found.symbol->name : NULL;
-    if (!found.name)
+    if (!found.name && location->stored_class && !source->path)
+        found.leaf_class = (enum leaf_class)location->stored_class;
+    else if (!found.name)
         found.leaf_class = class_of_unnamed(modules_get(modules, location->module), source);
     return found;
 }
@@ -70,7 +72,8 @@ static struct location_symbol symbolize(struct modules *modules, const struct lo
         &recording->given_functions.items[given.items[given.count - 1].function];
     return (struct location_symbol){
         .name = recording_string(recording, outermost->name),
-        .leaf_class = class_of_given(recording, given.items[0].function),
+        .leaf_class = location->stored_class ? (enum leaf_class)location->stored_class
+                                             : class_of_given(recording, given.items[0].function),
         .uses_given_frames = true,
         .is_in_use = true,
     };

@@ -4,25 +4,8 @@
  * follow the recording's. */
 #pragma once
 
+#include "profile/leaf_class.h"
 #include "resolve/modules/modules.h"
-
-/* The flags that only a resolution's own locations have. */
-enum derived_location_flags {
-    /* A skipped caller that repair put back: the offset is only the start of its function. */
-    LOCATION_RESTORED = 1 << 8,
-    /* The restored function does not itself call the leaf, so others may lie between them. */
-    LOCATION_INDIRECT = 1 << 9,
-};
-
-/* Whether a location has a name and, if not, why. `coverage` sorts leaves by this. */
-enum leaf_class {
-    LEAF_NAMED,
-    LEAF_NO_SYMBOL,      /* the file is there, and no symbol covers the address */
-    LEAF_MISSING_BINARY, /* absent or refused; the kernel without symbols */
-    LEAF_GENERATED,      /* anonymous executable memory */
-    LEAF_UNMAPPED,
-    LEAF_CLASS_COUNT,
-};
 
 struct location_symbol {
     struct binary *binary;       /* NULL without one, and where the profile's own names are used */

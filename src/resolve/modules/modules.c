@@ -101,7 +101,12 @@ static struct name_source find_binary(struct modules *modules, const struct modu
     struct module_search search = module_search_begin(modules->context, use);
     named_files_try(&modules->named, &search, NAMED_BINARIES);
     bool named_is_refused = search.refusal && !search.best;
-    module_search_everywhere(&search);
+    /* An export may have too few stacks left to refuse the same file again, so it takes only one
+     * that the user points to. */
+    const struct symbol_settings *settings = modules->context->settings;
+    if (!use->module->stored_refusal || use->module->build_id || settings->binary_path[0] ||
+        settings->sysroot[0])
+        module_search_everywhere(&search);
     if (!search.best)
         named_files_try(&modules->named, &search, NAMED_DEBUG_FILES);
     module_search_debug_files(&search);
@@ -156,6 +161,9 @@ static void search_module(struct modules *modules, struct module_state *state)
     else if ((module->kind == MODULE_KERNEL || module->kind == MODULE_ANONYMOUS) &&
              module->offsets == OFFSETS_RUNTIME_ADDRESSES)
         state->source = find_runtime_symbols(modules, &state->use);
+    if (module->stored_refusal && !state->source.path && !state->source.refusal)
+        state->source.refusal =
+            recording_string(modules->context->recording, module->stored_refusal);
 }
 
 /* A named file that no module claims may be a renamed copy of a library. That shows only by its

@@ -221,6 +221,58 @@ static struct checked_stack check_sample(struct input_check *check, const struct
     }
 }
 
+/* Whether the location's binary was missing when it was exported, and is here now. */
+static bool has_new_binary(const struct locations *locations, uint32_t location)
+{
+    return locations_symbol(locations, location)->binary &&
+           locations_get(locations, location)->stored_class == LEAF_MISSING_BINARY;
+}
+
+static struct checked_stack stored_verdict(const struct input *input, const struct sample *sample)
+{
+    const struct stack_verdict *verdict = &input->verdicts.items[sample->verdict - 1];
+    return (struct checked_stack){
+        .stack = sample->stack,
+        .culprit = verdict->culprit,
+        .fault = verdict->fault,
+        .is_repaired = verdict->is_repaired,
+    };
+}
+
+/* An exported stack keeps its verdict, unless there is new code to check it against. Even then,
+ * a fault that was found stays. */
+static struct checked_stack check_exported(struct input_check *check, const struct sample *sample)
+{
+    const struct checker *checker = check->checker;
+    struct checked_stack stored = stored_verdict(checker->input, sample);
+    struct id_list stack = stack_table_get(checker->stacks, sample->stack);
+    bool has_news = false;
+    for (size_t i = 0; i < stack.count; i++)
+        has_news |= has_new_binary(checker->locations, stack.items[i]);
+    if (!has_news)
+        return stored;
+    struct checked_stack checked = check_sample(check, sample);
+    checked.is_repaired |= stored.is_repaired;
+    bool was_for_want_of_code =
+        stored.fault == FAULT_WALK_UNKNOWN || stored.fault == FAULT_ROOT_UNCHECKABLE;
+    if (!was_for_want_of_code && is_worse_fault(stored.fault, checked.fault)) {
+        checked.fault = stored.fault;
+        checked.culprit = stored.culprit;
+    }
+    return checked;
+}
+
+static struct checked_stacks stored_verdicts(const struct input *input)
+{
+    struct checked_stacks checked = {
+        .by_sample = allocate(input->samples.count, sizeof(struct checked_stack)),
+        .depth_limit = input->facts.depth_limit,
+    };
+    for (size_t i = 0; i < input->samples.count; i++)
+        checked.by_sample[i] = stored_verdict(input, &input->samples.items[i]);
+    return checked;
+}
+
 static enum walk walk_of_input(struct edge_checker *edges)
 {
     enum stack_source source = edges->checker->input->facts.stacks;
@@ -262,8 +314,9 @@ static struct error *check_input(struct edge_checker *edges, const struct input 
     };
     checked->limit_is_inferred = checked->depth_limit != input->facts.depth_limit;
     for (; check.sample < input->samples.count; check.sample++) {
+        const struct sample *sample = &input->samples.items[check.sample];
         checked->by_sample[check.sample] =
-            check_sample(&check, &input->samples.items[check.sample]);
+            sample->verdict ? check_exported(&check, sample) : check_sample(&check, sample);
         if (check.sample % SAMPLES_PER_INTERRUPT_CHECK == 0 && interrupt_pending())
             break;
     }
@@ -291,12 +344,31 @@ struct error *check_stacks(struct locations *locations, struct stack_table *stac
     CLEANUP(checker_deinit) struct checker checker = {.locations = locations, .stacks = stacks};
     CLEANUP(edge_checker_deinit) struct edge_checker edges = {.checker = &checker};
     const struct resolve_context *context = context_of(&checker);
+    bool has_new_binaries = false;
+    for (uint32_t i = 0; i < locations->recording->locations.count; i++)
+        has_new_binaries |= has_new_binary(locations, i);
     for (size_t i = 0; i < context->inputs.count; i++) {
+        const struct input *input = context_input(context, i);
         struct checked_stacks *checked = &by_input[context->inputs.items[i]];
-        if (!checked->by_sample)
-            TRY(check_input(&edges, context_input(context, i), checked, has_refused));
+        if (checked->by_sample)
+            continue;
+        if (input->verdicts.count && !has_new_binaries)
+            *checked = stored_verdicts(input);
+        else
+            TRY(check_input(&edges, input, checked, has_refused));
     }
     return NULL;
+}
+
+struct facts checked_facts(const struct checked_stacks *checked, const struct input *input,
+                           uint32_t sample)
+{
+    struct facts facts = input_facts_of_sample(input, sample);
+    if (!input->samples.items[sample].verdict) {
+        facts.depth_limit = checked->depth_limit;
+        facts.depth_limit_is_inferred = checked->limit_is_inferred;
+    }
+    return facts;
 }
 
 void checked_stacks_deinit(struct checked_stacks *checked)

@@ -3,8 +3,8 @@
  */
 #pragma once
 
+#include "profile/stack_fault.h"
 #include "resolve/locations/locations.h"
-#include "resolve/stacks/stack_fault.h"
 #include "resolve/stacks/stack_table.h"
 
 struct checked_stack {
@@ -29,5 +29,9 @@ struct checked_stacks {
  * stacks must then be made anew, even after an interrupt. */
 MUST_CHECK struct error *check_stacks(struct locations *locations, struct stack_table *stacks,
                                       struct checked_stacks *by_input, bool *has_refused);
+
+/* The facts that hold for one sample of the input, with the depth limit that its check used. */
+struct facts checked_facts(const struct checked_stacks *checked, const struct input *input,
+                           uint32_t sample);
 
 void checked_stacks_deinit(struct checked_stacks *checked);

@@ -1,8 +1,8 @@
 /* What the parts of the stack check share. */
 #pragma once
 
+#include "profile/stack_fault.h"
 #include "resolve/locations/locations.h"
-#include "resolve/stacks/stack_fault.h"
 #include "resolve/stacks/stack_table.h"
 #include "unwind/unwinder.h"
 

@@ -1,0 +1,110 @@
+/* The facts of a snapshot, which must make `coverage` say what it says of the inputs together. */
+#include <math.h>
+
+#include "analysis/coverage/findings.h"
+#include "analysis/snapshot/copier.h"
+#include "base/memory.h"
+#include "base/rounding.h"
+
+static int64_t saturated_sum(int64_t a, int64_t b)
+{
+    return round_saturated((long double)a + b);
+}
+
+static void add_amounts(struct facts *all, const struct facts *own)
+{
+    if (own->start_time && (!all->start_time || own->start_time < all->start_time))
+        all->start_time = own->start_time;
+    all->duration = saturated_sum(all->duration, own->duration);
+    all->throttled_time = saturated_sum(all->throttled_time, own->throttled_time);
+    all->lost_samples += MIN(own->lost_samples, UINT64_MAX - all->lost_samples);
+    all->trace_errors += own->trace_errors;
+    all->throttlings += own->throttlings;
+    /* Advice about the fastest timer is for the profiler that used it. */
+    if (!all->timer_period || (own->timer_period && own->timer_period < all->timer_period)) {
+        all->timer_period = own->timer_period;
+        all->producer = own->producer;
+    }
+}
+
+/* Forgets whatever is not true of all inputs. Strings are still those of the original. */
+static void keep_what_agrees(struct facts *all, const struct facts *own)
+{
+    all->stacks = all->stacks == own->stacks ? own->stacks : STACKS_UNCHECKED;
+    all->architecture = all->architecture == own->architecture ? own->architecture : 0;
+    all->kernel_release = all->kernel_release == own->kernel_release ? own->kernel_release : 0;
+    all->command_line = all->command_line == own->command_line ? own->command_line : 0;
+}
+
+static uint32_t copy_damage(const struct copier *copier, const struct input *input)
+{
+    const char *damage = recording_string(copier->view->recording, input->facts.damage);
+    const char *prefix = "it was exported from ";
+    AUTO_FREE char *text = string_starts_with(damage, prefix)
+                               ? string_copy(damage)
+                               : string_format("%s%s, where %s", prefix, input->name, damage);
+    return copy_text(copier, text);
+}
+
+/* Nobody knows which of the missing samples the filters would have left, so as large a share of
+ * them is kept as of the others. */
+static void filter_losses(struct facts *all, const struct view *view)
+{
+    long double left = 0;
+    vector_foreach (value, &view->values)
+        left += llabs(*value);
+    if (left >= view->measure.magnitude)
+        return;
+    long double share = left / view->measure.magnitude;
+    all->lost_samples = (uint64_t)ceill(all->lost_samples * share);
+    all->throttled_time = (int64_t)ceill(all->throttled_time * share);
+}
+
+static void copy_comments(const struct copier *copier)
+{
+    const struct view *view = copier->view;
+    AUTO_KEY_POOL KEY_POOL(uint32_t) comments = {0};
+    vector_foreach (measured, &view->measure.inputs) {
+        vector_foreach (comment, &measured->input->comments)
+            key_pool_intern(&comments, &(uint32_t){copy_string(copier, *comment)});
+    }
+    if (view_cum_source(view) != CUM_OF_STACKS)
+        key_pool_intern(&comments, &(uint32_t){copy_text(copier, ESTIMATED_STACKS_COMMENT)});
+    id_vector_append(&copier->builder->input->comments, id_list_of(&comments));
+}
+
+void copy_facts(struct copier *copier, bool keeps_arcs)
+{
+    const struct view *view = copier->view;
+    const struct measured_input *first = view->measure.inputs.items;
+    const struct checked_stacks *stacks = resolution_stacks(view->resolution, first->index);
+    struct facts all = {
+        .stacks = first->input->facts.stacks,
+        .depth_limit = stacks->depth_limit,
+        .depth_limit_is_inferred =
+            stacks->limit_is_inferred || first->input->facts.depth_limit_is_inferred,
+        .depth_counts_inlined = first->input->facts.depth_counts_inlined,
+        .has_estimated_stacks = !keeps_arcs && view_cum_source(view) != CUM_OF_STACKS,
+        .is_filtered_by_estimate = view->is_filtered_by_estimate,
+        .architecture = first->input->facts.architecture,
+        .kernel_release = first->input->facts.kernel_release,
+        .command_line = first->input->facts.command_line,
+    };
+    vector_foreach (measured, &view->measure.inputs) {
+        const struct input *input = measured->input;
+        add_amounts(&all, &input->facts);
+        keep_what_agrees(&all, &input->facts);
+        all.samples_main_only |= input->facts.samples_main_only && may_use_libraries(view, input);
+        if (input->facts.damage && !all.damage)
+            all.damage = copy_damage(copier, input);
+    }
+    if (all.stacks == STACKS_ARCS && !keeps_arcs)
+        all.stacks = STACKS_UNCHECKED;
+    if (filters_are_active(&view->settings.filters))
+        filter_losses(&all, view);
+    all.architecture = copy_string(copier, all.architecture);
+    all.kernel_release = copy_string(copier, all.kernel_release);
+    all.command_line = copy_string(copier, all.command_line);
+    copier->builder->input->facts = all;
+    copy_comments(copier);
+}

@@ -1,0 +1,117 @@
+/* Copies stacks, and gives each location the names that the view found for it. */
+#include "analysis/coverage/findings.h"
+#include "analysis/snapshot/copier.h"
+
+static uint32_t copy_module(const struct copier *copier, uint32_t id,
+                            const struct location_symbol *symbol)
+{
+    const struct view *view = copier->view;
+    if (id == 0)
+        return 0;
+    struct module module = *recording_module_in(view->recording, id_list_of(&view->inputs), id);
+    const struct binary *binary = symbol->binary;
+    module.path = module.path || !binary ? copy_string(copier, module.path)
+                                         : copy_text(copier, binary_path(binary));
+    module.build_id = binary && !module.build_id ? copy_text(copier, binary_build_id(binary))
+                                                 : copy_string(copier, module.build_id);
+    module.stored_refusal = 0;
+    if (symbol->leaf_class == LEAF_MISSING_BINARY && is_binary_to_blame(view->resolution, id))
+        module.stored_refusal =
+            copy_text(copier, resolution_name_source(view->resolution, id).refusal);
+    uint32_t copy = builder_intern_module(copier->builder, &module);
+    if (id == view->measure.inputs.items[0].input->main_module)
+        copier->builder->input->main_module = copy;
+    return copy;
+}
+
+static struct given_frame copy_frame(const struct copier *copier, uint32_t index)
+{
+    const struct view *view = copier->view;
+    const struct frames *frames = view->frames;
+    const struct frame *frame = view_real_frame(view, index);
+    struct given_function given = {0};
+    if (frame) {
+        const struct function_group *group =
+            &view->naming.groups.items[view->naming.group_of[frame->function]];
+        const struct function *function = frames_function(frames, group->function);
+        bool is_whole = group->full_name == frames_string(frames, function->names[NAME_FULL]) &&
+                        view->settings.naming.templates;
+        given.name = copy_text(copier, group->full_name);
+        given.system_name =
+            is_whole ? copy_text(copier, frames_string(frames, function->mangled)) : 0;
+        given.file = copy_text(copier, frames_string(frames, function->file));
+        given.start_line = function->line;
+        if (copier->spans_modules.items[view->naming.group_of[frame->function]])
+            given.flags |= GIVEN_SPANS_MODULES;
+    } else {
+        given.name = copy_text(copier, view_node_of_frame(view, index)->name);
+    }
+    return (struct given_frame){
+        .function = builder_intern_given_function(copier->builder, given),
+        .file = frame ? copy_text(copier, frames_string(frames, frame->file)) : 0,
+        .line = frame ? frame->line : 0,
+        .rank = frame ? frame->rank - PIECE_WHOLE : 0,
+    };
+}
+
+static uint32_t copy_location(const struct copier *copier, struct id_list chain)
+{
+    const struct view *view = copier->view;
+    const struct frame *frame = view_real_frame(view, chain.items[0]);
+    struct location location = {0};
+    if (frame) {
+        const struct location *original = resolution_location(view->resolution, frame->location);
+        const struct location_symbol *symbol = resolution_symbol(view->resolution, frame->location);
+        location.offset = original->offset;
+        location.module = copy_module(copier, original->module, symbol);
+        /* Another tool's placeholder shows by itself that it is no name. */
+        location.stored_class =
+            symbol->uses_given_frames ? original->stored_class : symbol->leaf_class;
+        /* The other flags serve only to check a binary, which a named location no longer needs. */
+        location.flags =
+            original->flags &
+            (symbol->leaf_class == LEAF_NAMED ? LOCATION_RESTORED | LOCATION_INDIRECT : UINT32_MAX);
+    }
+    AUTO_VECTOR VECTOR(struct given_frame) given = {0};
+    bool is_unnamed =
+        location.module && frames_function(view->frames, frame->function)->is_catch_all;
+    for (size_t i = 0; !is_unnamed && i < chain.count; i++)
+        vector_push(&given, copy_frame(copier, chain.items[i]));
+    location.given_frames = builder_intern_given_frames(
+        copier->builder, (struct given_frames){given.items, given.count});
+    return builder_intern_location(copier->builder, location);
+}
+
+static uint32_t copy_chain(struct copier *copier, struct id_list chain)
+{
+    uint32_t last = chain.items[chain.count - 1];
+    struct copied_location *copied = &copier->locations.items[chain.items[0]];
+    if (copied->last_frame != last + 1)
+        *copied = (struct copied_location){last + 1, copy_location(copier, chain)};
+    return copied->location;
+}
+
+uint32_t copy_whole_location(struct copier *copier, uint32_t location)
+{
+    struct frame_range chain = copier->view->inline_chains[location];
+    copier->frames.count = 0;
+    for (uint32_t i = 0; i < chain.count; i++)
+        vector_push(&copier->frames, chain.first + i);
+    return copy_chain(copier, id_list_of(&copier->frames));
+}
+
+struct error *copy_stack(struct copier *copier, const struct view_sample *sample, uint32_t *stack)
+{
+    const struct view *view = copier->view;
+    view_stack(view, sample, &copier->frames);
+    const uint32_t *frames = copier->frames.items;
+    copier->stack.count = 0;
+    for (size_t first = 0, last = 0; first < copier->frames.count; first = ++last) {
+        while (last + 1 < copier->frames.count &&
+               view_frames_share_location(view, frames[last], frames[last + 1]))
+            last++;
+        vector_push(&copier->stack,
+                    copy_chain(copier, (struct id_list){frames + first, last + 1 - first}));
+    }
+    return builder_intern_stack(copier->builder, id_list_of(&copier->stack), stack);
+}

@@ -1,0 +1,179 @@
+#include "analysis/snapshot/snapshot.h"
+
+#include "analysis/snapshot/copier.h"
+#include "base/interrupt.h"
+#include "base/memory.h"
+
+struct snapshot_maker {
+    struct copier copier;
+    const struct view *chosen;
+    uint64_t last_position;   /* of the samples to take, among those of all inputs */
+    VECTOR(id_vector) copies; /* by input and sample: 1 + the index of its copy, or 0 */
+};
+
+static void snapshot_maker_deinit(struct snapshot_maker *maker)
+{
+    copier_deinit(&maker->copier);
+    vector_foreach (copies, &maker->copies)
+        vector_deinit(copies);
+    vector_deinit(&maker->copies);
+}
+
+static uint64_t position_of(const struct view_sample *sample)
+{
+    return (uint64_t)sample->input << 32 | sample->index;
+}
+
+/* Arcs describe a whole run, so they are wrong once filters or a base have changed its costs. */
+static bool can_keep_arcs(const struct view *view)
+{
+    const struct input *first = view->measure.inputs.items[0].input;
+    vector_foreach (measured, &view->measure.inputs) {
+        if (measured->input->facts.stacks != STACKS_ARCS ||
+            measured->input->arcs_have_values != first->arcs_have_values)
+            return false;
+    }
+    const struct filters *filters = &view->settings.filters;
+    return !view->has_base && !filters_are_active(filters) && !filters_add_frames(filters);
+}
+
+static void describe_arcs(struct input *input, const struct view *view)
+{
+    input->counts_calls = view->counts_calls;
+    input->arcs_have_values = view->measure.inputs.items[0].input->arcs_have_values;
+    input->arcs_have_levels = true;
+    vector_foreach (measured, &view->measure.inputs)
+        input->arcs_have_levels &= measured->input->arcs_have_levels;
+}
+
+static struct error *copy_arcs(struct copier *copier, struct column *column)
+{
+    struct input *input = copier->builder->input;
+    bool is_first_column = column == input->columns.items;
+    vector_foreach (arc, &copier->view->arcs) {
+        struct arc copy = {.flags = arc->reenters ? ARC_REENTERS : 0};
+        copy.caller = copy_whole_location(copier, arc->caller);
+        copy.callee = copy_whole_location(copier, arc->callee);
+        uint32_t index;
+        TRY(input_add_arc(input, copy, is_first_column ? arc->calls : 0, &index));
+        TRY(column_add_to_arc(column, index, arc->value));
+    }
+    return NULL;
+}
+
+static struct error *copy_values(struct snapshot_maker *maker, struct column *column)
+{
+    const struct view *view = maker->copier.view;
+    for (size_t i = 0; i < view->samples.count && !interrupt_pending(); i++) {
+        const struct view_sample *sample = &view->samples.items[i];
+        if (position_of(sample) > maker->last_position)
+            continue;
+        id_vector *copies = &maker->copies.items[sample->input];
+        vector_extend(copies, (size_t)sample->index + 1);
+        uint32_t copy = copies->items[sample->index] - 1;
+        /* An estimate gives one sample many stacks, and other ones for each sample type. */
+        if (!copies->items[sample->index] || sample->is_estimated) {
+            TRY(copy_sample(&maker->copier, sample, &copy));
+            copies->items[sample->index] = copy + 1;
+        }
+        TRY(column_add(column, copy, view->values.items[i],
+                       view->measure.count ? view->counts.items[i] : 0));
+    }
+    return interrupt_check();
+}
+
+static void copy_times(const struct snapshot_maker *maker, struct column *column)
+{
+    const struct measured_input *measured = maker->copier.view->measure.inputs.items;
+    const id_vector *copies = maker->copies.items;
+    bool counts_samples = measured->values == &measured->column->counts;
+    struct sample_log_cursor cursor = sample_log_start(&measured->column->log);
+    while (sample_log_next(&cursor)) {
+        struct timed_sample entry = cursor.entry;
+        if (entry.sample >= copies->count || !copies->items[entry.sample])
+            continue;
+        entry.sample = copies->items[entry.sample] - 1;
+        entry.value = counts_samples ? 1 : entry.value;
+        sample_log_add(&column->log, entry);
+    }
+}
+
+static struct error *add_column(struct snapshot_maker *maker, const char *type)
+{
+    const struct view *chosen = maker->chosen;
+    struct recording_builder *builder = maker->copier.builder;
+    struct view_settings settings = chosen->settings;
+    settings.sample_index = type;
+    CLEANUP(view_deinit) struct view view = {0};
+    TRY(view_init(&view, chosen->resolution, &chosen->selection, &settings,
+                  VIEW_STACKS | VIEW_LINES | VIEW_IGNORES_MEAN | VIEW_WEIGHTLESS_SAMPLES));
+    TRY(frames_resolve_lines(view.frames, NULL));
+    copier_set_view(&maker->copier, &view);
+
+    const struct measure *measure = &view.measure;
+    const struct measured_input *first = measure->inputs.items;
+    size_t index;
+    TRY(builder_add_column(builder, measure->type, measure->unit, &index));
+    if (first->values == chosen->measure.inputs.items[0].values)
+        builder->input->default_column = index;
+    struct column *column = &builder->input->columns.items[index];
+    column->scale = measure->scale;
+    column->period = measure->period;
+    column->is_exact = measure->is_exact;
+    column->is_whole_run = first->column->is_whole_run && first->values == &first->column->values;
+    TRY(copy_values(maker, column));
+    if (builder->input->facts.stacks == STACKS_ARCS)
+        TRY(copy_arcs(&maker->copier, column));
+    /* The clocks of two inputs have nothing in common. */
+    if (measure->inputs.count == 1)
+        copy_times(maker, column);
+    return NULL;
+}
+
+static struct error *add_columns(struct snapshot_maker *maker)
+{
+    const struct view *chosen = maker->chosen;
+    AUTO_VECTOR name_vector types = {0};
+    shared_sample_types(chosen->recording, id_list_of(&chosen->inputs), &types);
+    /* perf.data has no column for the count of samples, but other tools expect one, and first. */
+    const struct measured_input *first = chosen->measure.inputs.items;
+    if (types.count == 1 && chosen->measure.count && !chosen->measure.is_exact &&
+        first->column->total / first->column->scale != first->column->total_count)
+        TRY(add_column(maker, "samples"));
+    for (size_t i = 0; i < types.count; i++) {
+        AUTO_FREE char *index = string_format("%zu", i);
+        TRY(add_column(maker, index));
+    }
+    return NULL;
+}
+
+struct error *snapshot_init(struct snapshot *snapshot, const struct view *chosen,
+                            size_t most_samples)
+{
+    snapshot->recording = recording_create();
+    CLEANUP(builder_deinit) struct recording_builder builder = builder_begin(snapshot->recording);
+    struct input *input = builder_add_input(&builder, "snapshot");
+    CLEANUP(snapshot_maker_deinit) struct snapshot_maker maker = {
+        .copier = {&builder, chosen},
+        .chosen = chosen,
+        .last_position = most_samples < chosen->samples.count
+                             ? position_of(&chosen->samples.items[most_samples - 1])
+                             : UINT64_MAX,
+    };
+    vector_extend(&maker.copies, chosen->inputs.count);
+    bool keeps_arcs = most_samples == SIZE_MAX && can_keep_arcs(chosen);
+    copy_facts(&maker.copier, keeps_arcs);
+    if (keeps_arcs)
+        describe_arcs(input, chosen);
+    TRY(add_columns(&maker));
+    plain_samples_init(&snapshot->samples, &builder);
+    builder_commit(&builder);
+    snapshot->input = input;
+    return NULL;
+}
+
+void snapshot_deinit(struct snapshot *snapshot)
+{
+    plain_samples_deinit(&snapshot->samples);
+    recording_destroy(snapshot->recording);
+}

@@ -1,0 +1,222 @@
+#!/usr/bin/env bash
+# A `proto` export shows what its originals show, and exports of every release keep opening.
+source "$(dirname "$0")/../format_helpers.sh"
+# shellcheck source=../perf_records.sh
+source "$SOURCE/tests/perf_records.sh"
+# shellcheck source=../self_profile.sh
+source "$SOURCE/tests/self_profile.sh"
+# shellcheck source=../every_format.sh
+source "$SOURCE/tests/every_format.sh"
+
+readonly EXTENSION=2000 TIMES=2001
+
+# Prints the reports that an export must not change. Only a damaged file's finding names the file.
+reports_of() {
+  px --json -c 'coverage; top; tags; lines; top' "$@"
+  expect_match out '"rows"'
+  jq -S 'del(.findings[]? | select(.kind == "damaged_file").evidence)' out
+}
+
+# Usage: expect_faithful_export EXPORT PROFILE...
+expect_faithful_export() {
+  px -proto -output "$@"
+  reports_of "${@:2}" >original.json
+  reports_of "$1" >exported.json
+  diff original.json exported.json >&2 || fail "the export of ${*:2} differs"
+}
+
+verdict_of() {
+  px --json -coverage "$@"
+  json '[.total, .flat_percent, .cum_percent, .stacks, .leaves, [.findings[] | [.kind, .value]]]'
+}
+
+# The next three print protobuf in hexadecimal.
+varint() {
+  local value=$1
+  for (( ; value > 127; value >>= 7)); do printf %02X $((value & 127 | 128)); done
+  printf %02X "$value"
+}
+
+# Usage: number FIELD VALUE
+number() {
+  varint $(($1 << 3)) && varint "$2"
+}
+
+# Usage: message FIELD HEXADECIMAL...
+message() {
+  local bytes
+  bytes=$(printf %s "${@:2}")
+  varint $(($1 << 3 | 2)) && varint $((${#bytes} / 2)) && printf %s "$bytes"
+}
+
+# Writes the file `saved` with 5 samples in the function f. HEADER, SHARES and MORE replace its
+# header, add to its one sample, and add to the profile.
+write_by_hand() {
+  local header
+  header=$(number 1 1 && message 3 "$(number 1 2 && number 2 1)" && message 4 "$(number 1 1)")
+  {
+    message 1 "$(number 1 1 && number 2 2)"
+    message 6 && message 6 6E && message 6 75 && message 6 66
+    message 5 "$(number 1 1 && number 2 3)"
+    message 4 "$(number 1 1 && message 4 "$(number 1 1)")"
+    message $EXTENSION "${HEADER-$header}" "${HEADER_END:-}"
+    message 2 "$(number 1 1 && number 2 5)" "${SHARES:-}"
+    printf %s "${MORE:-}"
+  } | basenc --base16 -d >saved
+}
+
+# Usage: record_losses FILE SAMPLES LOST. Every second stack ends in garbage.
+record_losses() {
+  local i
+  {
+    clock_event
+    map 0x1000 0x1000 0 /absent/program
+    for ((i = 1; i <= $2; i++)); do TIME=$i TID=$((100 + i % 2)) sample 0x1010 $((i % 2 ? 0x1020 : 7)); done
+    TIME=$i kernel_record 2 0 1 "$3"
+  } | write_perf_data file >"$1"
+}
+
+test_an_export_of_every_format_shows_the_same() {
+  local file
+  for file in $(profiles_of_every_format); do
+    expect_faithful_export saved "$file"
+    expect_faithful_export again saved
+  done
+}
+
+test_an_export_of_every_recording_shows_the_same() {
+  require_shared
+  local file
+  for file in $(shared_profiles); do
+    expect_faithful_export saved "$file"
+  done
+}
+
+test_merged_exports_have_the_verdict_of_their_merged_originals() {
+  record_losses lossy 6 4
+  record_losses sound 2 0
+  "$TOOLS/random_profile" 1 50 >go
+  printf '%s\n' '3 1010 1020' '' | "$TOOLS/write_cpu_profile" 1000 >fast-timer
+  px -proto -output first lossy go
+  px -proto -output second sound fast-timer
+  px -proto -output fleet first second
+  local whole
+  whole=$(verdict_of lossy go sound fast-timer)
+  expect_json '[.findings[].kind] | contains(["lost_samples", "truncated", "broken", "suspect_rate"])' true
+  expect_equal "$(verdict_of first second)" "$whole"
+  expect_equal "$(verdict_of fleet)" "$whole"
+  expect_equal "$(verdict_of first sound fast-timer)" "$whole"
+}
+
+test_a_filtered_export_keeps_its_share_of_the_losses() {
+  record_losses lossy 6 4
+  px -c 'proto tagfocus=tid=101 > saved' lossy
+  px --json -coverage saved
+  expect_json '.findings[] | select(.kind == "lost_samples").samples' 2
+}
+
+test_estimates_stay_estimates() {
+  printf '%s\n' 'events: Ir' fn=a '1 1' cfn=b 'calls=2 1' '1 6' fn=b '1 6' fn=c '1 2' >calls
+  px -c 'proto > whole; proto -c > filtered' calls
+  top_of whole
+  expect_json '[.estimated, (.rows[] | select(.name == "b").calls)]' '[true,2]'
+  px -c 'proto > again' filtered
+  px -top again
+  expect_match out 'what the filters leave is an estimate'
+  top_of again
+  expect_json .estimated true
+}
+
+test_an_export_of_a_file_that_was_cut_says_so() {
+  record_losses whole 6 0
+  head -c -70 whole >cut-short
+  px -proto -output saved cut-short
+  px_exits 1 -c 'coverage min_coverage=0' saved
+  expect_match err 'saved is cut short: it was exported from cut-short'
+}
+
+test_an_export_without_names_gets_them_from_its_binary_later() {
+  build_matrix cc
+  mkdir store
+  mv program store
+  px -proto -output saved cpu.prof
+  expect_no_matrix_functions saved
+  expect_matrix_functions saved store/program
+}
+
+test_a_type_without_values_points_to_those_with_some() {
+  printf '%s\n' 'heap profile: 0: 0 [4: 400] @ heap/1' '0: 0 [4: 400] @ 0x1000' >heap
+  top_of heap
+  expect_json .total 0
+  expect_match err 'inuse_space is 0 throughout.*alloc_objects, alloc_space'
+  expect_no_match err 'holds no (samples|costs)'
+}
+
+test_the_shares_of_a_sample_have_their_own_verdicts_and_counts() {
+  HEADER_END=$(message 4 "$(number 1 6)") \
+    SHARES=$(message $EXTENSION "$(message 3 02 && message 4 01)" &&
+      message $EXTENSION "$(number 1 1 && message 3 03 && message 4 01)") write_by_hand
+  px --json -coverage saved
+  expect_classes 'broken=3 complete=2'
+  px -c 'proto > again' saved
+  px --json -c raw again
+  expect_json '[.samples[].values]' '[[2,5]]'
+  expect_equal "$(verdict_of again)" "$(verdict_of saved)"
+}
+
+test_what_a_later_release_adds_is_never_trusted() {
+  HEADER_END=$(message 4 "$(number 1 999)" && number 99 1) \
+    SHARES=$(message $EXTENSION "$(number 1 1 && number 99 1)") write_by_hand
+  px --json -coverage saved
+  expect_classes unknown=5
+  HEADER_END=$(number 1 2) write_by_hand
+  expect_refused saved 'a newer pexplore wrote this export, in version 2'
+}
+
+test_damage_in_the_extension_is_an_error() {
+  write_by_hand
+  px --json -coverage saved
+  expect_classes complete=5
+  HEADER='' write_by_hand
+  expect_refused saved 'extension .* is damaged: it has no version'
+  HEADER=$(number 1 1) write_by_hand
+  expect_refused saved 'too few sample types'
+  HEADER_END=FF write_by_hand
+  expect_refused saved 'extension .* is damaged: malformed protobuf'
+  HEADER_END=$(message 4 "$(number 2 9)") write_by_hand
+  expect_refused saved 'a location that is not there'
+  SHARES=$(message $EXTENSION "$(number 1 7)") write_by_hand
+  expect_refused saved 'a verdict or a thread that is not there'
+  SHARES=$(message $EXTENSION "$(message 3 04)") write_by_hand
+  expect_refused saved 'do not add up'
+  MORE=$(message $TIMES "$(message 2 02 && message 3 09)") write_by_hand
+  expect_refused saved 'time stamps do not fit'
+}
+
+# Each file is an export, inflated and in hexadecimal, after a line with what `top` shows of it.
+test_exports_of_every_release_still_open() {
+  local file
+  for file in "$SOURCE"/tests/exports/*/*; do
+    tail -n +2 "$file" | basenc --base16 -d >saved
+    top_of saved
+    expect_rows "$(head -n 1 "$file")"
+    expect_no_match err 'cut short'
+    [[ $file != *callgrind* ]] || expect_json .estimated true
+  done
+}
+
+test_other_exports_do_not_make_samples_look_exact() {
+  local format name counts
+  for name in before:101 same:113 slower:301; do
+    counts=${name#*:} name=${name%:*}
+    printf '%s\n' "$counts 1010" '203 5010' '' 'MAPPED_LIBRARIES:' '1000-2000 r-xp 0 00:00 1 /absent/a' \
+      '5000-6000 r-xp 0 00:00 2 /absent/b' | "$TOOLS/write_cpu_profile" 10000 >"$name"
+    px -c "proto > $name.proto; folded > $name.folded; callgrind > $name.callgrind" "$name"
+  done
+  for format in proto folded callgrind; do
+    px -c 'diff max_regression=2' -diff_base before.$format same.$format
+    px_exits 1 -c 'diff max_regression=2' -diff_base before.$format slower.$format
+  done
+}
+
+run_tests
