@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Seeded mixes of filters and options must give pprof's flat and cum for every row.
 source "$(dirname "$0")/../harness.sh"
+# shellcheck source=../self_profile.sh
+source "$SOURCE/tests/self_profile.sh"
 
 readonly MIXES=200
 
@@ -107,6 +109,29 @@ test_pprof_reads_our_export_with_the_same_figures() {
     px -c 'proto > export.pb.gz' "$CORPUS/$file"
     expect_equal "$(rows_of_pprof export.pb.gz)" "$(rows_of_pexplore -names=full "$CORPUS/$file")" "$file"
   done
+}
+
+test_an_export_that_pprof_rewrote_is_judged_like_any_other_profile() {
+  find_pprof
+  printf '%s\n' 'app 1 1.0: 1 cycles:' $'\t10 work (/absent/app)' $'\t20 _start (/absent/app)' '' >script
+  px -proto -output ours script
+  px --json -coverage ours
+  expect_json .cum_percent 100
+  "$pprof" -proto -symbolize=none -output theirs ours 2>/dev/null
+  px --json -coverage theirs
+  expect_json '[.flat_percent, .cum_percent]' '[100,null]'
+}
+
+test_pprof_can_name_what_was_exported_without_its_binary() {
+  find_pprof
+  build_matrix cc
+  px -proto -symbolize=none -output unnamed cpu.prof
+  px -proto -output named cpu.prof
+  "$pprof" -raw -symbolize=none named >with 2>/dev/null
+  "$pprof" -raw -symbolize=none unnamed >without 2>/dev/null
+  expect_match with '/program .*\[FN\]'
+  expect_match without '/program'
+  expect_no_match without '\[FN\]'
 }
 
 run_tests
