@@ -34,4 +34,12 @@ test_it_may_be_linked_by_another_linker() {
   check_build -buildmode=pie -ldflags='-s -w -linkmode=external -extldflags=-fuse-ld=lld'
 }
 
+test_a_hidden_caller_is_put_back() {
+  require_programs go
+  GOCACHE=$FILE_FOLDER/go-cache go build -ldflags='-s -w' -o program "$PROGRAMS/hidden_caller.go"
+  ./program
+  px --json -top cpu.prof
+  expect_equal "$(figures '^main')" 'main.first=0/5 main.leaf=5/5 main.main=0/5'
+}
+
 run_tests

@@ -332,4 +332,12 @@ test_a_real_compressed_recording_with_stack_copies_is_unwound() {
   expect_json '.stacks.complete > 0.9 * .total' true
 }
 
+test_perf_script_shows_where_a_copy_ran_out() {
+  printf '%s\n' 'app 7 1.000000: 1000 cpu-clock:' $'\t1150 leaf+0x1 (/srv/app)' \
+    $'\t1190 deep+0x9 (/srv/app)' $'\tffffffffffffffff [unknown] ([unknown])' '' >profile.txt
+  px --json -c coverage profile.txt
+  expect_json '.stacks | [.truncated, .broken]' '[1000,0]'
+  expect_match out 'dwarf,65528'
+}
+
 run_tests

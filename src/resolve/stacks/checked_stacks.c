@@ -73,10 +73,23 @@ static size_t depth_before_garbage(struct checker *checker, struct id_list stack
     return stack.count;
 }
 
+/* Where perf's own unwinder ran off the copy of a stack, `perf script` prints the address -1. */
+static bool ran_off_copy(const struct checker *checker, struct id_list stack, size_t first_unmapped)
+{
+    const struct facts *facts = &checker->input->facts;
+    return facts->producer == PRODUCER_PERF && facts->stacks != STACKS_FRAME_POINTERS &&
+           first_unmapped == stack.count - 1 &&
+           locations_get(checker->locations, stack.items[first_unmapped])->offset == UINT64_MAX;
+}
+
 /* Judges a stack with an unmapped caller, and cuts off what is garbage. */
 static enum stack_fault cut_garbage(struct checker *checker, struct id_list *stack,
                                     size_t first_unmapped)
 {
+    if (ran_off_copy(checker, *stack, first_unmapped)) {
+        stack->count--;
+        return root_fault(checker, *stack) == FAULT_NONE ? FAULT_NONE : FAULT_COPY_TOO_SHORT;
+    }
     stack->count = depth_before_garbage(checker, *stack, first_unmapped);
     if (stack->count == first_unmapped)
         return is_end_of_frame_chain(checker, *stack) ? FAULT_NONE : FAULT_GARBAGE;

@@ -200,11 +200,26 @@ void go_table_read(const struct elf_file *file, struct go_table *table)
         find_inline_trees(&module, table);
 }
 
+/* The padding that follows a function would make it seem to run on into the next. The table of its
+ * frame sizes ends where its instructions do. */
+static uint64_t end_before_padding(const struct go_table *table, const struct go_function *function)
+{
+    struct byte_reader pairs = reader_at(table, table->pc_tables, function->frame_sizes);
+    uint64_t end = function->start;
+    while (function->frame_sizes && end < function->end && bytes_remain(&pairs) &&
+           (read_varint(&pairs) || end == function->start))
+        end += read_varint(&pairs) * table->instruction_size;
+    return end > function->start ? MIN(end, function->end) : function->end;
+}
+
 struct symbol go_table_symbol(const struct go_table *table, size_t function)
 {
     struct go_function found = function_numbered(table, function);
     return (struct symbol){
-        .start = found.start, .end = found.end, .name = string_at(table->names, found.name)};
+        .start = found.start,
+        .end = end_before_padding(table, &found),
+        .name = string_at(table->names, found.name),
+    };
 }
 
 /* The frame of the innermost function at the address, but for its name. */
