@@ -95,6 +95,7 @@ static struct error *inflate_in_steps(struct slice bytes, size_t stored_size, st
         buffer_resize(out, out->size + STREAM_STEP_BYTES - stream.avail_out);
         bytes = slice_between((const char *)stream.next_in, slice_end(bytes));
     }
+    check_allocation(status == Z_MEM_ERROR ? NULL : &stream);
     if (status == Z_DATA_ERROR)
         return error_create(ERROR_INPUT, "at byte %zu: damaged gzip data: %s", size - bytes.size,
                             stream.msg);

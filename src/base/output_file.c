@@ -65,7 +65,9 @@ struct error *output_file_open(struct output_file *file, const char *path, bool 
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (appends || (exists && !S_ISREG(old.st_mode)) || names_a_descriptor(path))
+    bool is_dangling_link = !exists && lstat(path, &old) == 0;
+    if (appends || is_dangling_link || (exists && !S_ISREG(old.st_mode)) ||
+        names_a_descriptor(path))
         return open_in_place(file, path);
     return open_draft(file, path, exists ? &old : NULL);
 }

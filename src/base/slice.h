@@ -120,6 +120,12 @@ static inline bool string_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* The ending of a counted noun in a message. */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 /* These two take a list that ends with NULL. */
 bool slice_is_any_of(struct slice text, const char *const *words);
 bool slice_starts_with_any(struct slice text, const char *const *prefixes);

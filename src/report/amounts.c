@@ -83,8 +83,3 @@ struct amount_text percent_text(const struct amounts *amounts, int64_t value)
 {
     return share_text(amount_share(amounts, value));
 }
-
-const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}

@@ -37,6 +37,3 @@ double amount_share(const struct amounts *amounts, int64_t value);
 /* These two give a percentage without a sign. */
 struct amount_text percent_text(const struct amounts *amounts, int64_t value);
 struct amount_text share_text(double share);
-
-/* "s", unless the count is one. */
-const char *plural(uint64_t count);

@@ -11,31 +11,32 @@ void chain_reader_use_cache(struct chain_reader *reader)
         cache_entry_read(reader->cache_path, &reader->known);
 }
 
-/* Fails when it is interrupted. */
-static bool open_debug_info(struct chain_reader *reader)
+/* Ctrl-C stops inflation half way, which looks like missing DWARF. The next command must start
+ * anew. The cache is left out of that, as the list of the files behind its chains is lost too. */
+static void forget_debug_info(struct chain_reader *reader)
 {
-    if (!reader->info) {
-        reader->info = debug_info_create(&reader->sources);
-        /* It may have stopped half way, and the next command must get all of it. */
-        if (interrupt_pending()) {
-            debug_info_destroy(reader->info);
-            reader->info = NULL;
-        }
-    }
-    return reader->info != NULL;
+    debug_info_destroy(reader->info);
+    reader->info = NULL;
+    free(reader->cache_path);
+    reader->cache_path = NULL;
 }
 
+/* Returns false if it is interrupted. */
 static bool read_frames(struct chain_reader *reader, uint64_t address, enum source_detail detail,
                         source_frame_vector *frames)
 {
     frames->count = 0;
-    if (!reader->sources.dwarf_file)
+    if (!reader->sources.dwarf_file) {
         go_table_frames(reader->go_table, address, frames);
-    else if (open_debug_info(reader))
+        return true;
+    }
+    if (!reader->info)
+        reader->info = debug_info_create(&reader->sources);
+    if (!interrupt_pending())
         inline_chain_read(reader->info, address, detail, frames);
-    else
-        return false;
-    return true;
+    if (interrupt_pending())
+        forget_debug_info(reader);
+    return reader->info != NULL;
 }
 
 /* Chains from incomplete DWARF are not kept, so that the missing part is looked for next time. */

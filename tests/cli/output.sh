@@ -65,6 +65,13 @@ test_output_is_appended_and_piped() {
   px_exits 1 -c 'top | exit 3' stacks
 }
 
+test_a_link_to_a_new_file_stays_a_link() {
+  echo 'main;work 1' >stacks
+  ln -s report link
+  px -c 'top > link' stacks
+  expect_match report work
+}
+
 test_an_input_is_never_written_to() {
   echo 'main;work 1' >stacks
   ln -s stacks link

@@ -120,16 +120,16 @@ static void check_losses(struct coverage *coverage, const struct facts *all)
         note_shortfall(coverage, lost, coverage->view->measure.count, unrecorded);
     lost->evidence = arena_format(&coverage->text,
                                   "The profiler's buffer overflowed, and it lost %" PRId64
-                                  " samples. Their weight is an estimate.",
-                                  lost->samples);
+                                  " sample%s. The lost weight is an estimate.",
+                                  lost->samples, plural((uint64_t)lost->samples));
     lost->advice = unrecorded ? "Give perf a larger buffer, `perf record -m 1024`, or a lower -F."
                               : "Lower the sampling rate, or use `perf record -g`.";
     if (all->trace_errors && !lost->is_found) {
         lost->is_found = true;
         lost->evidence = arena_format(&coverage->text,
                                       "The instruction trace has %" PRIu64
-                                      " gaps. How many samples they hide is not known.",
-                                      all->trace_errors);
+                                      " gap%s. How many samples are missing is not known.",
+                                      all->trace_errors, plural(all->trace_errors));
         lost->advice = "Give perf a larger buffer for the trace, `perf record -m ,64M`, or trace "
                        "less code with --filter.";
     }
@@ -139,8 +139,8 @@ static void check_losses(struct coverage *coverage, const struct facts *all)
     if (all->throttled_time > 0 && coverage->knows_time)
         note_shortfall(coverage, throttled, coverage->sampled_time, all->throttled_time);
     throttled->evidence = arena_format(
-        &coverage->text, "The kernel suspended sampling %" PRIu64 " times, as it came too fast.",
-        all->throttlings);
+        &coverage->text, "The kernel suspended sampling %" PRIu64 " time%s, as it came too fast.",
+        all->throttlings, plural(all->throttlings));
     throttled->advice = "Lower perf's -F, or raise the sysctl kernel.perf_event_max_sample_rate.";
 }
 

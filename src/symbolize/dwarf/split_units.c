@@ -113,7 +113,7 @@ static void find_packages(struct split_units *units, const struct debug_sources 
         struct elf_file *file = elf_file_open(*path);
         bool is_wanted = file && elf_section_named(file, ".debug_cu_index");
         vector_foreach (known, &units->files)
-            is_wanted = is_wanted && (*known)->status.st_ino != file->status.st_ino;
+            is_wanted = is_wanted && !path_names_file(*path, &(*known)->status);
         if (!is_wanted) {
             elf_file_close(file);
             continue;
