@@ -26,8 +26,8 @@ struct location {
     uint64_t offset; /* ready to look up: a return address is already moved back */
     uint32_t module;
     uint32_t given_frames; /* the inline chain that the profile gives, innermost first, or 0 */
-    uint64_t flags;
-    uint64_t stored_class; /* an enum leaf_class: why it had no name when it was exported */
+    uint32_t flags;
+    uint32_t stored_class; /* an enum leaf_class: why it had no name when it was exported */
 };
 
 enum given_function_flags {

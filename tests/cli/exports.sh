@@ -12,7 +12,7 @@ readonly EXTENSION=2000 TIMES=2001
 
 # Prints the reports that an export must not change. Only a damaged file's finding names the file.
 reports_of() {
-  px --json -c 'coverage; top; tags; lines; top' "$@"
+  px --json -c 'coverage; top; cycles; tags; lines; top' "$@"
   expect_match out '"rows"'
   jq -S 'del(.findings[]? | select(.kind == "damaged_file").evidence)' out
 }
@@ -106,6 +106,28 @@ test_merged_exports_have_the_verdict_of_their_merged_originals() {
   expect_equal "$(verdict_of first second)" "$whole"
   expect_equal "$(verdict_of fleet)" "$whole"
   expect_equal "$(verdict_of first sound fast-timer)" "$whole"
+}
+
+test_two_builds_under_other_names_still_share_their_functions() {
+  printf '%s\n' 'app 1 1.0: 1 cycles:' $'\t10 work (/absent/app-1)' '' >one
+  printf '%s\n' 'app 1 1.0: 2 cycles:' $'\t10 work (/absent/app-2)' '' >two
+  px -proto -output saved one two
+  top_of saved
+  expect_rows work=3/3
+}
+
+test_functions_of_one_name_and_line_stay_apart() {
+  local frame='"callFrame":{"functionName":"f","url":"a.js","lineNumber":0,"columnNumber"'
+  echo '{"nodes":[{"id":1,"callFrame":{"functionName":"(root)"},"children":[2,3]},' \
+    "{\"id\":2,$frame:5}},{\"id\":3,$frame:9}}]," \
+    '"samples":[2,3,3],"timeDeltas":[1,1,1],"startTime":0,"endTime":4}' >minified
+  printf '%s\n' 'main;f.lto_priv.0 1' 'main;f.lto_priv.1 2' 'main;f.lto_priv.1;f.lto_priv.1.cold 4' >pieces
+  local file
+  for file in minified pieces; do
+    expect_faithful_export saved $file
+    top_of saved
+    expect_json '[.rows[] | select(.name | startswith("f "))] | length' 2
+  done
 }
 
 test_a_filtered_export_keeps_its_share_of_the_losses() {

@@ -41,6 +41,8 @@ static struct given_frame copy_frame(const struct copier *copier, uint32_t index
             is_whole ? copy_text(copier, frames_string(frames, function->mangled)) : 0;
         given.file = copy_text(copier, frames_string(frames, function->file));
         given.start_line = function->line;
+        given.start_column = function->column;
+        given.variant = is_whole ? copy_text(copier, frames_string(frames, function->variant)) : 0;
         if (copier->spans_modules.items[view->naming.group_of[frame->function]])
             given.flags |= GIVEN_SPANS_MODULES;
     } else {

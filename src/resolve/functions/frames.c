@@ -54,7 +54,9 @@ static struct mention mention_of_given(const struct recording *recording, uint32
         .file = file.data,
         .line = given->start_line,
         .column = given->start_column,
+        .variant = given->variant ? recording_string(recording, given->variant) : NULL,
         .flags = (given->flags & GIVEN_IS_LOCAL ? MENTION_LOCAL : 0) |
+                 (given->flags & GIVEN_SPANS_MODULES ? MENTION_ANY_MODULE : 0) |
                  (is_go ? MENTION_NEVER_COLD | MENTION_ANY_MODULE : 0),
     };
 }
@@ -72,6 +74,8 @@ static void add_given_frames(struct frames *frames, uint32_t location)
             .is_inlined = i + 1 < given.count,
         };
         add_frame(frames, mention_of_given(recording, given.items[i].function), frame);
+        if (recording->given_functions.items[given.items[i].function].flags & GIVEN_HAS_RANKS)
+            vector_last(&frames->all).rank = (uint8_t)(PIECE_WHOLE + given.items[i].rank);
     }
 }
 

@@ -34,13 +34,14 @@ static struct definition_key key_of(struct functions *functions, const struct me
     bool is_declared = mention->flags & MENTION_DECLARED;
     /* LTO also numbers the copies of one static function from a header. */
     bool variant_counts = name->is_rust_hash || !is_declared;
+    const char *variant = mention->variant ? mention->variant : name->variant;
     return (struct definition_key){
         .full_name = function->names[NAME_FULL],
         .module_name = mention->flags & MENTION_ANY_MODULE ? 0 : function->module_name,
         .file = is_local && !name->is_rust_hash ? function->file : 0,
         .line = is_local && !name->is_rust_hash ? function->line : 0,
         .column = is_local ? mention->column : 0,
-        .variant = variant_counts ? intern(functions, slice_of(name->variant)) : 0,
+        .variant = variant_counts ? intern(functions, slice_of(variant)) : 0,
         .may_be_global = is_local && !is_declared && name->rank == PIECE_FRAGMENT,
     };
 }
@@ -62,6 +63,8 @@ static struct identified identify(struct functions *functions, const struct ment
     uint32_t id = key_pool_intern(&functions->definition_keys, &key);
     if (id == functions->definitions.count) {
         function.mangled = intern(functions, name.mangled);
+        function.column = key.column;
+        function.variant = key.variant;
         derive_names(functions, &function);
         vector_push(&functions->definitions, function);
     } else if (!functions->definitions.items[id].file) {

@@ -16,12 +16,14 @@ struct function {
     uint32_t unnumbered_qualifier; /* the same without line, column and hash, which builds change */
     uint32_t file;                 /* where it is declared, if known */
     uint32_t line;
+    uint32_t column;
+    uint32_t variant;
     uint32_t module_name;
     bool is_rust_instance; /* a hash sets it apart, as template arguments would */
     bool is_catch_all;     /* all of a module's code that has no symbol */
 };
 
-/* One mention of a function. The strings are never NULL, and keep their address and text for as
+/* One mention of a function. The strings keep their address and text for as
  * long as mentions are being added. */
 struct mention {
     const char *symbol;
@@ -30,6 +32,7 @@ struct mention {
     uint32_t line;
     uint32_t column;
     uint64_t flags;
+    const char *variant; /* as an export states it; NULL if only the symbol can tell */
 };
 
 enum mention_flags {

@@ -49,7 +49,7 @@ static uint32_t as_interrupted(struct checker *checker, uint32_t id)
     if (!(location.flags & LOCATION_RETURN))
         return id;
     location.offset++;
-    location.flags &= ~(uint64_t)LOCATION_RETURN;
+    location.flags &= ~(uint32_t)LOCATION_RETURN;
     return locations_intern(checker->locations, location);
 }
 
