@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "formats/format.h"
-#include "formats/load.h"
 #include "shell/dispatch.h"
 #include "symbolize/cache/chain_table.h"
 #include "symbolize/names/demangle.h"
@@ -41,7 +40,7 @@ void scratch_file_deinit(struct scratch_file *file)
 
 void fuzz_reports(struct session *session, const char *statements)
 {
-    vector_push(&session->in_use, 0);
+    vector_extend(&session->in_use, 1);
     session->options.cache = false;
     struct slice rest = slice_of(statements);
     for (struct slice statement; slice_take_field(&rest, ';', &statement);) {
@@ -55,9 +54,11 @@ static void fuzz_profile(struct slice bytes)
     CLEANUP(session_deinit) struct session session;
     session_init(&session);
     session.options.symbolize = SYMBOLIZE_NONE;
-    error_destroy(load_bytes(session.recording, "input", bytes));
-    if (session.recording->inputs.count)
-        fuzz_reports(&session, reports[bytes.size % ARRAY_LENGTH(reports)]);
+    if (!load_or_change_nothing(session.recording, bytes))
+        return;
+    vector_push(&session.in_use, 0);
+    check_properties(&session);
+    fuzz_reports(&session, reports[bytes.size % ARRAY_LENGTH(reports)]);
 }
 
 static void fuzz_encodings(struct slice bytes)

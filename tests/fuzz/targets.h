@@ -13,6 +13,12 @@ void fuzz_unwinder(struct slice bytes);
 /* Puts the first input in use, and runs statements on it, whether or not they fail. */
 void fuzz_reports(struct session *session, const char *statements);
 
+/* Gives whether a profile was loaded. Aborts if a load that failed has changed the recording. */
+bool load_or_change_nothing(struct recording *recording, struct slice bytes);
+
+/* Aborts unless the properties that hold of every profile hold of the one in use. */
+void check_properties(struct session *session);
+
 /* A file in memory that holds the bytes. */
 struct scratch_file {
     int descriptor;
