@@ -47,6 +47,7 @@ struct facts {
     bool depth_limit_is_inferred; /* the original did not state it */
     bool has_estimated_stacks;    /* some were estimated from arcs, which are not in the file */
     bool is_filtered_by_estimate; /* filters chose among such stacks, so flat is an estimate too */
+    bool may_lack_calls;          /* they were counted by -pg, in a program that can have threads */
 
     int64_t timer_period; /* nanoseconds, if the timer fires only on the kernel's tick */
     uint64_t lost_samples;

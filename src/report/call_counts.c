@@ -1,14 +1,6 @@
 #include "report/call_counts.h"
 
-/* glibc's mcount has one table for all threads, and drops each call that finds the table in use. */
-static bool may_lack_calls(const struct view *view, const struct input *input)
-{
-    if (input->facts.producer != PRODUCER_GPROF)
-        return false;
-    const struct binary *program =
-        resolution_name_source(view->resolution, input->main_module).binary;
-    return program && binary_can_start_threads(program);
-}
+#include "analysis/missed_calls.h"
 
 void report_note_uncounted_calls(struct report *report)
 {

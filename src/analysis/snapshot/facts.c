@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/coverage/findings.h"
+#include "analysis/missed_calls.h"
 #include "analysis/snapshot/copier.h"
 #include "base/memory.h"
 #include "base/rounding.h"
@@ -95,6 +96,7 @@ void copy_facts(struct copier *copier, bool keeps_arcs)
         add_amounts(&all, &input->facts);
         keep_what_agrees(&all, &input->facts);
         all.samples_main_only |= input->facts.samples_main_only && may_use_libraries(view, input);
+        all.may_lack_calls |= may_lack_calls(view, input);
         if (input->facts.damage && !all.damage)
             all.damage = copy_damage(copier, input);
     }

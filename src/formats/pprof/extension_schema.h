@@ -44,8 +44,9 @@ enum {
     FACT(12, STRING, damage)                                                                       \
     FACT(13, STRING, architecture)                                                                 \
     FACT(14, STRING, kernel_release)                                                               \
-    FACT(15, STRING, command_line)
-enum { FACT_FIELDS = 16 };
+    FACT(15, STRING, command_line)                                                                 \
+    FACT(16, FLAG, may_lack_calls)
+enum { FACT_FIELDS = 17 };
 
 enum {
     COLUMN_UNIT = 1,

@@ -69,9 +69,7 @@
     case number:                                                                                   \
         return member;
 
-#define CASE_WITHOUT_NUMBER(member)                                                                \
-    case member:                                                                                   \
-        break;
+#define CASE_WITHOUT_NUMBER(member) case member:
 #define NO_CASE(member)
 
 /* The first switch has no default, so the compiler notices a member that has no number. */
@@ -80,6 +78,7 @@
     {                                                                                              \
         switch (member) {                                                                          \
             LIST(CASE_OF_MEMBER, CASE_WITHOUT_NUMBER)                                              \
+            break;                                                                                 \
         }                                                                                          \
         return 0;                                                                                  \
     }                                                                                              \
