@@ -1,6 +1,7 @@
 #include "formats/sample_counts.h"
 
 #include "base/divisors.h"
+#include "profile/units.h"
 
 enum {
     SHORTEST_TIMER_PERIOD = 50000, /* nanoseconds */
@@ -32,6 +33,14 @@ struct error *count_samples_by_period(struct column *column, int64_t period)
     return NULL;
 }
 
+/* Those of perf at 1000 Hz, of the kernel's usual tick, and of Go, gperftools and gprof. */
+static bool is_usual_period(int64_t nanoseconds)
+{
+    const int64_t millisecond = NANOSECONDS_PER_MILLISECOND;
+    return nanoseconds == millisecond || nanoseconds == 4 * millisecond ||
+           nanoseconds == 10 * millisecond;
+}
+
 struct error *infer_sample_counts(struct column *column)
 {
     int64_t factor = common_factor(column);
@@ -39,7 +48,7 @@ struct error *infer_sample_counts(struct column *column)
     vector_foreach (value, &column->values)
         smallest = *value ? MIN(smallest, *value) : smallest;
     if (factor >= SHORTEST_TIMER_PERIOD && factor < LONGEST_TIMER_PERIOD &&
-        column->total / factor >= FEWEST_TIMER_SAMPLES)
+        (is_usual_period(factor) || column->total / factor >= FEWEST_TIMER_SAMPLES))
         return count_samples_by_period(column, factor);
     bool are_counts = smallest < SMALLEST_WEIGHT && factor < SMALLEST_PERIOD;
     return are_counts ? count_samples_by_period(column, 1) : NULL;

@@ -241,4 +241,19 @@ test_other_exports_do_not_make_samples_look_exact() {
   done
 }
 
+test_noise_is_judged_from_a_short_run_and_from_samples_that_differ_in_weight() {
+  local count
+  for count in 10 13 81; do
+    printf '%s\n' "main;f ${count}0000000" 'main;g 70000000' >"folded$count"
+    seq -f 'app 1 1.%03g: 5003 cycles: 10 f (/absent/app)' $count >script
+    echo 'app 1 2.0: 4001 cycles: 20 g (/absent/app)' >>script
+    px -callgrind -output "callgrind$count" script
+  done
+  local format
+  for format in folded callgrind; do
+    px -c 'diff max_regression=2' -diff_base ${format}10 ${format}13
+    px_exits 1 -c 'diff max_regression=2' -diff_base ${format}10 ${format}81
+  done
+}
+
 run_tests

@@ -73,6 +73,10 @@ END
   expect_match out '^Calls are not exact'
   px --json -top program gmon.out
   expect_match err 'call counts may be far too low'
+  px -proto -output saved program gmon.out
+  rm program
+  px -top saved
+  expect_match out '^Calls are not exact'
 }
 
 run_tests

@@ -103,6 +103,7 @@ static void read_sample_period(struct callgrind_headers *headers, struct slice t
     uint64_t period;
     headers->states_period = true;
     headers->has_exact_costs = slice_equals(text, "none");
+    headers->period_is_mean = slice_take_prefix(&text, "about ");
     if (slice_to_decimal(text, &period) && period <= INT64_MAX)
         headers->sample_period = (int64_t)period;
 }

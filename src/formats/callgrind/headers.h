@@ -30,6 +30,7 @@ struct callgrind_headers {
     bool ends_with_totals;  /* its creator ends each part with a line of totals */
     bool calls_are_samples; /* it was converted from a sampled profile, and counts no calls */
     int64_t sample_period;  /* 0 if unknown */
+    bool period_is_mean;    /* samples differ in weight, so it tells the noise and no counts */
 
     /* What only pexplore's own exports state. */
     bool is_own_export;

@@ -292,7 +292,9 @@ static struct error *describe_input(const struct parser *parser)
     input->counts_calls = has_arcs && !is_sampled;
     vector_foreach (column, &input->columns) {
         column->is_exact = headers->states_period ? headers->has_exact_costs : !is_sampled;
-        if (!column->is_exact)
+        if (headers->period_is_mean)
+            column->period = headers->sample_period;
+        else if (!column->is_exact)
             TRY(count_samples_by_period(column, headers->sample_period));
     }
     return NULL;
