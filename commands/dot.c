@@ -39,7 +39,8 @@ static struct error *open_in_browser(struct slice svg)
     return subprocess_run(&(struct subprocess){arguments, has_browser ? NULL : "xdg-utils"});
 }
 
-/* The picture does not go to the command's output, so the report is not left to the shell. */
+/* Renders the report itself, and leaves request->report unset, because the SVG goes to a
+ * temporary file and not to the command's output. */
 static struct error *run_web(struct request *request)
 {
     AUTO_REPORT struct report *report = NULL;

@@ -6,7 +6,8 @@
 
 enum { INDENT = 2, GROUP_COLUMN = 10 };
 
-/* Only reports get their summary, and other commands just their name, so that it fits a screen. */
+/* Lists all commands and options. Only the reports get a summary, so that the list fits a
+ * screen. */
 static void write_overview(struct output *output)
 {
     AUTO_TABLE struct table table = {.layout = "lLLL"};

@@ -13,7 +13,7 @@ const struct command source_command = {
     .usage = "FILE",
     .summary = "run the commands in a file",
     .details = "Stops at the first command that fails. ~/.config/pexplore/init is run in this way "
-               "before a prompt, and never in batch use.",
+               "when an interactive session starts, but never in batch use.",
     .examples = {"source checks.txt"},
     .group = COMMANDS_SESSION,
     .arguments = TAKES_FILES,

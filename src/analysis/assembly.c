@@ -19,7 +19,8 @@ static uint32_t intern_range(struct assembly *assembly, struct binary *binary,
     return id;
 }
 
-/* If the profile has its own names, nothing has looked for the binary yet. */
+/* Finds the location's address and the range of its symbol, which is added if it is new. If the
+ * profile names its own frames, nothing has looked for the binary yet, so this does. */
 static struct code_address locate(struct assembly *assembly, struct resolution *resolution,
                                   uint32_t location)
 {
@@ -35,7 +36,7 @@ static struct code_address locate(struct assembly *assembly, struct resolution *
                                  found.address};
 }
 
-/* Adds f.cold and the like, even where no sample fell. */
+/* Adds the ranges of the function's cold pieces, f.cold and f.cold.N, even where no sample fell. */
 static void add_fragments(struct assembly *assembly, const struct graph *graph,
                           struct function_range function_range)
 {
@@ -80,7 +81,8 @@ static struct error *find_ranges(struct assembly *assembly, const struct graph *
         if (where.range)
             key_pool_intern(&assembly->function_ranges,
                             (&(struct function_range){node, where.range - 1, is_inlined}));
-        /* Of a caller that repair put back, only the function is known and not the call site. */
+        /* For a caller that stack repair restored, only the function is known and not the call
+         * site, so no instruction gets its cost. */
         if (!(resolution_location(view->resolution, frame->location)->flags & LOCATION_RESTORED))
             addresses[frame->location] = where;
     }
@@ -186,7 +188,8 @@ bool assembly_range_has(const struct assembly *assembly, const struct graph *gra
         const char *name = chain.frames[i].name;
         if (string_starts_with(name, mangled) && strchr(".", name[strlen(mangled)]))
             return true;
-        /* Constructors have several symbols, and a merged function has many. */
+        /* Compare demangled names too: a constructor has several mangled ones, and so has a node
+         * that merges functions. */
         for (enum name_form form = shortest; name[0] == '_' && form <= NAME_FULL; form++) {
             AUTO_FREE char *spelling = name_in_form(name, form);
             if (strings_equal(spelling, group->full_name))

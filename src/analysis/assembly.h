@@ -31,8 +31,8 @@ struct assembly {
     VECTOR(struct code_range) ranges;
     KEY_POOL(struct function_range) function_ranges;
 
-    /* These three are parallel arrays. An instruction's flat is that of all frames at its address.
-     */
+    /* These three are parallel arrays. An instruction's flat includes the samples of any function
+     * that was inlined at its address. */
     instruction_vector instructions;
     struct inline_chain *sources;
     struct cost *costs;

@@ -99,7 +99,7 @@ static struct comparison_row compare_sides(const struct view *view, const struct
     struct cost scaled = sums->of_nodes[VARIANCE][node];
     struct cost uncounted = sums->of_nodes[UNCOUNTED_SAMPLES][node];
     double cum_variance = true_variance(sums, scaled.cum, uncounted.cum);
-    /* Nothing says how far off an estimated cum is. */
+    /* The error of a cum that is estimated from arcs is unknown. */
     if (view_cum_source(view) != CUM_OF_STACKS &&
         (before.cum != before.flat || after.cum != after.flat))
         cum_variance = (double)NAN;

@@ -17,7 +17,8 @@ static int compare_lines(const void *first, const void *second)
     return a->file != b->file ? COMPARE(a->file, b->file) : COMPARE(a->line, b->line);
 }
 
-/* Lines are looked up late, and only innermost frames still lack theirs. */
+/* Looks up the lines that the listed nodes still lack. Only the innermost frame of a location can
+ * lack its line: the outer ones got theirs with the inline chain. */
 static struct error *resolve_lines(const struct view *view, const bool *is_listed)
 {
     struct frames *frames = view->frames;

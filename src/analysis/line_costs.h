@@ -5,7 +5,7 @@
 
 struct line_cost {
     uint32_t node;     /* of the function */
-    uint32_t file;     /* a string of the frames; 0 if unknown */
+    uint32_t file;     /* an id for frames_string; 0 if unknown */
     uint32_t line;     /* 0 if unknown */
     uint32_t location; /* any location on this line */
     int64_t flat;

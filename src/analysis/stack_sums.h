@@ -4,7 +4,7 @@
 #include "analysis/view/view.h"
 
 struct stack_sum {
-    uint32_t stack;  /* an id of `stacks` */
+    uint32_t stack;  /* an id in stack_sums.stacks */
     uint32_t labels; /* a label set of the recording; 0 unless labels tell stacks apart */
     int64_t value;
     int64_t base_value; /* the part of `value` that is the base's, and so not positive */

@@ -1,5 +1,6 @@
-/* All that differs between processor architectures. Each is one row of a table, and no other code
- * asks which one it has. A member that is zero or NULL marks what is not supported there. */
+/* All that differs between processor architectures. Each architecture is one row of a table, and
+ * other code uses the row's members and never tests for a particular architecture. A member that is
+ * zero or NULL marks what is not supported there. */
 #pragma once
 
 #include "base/slice.h"
@@ -34,7 +35,8 @@ struct call_encoding {
     size_t shortest_indirect;
     size_t longest_indirect;
     size_t (*measure_indirect)(struct slice code); /* 0 if it is no indirect call */
-    size_t longest_prefix;                         /* in bytes, which the decoders do not take */
+    /* The most prefix bytes that a call can have. The two decoders expect none. */
+    size_t longest_prefix;
 
     struct jump (*decode_jump)(struct slice code, uint64_t address);
 
@@ -56,23 +58,26 @@ struct calling_convention {
     unsigned frame_pointer;
     unsigned return_address; /* its column in call frame information */
 
-    /* A call leaves the return address in a register, and the callee saves it wherever it likes.
-     * Otherwise the call pushes it, and it marks the top of the frame. */
+    /* If true, a call leaves the return address in a register, and the callee saves it wherever it
+     * likes. If false, the call pushes the return address, which then marks the top of the
+     * frame. */
     bool has_link_register;
 
     /* With pointer authentication, a signature fills the bits of a return address that the kernel
      * does not use. These are the widths that an address can have, widest first, and then 0. */
     const uint8_t *address_widths;
 
-    /* Where the signal trampoline has no call frame information: how far above its stack pointer
-     * the kernel saved the registers, in order from 0 to the instruction pointer. */
+    /* For a signal trampoline without call frame information: how far above its stack pointer the
+     * kernel saved the registers. They are in DWARF order, from 0 to the instruction pointer. */
     size_t signal_context_offset;
 
-    /* The registers of a stack copy. Copies can be unwound only where there are some, which must
-     * be a 64-bit, little-endian architecture. */
+    /* The registers that a stack copy holds. Only an architecture that lists some can have its
+     * copies unwound, and it must be 64-bit and little-endian. */
     const struct register_number *copied_registers;
     size_t copied_register_count;
-    uint64_t usual_register_mask; /* what perf asks for, which identifies it in old piped files */
+    /* The mask of registers that perf records here. It identifies the architecture of old piped
+     * files, which do not name theirs. */
+    uint64_t usual_register_mask;
 };
 
 struct architecture {

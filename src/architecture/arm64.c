@@ -5,7 +5,7 @@
 
 enum { INSTRUCTION_BYTES = 4, PAGE_BITS = 12, MOST_TRAILING_PLT_INSTRUCTIONS = 3 };
 
-/* An instruction is the given one if it equals it under the mask. */
+/* Instruction patterns. A word matches if (word & MASK) equals the pattern. */
 static const uint32_t BL = 0x94000000;
 static const uint32_t BL_MASK = 0xfc000000;
 static const uint32_t BLR = 0xd63f0000; /* and its forms that authenticate the pointer */

@@ -37,7 +37,7 @@ static void sort_by_digit(address_ranges *ranges, unsigned shift)
     ranges->capacity = ranges->count;
 }
 
-/* Every run sorts the symbols of whole libraries, which a radix sort does several times as fast. */
+/* Uses a radix sort, which is several times as fast as qsort on the symbols of a whole library. */
 void address_ranges_sort(address_ranges *ranges)
 {
     if (is_sorted(ranges))

@@ -33,8 +33,8 @@ struct search {
     const link_vector *links;
     struct grouping outgoing;
     struct components *components;
-    uint32_t *order;   /* by node: when it was reached, from 1 */
-    uint32_t *lowest;  /* by node: the earliest order that it leads back to */
+    uint32_t *order;   /* by node: its number in the search; 0 if not reached */
+    uint32_t *lowest;  /* by node: the least `order` that it reaches (Tarjan's lowlink) */
     uint32_t *visited; /* by node: how many of its links were followed */
     uint32_t reached;
     id_vector path;       /* from the start of the search to the current node */

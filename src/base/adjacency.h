@@ -12,7 +12,7 @@ typedef VECTOR(struct link) link_vector;
 
 /* Items grouped by a small key, such as links by the node that they leave. */
 struct grouping {
-    uint32_t *first; /* by key, and one more */
+    uint32_t *first; /* by key: where its items start; a last entry marks the end */
     uint32_t *items; /* indexes of the items, ascending within a key */
 };
 
@@ -33,7 +33,8 @@ static inline struct id_list grouping_items(const struct grouping *grouping, uin
 }
 
 struct components {
-    uint32_t *of_node;       /* a link never leads to a component of a higher number */
+    /* The component of each node. A link never leads to a component with a higher number. */
+    uint32_t *of_node;
     struct grouping members; /* nodes by component */
     size_t count;
 };

@@ -6,8 +6,8 @@
 
 typedef bool item_precedes(const void *item, const void *key);
 
-/* How many items precede the key. Those that do must come first. It is inline so that the
- * predicate is too. */
+/* Counts the items that precede the key, which must all be at the start of the array. The function
+ * is inline so that the predicate is inlined too. */
 static inline size_t count_preceding(const void *items, size_t count, size_t item_size,
                                      item_precedes *precedes, const void *key)
 {

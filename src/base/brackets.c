@@ -50,7 +50,8 @@ static const char *plain_bracket_end(const char *opener)
     return NULL;
 }
 
-/* Template arguments may hold expressions, such as "(a)<(b)", and Rust's may hold "->". */
+/* The length of the operator at `at` if its < or > is not a bracket; otherwise 0. Template
+ * arguments may hold expressions, such as "(a)<(b)", and Rust's may hold "->". */
 static size_t comparison_length(const char *at)
 {
     if (at[0] == '-' && at[1] == '>')
@@ -63,7 +64,9 @@ static size_t comparison_length(const char *at)
 static const char *angle_bracket_end(const char *text, const char *opener)
 {
     size_t depth = 1;
-    size_t passed_over = 0; /* the caller may yet try each of these as an opener */
+    /* Counts each < that was skipped as a comparison. These count towards the nesting limit,
+     * because the caller may yet try each one as an opening bracket. */
+    size_t passed_over = 0;
     for (const char *at = opener + 1; at && *at && depth + passed_over <= LIMIT_BRACKET_NESTING;) {
         const char *after_operator = operator_end(text, at);
         size_t comparison = comparison_length(at);

@@ -10,6 +10,7 @@ bool is_identifier_byte(char byte);
  * one, such as `<<` or `()`. Otherwise NULL. */
 const char *operator_end(const char *text, const char *at);
 
-/* What follows the partner of the (, [, { or < at `opener`, within `text`; NULL if it has none.
- * It gives up past LIMIT_BRACKET_NESTING, so asking at every opener takes linear time. */
+/* The position just after the bracket that closes the (, [, { or < at `opener`, within `text`; NULL
+ * if none does. It gives up past LIMIT_BRACKET_NESTING, so calling it for every opening bracket of
+ * a name takes linear time. */
 const char *bracket_end(const char *text, const char *opener);

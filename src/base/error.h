@@ -27,7 +27,7 @@ MUST_CHECK NEVER_NULL PRINTF_LIKE(2) struct error *error_from_errno(enum error_k
 /* Puts "context: " before the message. Passes NULL through. */
 MUST_CHECK PRINTF_LIKE(2) struct error *error_context(struct error *error, const char *format, ...);
 
-/* Changes the kind of a failure; an interruption stays one. Passes NULL through. */
+/* Changes the error's kind, unless that is ERROR_INTERRUPTED. Passes NULL through. */
 MUST_CHECK struct error *error_as(enum error_kind kind, struct error *error);
 
 /* The first of two results that is an error. The other is destroyed. */

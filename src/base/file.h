@@ -26,7 +26,7 @@ MUST_CHECK struct error *contents_map(const char *path, struct contents *content
  * thread. */
 MUST_CHECK struct error *contents_read(int descriptor, struct contents *contents);
 
-/* Allocates the exact size, so that a sanitizer sees any read past its end. */
+/* Copies the bytes into a block of just their size, so that a sanitizer sees any overrun. */
 struct contents contents_copy(struct slice bytes);
 
 /* Guards what contents_read mapped against its file shrinking. contents_map does this by itself. */
@@ -35,7 +35,7 @@ void contents_watch(struct contents *contents, const char *name);
 /* Takes over the buffer's bytes, and leaves it empty. */
 struct contents contents_from_buffer(struct buffer *buffer);
 
-/* Lets the system take back whole pages of mapped contents. They return when they are read. */
+/* Lets the system reclaim whole pages of a mapped file. A later read loads them again. */
 void mapped_pages_release(struct slice pages);
 
 void contents_deinit(struct contents *contents);

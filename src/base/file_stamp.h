@@ -1,4 +1,4 @@
-/* What tells one state of a file from another. */
+/* A file's size and modification time, which show whether it has changed. */
 #pragma once
 
 #include <stdint.h>

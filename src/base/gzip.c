@@ -37,14 +37,16 @@ struct error *check_inflated_size(uint64_t inflated, uint64_t compressed, unsign
     return NULL;
 }
 
-/* The usual file: one whole member, whose trailer gives its size. libdeflate is three times as
- * fast as zlib, but it cannot stream, and gives nothing of a member that is cut short. */
+/* Inflates the usual kind of file with libdeflate: one whole member, whose trailer gives its size.
+ * Returns false for any other. libdeflate is three times as fast as zlib, but it cannot stream, and
+ * gives nothing of a member that is cut short. */
 static bool inflate_at_once(struct slice bytes, size_t stored_size, struct buffer *out)
 {
     struct byte_reader trailer =
         byte_reader_of(slice_skip(bytes, bytes.size - sizeof(uint32_t)), false);
     size_t size = read_u32(&trailer);
-    /* A file that is cut short has any number there, so lack of memory proves nothing yet. */
+    /* If the file is cut short, `size` is garbage. So a size that is implausible, or cannot be
+     * allocated, only means that zlib must take over. */
     char *room = size / TRUSTED_RATIO > stored_size ? NULL : allocate_if_possible(size + 1);
     if (!room)
         return false;

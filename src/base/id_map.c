@@ -1,6 +1,6 @@
 #include "base/id_map.h"
 
-/* These keep the array in proportion to what it holds. */
+/* A number goes into `dense` only if that stays in proportion to the count of values. */
 enum { SLOTS_FOR_FREE = 1 << 16, SLOTS_PER_VALUE = 8 };
 
 void id_map_set(struct id_map *map, uint64_t number, uint32_t value)

@@ -1,12 +1,12 @@
-/* From the numbers that a file gives things, which nearly always count up from 1, to 32-bit values.
- * A zeroed map is empty and ready. */
+/* Maps the ids that a file uses, which nearly always count up from 1, to 32-bit values. A zeroed
+ * map is empty and ready. */
 #pragma once
 
 #include "base/pool.h"
 
 struct id_map {
     id_vector dense;           /* by number; NO_ID where there is none */
-    KEY_POOL(uint64_t) sparse; /* the numbers that are too large for that */
+    KEY_POOL(uint64_t) sparse; /* the numbers that are too large for `dense` */
     id_vector sparse_values;
     size_t count;
 };

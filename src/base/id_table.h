@@ -49,7 +49,7 @@ static inline uint32_t id_table_find(const struct id_table *table, uint32_t hash
     return NO_ID;
 }
 
-/* These say that a key will soon be looked up. */
+/* These two prefetch the slot of a key that will soon be looked up. */
 static inline void id_table_prefetch_hash(const struct id_table *table, uint32_t hash)
 {
     if (table->capacity)

@@ -4,7 +4,8 @@
 #include <stdint.h>
 
 #define LIMIT_INFLATED_BYTES (UINT64_C(4) << 30)
-/* Beyond its floor, data may inflate only by its ratio. zstd is that of `perf record -z`. */
+/* Data may always inflate to FLOOR_BYTES, and beyond that to RATIO times its compressed size. The
+ * ZSTD limits are for the records of `perf record -z`. */
 #define LIMIT_GZIP_FLOOR_BYTES (256U << 20)
 #define LIMIT_GZIP_RATIO 200U
 #define LIMIT_ZSTD_FLOOR_BYTES (64U << 20)
@@ -14,7 +15,8 @@
 #define LIMIT_INLINE_DEPTH 1024U         /* the frames that a profile gives for one address */
 #define LIMIT_EXPANDED_FRAMES 200000000U /* in all the stacks that a call tree stands for */
 #define LIMIT_NAME_BYTES (1U << 20)
-#define LIMIT_MANGLED_BYTES (16U << 10) /* a symbol stays mangled past this, or the next */
+/* A symbol stays mangled if it is longer than this, or if demangling it takes too long. */
+#define LIMIT_MANGLED_BYTES (16U << 10)
 #define LIMIT_DEMANGLING_NANOSECONDS 100000000
 #define LIMIT_BRACKET_NESTING 256U /* deeper brackets count as not closed */
 #define LIMIT_SAMPLE_TYPES 1024U

@@ -36,8 +36,8 @@ static void *prefer_huge_pages(void *block, size_t bytes)
     return block;
 }
 
-/* Most data then lies in one heap, where freed memory is used again without new page faults, and
- * where all but the start, which is all that a small profile needs, is on huge pages. */
+/* Makes glibc keep most data in one heap, where freed memory is reused without new page faults. The
+ * heap is put on huge pages, except for its start, which is all that a small profile needs. */
 void memory_set_up(void)
 {
     enum { HEAP_STEP_BYTES = 256 << 20, LARGEST_HEAP_BLOCK = 8 << 20 };

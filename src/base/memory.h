@@ -18,10 +18,11 @@ NEVER_NULL char *string_copy(const char *text);
 NEVER_NULL PRINTF_LIKE(1) char *string_format(const char *format, ...);
 NEVER_NULL VPRINTF_LIKE(1) char *string_vformat(const char *format, va_list arguments);
 
-/* For a size that may be a lie: NULL if there is not that much. */
+/* Like malloc, gives NULL if memory is short. For a size that a damaged file may overstate. */
 void *allocate_if_possible(size_t bytes);
 
-/* For a library's result, where NULL can only mean that memory ran out. */
+/* Returns `block`, or exits if it is NULL. For a library's result, where NULL can only mean that
+ * memory ran out. */
 NEVER_NULL void *check_allocation(void *block);
 
 /* A zeroed object, or array of them, that the caller frees. */

@@ -11,7 +11,8 @@ static bool same_letter(char a, char b)
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* Edits between the two, where swapping neighbours is one edit and case is none. */
+/* The number of edits that turn `a` into `b`, ignoring case. Swapping two neighbours is one
+ * edit. */
 static size_t edit_distance(struct slice a, struct slice b)
 {
     size_t rows[3][LONGEST_COMPARED + 1] = {0};

@@ -13,7 +13,8 @@ struct nearest {
     size_t count;
 };
 
-/* Offers `word`, judged by `spelling`, which may be a part of it. */
+/* Keeps `word` as a suggestion if `spelling` is among the closest to what was typed. `spelling` is
+ * the word itself, or the part of it to compare. */
 void nearest_offer(struct nearest *nearest, const char *word, const char *spelling);
 
 /* "; did you mean a or b?", or "" if nothing came close. The caller frees it. */

@@ -54,7 +54,8 @@ static struct error *open_draft(struct output_file *file, const char *path, cons
     return NULL;
 }
 
-/* /dev/stdout may lead to a regular file, which the shell has open and we must not replace. */
+/* Such a path is written in place. /dev/stdout may lead to a regular file that the user's shell has
+ * open, and that file must not be replaced. */
 static bool names_a_descriptor(const char *path)
 {
     return string_starts_with(path, "/dev/std") || string_starts_with(path, "/dev/fd/") ||

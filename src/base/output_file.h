@@ -10,21 +10,23 @@
 struct output_file {
     int descriptor;
     char *path;
-    char *draft;    /* the file beside `path` that will replace it; NULL when writing in place */
-    off_t old_size; /* when writing in place: what to cut it back to, or -1 */
+    char *draft; /* the file beside `path` that will replace it; NULL when writing in place */
+    /* When writing in place: the size to truncate the file to if there is no commit; or -1. */
+    off_t old_size;
 };
 
-/* Replacing keeps the permissions of a file that was there, and follows a symbolic link.
- * A device or a pipe, which cannot be replaced, is written to directly. */
+/* Opens `path` to append to it or to replace it. Replacing keeps the permissions of the old file,
+ * and follows a symbolic link. A device or a pipe cannot be replaced, and is written to
+ * directly. */
 MUST_CHECK struct error *output_file_open(struct output_file *file, const char *path, bool appends);
 
-/* Makes what was written count. */
+/* Makes the output permanent, by renaming the draft to `path` if there is a draft. */
 MUST_CHECK struct error *output_file_commit(struct output_file *file);
 
 /* Undoes whatever was not committed. */
 void output_file_deinit(struct output_file *file);
 
-/* All three steps at once. */
+/* Opens, writes and commits in one call. */
 MUST_CHECK struct error *file_replace(const char *path, struct slice bytes);
 
 MUST_CHECK struct error *descriptor_write(int descriptor, struct slice bytes);

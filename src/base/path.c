@@ -57,7 +57,8 @@ struct error *path_create_directories(const char *directory)
 char *path_normalize(const char *path)
 {
     AUTO_BUFFER struct buffer tidy = {0};
-    size_t fixed = 0; /* the root, and any leading "..", stay */
+    /* The length of the start of `tidy` that no ".." can remove: the root, and any leading "..". */
+    size_t fixed = 0;
     struct slice rest = slice_of(path);
     for (struct slice part; slice_take_field(&rest, '/', &part);) {
         bool is_parent = slice_equals(part, "..");

@@ -13,7 +13,8 @@ const char *path_base_name(const char *path);
 /* The last `components` (at least 1) of the path, or all of it. */
 const char *path_suffix(const char *path, size_t components);
 
-/* Without ".", "name/.." and doubled slashes, by the text alone. A URL keeps its "://". */
+/* The path without ".", "name/.." and doubled slashes. Symbolic links are not resolved, and a URL
+ * keeps its "://". */
 char *path_normalize(const char *path);
 
 /* What precedes the last slash; "." if there is none. */

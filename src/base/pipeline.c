@@ -15,7 +15,7 @@ struct flow {
     struct error *error;
 };
 
-/* Both are called with the lock held, and let go of it while they work. */
+/* This and prepare_next are called with the lock held, and release it while they work. */
 
 static void consume_next(struct flow *flow)
 {
@@ -37,7 +37,8 @@ static void prepare_next(struct flow *flow)
     flow->is_prepared[index % PIPELINE_WINDOW] = true;
 }
 
-/* Job 0 consumes, and prepares only when it would otherwise wait, so it also does alone. */
+/* Only job 0 consumes; the other jobs prepare. Job 0 also prepares when it would otherwise wait, so
+ * the pipeline works with a single thread too. */
 static void work(void *context, size_t job)
 {
     struct flow *flow = context;
@@ -46,7 +47,8 @@ static void work(void *context, size_t job)
     while (!flow->error && (job == 0 ? flow->consumed : flow->started) < count) {
         if (job == 0 && flow->is_prepared[flow->consumed % PIPELINE_WINDOW]) {
             consume_next(flow);
-            /* Waking a thread costs as much as a small item, so let several fall due. */
+            /* Waking a thread costs as much as preparing a small item, so the others are woken only
+             * once half of the window is free. */
             if (flow->error || flow->started - flow->consumed <= PIPELINE_WINDOW / 2)
                 pthread_cond_broadcast(&flow->changed);
         } else if (flow->started < MIN(count, flow->consumed + PIPELINE_WINDOW)) {

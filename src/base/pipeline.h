@@ -7,7 +7,8 @@
 
 enum { PIPELINE_WINDOW = 8 };
 
-/* Items that are prepared and not yet consumed never share `index % PIPELINE_WINDOW`. */
+/* At most PIPELINE_WINDOW items are in progress at once, so the callbacks can keep each item's data
+ * in an array, at `index % PIPELINE_WINDOW`. */
 struct pipeline {
     size_t count;
     void (*prepare)(void *context, size_t index);

@@ -10,7 +10,7 @@
 #include "base/vector.h"
 
 /* A vector of distinct fixed-size keys. They are compared as bytes, so they must have no padding.
- * The vector macros that only read work on it. */
+ * Those macros of vector.h that change nothing also work on a pool. */
 #define KEY_POOL(type)                                                                             \
     struct {                                                                                       \
         type *items;                                                                               \
@@ -41,7 +41,7 @@ void key_pool_deinit(void *pool);
  * Id 0 is the empty one; the others run up to blob_pool_count. */
 struct blob_pool {
     struct arena storage;
-    VECTOR(struct slice) blobs; /* by id - 1 */
+    VECTOR(struct slice) blobs; /* item i has id i + 1 */
     struct id_table index;
 };
 

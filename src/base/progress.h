@@ -1,4 +1,5 @@
-/* A progress bar on standard error, drawn only on a terminal and only once the wait is noticed. */
+/* A progress bar on standard error. It is drawn only on a terminal, and only after a short
+ * delay. */
 #pragma once
 
 #include <stdbool.h>

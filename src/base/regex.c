@@ -63,7 +63,7 @@ bool regex_matches(struct regex *regex, const char *text)
 struct error *regex_check(const struct regex *regex)
 {
     if (regex && regex->gave_up)
-        return error_create(ERROR_FAILED, "pattern '%s' passes the backtracking limit of %u steps",
+        return error_create(ERROR_FAILED, "pattern '%s' exceeds the backtracking limit of %u steps",
                             regex->expression, regex->most_steps);
     return interrupt_check();
 }

@@ -9,13 +9,14 @@ struct regex;
 
 MUST_CHECK struct error *regex_compile(const char *expression, struct regex **regex);
 
-/* Unanchored. A match that passes the limit counts as none, and so do all later ones. */
+/* Whether the expression matches anywhere in the text. An attempt that exceeds the limit gives
+ * false, and so does every later call: see regex_check. */
 bool regex_matches(struct regex *regex, const char *text);
 
-/* An error if any match so far has passed the limit. */
+/* An error if any match so far has exceeded the limit, or if an interrupt is pending. */
 MUST_CHECK struct error *regex_check(const struct regex *regex);
 
-/* In place of LIMIT_PATTERN_STEPS. */
+/* Sets the limit on backtracking, which is LIMIT_PATTERN_STEPS at first. */
 void regex_limit_steps(struct regex *regex, unsigned steps);
 
 void regex_destroy(struct regex *regex);

@@ -3,11 +3,11 @@
 
 #include <stdint.h>
 
-/* The nearest integer whose negation fits too. */
+/* The nearest integer, clamped to the range from -INT64_MAX to INT64_MAX. */
 int64_t round_saturated(long double number);
 
-/* Divides a run of values, and carries what is left over to the next one, so that their sum stays
- * right. Set `divisor`, and zero the rest. */
+/* Divides and rounds a series of values. Each rounding error is carried to the next value, so that
+ * the sum stays right. Set `divisor`, and zero the rest. */
 struct rounder {
     long double divisor;
     long double carried;

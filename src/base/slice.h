@@ -148,11 +148,10 @@ static inline bool slice_take_field(struct slice *text, char separator, struct s
 /* Takes one line, and gives it without its LF or CRLF. */
 bool slice_take_line(struct slice *text, struct slice *line);
 
-/* Skips blanks, then takes what precedes the next one. */
+/* Skips blanks, then takes everything up to the next blank. */
 bool slice_take_word(struct slice *text, struct slice *word);
 
-/* Skips blanks at the end, then takes what follows the last one. That is empty if there is no word.
- */
+/* Takes the last word and any blanks after it. Gives the word, or an empty slice if none. */
 static inline struct slice slice_take_last_word(struct slice *text)
 {
     *text = slice_trim_end(*text);

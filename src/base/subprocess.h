@@ -8,7 +8,7 @@ struct subprocess {
     const char *const *arguments; /* NULL-terminated; the first is looked up in PATH */
     const char *package;          /* what to install when it is not there, or NULL */
     struct slice input;           /* its standard input */
-    struct buffer *output;        /* collects its standard output; NULL leaves that ours */
+    struct buffer *output;        /* collects its standard output; if NULL, it inherits ours */
 };
 
 /* Runs the program to its end. Fails unless it exits with 0. Ctrl-C ends a program whose output is

@@ -22,8 +22,8 @@ struct watch {
     bool is_reported;
 };
 
-/* A signal handler takes no context. It may take the lock, as the fault comes from the thread's
- * own reading, and nobody reads a mapping while holding that. */
+/* Global, because a signal handler takes no context. The handler can safely take the lock: SIGBUS
+ * comes from the thread's own read of a mapping, and no code reads one while it holds the lock. */
 static struct {
     pthread_mutex_t lock;
     LIST_HEAD(, watch) all;
@@ -64,7 +64,8 @@ void watch_catch_faults(void)
     sigaction(SIGBUS, &action, NULL);
 }
 
-/* Unlike a file's time and size, its two ends stay the same when it is touched or appended to. */
+/* A hash of the first and last bytes of the mapping. Unlike the file's time and size, these stay
+ * the same when the file is touched or appended to. */
 static uint64_t fingerprint_of(struct slice bytes)
 {
     struct slice head = slice_head(bytes, FINGERPRINT_BYTES);

@@ -1,5 +1,5 @@
 /* Folded stacks, as flame graphs are made from: "root;caller;leaf count" on each line.
- * A comparison has two counts. */
+ * A differential file, as difffolded.pl writes it, has two counts: before and after. */
 #include <math.h>
 
 #include "formats/fractions.h"
@@ -62,7 +62,7 @@ static bool parse_count(struct slice text, long double *count)
     return text.size == 0 && whole + decimals > 0;
 }
 
-/* Takes the count off the end of a line. The stack before it may be empty, but not the blank. */
+/* Takes the count off the end of a line. A blank must precede it, even if the stack is empty. */
 static bool take_count(struct slice *line, long double *count)
 {
     struct slice stack = *line;
@@ -81,7 +81,8 @@ static size_t count_columns(struct slice line)
     return columns;
 }
 
-/* Comments can end in a number, and the names of JavaScript's private methods start with '#'. */
+/* A '#' alone does not make a comment, as the names of JavaScript's private methods start with one.
+ * If the line ends in a count, it is a comment only if it starts with "# " or "##". */
 static bool is_comment(struct slice line)
 {
     line = slice_trim_start(line);
@@ -89,7 +90,8 @@ static bool is_comment(struct slice line)
            (count_columns(line) == 0 || is_blank(line.data[1]) || line.data[1] == '#');
 }
 
-/* A name can end in a number, so there are two columns only if every line has room for them. */
+/* Whether each line has two counts. A name can end in a number too, so a single line with only one
+ * count means one column, unless that is a last line that was cut short. */
 static bool has_two_columns(const struct reading *reading)
 {
     size_t lines = 0;
@@ -176,7 +178,8 @@ static struct error *read_folded(struct reading *reading)
     return NULL;
 }
 
-/* Prose and source code put a blank or the end of the line after a semicolon. */
+/* Whether some semicolon is directly followed by a name. In prose and source code, a blank or the
+ * end of the line follows it. */
 static bool looks_like_stack(struct slice names)
 {
     for (struct slice name; slice_take_field(&names, ';', &name) && names.size;) {
@@ -186,7 +189,8 @@ static bool looks_like_stack(struct slice names)
     return false;
 }
 
-/* One word that is no number and no label, or something with a parameter list or "(file:line)". */
+/* Whether this could be a stack of one function: a single word that is not a number and does not
+ * end like "total:", or several words that end in a parameter list or "(file:line)". */
 static bool looks_like_function(struct slice name)
 {
     struct slice word;
@@ -200,8 +204,8 @@ static bool looks_like_function(struct slice name)
     return !strchr(":,=", slice_end(word)[-1]);
 }
 
-/* Many a log has lines that end in a number. So most lines must have a count, and either some hold
- * a stack or all hold one function. */
+/* Many logs have lines that end in a number too. So either every line must be one function with a
+ * count, or else at least half must have a count and some must hold a stack. */
 static bool recognize_folded(struct slice bytes)
 {
     size_t lines = 0;

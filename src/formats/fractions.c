@@ -8,7 +8,7 @@
 /* Decimals are dropped to keep the scaled total below this, so that many profiles can be added. */
 #define LARGEST_SCALED_TOTAL 1e15L
 
-/* Whole, but for the rounding that a double has been through. */
+/* Whether the value is an integer, to within the rounding error of a double. */
 static bool is_whole(long double value)
 {
     return fabsl(value - rintl(value)) <= fabsl(value) * 2 * DBL_EPSILON;

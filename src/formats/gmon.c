@@ -35,8 +35,8 @@ struct call_arc {
 struct records {
     VECTOR(struct histogram) histograms;
     VECTOR(struct call_arc) arcs;
-    const char *end;   /* of the records that make sense */
-    const char *fault; /* what is wrong there, or NULL */
+    const char *end;   /* where the valid records end */
+    const char *fault; /* what is wrong with the record at `end`, or NULL */
     bool is_cut;
 };
 
@@ -165,7 +165,8 @@ static uint32_t locate(struct reading *reading, uint64_t address, unsigned flags
     return builder_intern_location(reading->builder, location);
 }
 
-/* Adds one of `pieces` equal parts of `ticks`. The scale grows so that nothing is rounded. */
+/* Adds the value of `ticks` / `pieces` ticks to the sample. If that would not be a whole number,
+ * the column's scale is raised first, so that nothing is rounded. */
 static struct error *add_piece(struct column *column, uint32_t sample, int64_t ticks,
                                int64_t pieces, int64_t raw_count)
 {
@@ -177,7 +178,8 @@ static struct error *add_piece(struct column *column, uint32_t sample, int64_t t
     return column_add(column, sample, value, raw_count);
 }
 
-/* A bin may straddle two functions, so each of its slots gets a sample of its own. */
+/* Spreads a bin's ticks evenly over the slots that it covers, with one sample for each (up to
+ * PIECES_PER_BIN), because a bin may straddle two functions. */
 static struct error *add_bin(struct reading *reading, uint64_t first_slot, uint64_t slots,
                              uint16_t ticks)
 {

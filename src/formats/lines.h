@@ -36,5 +36,6 @@ MUST_CHECK struct error *line_reject(struct reading *reading, struct slice line,
 bool line_take_token(struct slice *line, const char *token);
 bool line_take_number(struct slice *line, uint64_t *number);
 
-/* Splits "file:line". Without a line number, all of `text` is the file and the result is 0. */
+/* Cuts ":line" off "file:line" and gives the number. If there is none, it leaves `text` as it is
+ * and gives 0. */
 uint32_t take_line_number(struct slice *text);

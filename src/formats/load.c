@@ -115,7 +115,8 @@ static struct error *read_profile(struct recording_builder *builder, struct sour
     return error;
 }
 
-/* Binaries and perf maps are opened again by name, when they are needed. */
+/* Notes the path of a binary or a perf map that the user named. It is opened again when it is
+ * needed, so it must be a plain file. One that was only found in a folder is skipped. */
 static struct error *add_companion(string_vector *paths, const struct source *source)
 {
     if (source->is_in_folder)

@@ -3,9 +3,9 @@
 
 #include "profile/recording.h"
 
-/* Each argument is a profile, a binary, a perf map, a folder, a URL, or "-" for standard input.
- * Adds to `passed_over` the files of folders that are no profiles, and neither binaries nor perf
- * maps. On failure the recording is as it was. */
+/* Each argument is a profile, a binary, a perf map, a folder, a URL, or "-" for standard input. A
+ * file in a folder that is not a profile, a binary or a perf map is added to `passed_over`. On
+ * failure the recording is as it was. */
 MUST_CHECK struct error *load_arguments(struct recording *recording, const string_vector *arguments,
                                         string_vector *passed_over);
 

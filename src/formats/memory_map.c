@@ -131,10 +131,10 @@ static bool continues(const struct mapping_description *range,
            next->file_offset == range->file_offset + (next->start - range->start);
 }
 
-/* Extends `range` over `next` if both are of one file. Code that was moved onto huge pages is
- * listed as anonymous memory, yet still belongs to its file. It is recognised if it lies between
- * two pieces of the file, precedes a piece that does not start the file, or is named
- * /anon_hugepage. */
+/* Extends `range` over `next` if both map one file, and returns whether it did. Code that was moved
+ * onto huge pages is listed as anonymous memory, yet still belongs to its file. Such a range is
+ * recognised if it lies between two mappings of the file, if it precedes a mapping whose file
+ * offset leaves room for it, or if it follows one and is named /anon_hugepage. */
 static bool absorb(struct mapping_description *range, const struct mapping_description *next,
                    const struct mapping_description *after_next)
 {
@@ -180,7 +180,8 @@ void memory_map_read(struct reading *reading, struct slice text, struct address_
 
     const struct mapping_description *ranges = parser.ranges.items;
     size_t count = parser.ranges.count;
-    /* Adding each range to one space would take quadratic time unless they ascend. */
+    /* A space_history is used only for speed: inserting unsorted ranges straight into `space` would
+     * take quadratic time. */
     CLEANUP(space_history_deinit) struct space_history history;
     space_history_init(&history);
     uint32_t latest = 0;

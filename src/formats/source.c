@@ -84,9 +84,9 @@ static struct error *download(struct source *source)
 
 static struct error *read_file(struct source *source)
 {
-    /* Unlike a path inside a profile, one that the user names may be a pipe, as from <(command).
-     * Opening a FIFO would wait for a writer, where Ctrl-C cannot reach a worker thread. With
-     * O_NONBLOCK, contents_read waits instead. */
+    /* Unlike a path inside a profile, one that the user names may be a pipe, as from <(command). A
+     * blocking open of a FIFO would wait for a writer, and Ctrl-C could not interrupt that on a
+     * worker thread. With O_NONBLOCK the wait happens in contents_read, which it can interrupt. */
     CLEANUP(descriptor_close)
     int descriptor = strings_equal(source->name, "-")
                          ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -109,7 +109,8 @@ static void replace_contents(struct source *source, struct buffer *replacement)
     source->bytes = source->contents.bytes;
 }
 
-/* iconv would do, but it loads UTF-16 from a file that a container may lack. */
+/* Converts UTF-16 to UTF-8. It avoids iconv, whose UTF-16 support is in a gconv module that a
+ * container may lack. */
 static struct error *decode_utf16(struct source *source)
 {
     enum { INVALID = -1, INCOMPLETE = -2, LONGEST_UTF8 = 4 };

@@ -72,7 +72,8 @@ static struct module_key key_of_module(const struct input *input, const struct m
     key.path = module->path;
     key.pid = module->pid;
     key.distinction = module->kind == MODULE_ANONYMOUS ? module->start : module->inode;
-    /* Where only names count, no binary is looked for, and so inputs can share the module. */
+    /* No binary is looked up for a module whose frames are known only by name, so inputs can share
+     * it. Any other belongs to this input. */
     if (module->offsets != OFFSETS_MEANINGLESS)
         key.owner = input->serial;
     return key;

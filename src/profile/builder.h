@@ -22,13 +22,15 @@ struct recording_builder {
     struct recording_mark start;
     bool is_committed;
 
-    /* The largest that this input offered. Interning cuts what is past a limit and cannot fail,
-     * so builder_finish_input refuses the input instead. */
+    /* The longest string and inline chain that were interned for this input. Interning cannot fail,
+     * and only truncates what is past a limit, so builder_finish_input checks these and refuses the
+     * input. */
     size_t longest_string;
     size_t longest_inline_chain;
 
-    /* Most stacks have one sample, which is found through the stack's id. Only the others are
-     * hashed. Entries left by earlier inputs are told from valid ones by the sample's stack. */
+    /* How builder_intern_sample finds an equal sample. Most stacks have only one, so the first is
+     * indexed by stack id, and only later ones are hashed. The index is not cleared between inputs:
+     * an entry is valid only if the sample that it names has that stack. */
     id_vector first_sample_of_stack;
     struct id_table later_samples;
 };
@@ -45,7 +47,7 @@ struct input *builder_add_input(struct recording_builder *builder, const char *n
 /* Fails if the input has a name, an inline chain or a stack that is past its limit. */
 MUST_CHECK struct error *builder_finish_input(struct recording_builder *builder);
 
-/* Text with a NUL in it ends there. */
+/* Interns the text up to its first NUL, if it has one. */
 uint32_t builder_intern_string(struct recording_builder *builder, struct slice text);
 
 static inline uint32_t builder_intern_text(struct recording_builder *builder, const char *text)
@@ -56,10 +58,11 @@ static inline uint32_t builder_intern_text(struct recording_builder *builder, co
 /* Also lists the module among the input's. */
 uint32_t builder_intern_module(struct recording_builder *builder, const struct module *module);
 
-/* Whether a module of this input is a file, and by its name here no shared library. */
+/* Whether the module is a file whose name in this input does not look like a shared library's. */
 bool builder_is_program(const struct recording_builder *builder, uint32_t module);
 
-/* Gives a build id that became known late to a module of this input that has none. */
+/* Sets the build id of a module that was interned before its id was known. Does nothing to a module
+ * that inputs share. */
 void builder_set_build_id(struct recording_builder *builder, uint32_t module, uint32_t build_id);
 
 /* The input's module for the addresses that lie in no mapping. */
@@ -106,17 +109,16 @@ MUST_CHECK struct error *check_stack_depth(size_t depth);
 MUST_CHECK struct error *builder_intern_stack(struct recording_builder *builder,
                                               struct id_list locations, uint32_t *stack);
 
-/* For a reader that has checked the depth, and has computed hash_bytes of the ids on another
- * thread.
- */
+/* Like builder_intern_stack, for a reader that has already checked the depth and computed
+ * hash_bytes of the ids, perhaps on another thread. */
 uint32_t builder_intern_hashed_stack(struct recording_builder *builder, struct slice ids,
                                      uint32_t hash);
 
-/* These make room for that many more, which spares a large profile the growth of the tables. */
+/* These reserve room for `count` more, so that a large profile does not keep growing the tables. */
 void builder_reserve_locations(struct recording_builder *builder, size_t count);
 void builder_reserve_stacks(struct recording_builder *builder, size_t count);
 
-/* These say that a location or a stack will soon be interned. */
+/* These prefetch the hash slot of a location or a stack that will soon be interned. */
 static inline void builder_prefetch_location(const struct recording_builder *builder,
                                              const struct location *location)
 {
@@ -132,7 +134,7 @@ static inline void builder_prefetch_stack(const struct recording_builder *builde
 
 uint32_t builder_intern_labels(struct recording_builder *builder, struct labels labels);
 
-/* Appends to the input's threads, and gives the `thread` for its samples. */
+/* Appends to the input's threads, and gives the value for sample.thread: the index plus one. */
 uint32_t builder_add_thread(struct recording_builder *builder, struct thread thread);
 
 /* Reports print a sample's labels in the order in which its format has them. */
@@ -142,10 +144,11 @@ enum label_order { IDS_THEN_NAME, NAME_THEN_IDS };
 uint32_t builder_intern_thread_labels(struct recording_builder *builder, uint32_t thread,
                                       enum label_order order);
 
-/* Gives the sample's index. Equal samples share one, so that memory follows the distinct stacks. */
+/* Finds or adds the sample, and gives its index. Equal samples share one, so memory grows only with
+ * the number of distinct samples. */
 uint32_t builder_intern_sample(struct recording_builder *builder, struct sample sample);
 
-/* Makes room in the columns that are there, so that adding that many samples moves nothing. */
+/* Reserves room for `count` samples in all, in the input and in the columns added so far. */
 void builder_reserve_samples(struct recording_builder *builder, size_t count);
 
 /* Appends a column with a scale of 1, and gives its index. Fails past LIMIT_SAMPLE_TYPES. */

@@ -4,7 +4,8 @@
 #include "base/error.h"
 #include "profile/sample_log.h"
 
-/* Its vectors may be shorter than the list of samples or arcs: the rest is zero. */
+/* One sample type's values in an input. The vectors may be shorter than the list of samples or
+ * arcs: the rest is zero. */
 struct column {
     uint32_t type;          /* a string, such as "cpu" */
     uint32_t unit;          /* a string, such as "nanoseconds" */
@@ -21,7 +22,7 @@ struct column {
 
     int64_t total;
     int64_t total_count;
-    int64_t magnitude; /* the sum of absolute values: while it fits, no partial sum overflows */
+    int64_t magnitude; /* the sum of absolute values; if it fits, no subset's sum can overflow */
 };
 
 /* Whether the log has all raw samples, so that its values add up to the column's. */

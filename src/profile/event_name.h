@@ -26,5 +26,6 @@ bool event_names_same_event(const struct event_name *a, const struct event_name 
  * the precision, do not change what is counted. */
 bool event_names_count_alike(const struct event_name *a, const struct event_name *b);
 
-/* Appends the name as perf would spell it. Only `pmu` and `repetition` may have been changed. */
+/* Appends the name as perf would spell it. `name` must come from event_name_parse, with no changes
+ * except to `pmu` and `repetition`. */
 void event_name_write(const struct event_name *name, struct buffer *text);

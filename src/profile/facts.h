@@ -37,7 +37,7 @@ struct facts {
     enum producer producer;
     enum stack_source stacks;
     uint32_t depth_limit;      /* a stack this deep, or deeper, may be truncated */
-    bool depth_counts_inlined; /* the limit counts frames, and not addresses */
+    bool depth_counts_inlined; /* inlined frames count towards the limit too */
     bool has_allocator_frames; /* stacks may start inside the allocator, which is to be dropped */
     bool has_lock_frames;      /* likewise, inside the lock that recorded the contention */
     bool has_handler_frames;   /* stacks may hold a signal trampoline and the profiler's handler */
@@ -49,7 +49,9 @@ struct facts {
     bool is_filtered_by_estimate; /* filters chose among such stacks, so flat is an estimate too */
     bool may_lack_calls;          /* they were counted by -pg, in a program that can have threads */
 
-    int64_t timer_period; /* nanoseconds, if the timer fires only on the kernel's tick */
+    /* The sampling period in nanoseconds. It is set only for timers that cannot fire more often
+     * than the kernel's tick, as gperftools' and Go's. */
+    int64_t timer_period;
     uint64_t lost_samples;
     uint64_t trace_errors; /* gaps in a processor's instruction trace, such as Intel PT's */
     uint64_t throttlings;
@@ -60,7 +62,7 @@ struct facts {
 
     /* Strings of the recording. */
     uint32_t damage;      /* where the file ends early, and what was lost with that */
-    uint32_t drop_frames; /* profile.proto's expressions */
+    uint32_t drop_frames; /* this and `keep_frames` are profile.proto's regular expressions */
     uint32_t keep_frames;
     uint32_t architecture; /* as uname names it */
     uint32_t kernel_release;

@@ -44,7 +44,8 @@ struct stack_verdict {
 
 enum { UNKNOWN_TASK = -1 };
 
-/* A thread that has samples. Their `thread` labels have the name that it had at the time. */
+/* A thread that has samples. It may be renamed, so each sample's `thread` label has the name from
+ * the time of that sample. */
 struct thread {
     int64_t pid; /* or UNKNOWN_TASK, like `tid` */
     int64_t tid;
@@ -56,7 +57,7 @@ struct thread {
 };
 
 enum arc_flags {
-    /* The file tells levels of recursion apart, and this call is to a level below the first. */
+    /* A recursive call: the file names the callee with a recursion level of 2 or more, as "f'2". */
     ARC_REENTERS = 1 << 0,
 };
 
@@ -89,13 +90,15 @@ struct input {
     KEY_POOL(struct arc) arcs;
     value_vector arc_calls; /* by arc */
     bool counts_calls;      /* `arc_calls` are real call counts */
-    bool arcs_have_values;  /* else a callee's cost is shared among its callers by their calls */
-    bool arcs_have_levels;  /* ARC_REENTERS is set wherever it applies */
+    /* Whether the columns have `arc_values`. If not, a callee's cost is shared among its callers in
+     * proportion to their calls. */
+    bool arcs_have_values;
+    bool arcs_have_levels; /* ARC_REENTERS is set wherever it applies */
 
     KEY_POOL(uint32_t) modules;
     VECTOR(struct module) modules_as_seen; /* parallel to `modules`: see input_module */
     uint32_t main_module;                  /* 0 if unknown */
-    uint32_t unmapped_module; /* for addresses in no mapping; 0 if it has no use for one */
+    uint32_t unmapped_module;              /* for addresses in no mapping; 0 until it is needed */
 
     struct stack_copies *stack_copies; /* NULL if no sample has one */
     struct contents contents;          /* the file, if stack copies point into it */

@@ -13,8 +13,8 @@ enum module_kind {
     MODULE_UNMAPPED,  /* stands for the addresses that lie in no executable mapping */
 };
 
-/* The path of the kernel proper. The name of a symbol may follow, whose runtime address is then
- * the module's `file_offset`. */
+/* The path of the kernel image. perf may append a symbol's name, as in "[kernel.kallsyms]_text",
+ * and the module's `file_offset` is then that symbol's runtime address. */
 #define KERNEL_MODULE_PATH "[kernel.kallsyms]"
 
 /* What the offsets of a module's locations are. */

@@ -31,7 +31,7 @@ struct location {
 };
 
 enum given_function_flags {
-    /* Functions of this name in another file, or at another line, are other functions. */
+    /* The name alone does not identify the function: its file and its start line do too. */
     GIVEN_IS_LOCAL = 1 << 0,
     /* It is one function in all the modules that have it, as they are builds of one program. */
     GIVEN_SPANS_MODULES = 1 << 1,
@@ -77,8 +77,8 @@ struct labels {
     size_t count;
 };
 
-/* A file with a build id is one module for all inputs. So is a module that only has names, by its
- * path. Any other module belongs to one input. */
+/* What makes two modules the same. Inputs share a file by its build id, and an OFFSETS_MEANINGLESS
+ * module by its path. Any other module belongs to one input. */
 struct module_key {
     uint32_t kind;
     uint32_t offsets;
@@ -161,8 +161,8 @@ static inline const struct location *recording_location(const struct recording *
     return &recording->locations.items[id];
 }
 
-/* A module that inputs share has here the path and the mapping of the first input that listed it,
- * which may not be in use. Reports must ask recording_module_in for those. */
+/* For a module that inputs share, this has the path and the mapping from the first input that
+ * listed it, which may not be in use. Reports must get those two from recording_module_in. */
 static inline const struct module *recording_module(const struct recording *recording, uint32_t id)
 {
     return &recording->modules.items[id];

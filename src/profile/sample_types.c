@@ -37,7 +37,7 @@ static struct event_name name_of(const struct recording *recording, const struct
     return event_name_parse(blob_pool_get(&recording->strings, column->type));
 }
 
-/* Whether the column has only one PMU's share of an event that the input has on others too. */
+/* Whether the column is one PMU's part of an event that the input has on other PMUs too. */
 static bool is_share_of_event(const struct recording *recording, const struct input *input,
                               const struct column *column)
 {
@@ -128,7 +128,7 @@ const struct column *column_like(const struct recording *recording, const struct
         .keeps_pmu = event_name_parse(slice_of(asked_name)).pmu.size > 0 ||
                      is_share_of_event(recording, owner, column),
     };
-    /* Comparing ids first keeps a thousand sample types quick. */
+    /* A shortcut for an exact match: comparing ids is quick even with a thousand sample types. */
     vector_foreach (other, &input->columns) {
         if (other->type == column->type && other->unit == column->unit &&
             (query.keeps_pmu || !is_share_of_event(recording, input, other)))

@@ -11,9 +11,9 @@ const struct column *column_named(const struct recording *recording, const struc
 
 /* The column of `input` that can be added to a column of `owner`, or compared with it; or NULL.
  *
- * An event of one PMU, such as cpu_core/cycles/, stands for the whole event if its input has that
- * on no other PMU. It then goes with the other input's sum over all PMUs, unless `asked_name`, by
- * which the user chose the column, names the PMU. */
+ * If `owner` has an event on only one PMU, such as cpu_core/cycles/, that column is the whole
+ * event, and so matches the sum over all PMUs in `input`. But if the user chose the column by a
+ * name with the PMU in it (`asked_name`), it matches only the column of that PMU. */
 const struct column *column_like(const struct recording *recording, const struct input *input,
                                  const struct input *owner, const struct column *column,
                                  const char *asked_name);

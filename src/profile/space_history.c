@@ -16,7 +16,8 @@ void space_history_deinit(struct space_history *history)
     vector_deinit(&history->layers);
 }
 
-/* Both are sorted, so each insertion is near the end of the result, and is cheap. */
+/* Gives a new space with `upper` mapped over `lower`. Both are sorted, so each insertion is near
+ * the end of the result, and is cheap. */
 static struct address_space overlay(const struct address_space *lower,
                                     const struct address_space *upper)
 {

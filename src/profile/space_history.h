@@ -40,7 +40,8 @@ bool space_history_conflicts(const struct space_history *history, uint32_t space
 const struct address_space *space_history_layer(const struct space_history *history, uint32_t space,
                                                 uint64_t address);
 
-/* NULL if nothing is mapped there. At other addresses, later mappings may hide the result. */
+/* The mapping that holds the address, or NULL. Other parts of its range may have been mapped over
+ * since. */
 static inline const struct mapping *space_history_find(const struct space_history *history,
                                                        uint32_t space, uint64_t address)
 {

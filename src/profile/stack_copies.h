@@ -11,7 +11,7 @@ struct stack_copy {
     uint64_t register_mask;
     struct slice bytes; /* upward from the stack pointer */
     uint32_t space;     /* the process's mappings at that moment */
-    bool is_32_bit;     /* the process is, whatever the kernel is */
+    bool is_32_bit;     /* the process is 32-bit, even if the kernel is 64-bit */
     bool big_endian;
 
     /* The kernel copied fewer bytes than there was room for: it stops at the end of the stack, and
@@ -33,7 +33,7 @@ struct stack_copies {
     struct arena storage; /* for copies that do not lie in the input's contents */
 };
 
-/* `number` is perf's. Fails if the register was not recorded. */
+/* Reads the register that perf numbers `number`. Fails if it was not recorded. */
 bool stack_copy_register(const struct stack_copy *copy, unsigned number, uint64_t *value);
 
 void stack_copies_destroy(struct stack_copies *copies);

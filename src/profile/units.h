@@ -31,5 +31,5 @@ void number_write(double number, struct buffer *text);
 /* Appends nanoseconds or bytes in the unit that suits them: "1.50MB". */
 void amount_write(double amount, enum dimension dimension, struct buffer *text);
 
-/* Nanoseconds of "11m45.497s", "2.5s", "705.5" (seconds) or "1:02.5". */
+/* Parses a duration such as "11m45.497s", "2.5s", "705.5" (seconds) or "1:02.5". */
 bool duration_parse(const char *text, int64_t *nanoseconds);

@@ -57,7 +57,7 @@ static void write_text(struct output *output, const struct report *report)
     table_write(&table, output);
 }
 
-/* The rows give their depth and do not nest, so that no tree is too deep for a parser. */
+/* The rows are a flat list, each with its depth, so that no tree is too deep for a JSON parser. */
 static void put_json(struct json *json, const struct report *report)
 {
     const struct call_tree_report *result = (const struct call_tree_report *)report;

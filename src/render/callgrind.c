@@ -7,13 +7,15 @@
 #include "render/text.h"
 #include "report/call_sites.h"
 
-/* A report's equal strings are the same pointer, and so are its equal nodes. */
+/* Identifies a name by the address of its string or its node. Within one report, equal strings have
+ * the same address, and so have equal nodes. */
 struct name_key {
     const void *identity;
     size_t is_reentered;
 };
 
-/* The names of one kind that have been given their number. */
+/* The objects, files or functions that have been written so far. An index plus one is the number
+ * that the format's name compression uses. */
 typedef KEY_POOL(struct name_key) name_pool;
 
 struct writer {
@@ -135,8 +137,8 @@ static void write_callgrind(struct output *output, const struct report *report)
         bool is_call = row->callee.node != NULL;
         if (is_call) {
             write_function(&writer, (struct keywords){"cob", "cfi", "cfn"}, row->callee);
-            /* Readers take the cost after calls=0 for the caller's own, so an unknown count is 1.
-             */
+            /* An unknown count is written as 1: after calls=0, readers would take the call's cost
+             * for the caller's own. */
             buffer_format(writer.out, "calls=%" PRId64 " 0\n",
                           sites->counts_calls ? row->calls : 1);
         }

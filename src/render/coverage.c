@@ -32,7 +32,8 @@ static void add_row(struct sections *sections, const char *name, const struct am
     sections->heading = "";
 }
 
-/* The first class is the healthy one, and an unknown one is neither good nor bad. */
+/* Adds a bar for each class that has a value. The first class is the healthy one, "unknown" is
+ * neither good nor bad, and the rest are bad. */
 static void add_classes(struct sections *sections, const struct amounts *amounts,
                         const char *const *names, const int64_t *values, size_t count)
 {

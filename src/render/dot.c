@@ -81,7 +81,7 @@ static void add_wrapped_name(struct buffer *out, const char *name)
     }
 }
 
-/* Explains only the styles that the picture uses. */
+/* Lists the legend's lines: the title, the header, and a key to only those styles that are used. */
 static void list_legend(const struct call_graph_report *graph, name_vector *lines)
 {
     bool has_indirect_edge = false;
@@ -97,8 +97,8 @@ static void list_legend(const struct call_graph_report *graph, name_vector *line
     if (graph->report.trimmed_note)
         vector_push(lines, graph->report.trimmed_note);
     vector_push(lines, graph->report.summary.has_base
-                           ? "Red grew and green shrank. Larger type: more flat change"
-                           : "Larger type: more flat. Redder: more cum");
+                           ? "Red grew and green shrank. Larger font: more change in flat"
+                           : "Larger font: more flat. Redder: more cum");
     if (has_indirect_edge)
         vector_push(lines, "Dotted: through functions that are not shown");
     if (has_true_cycle)

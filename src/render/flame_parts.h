@@ -7,7 +7,8 @@
 
 enum { FLAME_SHORTEST_LABEL = 3 }; /* in characters */
 
-/* By node: where its bar starts, in the same measure as its width. The caller frees the result. */
+/* By node of the tree: where its bar starts, in the unit of tree_node.width. The caller frees the
+ * result. */
 int64_t *flame_left_edges(const struct call_tree *tree);
 
 /* The report's header lines, and how to read a comparison. */

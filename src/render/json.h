@@ -7,7 +7,7 @@
 
 #include "render/output.h"
 
-/* Set `output`, and zero the rest. Nothing about the output changes the text. */
+/* Set `output`, and zero the rest. The output's width and colours have no effect on JSON. */
 struct json {
     struct output *output;
     bool needs_comma;
@@ -22,7 +22,7 @@ void json_put_null(struct json *json, const char *key);
 void json_put_boolean(struct json *json, const char *key, bool value);
 void json_put_integer(struct json *json, const char *key, int64_t value);
 
-/* Null unless it `is_known`. */
+/* Writes `value` if `is_known`, and otherwise null. */
 void json_put_integer_if(struct json *json, const char *key, bool is_known, int64_t value);
 
 /* Null if it is infinite or not a number, which JSON cannot express. */

@@ -21,35 +21,36 @@ struct output {
     /* The first failure. It stays set and later text is dropped, so check it once, at the end. */
     struct error *error;
 
-    /* Once a part has been written, Ctrl-C waits for the rest, unless the reader has stalled. */
+    /* If set, Ctrl-C does not stop output that has begun, unless the reader has stalled. */
     bool is_all_or_nothing;
     bool has_written;
 
-    /* These shape text for people only. */
+    /* These affect only text for people, and not JSON, pictures or exports. */
     size_t width; /* in columns */
     bool is_terminal;
     bool has_color;
     bool has_unicode;
     bool shortens_names; /* in tables, where they would take several lines */
-    bool folds;          /* long stretches that say little give way to one line */
+    bool folds;          /* abridge long listings and long lists of a cycle's members */
 };
 
 void output_deinit(struct output *output);
 
-/* For the program's own words. */
+/* Adds the text as it is, so it must hold nothing from a profile or from the user. */
 PRINTF_LIKE(2) void output_format(struct output *output, const char *format, ...);
 
-/* For anything that may hold a user's text: control characters are spelt out, newlines too. */
+/* Adds text that may come from a profile or from the user. Control characters are escaped, newlines
+ * too. */
 void output_styled(struct output *output, enum style style, const char *text);
 
-/* A whole line of such text. */
+/* Like output_styled, but formats the text and ends the line. */
 PRINTF_LIKE(3) void output_line(struct output *output, enum style style, const char *format, ...);
 
-/* Several such lines, in the plain style. */
+/* Calls output_line for each line, in the plain style. */
 void output_lines(struct output *output, const char *const *lines, size_t count);
 
-/* Such text, broken at spaces to fit the width. It starts where the current line has reached
- * `column`, and its later lines are indented. */
+/* Adds text, escaped as by output_styled and broken at spaces to fit the width. `column` is how far
+ * the current line has already reached. Later lines are indented by `indent`. */
 void output_paragraph(struct output *output, size_t column, size_t indent, const char *text);
 
 /* A paragraph whose first line is indented too. */

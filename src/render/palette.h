@@ -7,8 +7,8 @@ struct color {
     uint8_t red, green, blue;
 };
 
-/* From grey at 0 to red at 1, and to green at -1. `strength` is 1 for a line, and less for a
- * background. */
+/* A colour that goes from grey at a share of 0 to red at 1, and to green at -1. A `strength` below
+ * 1 makes it paler, for a background. */
 struct color color_of_share(double share, double strength);
 
 /* A warm colour that stays the same for a name. */

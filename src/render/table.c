@@ -103,7 +103,7 @@ void table_write(const struct table *table, struct output *output)
     AUTO_FREE size_t *widths = measure_columns(table);
     size_t column = 0;
     size_t room = room_for_names(table, widths, output);
-    size_t spaces = 0; /* these are written only if text follows, so that no line ends in any */
+    size_t spaces = 0; /* spaces are written only once text follows, so no line ends in any */
     vector_foreach (cell, &table->cells) {
         if (!cell->text) {
             buffer_add_byte(&output->text, '\n');

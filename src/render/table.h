@@ -16,8 +16,9 @@ struct table {
     /* A letter for each column: r aligns it to the right, and l to the left. A capital puts two
      * spaces before the column in place of one. */
     const char *layout;
-    /* Set this if the last column holds names: the number of terminal lines that a row may take
-     * before its name loses inner template arguments. If it is 1, a name is also cut to fit. */
+    /* Set this if the last column holds names that may be shortened. It is the number of terminal
+     * lines that a row may take before its name loses inner template arguments. If it is 1, a name
+     * is also cut to fit. */
     size_t name_lines;
     VECTOR(struct table_cell) cells;
     struct arena text;
@@ -26,7 +27,7 @@ struct table {
 
 #define AUTO_TABLE CLEANUP(table_deinit)
 
-/* These copy the text, and make it printable. */
+/* These two add a cell to the current row. They copy the text, and make it printable. */
 void table_add(struct table *table, enum style style, const char *text);
 PRINTF_LIKE(3) void table_format(struct table *table, enum style style, const char *format, ...);
 void table_end_row(struct table *table);

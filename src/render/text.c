@@ -1,6 +1,7 @@
 #include "render/text.h"
 
-/* The C library's functions for these need a locale's files, which a container may lack. */
+/* Decodes and measures UTF-8 with libunistring, because the C library's functions for that need a
+ * locale's files, which a container may lack. */
 #include <unistr.h>
 #include <uniwidth.h>
 

@@ -6,8 +6,8 @@
 /* Spells control characters and invalid bytes as \n, \x1b and so on. */
 void text_add_printable(struct buffer *out, struct slice text);
 
-/* The inside of a JSON string. Invalid bytes are spelt \xff. All but ASCII is escaped, which keeps
- * the control characters of Latin-1 from a terminal. */
+/* Adds the text as the inside of a JSON string. Invalid bytes are spelt \xff. Everything but
+ * printable ASCII is escaped, so that no C1 control character reaches a terminal. */
 void text_add_json(struct buffer *out, struct slice text);
 
 /* Printable, and with XML's own characters as entities. */
@@ -18,8 +18,8 @@ void text_add_shortened(struct buffer *out, struct slice text, size_t width);
 
 /* The functions below take text that is printable already. */
 
-/* In the columns of a terminal. */
+/* The text's width, in the columns of a terminal. */
 size_t text_width(struct slice text);
 
-/* The longest start that takes no more than `width` columns. */
+/* The longest prefix that takes no more than `width` columns. */
 struct slice text_head(struct slice text, size_t width);

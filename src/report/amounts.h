@@ -12,12 +12,13 @@ struct amount_text {
 /* What the integer values of one report mean. */
 struct amounts {
     const struct unit *unit;  /* NULL if the values are plain numbers */
-    const struct unit *shown; /* all values are shown in this; if NULL, each in one that suits it */
+    const struct unit *shown; /* the unit to show all values in; NULL picks one for each value */
     double divisor;           /* a value divided by this is a number of `unit` */
     int64_t total;            /* the value that is 100% */
 };
 
-/* `shown_unit` is ignored if it has another dimension than the measure. */
+/* How to show the measure's values. `shown_unit` is ignored unless it has the measure's dimension,
+ * such as time or size. */
 struct amounts amounts_of(const struct measure *measure, int64_t total, const char *shown_unit,
                           double divide_by);
 

@@ -12,7 +12,7 @@ struct instruction_row {
     int64_t cum;
     bool follows_gap; /* other functions' code lies between the row before and this one */
 
-    /* Where it comes from. */
+    /* Where the instruction comes from. */
     const char *file; /* NULL if the line is unknown */
     uint32_t line;
     struct slice source;  /* the text of that line; empty if it was not found, or not asked for */

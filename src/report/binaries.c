@@ -14,7 +14,7 @@ struct group_key {
 };
 
 struct module_group {
-    uint32_t module; /* the first of them */
+    uint32_t module; /* the first module of the group */
     struct name_source source;
     struct cost cost;
     enum leaf_class worst_class; /* among its locations */

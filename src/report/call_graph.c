@@ -22,7 +22,8 @@ static struct error *make_trimmed_tree(struct graph *graph, const struct view *v
     graph_rank(graph, trim->order, false, &trimming->kept);
     trimming->is_cut = tree.is_cut;
     trimming->node_cutoff = trimming->edge_cutoff = tree.cutoff;
-    /* Against a base, a node's cost may cancel out while that of its children does not. */
+    /* graph_rank leaves out nodes of no cost, but the tree needs them: against a base, a node's
+     * cost may cancel out while that of its children does not. */
     for (uint32_t node = 0; node < graph->nodes.count; node++) {
         if (!graph_shows_node(graph, node))
             vector_push(&trimming->kept, node);

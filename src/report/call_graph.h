@@ -5,7 +5,9 @@
 #include "report/report.h"
 
 struct call_graph_node {
-    uint32_t id; /* what edges call it; a function has several if the graph is a tree */
+    /* The number by which edges refer to this node. In a tree, one function can have several
+     * nodes. */
+    uint32_t id;
     struct function_row function;
 };
 

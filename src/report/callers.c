@@ -3,7 +3,8 @@
 #include "analysis/graph/matching.h"
 #include "report/header.h"
 
-/* `edges` are those that end at the node, or those that start there. Heaviest come first. */
+/* Lists the node's callers or its callees. `edges` indexes the graph's edges that end at the node,
+ * or those that start there, heaviest first. */
 static struct call_list list_calls(struct report *report, const struct graph *graph, uint32_t node,
                                    struct id_list edges)
 {
@@ -11,7 +12,8 @@ static struct call_list list_calls(struct report *report, const struct graph *gr
         .items = REPORT_ARRAY(report, struct call_row, edges.count),
         .total = graph->nodes.items[node].cost.cum,
     };
-    /* As in gprof, a call into a cycle bears the cost of all its members. */
+    /* As in gprof, a call into a cycle bears the cost of all the cycle's members, which can exceed
+     * this node's cum. The total is raised so that no call shows more than 100%. */
     if (edges.count && graph->cum_source == CUM_ESTIMATED_BY_CYCLES)
         list.total = MAX(list.total, graph->edges.items[edges.items[0]].value);
     for (size_t i = 0; i < edges.count; i++) {

@@ -34,10 +34,10 @@ struct callers_report {
     bool counts_calls;
 };
 
-/* For the functions that match the pattern. */
+/* A row for each function that matches the pattern. */
 MUST_CHECK struct error *peek_report_create(struct report **report, struct query query,
                                             const char *pattern, enum sort_order order);
 
-/* For all the functions that trimming keeps. */
+/* A row for each function that trimming keeps. */
 MUST_CHECK struct error *tree_report_create(struct report **report, struct query query,
                                             struct trim_settings trim);

@@ -5,7 +5,7 @@
 #define SOUND_SHARE 0.98
 #define MINOR_SHARE 0.005
 
-/* Chance does not explain samples that exceed the CPU time by more than a fifth. */
+/* Sampling noise cannot explain a sampled time that exceeds cputime= by more than a fifth. */
 enum { EXCESS_DIVISOR = 5 };
 
 const char *const stack_class_names[STACK_CLASS_COUNT] = {

@@ -9,7 +9,7 @@ struct finding_row {
     const struct finding *finding;
     const char *name;
     const char *certainty;
-    int64_t out_of_samples; /* the samples that the finding's own are a part of; 0 if unknown */
+    int64_t out_of_samples; /* the profile's count of raw samples; 0 if unknown or not sampled */
     bool is_minor;          /* it affects too little to matter */
 };
 

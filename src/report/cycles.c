@@ -18,8 +18,8 @@ static const char *explain(const struct cycle *cycle)
         return "False: its calls come from different stacks, and none goes all the way round. "
                "call_tree=on or `calltree` splits it.";
     default:
-        return "The profile has calls but no stacks, so it cannot tell if they nest. A sampling "
-               "profiler would.";
+        return "The profile has calls but no stacks, so it cannot tell if this is recursion. A "
+               "profile with stacks could.";
     }
 }
 

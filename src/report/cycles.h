@@ -7,7 +7,7 @@ struct cycle_row {
     const char *kind;
     const char *explanation;
     bool is_recursion;
-    int64_t value;                /* of the samples that are in any member */
+    int64_t value;                /* the sum of the samples whose stack has any member */
     struct function_row *members; /* the greatest cum first */
     size_t member_count;
 };

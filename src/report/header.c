@@ -93,7 +93,7 @@ static void add_total(struct report *report)
     if (view->measure.inputs.count > 1)
         buffer_format(&text, ", in %zu profiles", view->measure.inputs.count);
     if (view_shows_means(view))
-        buffer_format(&text, "; values are means, of %s overall",
+        buffer_format(&text, "; values are means, and the overall mean is %s",
                       amount_text(&report->amounts, view->total).text);
     else if (view->total != view->measure.total)
         buffer_format(&text, "; 100%% is %s", amount_text(&report->amounts, view->total).text);
@@ -128,7 +128,7 @@ static void add_estimates(struct report *report, enum cum_source cum_source)
 {
     if (report->view.is_filtered_by_estimate)
         report_add_note(report, NOTE_HEADER, "No stacks: what the filters leave is an estimate%s",
-                        report->view.counts_calls ? "; calls are of the whole run" : "");
+                        report->view.counts_calls ? "; call counts are unfiltered" : "");
     else if (cum_source == CUM_OF_RECORDED_CALLS)
         report_add_note(report, NOTE_HEADER, "No stacks: cum is the cost recorded under each call");
     else if (cum_source != CUM_OF_STACKS)

@@ -1,4 +1,4 @@
-/* The lines that say what a report's figures are of, and how far they are estimates. */
+/* A report's header lines: its total, its filters, and which of its figures are estimates. */
 #pragma once
 
 #include "report/report.h"

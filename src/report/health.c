@@ -94,7 +94,8 @@ static struct error *judge_inputs(struct report *report, const struct query *que
     if (error && error->kind == ERROR_INTERRUPTED)
         return error;
     if (error) {
-        /* An option may yet mend it. If none does, the first report fails with the same error. */
+        /* The user may still fix this by setting an option. If not, the first report fails with the
+         * same error. */
         error_destroy(error);
         return NULL;
     }

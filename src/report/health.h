@@ -3,8 +3,8 @@
 
 #include "report/report.h"
 
-/* Warns of binaries that the user named but that are not used, and, in one line, if the query's
- * inputs cannot be trusted. A healthy profile gets no note. Fails only when interrupted. */
+/* Warns of each binary that the user named but that is not used. Adds one more warning if the
+ * query's inputs cannot be trusted. A healthy profile gets no note. Fails only when interrupted. */
 MUST_CHECK struct error *health_report_create(struct report **report, struct query query,
                                               int64_t cputime);
 

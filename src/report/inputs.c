@@ -51,7 +51,7 @@ static void add_origin(struct info_report *info, const struct recording *recordi
     set_fact(info, ORIGIN_COMMENTS, buffer_text(&comments));
 }
 
-/* A sum that does not fit is no real duration, and counts as unknown. */
+/* The total duration of the selected profiles, or 0, meaning unknown, if the sum overflows. */
 static int64_t sum_durations(const struct query *query)
 {
     int64_t sum = 0;

@@ -7,7 +7,7 @@
 struct type_total {
     const char *type;
     const char *unit;
-    struct amounts amounts; /* its `total` is the value */
+    struct amounts amounts; /* amounts.total is the type's total */
     int64_t samples;        /* 0 if unknown, or if the values were counted exactly */
     const char *in_words;   /* "509 samples x 4ms = 2.04s" */
 };
@@ -33,7 +33,7 @@ struct sample_type_row {
 
 struct info_report {
     struct report report;
-    const char *origin[ORIGIN_FACT_COUNT]; /* NULL if unknown, and if several profiles are merged */
+    const char *origin[ORIGIN_FACT_COUNT]; /* NULL if unknown; all NULL for several profiles */
     size_t profile_count;
     int64_t duration; /* in nanoseconds; 0 if unknown */
     struct sample_type_row *types;
@@ -54,10 +54,10 @@ struct profiles_report {
     size_t row_count;
 };
 
-/* For the profiles that the query selects, without its base. */
+/* Describes the profiles that the query selects, without its base. */
 MUST_CHECK struct error *info_report_create(struct report **report, struct query query);
 
-/* For all profiles that are loaded. */
+/* Lists all profiles that are loaded. */
 MUST_CHECK struct error *profiles_report_create(struct report **report, struct query query);
 
 /* Only a status note: one line on the profiles that the query selects. */

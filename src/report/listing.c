@@ -3,8 +3,9 @@
 #include "analysis/graph/matching.h"
 #include "report/header.h"
 
-/* Sources are often near the binaries or the profile, and the other source paths of the profile
- * help to tell files of one name apart. */
+/* Sets up the search for source files. They are often near the binaries or the profile, so those
+ * are its `neighbours`. All source paths in the profile are its `known`, which help to tell files
+ * of one name apart. */
 static void prepare_search(struct source_search *search, const struct view *view,
                            const struct listing_settings *settings)
 {

@@ -38,6 +38,6 @@ MUST_CHECK struct error *listing_init(struct listing *listing, struct report *re
                                       struct query query, const struct listing_settings *settings);
 void listing_deinit(struct listing *listing);
 
-/* Looks for each file only once. The result lasts as long as the listing, and its path is NULL if
- * the file was not found. */
+/* Finds and opens a source file, or gives the result of an earlier search. The result lasts as long
+ * as the listing, and its path is NULL if the file was not found. */
 const struct source_file *listing_source_file(struct listing *listing, const char *recorded_path);

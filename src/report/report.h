@@ -11,7 +11,7 @@
 #include "base/memory.h"
 #include "report/amounts.h"
 
-/* What every report is asked about. It borrows all that it points to. */
+/* The profiles and settings that a report is made from. It borrows all that it points to. */
 struct query {
     const struct recording *recording;
     struct resolution *resolution;
@@ -47,7 +47,7 @@ struct summary {
 
 /* The function, line, file or module that a row stands for. */
 struct report_node {
-    uint64_t key; /* it is the same in other reports, so a selection can outlast this one */
+    uint64_t key; /* the same in every report of a session, as a view node's key is */
     const char *name;
     const char *bare_name;
     const char *full_name;
@@ -80,7 +80,8 @@ struct report {
 
     /* A threshold such as min_coverage was not met. The report is shown, and the command fails. */
     struct error *failed_check;
-    VECTOR(const char *) source_files; /* those that it quotes, which output must not replace */
+    /* The source files that the report quotes. Redirected output must not overwrite them. */
+    VECTOR(const char *) source_files;
 
     struct view view;
     const struct report_node **nodes; /* by node of the view; NULL until report_add_node */
@@ -104,11 +105,12 @@ NEVER_NULL void *report_create(size_t size, struct report **report,
 MUST_CHECK struct error *report_open_view(struct report *report, const struct query *query,
                                           unsigned needs);
 
-/* The same for an export, which has full names and never has means. */
+/* Like report_open_view, for an export: names are full unless the user chose a style, and `mean` is
+ * ignored. */
 MUST_CHECK struct error *report_open_export_view(struct report *report, struct query query,
                                                  unsigned needs);
 
-/* The same for an export that is made of stacks. It warns if they have to be estimated. */
+/* Like report_open_export_view, for an export of stacks. Warns if they have to be estimated. */
 MUST_CHECK struct error *report_open_stack_export_view(struct report *report, struct query query);
 
 PRINTF_LIKE(3)
@@ -120,7 +122,8 @@ PRINTF_LIKE(2) void report_note_trimmed(struct report *report, const char *forma
 /* Returns the lesser of `count` and `most`, and notes it if that leaves some `things` out. */
 size_t report_limit(struct report *report, size_t count, size_t most, const char *things);
 
-/* Describes a node of the view, the first time that it is asked for. */
+/* Gives the description of a node of the view. The first call makes it, and stores it in
+ * report->nodes. */
 NEVER_NULL const struct report_node *report_add_node(struct report *report, uint32_t node);
 
 struct function_row report_function_row(struct report *report, const struct graph *graph,

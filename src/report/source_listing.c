@@ -93,7 +93,7 @@ static const char *describe_missing_file(struct report *report, const struct sou
     vector_foreach (folder, &file->tried)
         buffer_add_item(&tried, ", ", *folder);
     return arena_format(&report->storage,
-                        "source not found: tried that path, and its last parts under %s. Set "
+                        "source not found: tried that path, and its suffixes under %s. Set "
                         "source_path=FOLDER",
                         buffer_text(&tried));
 }
@@ -124,7 +124,8 @@ static struct source_section make_section(struct listing *listing, const struct 
     return section;
 }
 
-/* The function's own file goes before the other files. */
+/* Appends the section, except that the file where the function is declared goes before the other
+ * files. A section of unknown file stays first. */
 static void add_section(struct source_function *function, struct source_section section)
 {
     vector_push(&function->sections, section);

@@ -6,8 +6,8 @@
 
 struct stacks_report {
     struct report report;
-    struct stack_sums stacks;    /* its sums are the rows */
-    struct labels *shown_labels; /* by label set: those that tagshow and taghide leave */
+    struct stack_sums stacks;    /* stacks.sums are the rows */
+    struct labels *shown_labels; /* by label set: the labels that tagshow and taghide leave */
 };
 
 /* The heaviest stacks first. Stacks with different labels are kept apart. */

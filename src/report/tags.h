@@ -1,4 +1,4 @@
-/* What each value of each label weighs, for `tags`. */
+/* The cost of the samples that have each value of each label, for `tags`. */
 #pragma once
 
 #include "report/report.h"
@@ -24,6 +24,6 @@ struct tags_report {
     label_sum_vector sums;       /* what the rows point into */
 };
 
-/* `most_values` is for each key. */
+/* Keeps at most `most_values` values of each key. */
 MUST_CHECK struct error *tags_report_create(struct report **report, struct query query,
                                             size_t most_values);

@@ -2,7 +2,8 @@
 
 #include "base/memory.h"
 
-/* The order in which inputs were put to use must not change a name. */
+/* The inputs in ascending order, without repeats. The order in which the user chose them must not
+ * change any function's name. */
 static id_vector in_order_of_loading(const struct recording *recording, struct id_list inputs)
 {
     AUTO_FREE bool *is_in_use = NEW_ARRAY(bool, recording->inputs.count);

@@ -1,6 +1,6 @@
 /* All that binaries add to the profiles in use. It is derived in four stages: modules, locations,
- * stacks and frames. It changes nothing in the recording, and is thrown away when the profiles in
- * use or the settings change. This is the one header of `resolve` that the layers above include.
+ * stacks and functions. It changes nothing in the recording, and is thrown away when the profiles
+ * in use or the settings change. This is the one header of `resolve` that the layers above include.
  *
  * A resolution has more stacks and locations than its recording. So the ids in checked stacks and
  * in frames must be looked up here. */
@@ -27,7 +27,7 @@ struct resolution *resolution_create(struct resolver *resolver, const struct rec
                                      struct id_list inputs, const struct symbol_settings *settings);
 void resolution_destroy(struct resolution *resolution);
 
-/* Whether it was created with just these. */
+/* Whether the resolution was created for the same inputs and settings. */
 bool resolution_is_for(const struct resolution *resolution, struct id_list inputs,
                        const struct symbol_settings *settings);
 
@@ -35,7 +35,7 @@ bool resolution_is_for(const struct resolution *resolution, struct id_list input
 MUST_CHECK struct error *resolution_frames(struct resolution *resolution, enum frame_depth depth,
                                            struct frames **frames);
 
-/* With the path and the mapping that it had in the first input in use that lists it. */
+/* The module, with the path and mapping that it had in the first input in use that lists it. */
 static inline const struct module *resolution_module(const struct resolution *resolution,
                                                      uint32_t id)
 {
@@ -71,7 +71,7 @@ static inline const char *resolution_why_unused(const struct resolution *resolut
 
 /* The rest may be called once resolution_frames has succeeded. */
 
-/* Those of an input in use, by its index in the recording. */
+/* The checked stacks of an input in use, by its index in the recording. */
 static inline const struct checked_stacks *resolution_stacks(const struct resolution *resolution,
                                                              uint32_t input)
 {

@@ -8,8 +8,9 @@
 MUST_CHECK struct error *execute_assignment(struct session *session,
                                             const struct statement *statement);
 
-/* Sets an option by its name or one of its values. `value` is NULL for a bare word.
- * Sets `*is_known` to false, and does nothing, if the name means neither. */
+/* Sets the option called `name`, or the one that has `name` as a bare choice, as sort has `cum`.
+ * `value` is NULL if the word stood alone. If `name` is neither, it only sets `*is_known` to
+ * false. */
 MUST_CHECK struct error *assign_by_name(struct session *session, struct options *options,
                                         const char *name, const char *value, bool *is_known);
 
@@ -17,8 +18,8 @@ MUST_CHECK struct error *assign_by_name(struct session *session, struct options 
 MUST_CHECK struct error *assign_sample_type(struct session *session, struct options *options,
                                             const char *word);
 
-/* Fails if the option's value cannot work on the profiles in use. Without any, every value passes.
- */
+/* Fails if the option's value cannot work on the profiles in use. If none is in use, every value
+ * passes. */
 MUST_CHECK struct error *check_option(struct session *session, const struct options *options,
                                       enum option_id id);
 

@@ -41,11 +41,14 @@ struct command {
 
     enum command_arguments arguments;
     const char *switch_name; /* a switch of its own, such as "-up" */
-    const char *file_suffix; /* if set, output meant for a terminal goes to such a file instead */
-    bool works_without_profile; /* all other commands are flags too, as in `pexplore -top` */
-    bool only_explains;         /* it neither uses nor changes the session */
-    bool loads_profiles;        /* if it comes first, start-up looks for no profile of its own */
-    bool runs_commands;         /* it has no output but theirs, so it cannot be redirected */
+    /* If set, output that would go to a terminal goes to a new file with this suffix, such as
+     * profile001.svg. */
+    const char *file_suffix;
+    /* If false, the command needs a profile, and can also be given as a flag: `pexplore -top`. */
+    bool works_without_profile;
+    bool only_explains;  /* it neither uses nor changes the session */
+    bool loads_profiles; /* if it comes first, start-up looks for no profile of its own */
+    bool runs_commands;  /* it runs other commands, and so cannot itself be redirected */
     const struct renderer *renderer; /* draws the report that `run` leaves in the request */
     struct error *(*run)(struct request *request);
 };
@@ -63,7 +66,8 @@ static inline bool command_takes_functions(const struct command *command)
 /* By name or alias; NULL if there is none. */
 const struct command *command_find(const char *name);
 
-/* The same for a word such as "top30". Sets `*count` to its digits, which may be none. */
+/* Like command_find, but the word may end in a count, as "top30" does. Points `*count` at those
+ * digits, or at "" if there are none. */
 const struct command *command_find_counted(const char *word, const char **count);
 
 /* "; did you mean ...?" among commands and options, or "". The caller frees it. */

@@ -12,22 +12,22 @@ struct action {
     const char *argument; /* of a report, or NULL */
 };
 
-/* The strings are the arguments', or live in `text`. */
+/* The `const char *` members point into argv, or into `text`. */
 struct command_line {
     string_vector files;
     string_vector base_files;
     bool base_sets_total; /* false for -base */
     VECTOR(struct action) actions;
-    struct options options;  /* its `is_given` says which the flags set */
+    struct options options;  /* `is_given` marks those that a flag set */
     const char *output_path; /* or NULL */
     const char *sample_type; /* from a flag such as -inuse_space; or NULL */
-    const char *seconds;     /* to ask a URL for; or NULL */
+    const char *seconds;     /* from -seconds, to add to each URL; or NULL */
     bool wants_help;
     bool wants_version;
     struct arena text;
 };
 
-/* Changes nothing in the session, which only keeps the strings of the options. */
+/* Parses argv into `line`. The session is used only to store the strings of option values. */
 MUST_CHECK struct error *command_line_parse(struct command_line *line, struct session *session,
                                             char **arguments);
 void command_line_deinit(struct command_line *line);

@@ -10,8 +10,9 @@ struct delivery {
     struct output_file file;
     char *path;
     const char *shell_command; /* or NULL */
-    bool announces_file;       /* the user did not choose its name */
-    bool uses_session_file;    /* that of -output, to which later reports are appended */
+    bool announces_file;       /* the file's name was made up, so it must be printed */
+    /* The file is that of -output, to which later reports are appended. */
+    bool uses_session_file;
 };
 
 /* Sets up request->output. */

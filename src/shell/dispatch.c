@@ -84,7 +84,8 @@ struct error *execute_statement(struct session *session, const struct statement 
     const char *count = "";
     const struct command *command =
         statement->value ? NULL : command_find_counted(statement->name, &count);
-    /* A mapped file may have changed since the last statement. That spoils only what needs it. */
+    /* A mapped file may have changed since the last statement. That is an error, except for a
+     * command that needs no profile. */
     struct error *earlier = session_check_files(session, NULL);
     if (earlier && !(command && command->works_without_profile))
         return earlier;

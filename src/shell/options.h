@@ -36,7 +36,7 @@ struct options { /* NOLINT(clang-analyzer-optin.performance.Padding): in the ord
 #include "shell/option_list.h"
 #undef OPTION
     const char *spelt[OPTION_COUNT]; /* each value as text */
-    bool is_given[OPTION_COUNT];     /* it was assigned, even if only its default */
+    bool is_given[OPTION_COUNT];     /* it was set explicitly, even if to its default value */
 };
 
 enum report_format { FORMAT_TEXT, FORMAT_JSON };

@@ -17,7 +17,8 @@ static bool may_continue_name(const struct command *command, const struct word *
     return !words[index].is_quoted && argument_kind(command, words, index) != ARGUMENT_ASSIGNMENT;
 }
 
-/* Adds the longest name that starts at `*index`, or else that one word, and moves past it. */
+/* Adds to `joined` the longest run of words from `*index` that spells a function's name, or else
+ * the single word there. Moves `*index` past what it added. */
 static struct error *take_name(struct request *request, const struct word *words, size_t count,
                                size_t *index, struct joined_words *joined)
 {

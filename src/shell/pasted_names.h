@@ -1,6 +1,7 @@
 /* A name pasted from a report may hold spaces, as `operator new` does, and needs no quotes. Only
- * the profile can tell such a name from several arguments, so this stage follows parsing: by then
- * the options are known, and it reads no binary that the report would not read anyway. */
+ * the profile's function names can tell such a name from several arguments. So words are joined
+ * after a first parse, when the command's options are known, and looking up the names then reads
+ * only binaries that the report would read anyway. */
 #pragma once
 
 #include "shell/grammar.h"

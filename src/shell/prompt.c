@@ -84,7 +84,7 @@ static void wake_on_resize_and_resume(void)
     sigaction(SIGCONT, &action, NULL);
 }
 
-/* For when the window was resized, or a shell had the terminal after Ctrl-Z. */
+/* Sets the terminal up again and redraws the line, after a resize or after Ctrl-Z and `fg`. */
 static void reset_terminal(void)
 {
     rl_deprep_terminal();

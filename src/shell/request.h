@@ -15,7 +15,7 @@ struct request {
     bool has_switch;
 
     struct output output;
-    struct selection selection; /* what request_query lends out */
+    struct selection selection; /* owns the vectors that the result of request_query points to */
 
     /* The command sets this, and may choose another renderer than its descriptor's. The shell then
      * prints the report's warnings and, unless the command failed, draws it. */
@@ -36,13 +36,14 @@ static inline bool request_wants_json(const struct request *request)
     return request->options.format == FORMAT_JSON;
 }
 
-/* The functions below apply the options nodecount and trim. Where the count is left to them, they
- * limit only text, so that JSON is the same at the prompt as in a script. */
+/* The functions below apply the options nodecount and trim. With nodecount=auto they limit only
+ * text, so that JSON is the same at the prompt as in a script. */
 
 /* The number of rows that the user asked for, or SIZE_MAX. */
 size_t request_row_limit(const struct request *request);
 
-/* For a list that may be endless: `usual` rows if it goes to the screen at the prompt. */
+/* The row limit for a list that may be very long. With nodecount=auto, that is `usual` if it goes
+ * to the screen at the prompt, and otherwise SIZE_MAX. */
 size_t request_screenful(const struct request *request, size_t usual);
 
 /* For a table of functions, which has ten rows at the prompt and all of them in batch use. */

@@ -17,7 +17,8 @@ struct session {
     id_vector base;
     bool base_sets_total;
 
-    /* Set while the init file runs, until the profiles of the command line are loaded. */
+    /* Applies the flags and loads the command line's profiles. It is set only while that is still
+     * to be done: see session_finish_start. */
     struct error *(*finish_start)(void *context);
     void *start_context;
 
@@ -50,8 +51,8 @@ void session_roll_back(struct session *session, struct recording_mark mark);
 /* Fails, with the reason, if no profile is in use. */
 MUST_CHECK struct error *session_require_profile(const struct session *session);
 
-/* The base, and the profiles in use that are not part of it. If all of them are, it takes them all.
- */
+/* What a report covers: the base, and the profiles in use that are not in the base. If every
+ * profile in use is in the base, they are on both sides. */
 struct selection session_selection(const struct session *session);
 
 /* Each word is a number as `profiles` lists them, or "all". Adds the indexes of those profiles,
@@ -66,7 +67,7 @@ MUST_CHECK struct error *session_check_comparable(const struct session *session,
 /* The current resolution, made anew if these options call for another. */
 struct resolution *session_resolution(struct session *session, const struct options *options);
 
-/* The same, for profiles that are about to be put in use as well. */
+/* Like session_resolution, but it also covers `more_inputs`, which are not in use yet. */
 struct resolution *session_resolution_with(struct session *session, const struct options *options,
                                            struct id_list more_inputs);
 void session_drop_resolution(struct session *session);

@@ -20,7 +20,8 @@ bool names_standard_input(const struct command_line *line)
     return string_vector_has(&line->files, "-") || string_vector_has(&line->base_files, "-");
 }
 
-/* If it is a pipe, this waits until data comes or the writer closes it. */
+/* Sets whether standard input has data to read. For a pipe, it waits until data comes or the writer
+ * closes it. */
 static struct error *check_standard_input(bool *has_data)
 {
     struct stat status;
@@ -33,7 +34,8 @@ static struct error *check_standard_input(bool *has_data)
     return NULL;
 }
 
-/* No profile is looked for if the commands only ask for help, or begin by loading one. */
+/* Whether to look for a profile when the command line names none. There is no need if the commands
+ * only ask for help, or begin by loading one. */
 static bool needs_unnamed_profile(const struct command_line *line)
 {
     vector_foreach (action, &line->actions) {
@@ -121,7 +123,8 @@ struct start {
     struct error *error; /* why the start failed */
 };
 
-/* The init file serves all profiles, so a value of it that does not fit these is only dropped. */
+/* Checks the options against the loaded profiles. A bad value from a flag is an error. One from the
+ * init file is only reported and reset, since that file has to serve every profile. */
 static struct error *check_given_options(const struct start *start)
 {
     struct session *session = start->session;
@@ -156,7 +159,8 @@ static struct error *apply_flags_and_load(const struct start *start)
     return check_health(session, &session->base);
 }
 
-/* The real error is kept aside, so that it is not blamed on a line of the init file. */
+/* The session's `finish_start` callback. It keeps the real error in start->error and returns a
+ * stand-in, so that the real one does not get the init file's name and line number. */
 static struct error *finish_start(void *context)
 {
     struct start *start = context;
@@ -186,7 +190,8 @@ struct error *start_session(struct session *session, struct command_line *line)
         error_report(init_error);
     error_destroy(session_finish_start(session));
     session->start_context = NULL;
-    /* The flags also win over what the init file set after a command had the profiles loaded. */
+    /* Applies the flags again: if a command in the init file made the profiles load early, the
+     * file's later lines may have overridden them. */
     options_override(&session->options, &line->options);
     return start.error;
 }

@@ -11,7 +11,7 @@ struct terminal_size {
 /* Without a terminal, the width is that of $COLUMNS, or else one that suits a file. */
 struct terminal_size terminal_size(void);
 
-/* Sets what `output` can show, given that it goes to standard output. */
+/* Sets is_terminal, has_color and has_unicode, for an `output` that goes to standard output. */
 void terminal_describe(struct output *output);
 
 /* Prints the text, through the pager if it does not fit. */

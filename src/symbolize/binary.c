@@ -195,7 +195,7 @@ void binary_find_exports(struct binary *binary, struct slice name, export_vector
     exports_find(&binary->exports, name, found);
 }
 
-/* Fails if the binary has nothing that gives lines. */
+/* Sets up binary->chains. Fails if the binary has neither DWARF nor Go's function table. */
 static bool prepare_chains(struct binary *binary)
 {
     const struct elf_file *richest = binary->debug_file ? binary->debug_file : binary->file;

@@ -16,9 +16,9 @@ struct binary;
 struct binary *binary_create(const struct elf_file *file, const struct elf_file *debug_file);
 void binary_destroy(struct binary *binary);
 
-/* Says where the other parts of its DWARF may be, and whether to use the symbol cache. It must be
- * called before binary_inline_chains. If a part was missing, that is looked for again, and the
- * chains that were handed out before are gone. */
+/* Sets where to look for the binary's .dwo, .dwp and dwz files, and whether to use the symbol
+ * cache. It must be called before binary_inline_chains. If such a file was missing, or `uses_cache`
+ * changes, the DWARF is read afresh, and the chains that were handed out before become invalid. */
 void binary_set_scope(struct binary *binary, const struct search_scope *scope, bool uses_cache);
 
 const struct elf_file *binary_file(const struct binary *binary);
@@ -38,7 +38,7 @@ bool binary_can_start_threads(const struct binary *binary);
 /* The file with the DWARF or the full symbol table: this one, another, or NULL. */
 const char *binary_debug_path(const struct binary *binary);
 
-/* Fails if no loaded segment holds the offset. */
+/* Translates a file offset to an ELF address. Fails if no loaded segment holds the offset. */
 bool binary_address_of_offset(const struct binary *binary, uint64_t offset, uint64_t *address);
 
 /* The bytes from an address to the end of its segment; empty if the file does not hold them. */

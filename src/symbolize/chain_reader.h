@@ -13,13 +13,13 @@ struct chain_reader {
 
     struct chain_table known;
     char *cache_path;        /* NULL without a cache */
-    struct debug_info *info; /* NULL until a chain is lacking */
+    struct debug_info *info; /* NULL until a chain must be read from DWARF */
 };
 
 /* Takes in the binary's entry of the symbol cache, and keeps that up to date from now on. */
 void chain_reader_use_cache(struct chain_reader *reader);
 
-/* As binary_inline_chains, for chains that start out empty. */
+/* Does the work of binary_inline_chains. The caller must have zeroed `chains`. */
 void chain_reader_read(struct chain_reader *reader, const uint64_t *addresses, size_t count,
                        enum source_detail detail, struct inline_chain *chains);
 

@@ -63,7 +63,7 @@ static Dwarf_CFI *open_debug_frame(struct cfi *cfi)
     return dwarf ? dwarf_getcfi(dwarf) : NULL;
 }
 
-/* NULL if there is none. The caller frees it. */
+/* libdw's rules at the address, from .eh_frame or .debug_frame; or NULL. The caller frees them. */
 static Dwarf_Frame *find_frame(struct cfi *cfi, uint64_t address)
 {
     Dwarf_Frame *frame;
@@ -95,7 +95,7 @@ static struct expression cfa_of(Dwarf_Frame *frame)
                                                             : (struct expression){0};
 }
 
-/* The count is 0 if the value is lost or unchanged. is_lost tells the two apart. */
+/* The rule for a register. Its count is 0 if the value is lost or unchanged: see is_lost. */
 static struct expression rule_of(Dwarf_Frame *frame, unsigned number,
                                  Dwarf_Op room[static SIMPLE_RULE_OPERATIONS])
 {
@@ -193,7 +193,7 @@ static const struct frame_rule *rule_of_frame(struct cfi *cfi, Dwarf_Frame *fram
 {
     const struct calling_convention *convention = cfi->convention;
     struct frame_rule head = {0};
-    /* A function that must keep the link register free can name another column. */
+    /* The return address is usually in the link register, but the CFI may name another. */
     int return_column = dwarf_frame_info(frame, NULL, NULL, &head.is_signal_frame);
     if (return_column < 0 || return_column >= DWARF_REGISTER_LIMIT)
         return NULL;

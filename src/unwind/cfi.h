@@ -26,7 +26,9 @@ struct frame_rule {
         return_column; /* the register that has the return address once the rules are applied */
     bool is_outermost;
     bool is_signal_frame; /* the frame above it was interrupted, and made no call */
-    bool is_go;           /* Go does not mark where a goroutine starts, or changes stacks */
+    /* The rule comes from Go's frame sizes, which do not mark where a goroutine starts or where the
+     * runtime switches stacks. */
+    bool is_go;
     bool saves_return_address;
     size_t count;
     struct register_rule registers[];

@@ -7,7 +7,7 @@
 /* By DWARF number. */
 struct registers {
     uint64_t values[DWARF_REGISTER_LIMIT];
-    uint64_t known; /* one bit for each */
+    uint64_t known; /* bit N is set if values[N] is known */
 };
 
 struct stack_memory {

@@ -50,8 +50,8 @@ static bool recover_register(const struct frame_rule *frame, const struct regist
     return stack_memory_read(callee->memory, result, value);
 }
 
-/* The frame pointer points to where its old value is saved, and the rule tells how far that is from
- * the CFA. */
+/* Finds the CFA when the stack pointer is not known exactly. The frame pointer points to where its
+ * old value is saved, and the rule tells how far that is from the CFA. */
 static bool find_cfa_by_frame_pointer(const struct unwinder *unwinder,
                                       const struct frame_rule *rule, uint64_t *cfa)
 {
@@ -70,7 +70,8 @@ static enum unwind_end move_by_rule(struct unwinder *unwinder, const struct fram
 {
     const struct calling_convention *convention = unwinder->convention;
     struct registers *registers = &unwinder->registers;
-    /* A function that has made a call cannot still have its own return address in that register. */
+    /* The rule says that the return address is still in its register. That needs a link register,
+     * and a function that has made no call, since a call overwrites it. */
     bool has_overwritten_return = unwinder->is_at_return || !convention->has_link_register;
     if (!rule->saves_return_address && rule->return_column == convention->return_address &&
         has_overwritten_return)
@@ -134,7 +135,8 @@ static enum unwind_end move_by_frame_pointer(struct unwinder *unwinder)
         return UNWIND_STUCK;
     if (!stack_memory_read(&unwinder->memory, pair, &unwinder->registers.values[number]))
         return UNWIND_OFF_THE_COPY;
-    /* With a link register the pair can lie anywhere in the frame, so its end is unknown. */
+    /* With a link register the pair can lie anywhere in the frame, so the caller's stack pointer is
+     * unknown. */
     unwinder->has_lost_the_top = unwinder->convention->has_link_register;
     return return_through(unwinder, pair + WORD_BYTES);
 }
@@ -172,8 +174,9 @@ static enum unwind_end move_to_caller(struct unwinder *unwinder, const struct un
 }
 
 /* Restores the registers that the kernel saved when it called a signal handler, if this frame is
- * the handler's trampoline. The vDSO that holds the trampoline is seldom at hand. But the kernel
- * also leaves a frame pointer's pair, and that the two agree is proof enough. */
+ * the handler's trampoline. The vDSO that holds the trampoline is seldom at hand to confirm that.
+ * But the kernel also pushes the interrupted frame pointer and link register as a pair, and if that
+ * pair matches the saved registers, this is taken for a signal frame. */
 static bool restore_signal_context(struct unwinder *unwinder)
 {
     const struct calling_convention *convention = unwinder->convention;
@@ -205,8 +208,9 @@ static bool restore_signal_context(struct unwinder *unwinder)
     return true;
 }
 
-/* A recording does not say how wide the kernel's addresses are, so a signature is stripped to the
- * widest that gives a mapped address. */
+/* Looks up the code at `*address`, and strips any pointer-authentication signature from a return
+ * address. A profile does not say how wide addresses are, so the widest width that gives a mapped
+ * address is used. */
 static bool look_up(const struct unwinder *unwinder, uint64_t *address, struct unwind_code *code)
 {
     const struct unwind_request *request = unwinder->request;

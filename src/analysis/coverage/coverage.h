@@ -40,7 +40,8 @@ struct finding {
     bool is_found;
     int64_t value;   /* in the view's measure */
     int64_t samples; /* 0 if unknown */
-    double share;    /* of the total; for missing samples, of the total with them */
+    /* `value` as a share of the total. For missing samples, of the total plus what is missing. */
+    double share;
     enum certainty certainty;
     const char *evidence;
     const char *advice;

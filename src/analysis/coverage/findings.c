@@ -18,7 +18,7 @@ static const char *advice_for_depth(const struct facts *facts)
         return "tcmalloc's limit is compiled in. jemalloc keeps 128 frames: link with -ljemalloc "
                "and run with MALLOC_CONF=prof:true,prof_final:true.";
     case PRODUCER_JEMALLOC:
-        return "Add prof_bt_max:1024 to MALLOC_CONF, where jemalloc is newer than 5.3.0.";
+        return "Add prof_bt_max:1024 to MALLOC_CONF. This needs a jemalloc newer than 5.3.0.";
     case PRODUCER_GO:
         return facts->timer_period
                    ? "The limit of Go's CPU profiler is fixed. Go keeps frame pointers, so use "
@@ -134,7 +134,7 @@ static void explain_broken(struct coverage *coverage, struct finding *finding)
         break;
     default:
         finding->certainty = LIKELY;
-        finding->evidence = "Unwinding stops in a function that is no entry point.";
+        finding->evidence = "Unwinding stops in a function that is not an entry point.";
     }
 }
 
@@ -195,22 +195,23 @@ const char *advice_for_module(const struct resolution *resolution, uint32_t id,
                "RTLD_NODELETE.";
     if (leaf_class == LEAF_GENERATED)
         return "Have the runtime write a perf map (java -XX:+UnlockDiagnosticVMOptions "
-               "-XX:+DumpPerfMapAtExit, node --perf-basic-prof, python -X perf), and name "
+               "-XX:+DumpPerfMapAtExit, node --perf-basic-prof, python -X perf), and load "
                "/tmp/perf-PID.map along with the profile.";
     if (module->offsets == OFFSETS_MEANINGLESS)
-        return "The tool that wrote this file had no name either. Open the original recording.";
+        return "The tool that wrote this file could not name the code either. Open the original "
+               "recording.";
     if (module->kind == MODULE_KERNEL)
         return "On the machine that was profiled, before it reboots: `sudo cat /proc/kallsyms > "
                "kallsyms`. Then set kallsyms=kallsyms.";
     if (module->kind == MODULE_VDSO)
-        return "The vDSO's inner functions have no symbols; its callers tell what it was asked.";
+        return "The vDSO's inner functions have no symbols. Their callers show which call it was.";
     if (leaf_class == LEAF_MISSING_BINARY)
-        return "Name the very build that was profiled along with the profile, or say where it is "
-               "with binary_path=FOLDER or sysroot=FOLDER.";
+        return "Load the exact build that was profiled together with the profile, or say where it "
+               "is with binary_path=FOLDER or sysroot=FOLDER.";
     if (string_starts_with(name, "libc.so") || string_starts_with(name, "libm.so") ||
         string_starts_with(name, "ld-linux"))
         return "Install glibc's debug symbols (libc6-dbg on Debian), or set debuginfod=on.";
-    return "Name an unstripped copy or the debug file along with the profile, install the -dbgsym "
+    return "Load an unstripped copy or the debug file along with the profile, install the -dbgsym "
            "package, or set debuginfod=on.";
 }
 
@@ -233,8 +234,8 @@ static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, c
         return;
     if (finding->example_location == NO_ID) {
         finding->evidence = "These samples have no address at all.";
-        finding->advice = "None is known: the profiler found no stack here, as Go finds none for "
-                          "its own threads.";
+        finding->advice = "None is known. The profiler recorded no stack for these samples, as "
+                          "happens on the Go runtime's own threads.";
         return;
     }
     uint32_t module = resolution_location(resolution, finding->example_location)->module;

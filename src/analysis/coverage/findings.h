@@ -9,15 +9,15 @@ void explain_sample_findings(struct coverage *coverage);
 /* Finds and explains what is missing from the samples altogether. */
 void find_missing_samples(struct coverage *coverage);
 
-/* Whether the module has no names because the file that was found is the wrong one. The running
- * kernel does not count, as the user never offered it. Nor does a binary that cannot be checked,
- * because the profile was cut before its memory map. */
+/* Whether a file was found for module `id`, and refused as the wrong one. A refusal of the running
+ * kernel does not count, as the user never offered it. Nor does one of a binary that cannot be
+ * checked because the profile was cut before its memory map. */
 bool is_binary_to_blame(const struct resolution *resolution, uint32_t id);
 
 /* False only if the input's program is known to be linked statically. */
 bool may_use_libraries(const struct view *view, const struct input *input);
 
-/* How to get names for the addresses of this class in module `id`. */
+/* Advice on how to get names for the addresses in module `id` that have this `leaf_class`. */
 const char *advice_for_module(const struct resolution *resolution, uint32_t id,
                               enum leaf_class leaf_class);
 

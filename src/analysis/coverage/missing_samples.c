@@ -78,7 +78,7 @@ static void check_timer_rate(struct coverage *coverage, int64_t period, enum pro
     finding->evidence = arena_format(
         &coverage->text,
         "The timer was set to %.0f Hz, but CPU timers fire on the kernel's tick, usually 250 Hz. "
-        "Shares hold, but all times may be too small by a factor of %.3g.",
+        "Percentages are right, but all times may be too small by a factor of %.3g.",
         NANOSECONDS_PER_SECOND / (double)period, (double)USUAL_TICK_NANOSECONDS / (double)period);
     finding->advice = arena_format(&coverage->text, "%s%s.",
                                    producer == PRODUCER_GO ? "Leave Go's rate at 100 Hz"

@@ -25,7 +25,7 @@ struct error *graph_gather_arcs(struct graph *graph)
     const struct view *view = graph->view;
     struct graph_node *nodes = graph->nodes.items;
     AUTO_EDGE_SET struct edge_set found = {0};
-    /* While these two fit, no sum of some of the arcs can overflow. */
+    /* If these two totals do not overflow, no other sum of arcs can. */
     int64_t all_calls = 0;
     int64_t all_values = view->measure.magnitude;
     vector_foreach (arc, &view->arcs) {
@@ -73,8 +73,8 @@ static void share_out_by_calls(struct graph *graph)
         graph->nodes.items[i].cost.cum = cums.items[i];
 }
 
-/* Whether every arc says if its callee was already on the stack. That is said of one function, so
- * it does not hold for a node that merges several. */
+/* Whether every arc says if its callee was already on the stack. The file says that of single
+ * functions, so it is no use if a node merges several. */
 static bool knows_reentries(const struct view *view)
 {
     bool knows = !view->naming.merges;
@@ -158,8 +158,8 @@ static struct error *find_edges(struct graph *graph, struct edge_choice choice)
     return NULL;
 }
 
-/* The cost under each of the view's arcs, of which there is one for each call site. The caller
- * frees the result. */
+/* The cost under each of view->arcs, which has an arc for each call site, where graph->arcs has one
+ * for each pair of nodes. The caller frees the result. */
 static int64_t *values_of_call_sites(const struct graph *graph)
 {
     const struct view *view = graph->view;

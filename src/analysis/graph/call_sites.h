@@ -4,8 +4,9 @@
 
 #include "analysis/graph/graph.h"
 
-/* As in callgrind, a function that is already on the stack counts as another one, which it writes
- * f'2. The costs under the first level then hold nothing twice. */
+/* A function at its first level of recursion, or at any deeper one. As in callgrind, the deeper
+ * levels count as a separate function, written f'2, so that no cost counts twice in the cum of
+ * f. */
 struct function_level {
     uint32_t node;
     uint32_t is_reentered; /* 0 or 1 */
@@ -13,7 +14,7 @@ struct function_level {
 
 struct call_site_key {
     struct function_level function;
-    uint32_t file;                /* a string of the frames; 0 if the line is unknown */
+    uint32_t file;                /* an id for frames_string; 0 if the line is unknown */
     uint32_t line;                /* 0 if unknown */
     struct function_level callee; /* its node is NO_ID for the line's own cost */
 };

@@ -7,13 +7,13 @@ enum { LONGEST_FOLDED_CYCLE = 8, NODES_BEFORE_SKETCH = 1 << 18, SKETCH_CELLS = 1
 
 /* A node of the tree before it is trimmed. Node 0 is the parent of all roots. */
 struct trie_node {
-    uint32_t node; /* the view's */
+    uint32_t node; /* an index into the view's nodes */
     uint32_t parent;
-    uint32_t last_child; /* where the latest sample went on to; the next one often does too */
+    uint32_t last_child; /* a cache: the child that was looked up last, or 0 */
     bool is_folded;
     struct cost cost;
-    int64_t width;
-    int64_t size; /* the sum of the absolute values of its samples */
+    int64_t width; /* `size` without the samples of the base */
+    int64_t size;  /* the sum of the absolute values of its samples */
 };
 
 struct trie_edge {
@@ -31,7 +31,7 @@ struct path_entry {
 struct builder {
     const struct view *view;
     const struct tree_settings *settings;
-    struct cost *node_sizes; /* by node of the view */
+    struct cost *node_sizes; /* by node of the view: sums of absolute values */
     /* A count-min sketch: by the hash of a path, an upper bound on the size of its tree node. It
      * keeps paths below the cutoff out of the trie, and is NULL until the trie has grown large. */
     int64_t *sketch;
@@ -43,7 +43,7 @@ struct builder {
     VECTOR(struct path_entry) path;
 };
 
-/* The length of a run at the end of the path that repeats the run just before it, or 0. */
+/* The least N for which the path's last N entries repeat the N before them; 0 if there is none. */
 static size_t length_of_repeat(const struct path_entry *path, size_t count)
 {
     for (size_t length = 1; length <= MIN(count / 2, LONGEST_FOLDED_CYCLE); length++) {
@@ -56,7 +56,8 @@ static size_t length_of_repeat(const struct path_entry *path, size_t count)
     return 0;
 }
 
-/* Sets builder->path. It ends early, and this returns false, at a function below the cutoff. */
+/* Sets builder->path to the sample's nodes. Returns false if it had to end the path early, before
+ * a node whose total is below the cutoff. */
 static bool find_path(struct builder *builder, const struct view_sample *sample)
 {
     const id_vector *stack = &builder->stack;
@@ -166,8 +167,8 @@ static struct error *build_trie(struct builder *builder)
     return interrupt_check();
 }
 
-/* A parent is never lighter than its child and has a lower index, so it always comes first. Cutting
- * the sorted list anywhere therefore leaves a tree. */
+/* Sorts by `size`, then by index. A parent's size is at least its child's and its index is lower,
+ * so it comes first. Cutting the sorted list anywhere therefore leaves a tree. */
 static int compare_heaviest_first(const void *first, const void *second, void *context)
 {
     const struct trie_node *trie = context;
@@ -183,12 +184,13 @@ struct walk {
     id_vector kept;           /* nodes of the trie, heaviest first */
     struct grouping children; /* indexes into `kept`, by parent */
 
-    /* The nodes that wait to be visited, as the trie and as the tree have them. */
+    /* Parallel stacks of the nodes still to visit: the index in the trie, and the node to add. */
     id_vector waiting_ids;
     tree_node_vector waiting;
 };
 
-/* `parent` is where the trie's node `id` went in the tree, or NO_ID for node 0. */
+/* Pushes the kept children of trie node `id`. `parent` is that node's index in the tree, or NO_ID
+ * for trie node 0, which is not in the tree. */
 static void push_children(struct walk *walk, uint32_t id, uint32_t parent)
 {
     const struct tree_node *above = parent == NO_ID ? NULL : &walk->tree->nodes.items[parent];

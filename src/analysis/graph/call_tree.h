@@ -5,22 +5,24 @@
 
 struct tree_settings {
     bool from_leaves;
-    /* Shortens a run such as a b a b a b to a b. No function and no call is lost or invented. */
+    /* Shortens a run such as a b a b a b to a b, and sets `is_folded` on a. */
     bool folds_recursion;
     double least_fraction; /* a node that has less than this of all samples is left out */
     size_t most_nodes;     /* SIZE_MAX for all */
 };
 
 struct tree_node {
-    uint64_t key;    /* stands for the path from the root, and outlasts the view as a node's does */
-    uint32_t node;   /* the view's */
+    uint64_t key;    /* a hash of the keys of the view's nodes on the path from the root */
+    uint32_t node;   /* an index into the view's nodes */
     uint32_t depth;  /* 0 for a root */
     uint32_t parent; /* an index into the tree's nodes; NO_ID for a root */
     bool is_last;    /* among its siblings */
     bool is_only;    /* it has no sibling */
     bool is_folded;  /* a recursion that starts here was folded */
     struct cost cost;
-    int64_t width; /* in a flame graph: the absolute values of its samples, without the base's */
+    /* Its width in a flame graph: the sum of the absolute values of its samples, leaving out those
+     * of the base. */
+    int64_t width;
 };
 
 typedef VECTOR(struct tree_node) tree_node_vector;
@@ -28,7 +30,7 @@ typedef VECTOR(struct tree_node) tree_node_vector;
 struct call_tree {
     /* Depth first, and the heaviest sibling first. */
     tree_node_vector nodes;
-    int64_t width;  /* of all the samples */
+    int64_t width;  /* the width of all roots together, before trimming */
     int64_t cutoff; /* `least_fraction` as a value */
     uint32_t height;
     bool is_cut; /* some node was left out */

@@ -11,13 +11,13 @@ struct node_sets {
 };
 
 struct cost_model {
-    /* Fills in the costs and calls of graph->nodes, and says in the graph how far they hold. */
+    /* Fills in the costs and calls of graph->nodes, and corrects graph->cum_source if need be. */
     struct error *(*cost_nodes)(struct graph *graph);
 
     /* Appends the chosen edges to graph->edges. */
     struct error *(*find_edges)(struct graph *graph, struct edge_choice choice);
 
-    /* The other three give sums. No report asks for them of a view that shows means. */
+    /* The three below always give sums, so reports do not call them if the view shows means. */
     struct error *(*cost_buckets)(const struct graph *graph, struct buckets buckets,
                                   struct cost **costs);
 
@@ -36,12 +36,13 @@ const struct cost_model *cost_model_of(const struct view *view);
 /* Fills graph->arcs from the view's, and the calls of the nodes. Fails on overflow. */
 MUST_CHECK struct error *graph_gather_arcs(struct graph *graph);
 
-/* The `cost_sets` of both models for arcs: what the members of a set cost by themselves, and in the
- * calls that leave the set. */
+/* The `cost_sets` of arc_model and filtered_arc_model. A set's cum is the flat of its members, plus
+ * the cost of the calls that leave the set. */
 MUST_CHECK struct error *cost_sets_by_edges(const struct graph *graph, struct node_sets sets,
                                             int64_t *values);
 
-/* What a view's stacks show. It does not need a graph, and so serves a view of any model. */
+/* Finds the call sites in the view's stacks. It needs no graph, and so serves a view of any
+ * model. */
 MUST_CHECK struct error *find_stack_call_sites(const struct view *view, struct call_sites *sites);
 
 /* The key of a call from `frame`, or of that frame's own cost if `callee` is NULL. */
@@ -51,7 +52,8 @@ struct call_site_key call_site_key_of(const struct view *view, uint32_t frame, b
 /* The index of the key, which is added at no cost if it is new. */
 uint32_t call_sites_intern(struct call_sites *sites, struct call_site_key key);
 
-/* Both fail on overflow. */
+/* These two add `cost` to a call site, given by index or by key. They fail if its value
+ * overflows. */
 MUST_CHECK static inline struct error *call_sites_add_at(struct call_sites *sites, uint32_t index,
                                                          struct call_site_cost cost)
 {

@@ -31,7 +31,8 @@ static enum cycle_kind kind_of_component(const struct recursion_evidence *eviden
     return view_cum_source(view) == CUM_OF_STACKS ? CYCLE_MERGED_CONTEXTS : CYCLE_UNKNOWN;
 }
 
-/* `*slot` is the cycle's index plus one, or 0 if it is yet to be made. */
+/* Adds the node to a cycle. `*slot` is the cycle's index plus one; if it is 0, a new cycle of this
+ * kind is made, and `*slot` is set. */
 static void add_member(struct cycles *cycles, const struct graph *graph, uint32_t *slot,
                        enum cycle_kind kind, uint32_t node)
 {

@@ -13,15 +13,15 @@ enum cycle_kind {
 struct cycle {
     enum cycle_kind kind;
     id_vector members;     /* nodes, the highest cum first */
-    int64_t value;         /* of the samples in any member */
+    int64_t value;         /* the sum of the samples whose stack has any member */
     bool has_unnamed_code; /* one member stands for all the unnamed code of a module */
 };
 
-/* A true cycle is recursion, and all other kinds are false. A false cycle may hold true ones, so a
- * node may be in one of each. */
+/* A cycle is called true if its kind is CYCLE_RECURSION, and false otherwise. A false cycle may
+ * contain true ones, so a node may be in one of each. */
 struct cycles {
     VECTOR(struct cycle) all;
-    uint32_t *true_cycle_of; /* by node; NO_ID for none */
+    uint32_t *true_cycle_of; /* by node: an index into `all`, or NO_ID */
     uint32_t *false_cycle_of;
 };
 

@@ -56,7 +56,8 @@ static uint32_t edge_of_call(struct walker *walker, uint32_t caller_frame, uint3
     return *last - 1;
 }
 
-/* `caller` and `callee` are frames. */
+/* Adds the sample's weight to the edge between the nodes of two frames. `skips_frames` says that
+ * frames which are not kept lie between the two. */
 static void add_call(struct walker *walker, size_t sample, uint32_t caller, uint32_t callee,
                      bool skips_frames)
 {

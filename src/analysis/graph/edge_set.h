@@ -11,12 +11,14 @@ struct edge_set {
 
 #define AUTO_EDGE_SET CLEANUP(edge_set_deinit)
 
-/* Both results last until the next edge is added. edge_set_find gives NULL if there is none. */
+/* edge_set_intern adds the edge if it is missing, and edge_set_find then gives NULL. Either pointer
+ * is valid until the next edge is added. */
 struct edge *edge_set_intern(struct edge_set *set, uint32_t caller, uint32_t callee);
 struct edge *edge_set_find(const struct edge_set *set, uint32_t caller, uint32_t callee);
 void edge_set_deinit(struct edge_set *set);
 
-/* A sample adds its weight once to each distinct pair of caller and callee in its stack. The edges
- * come in the order in which the samples first show them. */
+/* Adds to `found` the edges in the view's stacks. A sample adds its weight once to each distinct
+ * pair of caller and callee in its stack. The edges come in the order in which the samples first
+ * show them. */
 MUST_CHECK struct error *find_stack_edges(const struct view *view, const value_vector *weights,
                                           struct edge_choice choice, struct edge_set *found);

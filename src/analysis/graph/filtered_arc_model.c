@@ -8,16 +8,18 @@
 #include "analysis/view/caller_choice.h"
 #include "base/memory.h"
 
-/* What is known of one figure. */
+/* What is known of one figure, such as a node's cum or an edge's value. `of_arcs` is its value
+ * according to the arcs, without filters. */
 struct evidence {
     int64_t of_arcs;
     int64_t before; /* its sum over the estimated stacks, without the filters */
     int64_t after;  /* the same with them */
-    /* The share to keep if no estimated stack has the figure, as for most recursive calls. */
+    /* The share of `of_arcs` to keep if `before` is 0, as it is for most recursive calls. */
     long double default_share;
 };
 
-/* A figure grows where `hide` joins a caller to a new callee, or where labels add frames. */
+/* The figure under the filters: `of_arcs`, scaled down by after / before. A figure can also grow,
+ * where `hide` joins a caller to a new callee or labels add frames. The growth is then added. */
 static int64_t filtered_value(struct evidence figure)
 {
     if (figure.before <= 0)
@@ -27,7 +29,8 @@ static int64_t filtered_value(struct evidence figure)
     return (int64_t)((long double)figure.of_arcs * figure.after / figure.before);
 }
 
-/* A pass skips the stacks that cost nothing. Under these weights it sees only those. */
+/* Weights for tally: 1 for each sample of value 0, and 0 for the rest. tally skips samples of
+ * weight 0, so this finds the functions that were called but cost nothing. */
 static value_vector weights_of_costless_stacks(const struct view *view)
 {
     value_vector weights = {0};
@@ -153,7 +156,8 @@ static int64_t value_of_call_site(const struct call_sites *sites, const struct c
     return id == NO_ID ? 0 : sites->costs.items[id].value;
 }
 
-/* Arcs do not say at which level of recursion their caller is, so this sums over the levels. */
+/* Finds the call sites in the estimated stacks. It merges a caller's levels of recursion, because
+ * arcs do not tell them apart. */
 static struct error *find_estimated_call_sites(const struct view *view, struct call_sites *sites)
 {
     CLEANUP(call_sites_deinit) struct call_sites by_level = {0};
@@ -176,7 +180,8 @@ static struct error *find_call_sites(const struct graph *graph, struct call_site
     TRY(find_estimated_call_sites(graph->view, &after));
     sites->counts_calls = all.counts_calls && !graph->view->is_filtered_by_estimate;
 
-    /* What the filters or labels made was never counted, and the format has no call of count 0. */
+    /* Adds the call sites that exist only because of filters or labels. Nothing counted their
+     * calls, and callgrind's format has no call of count 0, so they get 1. */
     for (size_t i = 0; i < after.keys.count; i++) {
         if (after.costs.items[i].value && key_pool_find(&all.keys, &after.keys.items[i]) == NO_ID &&
             after.costs.items[i].value != value_of_call_site(&before, &after.keys.items[i]))

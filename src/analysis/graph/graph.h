@@ -6,7 +6,7 @@
 
 /* The figures of one of the view's nodes. */
 struct graph_node {
-    uint32_t node; /* the view's */
+    uint32_t node; /* an index into the view's nodes */
     struct cost cost;
     int64_t calls; /* including `self_calls`; 0 unless the graph counts calls */
     int64_t self_calls;
@@ -31,8 +31,8 @@ struct graph {
     edge_vector edges;
     enum cum_source cum_source;
     bool counts_calls;
-    /* A cost divided by its calls is an average. It is not where filters kept a part of the cost
-     * but all of the calls, or where the cost is already a mean. */
+    /* Whether a cost may be divided by its calls. It may not if filters kept a part of the cost but
+     * all of the calls, or if the cost is already a mean. */
     bool has_costs_per_call;
 
     /* These serve the cost models. */
@@ -42,9 +42,11 @@ struct graph {
 
 /* Which edges to find. Each array is by node, or NULL for all nodes. */
 struct edge_choice {
-    const bool *kept;     /* an edge passes over the other nodes of a stack, as an indirect one */
+    /* Edges join only these nodes. An edge that skips other nodes of a stack is marked indirect. */
+    const bool *kept;
     const bool *touching; /* one end of an edge must be among these */
-    /* Estimated stacks leave most recursive calls out. This adds those arcs too. */
+    /* Also make edges of the arcs that no estimated stack has, which include most recursive
+     * calls. */
     bool with_every_arc;
 };
 
@@ -67,7 +69,7 @@ bool *graph_mark_nodes(const struct graph *graph, const id_vector *nodes);
 void graph_components(const struct graph *graph, const edge_vector *edges,
                       struct components *components);
 
-/* Where a node of the graph has its name and its key. */
+/* The view's node behind a node of the graph. It has the name and the key. */
 static inline const struct node *graph_view_node(const struct graph *graph, uint32_t node)
 {
     return &graph->view->nodes.items[graph->nodes.items[node].node];

@@ -3,7 +3,7 @@
 
 #include "analysis/graph/ranking.h"
 
-/* Lists, in order, those that have anything to show. Fails if there is none, and then suggests the
- * nearest names. */
+/* Lists the nodes that match `pattern` and have anything to show, sorted by `order`. Fails if there
+ * is none; if no name matches at all, the error suggests the nearest names. */
 MUST_CHECK struct error *find_matching_nodes(const struct graph *graph, const char *pattern,
                                              enum sort_order order, id_vector *nodes);

@@ -62,7 +62,8 @@ void graph_sort_edges(struct graph *graph)
     vector_sort_with(&graph->edges, compare_edges, graph);
 }
 
-/* `fraction` of what the filters leave, or of the overall mean. */
+/* The value below which trimming drops things: `fraction` of the sum that the filters leave or, for
+ * means, of the overall mean. */
 static int64_t view_cutoff(const struct view *view, double fraction)
 {
     int64_t sum = view_shows_means(view) ? view->total : view_sum(view);
@@ -93,8 +94,9 @@ static double entropy(struct shares shares)
     return shares.sum > 0 ? log2(shares.sum) - shares.weighted_logs / shares.sum : 1;
 }
 
-/* pprof's heuristic: a node with one caller and one callee tells little, and a node where many
- * paths join or split tells much. Entropy measures that. */
+/* Puts the most informative nodes first, by pprof's heuristic: a node with one caller and one
+ * callee tells little, and a node where many paths join or split tells much. Entropy measures
+ * that. */
 static void sort_by_interest(const struct graph *graph, id_vector *nodes)
 {
     AUTO_FREE struct shares *in = NEW_ARRAY(struct shares, graph->nodes.count);

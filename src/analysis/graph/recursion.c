@@ -3,10 +3,11 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 
-/* A frame of the current stack whose node is in a cycle. */
+/* A visit is a frame of the current stack whose node is in a cycle. */
 struct visit {
     uint32_t frame;
-    uint32_t next_visit; /* the next visit to the same function, towards the root; 0 for none */
+    /* Index of the next visit to the same function, towards the root; 0 for none. */
+    uint32_t next_visit;
 };
 
 struct last_visit {
@@ -17,10 +18,12 @@ struct last_visit {
 struct search {
     struct recursion_evidence *evidence;
     const struct view *view;
-    bool merges;                 /* some node stands for several functions */
-    KEY_POOL(struct link) calls; /* between functions within a cycle; kept only if `merges` */
-    struct last_visit *seen;     /* by function */
-    uint32_t *last_caller;       /* by function, plus one; it spares most lookups in `calls` */
+    bool merges; /* some node stands for several functions */
+    /* The calls within cycles, as pairs of functions and not of nodes. Filled only if `merges`. */
+    KEY_POOL(struct link) calls;
+    struct last_visit *seen; /* by function */
+    /* By function: its latest caller, plus one. This spares most lookups in `calls`. */
+    uint32_t *last_caller;
     id_vector stack;
     VECTOR(struct visit) visits;
 };
@@ -97,7 +100,8 @@ static void list_visits(struct search *search, uint32_t sample_number)
     }
 }
 
-/* The frames between two visits to one function all recurse together. */
+/* Looks for recursion in the recorded stacks. If a function is twice in one stack, it and the
+ * frames between all go into one recursive set. */
 static struct error *examine_stacks(struct search *search)
 {
     const struct view *view = search->view;
@@ -120,8 +124,8 @@ static struct error *examine_stacks(struct search *search)
     return interrupt_check();
 }
 
-/* A function that calls itself recurses. An arc that re-enters a function proves that its whole
- * cycle does. */
+/* Looks for recursion in the arcs. A function that calls itself recurses. An arc that re-enters a
+ * function is taken as proof that its whole cycle does. */
 static void examine_arcs(struct search *search)
 {
     const struct view *view = search->view;
@@ -146,7 +150,8 @@ static void examine_arcs(struct search *search)
     }
 }
 
-/* Looks for cycles again among single functions, and sees which of them fill a whole component. */
+/* Sets `survives_splitting`. Looks for cycles again, with merged functions kept apart. A component
+ * survives if one of those cycles passes through all its nodes. */
 static void find_survivors(const struct search *search)
 {
     const struct view *view = search->view;

@@ -7,8 +7,8 @@ struct recursion_evidence {
     struct components components; /* of the graph's edges */
     bool *is_in_cycle;            /* by node */
 
-    /* By node: the lowest of the nodes that recurse together with it; NO_ID if it never recurses.
-     */
+    /* By node: its set of mutually recursive nodes, named by the set's lowest node; NO_ID if the
+     * node is never seen to recurse. */
     uint32_t *recursive_set_of;
 
     /* By component: whether it is still one cycle when functions that share a name are kept apart.

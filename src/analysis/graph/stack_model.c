@@ -57,10 +57,11 @@ struct call_site_pass {
     const struct view *view;
     struct call_sites *sites;
     uint32_t *last_samples; /* by node: the last sample to hold it, counting from 1 */
-    uint32_t *last_calls;   /* by frame: the index of its latest call, plus one */
+    uint32_t *last_calls;   /* by frame: its latest call's index in `sites`, plus one */
 };
 
-/* Most frames make the same call every time, which spares most lookups. */
+/* The index in `sites` of the call from `frame` to `callee`, which is added if it is new. Most
+ * frames make the same call every time, so remembering the latest spares most lookups. */
 static uint32_t index_of_call(const struct call_site_pass *pass, uint32_t frame, bool is_reentered,
                               struct function_level callee)
 {

@@ -4,8 +4,9 @@
 
 #include "base/adjacency.h"
 
-/* `links` go from caller to callee, and `calls` has a count for each. `cums` is by node, and holds
- * each one's flat on entry. Fills `values`, which must start zeroed, with the cost under each link;
- * that stays 0 within a cycle. Returns whether there is a cycle of two nodes or more. */
+/* `links` go from caller to callee, and `calls` has a count for each. `cums` is by node: it holds
+ * each node's flat on entry, and its cum on return. Fills `values`, which must start zeroed, with
+ * the cost under each link; that stays 0 within a cycle. Returns whether there is a cycle of two
+ * nodes or more. */
 bool share_costs_by_calls(const link_vector *links, const value_vector *calls, value_vector *cums,
                           int64_t *values);

@@ -9,7 +9,8 @@
 
 enum { DEEPEST_ESTIMATE = 512, TRIES_TO_LEAVE_CYCLE = 8 };
 
-/* Its multiples spread more evenly over [0, 1) than random numbers, and are the same each run. */
+/* The golden ratio's multiples, modulo 1, spread more evenly over [0, 1) than random numbers, and
+ * are the same each run. */
 #define GOLDEN_FRACTION 0.6180339887498949
 
 /* The capacity of an arc whose cost is not known. */
@@ -31,10 +32,12 @@ struct function_state {
     double phase;         /* in [0, 1): where among its callers it chose last */
     long double capacity; /* of its calls in `incoming` together */
     int64_t root_cost; /* how much more cost has this function as its root, although it is called */
-    uint32_t full_calls;        /* this many of those, from the first, have no capacity left */
-    uint32_t full_reentries;    /* the same for its calls in `reentries` */
-    uint32_t call_towards_root; /* on a shortest path to a root, plus one; 0 if there is none */
-    uint32_t last_climb;        /* the latest that passed through this function */
+    uint32_t full_calls;     /* how many of its first calls in `incoming` are known to be full */
+    uint32_t full_reentries; /* the same for its calls in `reentries` */
+    /* The call to this function that lies on a shortest path from a root, plus one; 0 if there is
+     * none. */
+    uint32_t call_towards_root;
+    uint32_t last_climb; /* the `climb_count` of the latest climb that came here */
 };
 
 struct caller_chooser {
@@ -73,10 +76,10 @@ static void limit_calls_to_shares(struct caller_chooser *chooser, struct arc_lis
         chooser->calls.items[i].capacity = shares[i] ? shares[i] : UNLIMITED;
 }
 
-/* Where a calls b and b calls a again, the inner a's cost is part of b's cum, but no ordinary call
- * leads from it up to b. So the cost that enters b and is not otherwise spent there is shared among
- * b's calls that re-enter. Their recorded costs would not do: they count every level of recursion.
- */
+/* Sets the capacity of the calls that re-enter a function. If a calls b and b calls a again, the
+ * inner a's cost is part of b's cum, but can climb to b only through such a call. So b's
+ * re-entering calls share what is left of the cost of the calls to b, after b's own cost and its
+ * other calls. Their recorded costs are too high, as they count every level of recursion. */
 static void limit_reentries(struct caller_chooser *chooser, const value_vector *own_costs)
 {
     AUTO_FREE long double *unspent = NEW_ARRAY(long double, own_costs->count);
@@ -136,8 +139,8 @@ static void index_calls(struct caller_chooser *chooser)
         const struct call *call = &chooser->calls.items[chooser->incoming.items[i]];
         if (i == chooser->incoming.first[call->callee]) {
             sum = 0;
-            /* Each function starts at another phase. That depends on the arcs alone, since the
-             * numbers of functions change with the options. */
+            /* Each function starts at a different phase. The phase comes from an arc's index, and
+             * not from the function's id, which changes with the options. */
             chooser->functions.items[call->callee].phase = fmod(call->arc * M_SQRT2, 1);
         }
         chooser->functions.items[call->callee].capacity += call->capacity;
@@ -146,7 +149,8 @@ static void index_calls(struct caller_chooser *chooser)
     }
 }
 
-/* A breadth-first search from the functions that nothing calls. */
+/* Sets each function's `call_towards_root`, by a breadth-first search from the functions that
+ * nothing calls. */
 static void find_paths_to_roots(struct caller_chooser *chooser)
 {
     CLEANUP(grouping_deinit) struct grouping outgoing;
@@ -250,8 +254,8 @@ static uint32_t draw_by_weight(struct caller_chooser *chooser, uint32_t function
     return calls.items[drawn];
 }
 
-/* The first of these calls, which are numbered from `base`, that has capacity left; or NO_ID.
- * `*full` remembers how many need not be looked at again. */
+/* The first of `calls` that has capacity left, or NO_ID. Each item plus `base` is an index into
+ * chooser->calls. `*full` counts the leading items that are known to be full, and is updated. */
 static uint32_t first_open_call(const struct caller_chooser *chooser, struct id_list calls,
                                 size_t base, uint32_t *full)
 {
@@ -274,15 +278,17 @@ static uint32_t choose_reentry(struct caller_chooser *chooser, uint32_t function
                                      chooser->first_reentry, &callee->full_reentries);
     if (index == NO_ID || !leads_somewhere_new(chooser, index))
         return NO_ID;
-    /* The call must take its capacity out of the cost that is still to come through the callee. The
-     * part of that which comes from the caller anyway cannot take it. */
+    /* Draw so that the call is full by the time that all the callee's cost has climbed. Cost that
+     * reaches the callee from the caller is left out of the odds: it has passed the caller already,
+     * and cannot take this call. */
     const struct call *call = &chooser->calls.items[index];
     long double from_caller = chooser->functions.items[call->caller].capacity - call->capacity;
     return draw(callee) * (callee->capacity - from_caller) < call->capacity ? index : NO_ID;
 }
 
-/* A call to the function from one that this climb has not passed, or NO_ID if none turns up. A full
- * call is taken only for want of another, as where the file's figures do not add up. */
+/* Chooses a call to `function` from a caller that this climb has not passed, or gives NO_ID if a
+ * few draws find none. A call with no capacity left is taken only for want of another, as where the
+ * file's figures do not add up. */
 static uint32_t choose_call(struct caller_chooser *chooser, uint32_t function)
 {
     struct function_state *state = &chooser->functions.items[function];
@@ -316,8 +322,9 @@ static bool starts_here(const struct caller_chooser *chooser, const struct funct
             (climbed->count && chooser->calls.items[vector_last(climbed)].exceeds_caller));
 }
 
-/* Fills `climbed_calls`, and returns whether they reach a root. A climb that is caught in a cycle
- * takes the shortest path to a root from there. */
+/* Fills `climbed_calls` with a chain of calls from `function` upwards. Returns false if the chain
+ * was cut at DEEPEST_ESTIMATE. A climb that is caught in a cycle takes the shortest path to a root
+ * from there. */
 static bool climb(struct caller_chooser *chooser, uint32_t function)
 {
     chooser->climb_count++;

@@ -17,18 +17,20 @@ struct arc_list {
 
 struct caller_chooser;
 
-/* `own_costs` is by function. The arcs' values are multiplied by `scale`, as those costs were. */
+/* `own_costs` has the flat of each function, already normalized. The arcs' values are not, so they
+ * are multiplied by `scale`. */
 struct caller_chooser *caller_chooser_create(const struct view *view, struct arc_list arcs,
                                              const value_vector *own_costs, long double scale);
 void caller_chooser_destroy(struct caller_chooser *chooser);
 
 struct chosen_callers {
-    struct id_list call_sites; /* locations, innermost first; they last until the next choice */
-    int64_t amount;            /* as much of what was wanted as these calls can carry */
+    struct id_list call_sites; /* locations, innermost first; valid until the next choice */
+    int64_t amount;            /* the part of `wanted` that these calls can carry */
     bool is_truncated;         /* the limit on depth was reached before a root */
 };
 
-/* Chooses callers for up to `wanted` of a function's cost. The amount is 0 only if that is. */
+/* Chooses one chain of callers for up to `wanted` of a function's own cost. The resulting amount is
+ * 0 only if `wanted` is. */
 struct chosen_callers choose_callers(struct caller_chooser *chooser, uint32_t function,
                                      int64_t wanted);
 

@@ -12,7 +12,8 @@
 
 enum { PARCELS_IN_ALL = 20000, FEWEST_PARCELS_OF_INPUT = 1000 };
 
-/* The parcel that a function's samples are filling. It may take in many of the function's lines. */
+/* The parcel that a function's samples are filling. Samples at several locations of the function
+ * may share it. `room` is how much more cost it takes. */
 struct parcel {
     int64_t room;
     struct id_list call_sites;
@@ -64,7 +65,8 @@ static void append_sample(struct view *view, struct view_sample sample)
     vector_push(&view->counts, 0);
 }
 
-/* The sample keeps the part that goes in its first parcel, and the others become new samples. */
+/* Divides a sample's value among parcels, and gives each part the callers of its parcel. The first
+ * part stays in the sample, and the others become new samples. */
 static void spread_sample(struct estimator *estimator, size_t index)
 {
     struct view *view = estimator->view;
@@ -78,7 +80,7 @@ static void spread_sample(struct estimator *estimator, size_t index)
             *parcel =
                 open_parcel(estimator, function,
                             MIN(estimator->parcel_size, estimator->costs_left.items[function]));
-        /* A value that has a divisor must stay with it, in one piece. */
+        /* For means, a value must stay with its divisor, so it is not divided. */
         int64_t taken = view_shows_means(view) ? left : MIN(left, parcel->room);
         parcel->room -= taken;
         left -= taken;
@@ -91,8 +93,9 @@ static void spread_sample(struct estimator *estimator, size_t index)
     }
 }
 
-/* A function that was called has a row even if it cost nothing. For the filters to judge it, each
- * pair of caller and callee that is in no stack yet gets one, of value 0. */
+/* Adds a sample of value 0 for each pair of caller and callee that is in no estimated stack yet. A
+ * function that was called has a row even if it cost nothing, and filters can keep or drop it only
+ * if it is in some stack. */
 static void cover_unused_arcs(struct estimator *estimator)
 {
     struct view *view = estimator->view;
@@ -152,7 +155,8 @@ static struct error *estimate_input(struct estimator *estimator)
 
 struct error *view_estimate_stacks(struct view *view)
 {
-    /* Both the arcs and the samples that are there now come in the order of the inputs. */
+    /* The view's arcs and its original samples are both sorted by input. Estimating appends more
+     * samples, which this loop must not visit. */
     size_t sample_count = view->samples.count;
     size_t next_arc = 0;
     size_t next_sample = 0;

@@ -100,7 +100,8 @@ static struct error *flag_frames(struct view *view)
     return NULL;
 }
 
-/* Clears `passes`, which is by label set, where the filter's answer is not `wanted`. */
+/* Parses `text` as a label filter. If `wanted`, clears `passes[set]` for the label sets that do not
+ * match; otherwise for those that do. */
 static struct error *filter_label_sets(struct view *view, const char *text, bool wanted,
                                        bool *passes)
 {
@@ -122,7 +123,7 @@ static struct error *filter_label_sets(struct view *view, const char *text, bool
 
 struct sample_filter {
     const struct view *view;
-    uint8_t *location_flags; /* FOCUSED and IGNORED, of any frame at the location */
+    uint8_t *location_flags; /* by location: FOCUSED and IGNORED, if any frame there has them */
     id_vector stack;
 };
 
@@ -135,7 +136,8 @@ static uint8_t *flags_by_location(const struct view *view)
     return flags;
 }
 
-/* The flags of all its frames together. The locations usually suffice, which is quicker. */
+/* The union of the flags of the sample's frames; only FOCUSED and IGNORED are reliable. Where
+ * possible it reads them by location, which is quicker than expanding the stack. */
 static unsigned flags_of_sample(struct sample_filter *filter, const struct view_sample *sample)
 {
     const struct view *view = filter->view;
@@ -172,7 +174,8 @@ static bool passes_frame_filters(struct sample_filter *filter, const struct view
     }
     if (!patterns[FILTER_HIDE][0] && !patterns[FILTER_SHOW][0] && !patterns[FILTER_SHOW_FROM][0])
         return true;
-    /* A sample goes if no frame is left to show. `hide` spares one that never had any. */
+    /* A sample is dropped if no frame is left to show. Without `show`, one that had no frames to
+     * begin with is kept. */
     view_stack(filter->view, sample, &filter->stack);
     return filter->stack.count > 0 || (!patterns[FILTER_SHOW][0] && !loses_frames(filter, sample));
 }
@@ -218,7 +221,9 @@ struct error *view_apply_filters(struct view *view)
     TRY(flag_frames(view));
     if (filters_are_active(&view->settings.filters))
         TRY(filter_samples(view));
-    /* If no filter has to see inlined frames again, they can be left out for all stacks at once. */
+    /* If stacks are not edited one by one, `noinlines` is applied here for all of them, by cutting
+     * each inline chain to its outermost frame. Otherwise view_stack applies it after the
+     * filters. */
     if (view->settings.no_inlines && !view->edits_stacks) {
         for (uint32_t i = 0; i < frames_location_count(view->frames); i++) {
             if (view->inline_chains[i].count)

@@ -93,7 +93,8 @@ struct error *label_filter_init(struct label_filter *filter, const char *text,
     return NULL;
 }
 
-/* `side` is 1 for a lower bound and -1 for an upper one. */
+/* Whether `number`, in `unit`, satisfies the bound. `side` is 1 for a lower bound and -1 for an
+ * upper one. */
 static bool is_within(const struct label_bound *bound, int side, const struct unit *unit,
                       int64_t number)
 {

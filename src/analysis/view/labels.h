@@ -14,7 +14,7 @@ void label_write_value(const struct recording *recording, const struct label *la
 void label_write_pair(const struct recording *recording, const struct label *label,
                       struct buffer *text);
 
-/* pprof marks the base's samples with this when it saves a comparison. */
+/* pprof gives the base's samples a label with this key when it saves a comparison. */
 #define BASE_LABEL_KEY "pprof::base"
 bool label_marks_base(const struct recording *recording, const struct label *label);
 

@@ -30,8 +30,9 @@ typedef VECTOR(const char *) name_vector;
 void shared_sample_types(const struct recording *recording, struct id_list inputs,
                          name_vector *types);
 
-/* `wanted` is a name, an index among the shared types, or empty for the default. There must be an
- * input. Fails if the sum of all values overflows, so that no later sum of some of them can. */
+/* Chooses the sample type, and sums it over the inputs, of which there must be at least one.
+ * `wanted` is a name, an index among the shared types, or empty for the default. Fails if the sum
+ * of all absolute values overflows, so later sums of these values need no check. */
 MUST_CHECK struct error *measure_init(struct measure *measure, const struct recording *recording,
                                       struct id_list inputs, const char *wanted);
 void measure_deinit(struct measure *measure);

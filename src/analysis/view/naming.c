@@ -37,8 +37,8 @@ static uint32_t name_in_form(const struct member *member, enum name_form form)
 
 typedef VECTOR(struct member) member_vector;
 
-/* Gives each group whose entry in `names` is NO_ID the shortest name that no other group has, or
- * else its longest. */
+/* `members` has the first member of each group. Fills each entry of `names` that is NO_ID with the
+ * shortest form of the group's name that no other group has, or else with the longest. */
 static void choose_short_names(const struct frames *frames, const member_vector *members,
                                uint32_t *names)
 {

@@ -15,8 +15,8 @@ struct naming_settings {
 /* One function, or several that the settings merge. */
 struct function_group {
     const char *name;      /* differs from that of every other group */
-    const char *full_name; /* the longest form that all its members share, with no qualifier */
-    uint32_t own_name;     /* a string of the frames: `name` without its qualifier */
+    const char *full_name; /* the longest name that all members share, with no qualifier */
+    uint32_t own_name;     /* `name` without its qualifier, as an id for frames_string */
     bool has_qualifier;
     bool is_joined;    /* it pairs functions that a base and its inputs name differently */
     uint64_t key;      /* a hash of the full name and the qualifier */

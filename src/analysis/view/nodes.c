@@ -8,9 +8,9 @@
 #include "analysis/view/stages.h"
 #include "base/memory.h"
 
-/* What tells nodes apart at the view's granularity. The other members are 0. */
+/* What tells nodes apart. Members that the view's granularity does not use are 0. */
 struct node_identity {
-    uint32_t group; /* NO_ID if functions do not count */
+    uint32_t group; /* NO_ID at the granularity of files or modules */
     uint32_t file;
     uint32_t line;
     uint32_t module_name;
@@ -19,9 +19,9 @@ struct node_identity {
 
 struct builder {
     struct view *view;
-    KEY_POOL(struct node_identity) identities; /* by node; unused for functions */
+    KEY_POOL(struct node_identity) identities; /* by node; empty at GRANULARITY_FUNCTIONS */
     struct blob_pool synthetic_names;
-    id_vector synthetic_nodes; /* by the id of the name, less one */
+    id_vector synthetic_nodes; /* by id in `synthetic_names`, less one */
 };
 
 static struct node_identity identity_of_frame(const struct view *view, const struct frame *frame)
@@ -53,8 +53,8 @@ static struct node_identity identity_of_frame(const struct view *view, const str
     }
 }
 
-/* Ids differ from one resolution to the next, so a key is a hash of the texts that they stand for.
- */
+/* Hashes the texts that the identity's ids stand for. The ids themselves differ from one resolution
+ * to the next, and a key must not. */
 static uint64_t key_of_node(const struct view *view, const struct node_identity *identity)
 {
     const char *file = frames_string(view->frames, identity->file);
@@ -193,7 +193,8 @@ static void add_label_frame(struct builder *builder, struct labels labels, struc
     node->stable_name = arena_copy(&builder->view->storage, buffer_slice(&name));
 }
 
-/* `keys` has commas between them. The first is nearest the root, so its frame comes last. */
+/* Adds a synthetic frame for each label key in `keys`, a comma-separated list. The first key is
+ * nearest the root, so its frame comes last. */
 static struct frame_range add_frames_of_keys(struct builder *builder, struct labels labels,
                                              const char *keys)
 {

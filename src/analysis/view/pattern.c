@@ -5,7 +5,8 @@
 #include "base/nearest.h"
 #include "symbolize/names/elision.h"
 
-/* A pasted name, as the ids of the strings that it may consist of. NO_ID matches nothing. */
+/* A pasted name such as "f [a.c]", as string ids: of the whole text, of "f" and of "a.c". A part
+ * that is absent or not in the string pool is NO_ID, which matches nothing. */
 struct spelling {
     uint32_t whole;
     uint32_t before_qualifier;
@@ -59,8 +60,8 @@ static bool is_spelt(const struct function *function, struct spelling spelling)
     return false;
 }
 
-/* Each select_ function marks what it finds in `selects`, and returns whether it found anything.
- * This one also takes NULL for `selects`. */
+/* This function and the next two set `selects[function]` for each function that they find, and
+ * return whether they found any. Only this one takes NULL for `selects`. */
 static bool select_whole_name(const struct frames *frames, struct slice name, bool *selects)
 {
     struct spelling spelling = spelling_of(frames, name);
@@ -156,8 +157,8 @@ static const char *term_end(const char *text, const char *at)
     return at;
 }
 
-/* Selects by the terms that are pasted names, and returns whether there are any. The other terms go
- * to `expression`. */
+/* A term is one of the pattern's alternatives, between bars. Selects the functions of the terms
+ * that are pasted names, and returns whether there are any. The other terms go to `expression`. */
 static bool select_pasted_terms(struct pattern *pattern, struct buffer *expression)
 {
     const char *text = pattern->text;

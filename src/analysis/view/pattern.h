@@ -12,7 +12,7 @@
 struct pattern {
     const char *text;
     const struct frames *frames;
-    struct regex *regex; /* of the terms that are no pasted names; NULL if all are */
+    struct regex *regex; /* the alternatives that are not pasted names; NULL if there are none */
     bool *selects;       /* by function */
     bool has_matched;
 };
@@ -22,12 +22,12 @@ MUST_CHECK struct error *pattern_init(struct pattern *pattern, const char *text,
                                       const struct frames *frames);
 void pattern_deinit(struct pattern *pattern);
 
-/* Tries the expression on something else that a filter looks at, such as a path. */
+/* Matches the regular expression against a text that is not a function's name, such as a path. A
+ * match sets `has_matched`. */
 bool pattern_matches_text(struct pattern *pattern, const char *text);
 
-/* Whether the pattern selects a synthetic root such as "[truncated]". It must hold the root's first
- * word, so that the pattern `run` does not.
- */
+/* Whether the pattern selects a synthetic root such as "[truncated]". The pattern's text must
+ * contain the root's first word, so that `run` does not select "[truncated]". */
 bool pattern_names_root(struct pattern *pattern, const char *root);
 
 /* "no function matches 'x'; did you mean ...?", which the caller frees. */

@@ -71,7 +71,7 @@ static struct error *find_cuts(const struct view *view, const struct drop_rule *
     return regex_check(functions);
 }
 
-/* Walks from the root past the first location that the rule leaves alone, as pprof does. The next
+/* Walks from the root to the first location that the rule does not match, as pprof does. The next
  * frame that the rule matches is dropped, together with everything that it calls. */
 static void cut_sample(const struct view *view, const uint32_t *cuts, struct view_sample *sample)
 {
@@ -90,7 +90,7 @@ static void cut_sample(const struct view *view, const uint32_t *cuts, struct vie
     sample->first_frame = keeps_outer_frames ? cuts[location] : 0;
 }
 
-/* `applies` is by input. */
+/* Cuts the stacks of each input whose entry in `applies` is true. */
 static struct error *apply_rule(struct view *view, const struct drop_rule *rule,
                                 const bool *applies)
 {
@@ -112,7 +112,7 @@ struct error *view_drop_profiler_frames(struct view *view)
     AUTO_FREE bool *has_lock = NEW_ARRAY(bool, count);
     AUTO_FREE bool *has_own_rule = NEW_ARRAY(bool, count);
     struct drop_rule own_rule = {.modules = ""};
-    /* As in pprof, the first profile's expressions stand for those of the others. */
+    /* As in pprof, the first profile's drop_frames and keep_frames are used for the others too. */
     for (size_t i = count; i-- > 0;) {
         const struct facts *facts = &view->measure.inputs.items[i].input->facts;
         has_allocator[i] = facts->has_allocator_frames;

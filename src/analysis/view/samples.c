@@ -82,7 +82,8 @@ static struct error *gather_arcs(struct view *view, uint32_t index)
     return NULL;
 }
 
-/* By location. The same offset in a module of the same path has the same hash in every input. */
+/* A hash for each location, which the caller frees. The same offset in a module of the same path
+ * has the same hash in every input. */
 static uint64_t *hash_locations(const struct view *view)
 {
     size_t count = frames_location_count(view->frames);

@@ -2,8 +2,8 @@
 #include "analysis/view/stages.h"
 #include "base/limits.h"
 
-/* Nearly every inline chain is this short. Always writing this many frames, and then advancing by
- * the real count, spares a branch that the processor cannot predict. */
+/* Nearly every inline chain has at most this many frames. Always writing this many, and then
+ * advancing by the real count, spares a branch that the processor cannot predict. */
 enum { FRAMES_AT_ONCE = 4 };
 
 static inline uint32_t *write_inline_chain(uint32_t *out, struct frame_range chain)
@@ -15,7 +15,8 @@ static inline uint32_t *write_inline_chain(uint32_t *out, struct frame_range cha
     return out + chain.count;
 }
 
-/* An upper bound is quicker than a count, but for a very deep stack it could ask for gigabytes. */
+/* How many frames to reserve for the sample. An upper bound is quicker than a count, but for a very
+ * deep stack it could ask for gigabytes. */
 static size_t most_frames(const struct view *view, const struct view_sample *sample)
 {
     size_t bound = (size_t)sample->depth * view->longest_inline_chain;

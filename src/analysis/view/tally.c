@@ -9,7 +9,7 @@ enum { SEEN_CALLED = 1, SEEN_INLINED = 2 };
 
 struct counter {
     int64_t cum;
-    uint32_t last_sample; /* the index of the last that added to `cum`, plus one */
+    uint32_t last_sample; /* the index of the last sample that added to `cum`, plus one */
     uint32_t seen;
 };
 
@@ -21,7 +21,7 @@ struct part {
 struct pass {
     const struct view *view;
     const value_vector *weights;
-    const struct mapped_frame *frame_map; /* its nodes may be buckets */
+    const struct mapped_frame *frame_map; /* for tally_buckets, each `node` is a bucket */
     size_t node_count;
     struct part *parts;
     size_t part_count;

@@ -16,11 +16,12 @@ struct buckets {
     size_t count;
 };
 
-/* `weights` has one for each of the view's samples. The result is by node; the caller frees it. */
+/* Sums flat and cum by node; the caller frees `*costs`. `weights` has the value to add for each of
+ * the view's samples. */
 MUST_CHECK struct error *tally(const struct view *view, const value_vector *weights,
                                struct cost **costs);
 
-/* The same, but the result is by bucket. */
+/* Like tally, but sums by bucket. */
 MUST_CHECK struct error *tally_buckets(const struct view *view, const value_vector *weights,
                                        struct buckets buckets, struct cost **costs);
 

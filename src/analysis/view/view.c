@@ -31,7 +31,7 @@ static struct error *choose_inputs(struct view *view, const struct selection *se
         if (watch_has_changed(input->contents.watch))
             return error_create(
                 ERROR_INPUT,
-                "%s: it has changed, and its stacks are gone; load it again and `use` the new one",
+                "%s: the file changed after it was loaded; load it again and `use` the new profile",
                 input->name);
         bool has_arcs = input->facts.stacks == STACKS_ARCS;
         view->has_arcs |= has_arcs;
@@ -42,7 +42,8 @@ static struct error *choose_inputs(struct view *view, const struct selection *se
     return NULL;
 }
 
-/* Arcs give sums by function, if all inputs have the same kind of them and none is subtracted. */
+/* Whether arcs alone can answer, with no estimated stacks: every input has arcs, all with costs
+ * or all without; there is no base; and the report needs only sums by function. */
 static bool arcs_suffice(const struct view *view)
 {
     const struct input *first = view->measure.inputs.items[0].input;
@@ -55,7 +56,8 @@ static bool arcs_suffice(const struct view *view)
            view->settings.granularity == GRANULARITY_FUNCTIONS;
 }
 
-/* Nothing else reads the `mean` setting, or decides between arcs and stacks. */
+/* Sets view->model. This is the only place that reads the `mean` setting, or decides between arcs
+ * and stacks. */
 static struct error *choose_model(struct view *view)
 {
     const struct filters *filters = &view->settings.filters;
@@ -132,7 +134,8 @@ static struct error *compile_label_patterns(struct view *view)
     return regex_check(view->hidden_labels);
 }
 
-/* The same frames give it the same nodes, apart from those of labels, which come last. */
+/* Builds view->unfiltered. It shares the view's frames, so both number their nodes alike, apart
+ * from the nodes that tagroot and tagleaf add at the end. */
 static struct error *build_unfiltered_view(struct view *view)
 {
     struct view *unfiltered = view->unfiltered = NEW(struct view);

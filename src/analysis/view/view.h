@@ -19,18 +19,20 @@ struct node {
     /* The same function, line or address has the same key in every view of a session, whatever the
      * filters, the sample type and the style of names. */
     uint64_t key;
-    uint32_t group; /* in the view's naming; NO_ID for a file, a module or a synthetic frame */
-    uint32_t file;  /* a string of the frames; 0 unless the granularity has files */
+    /* An index into naming.groups; NO_ID for a file, a module or a synthetic frame. */
+    uint32_t group;
+    uint32_t file; /* an id for frames_string; 0 unless the granularity has files */
     uint32_t line;
-    uint32_t frame; /* the first frame that maps to this node; NO_ID if that is synthetic */
+    uint32_t frame; /* the first frame that maps to this node; NO_ID for a synthetic node */
 };
 
-/* Each lower bit says that the pattern of one frame_filter matches the frame. */
+/* The bits below these are `1 << filter`, for each frame_filter whose pattern matches the frame. */
 enum frame_flags {
     FRAME_INLINED = 1 << FRAME_FILTER_COUNT,
     FRAME_HIDDEN = FRAME_INLINED << 1,
     FRAME_SYNTHETIC_ROOT = FRAME_INLINED << 2,
-    /* Repair put this caller back, but it does not call the leaf itself. */
+    /* Stack repair restored this frame, which the profiler skipped. Its function does not call the
+     * leaf directly, so other frames may still be missing between the two. */
     FRAME_MAY_SKIP_CALLEES = FRAME_INLINED << 3,
 };
 
@@ -79,9 +81,9 @@ struct label_frames {
  * graph/cost_model.h is the interface that they all implement. */
 enum cost_model_kind {
     MODEL_STACKS,        /* sums over stacks, which may have been estimated from arcs */
-    MODEL_MEANS,         /* the same sums, each divided by that of the first sample type */
+    MODEL_MEANS,         /* those sums, each divided by its sum of the first sample type */
     MODEL_ARCS,          /* straight from the arcs of inputs that have no stacks */
-    MODEL_FILTERED_ARCS, /* the same figures, less the share that the filters remove */
+    MODEL_FILTERED_ARCS, /* as MODEL_ARCS, less the share that the filters remove */
 };
 
 /* Where the cum values of a report come from, from the most certain to the least. */
@@ -89,7 +91,7 @@ enum cum_source {
     CUM_OF_STACKS,
     CUM_OF_RECORDED_CALLS,   /* the profile gives the exact cost under each call */
     CUM_ESTIMATED,           /* a function's cost is shared among its callers */
-    CUM_ESTIMATED_BY_CYCLES, /* the same, but as in gprof, calls within a cycle carry no cost */
+    CUM_ESTIMATED_BY_CYCLES, /* estimated too; as in gprof, calls within a cycle carry no cost */
 };
 
 struct view {
@@ -156,7 +158,7 @@ MUST_CHECK struct error *view_frames(struct resolution *resolution,
  * none. */
 void view_stack(const struct view *view, const struct view_sample *sample, id_vector *stack);
 
-/* The synthetic frame that the sample hangs under, or NO_ID if its stack reaches a real root. */
+/* The synthetic root of the sample's stack, such as [truncated], or NO_ID if it gets none. */
 uint32_t view_synthetic_root(const struct view *view, const struct view_sample *sample);
 
 /* The node that has this key, or NO_ID. It searches all nodes. */
@@ -171,7 +173,8 @@ MUST_CHECK struct error *view_init_pattern(const struct view *view, struct patte
 /* The sum of the values that the filters leave. */
 int64_t view_sum(const struct view *view);
 
-/* A sum of values over the sum of their divisors, or the sum itself if there is no divisor. */
+/* The mean: `value`, a sum of values, divided by `divisor`, the sum of their divisors. Gives
+ * `value` itself if `divisor` is 0. */
 int64_t view_mean(const struct view *view, int64_t value, int64_t divisor);
 
 /* Whether tagshow and taghide let the label be seen. */
@@ -185,7 +188,8 @@ static inline bool view_shows_means(const struct view *view)
     return view->model == MODEL_MEANS;
 }
 
-/* For a report that reads the view's stacks. A graph has its own `cum_source`. */
+/* Where cum comes from in a report that reads the view's stacks directly. A report that builds a
+ * graph uses the graph's `cum_source`. */
 static inline enum cum_source view_cum_source(const struct view *view)
 {
     return view->has_arcs || view->has_estimated_stacks ? CUM_ESTIMATED : CUM_OF_STACKS;
@@ -196,7 +200,8 @@ static inline const struct node *view_node_of_frame(const struct view *view, uin
     return &view->nodes.items[view->frame_map.items[frame].node];
 }
 
-/* The first member of a group. At the granularity of functions, node N is group N. */
+/* The first function of a group in view->naming. At the granularity of functions, node N is group
+ * N, so a node may be passed too. */
 static inline const struct function *view_function_of_group(const struct view *view, uint32_t group)
 {
     return frames_function(view->frames, view->naming.groups.items[group].function);
@@ -228,7 +233,8 @@ static inline bool view_frames_share_location(const struct view *view, uint32_t 
            frames[inner].location == frames[outer].location;
 }
 
-/* Speeds up a pass that is at sample `index`, and reads only the leaf and the root of each. */
+/* Prefetches the leaf and the root of a later sample, for a pass that is at sample `index` and
+ * reads only those two locations of each. */
 static inline void view_prefetch_ends(const struct view *view, size_t index)
 {
     enum { LOOK_AHEAD = 16 };

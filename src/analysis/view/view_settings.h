@@ -75,7 +75,7 @@ enum view_needs {
     VIEW_IGNORES_MEAN = 1 << 3,
     /* The report adds its values up, which is wrong for means, so the `mean` option is an error. */
     VIEW_REFUSES_MEAN = 1 << 4,
-    /* The report sets the inputs beside their base. There must be a base, its total is 100%, and
+    /* The report compares the inputs with their base. There must be a base, its total is 100%, and
      * the `mean` option is an error. */
     VIEW_COMPARISON = 1 << 5,
     /* Samples that weigh nothing are kept, if raw samples stand behind them. */

@@ -7,28 +7,28 @@
 /* An instruction or a source line of a function. */
 struct position {
     uint64_t address;
-    uint32_t reference;
-    uint32_t file; /* a string */
+    uint32_t reference; /* the function: an index into references.targets */
+    uint32_t file;      /* a string */
     uint64_t line;
 };
 
 struct costs {
     struct references references;
     VECTOR(struct position) positions; /* may hold repeats, which interning merges later */
-    uint32_t *recent_positions;        /* a cache of ids */
+    uint32_t *recent_positions;        /* a hashed cache of indexes into `positions` */
     size_t recent_mask;
 
-    VECTOR(struct arc) arcs; /* their ends are positions, and not yet locations */
+    VECTOR(struct arc) arcs; /* until costs_store, caller and callee are indexes into `positions` */
     value_vector calls;      /* by arc */
 
-    /* By column of the input. */
-    VECTOR(value_vector) own;       /* then by position */
-    VECTOR(value_vector) inclusive; /* then by arc */
+    /* Indexed as own[column][position] and inclusive[column][arc]. */
+    VECTOR(value_vector) own;
+    VECTOR(value_vector) inclusive;
 };
 
 struct costs costs_for_file(size_t file_size);
 
-/* Gives the index of the position, which is added if need be. */
+/* Gives an index into `positions`. The position is appended unless the cache finds it. */
 uint32_t costs_find_position(struct costs *costs, const struct position *position);
 
 /* Moves everything into reading->input. */

@@ -1,8 +1,8 @@
 #include "formats/callgrind/functions.h"
 
-/* The definitions of one name: in one object, or in any. */
+/* The "fn=" references that share a name, either within one object or across all objects. */
 struct definitions {
-    uint32_t fallback; /* the one that a reference means if its file does not decide */
+    uint32_t fallback; /* the definition to use when a reference's file does not pick one */
     uint32_t called;   /* how many of them are called */
     uint32_t roots;
     uint32_t in_c_files; /* how many are in a file of C or C++ that is no header */
@@ -14,7 +14,8 @@ struct definitions {
 };
 
 struct definition_index {
-    KEY_POOL(struct reference) keys; /* with NO_ID for whatever does not matter */
+    /* `file` is always NO_ID, and so is `object` in the key for all objects. */
+    KEY_POOL(struct reference) keys;
     VECTOR(struct definitions) groups;
 };
 

@@ -26,8 +26,8 @@ struct reference_target {
     unsigned flags;
     double spent;      /* of the first event: its own cost, and that of the calls that it makes */
     double received;   /* likewise, the cost of the calls to it */
-    uint32_t function; /* a given function, once resolved */
-    uint32_t module;   /* likewise */
+    uint32_t function; /* a given function; set by references_resolve */
+    uint32_t module;   /* also set by references_resolve */
 };
 
 /* A zeroed one is empty and ready. */
@@ -36,7 +36,7 @@ struct references {
     VECTOR(struct reference_target) targets;
 };
 
-/* Gives the reference's index in `targets`. */
+/* Finds or adds the reference, adds `flags` to its target's, and gives its index in `targets`. */
 uint32_t references_add(struct references *references, struct reference reference, unsigned flags);
 
 /* Fills in each target, once all references are known. */

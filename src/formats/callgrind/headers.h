@@ -45,11 +45,12 @@ bool callgrind_split_header(struct slice line, struct slice *key, struct slice *
 MUST_CHECK struct error *callgrind_read_header(struct callgrind_headers *headers, struct slice key,
                                                struct slice value);
 
-/* Notes damage if the part that ends here does not have the costs that it states. */
+/* Ends the current part. Notes damage if its costs do not add up to its line of totals, or if that
+ * line is expected but missing. */
 void callgrind_finish_part(struct callgrind_headers *headers);
 
-/* Takes a decimal or "0x" number from the very start. Most of a file is short decimal numbers, so
- * those are read in line, without checks for overflow. */
+/* Takes a decimal or "0x" number, without skipping blanks first. Most of a file is short decimal
+ * numbers, so those are read inline, without checks for overflow. */
 static inline bool callgrind_take_number(struct slice *text, uint64_t *number)
 {
     enum { SAFE_DIGITS = 18 };

@@ -11,8 +11,9 @@ static bool ends_in_reference_qualifier(struct slice name)
     return slice_ends_with(name, ")") || slice_ends_with(name, " const");
 }
 
-/* Whether no name can end like this. An apostrophe after it then starts no suffix, but a lifetime,
- * as in <&'a T>, or a quotation, as in main::'lambda'() and <method 'read'>. */
+/* Whether `name` stops where a whole name cannot, such as after '<' or '&'. An apostrophe there is
+ * part of the name and not a suffix: a Rust lifetime, as in <&'a T>, or a quote, as in
+ * main::'lambda'() and <method 'read'>. */
 static bool is_incomplete(struct slice name)
 {
     return name.size == 0 ||

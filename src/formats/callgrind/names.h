@@ -7,10 +7,11 @@
 
 struct callgrind_name {
     uint32_t text; /* a string; of a function, without the "'2" and "'caller" suffixes */
-    bool reenters; /* the suffix was that of a level of recursion above the first */
+    bool reenters; /* it had a recursion suffix of 2 or more, as in "f'2" */
 };
 
-/* Objects, files and functions have one each. A zeroed one is empty and ready. */
+/* Maps each alias "(n)" to its name. Objects, files and functions have separate tables. A zeroed
+ * one is empty and ready. */
 struct alias_table {
     struct id_map numbers; /* to indexes into `names` */
     VECTOR(struct callgrind_name) names;

@@ -7,9 +7,9 @@
 
 /* What the lines before a call's cost line have said about it. */
 struct call {
-    uint32_t object; /* NO_ID unless stated, like `file` */
+    uint32_t object; /* this and `file` are NO_ID unless "cob=" or "cfi=" stated them */
     uint32_t file;
-    struct callgrind_name function; /* lasts until another is named */
+    struct callgrind_name function; /* kept for later calls, until the next "cfn=" */
     int64_t count;
     uint64_t target[SUBPOSITION_KINDS];
     bool awaits_cost;
@@ -74,7 +74,8 @@ static inline bool take_position(const struct callgrind_headers *headers, struct
     return true;
 }
 
-/* Cachegrind once wrote "." for zero, and Xdebug writes negative costs for memory. */
+/* Parses the costs of a line, and fails if there are more than `limit`. Cachegrind once wrote "."
+ * for zero, and Xdebug writes negative costs for memory. */
 static inline bool take_values(struct slice text, size_t limit, value_vector *values)
 {
     for (values->count = 0; text.size;) {
@@ -149,8 +150,8 @@ static FLATTEN struct error *read_costs(struct parser *parser, struct slice line
 {
     const struct callgrind_headers *headers = &parser->headers;
     struct slice rest = line;
-    /* If totals should follow, a last line without a line break was cut, and may have lost digits.
-     */
+    /* In a file that should end with totals, a last cost line without a line break was cut short,
+     * and may have lost digits. */
     bool is_cut = slice_end(line) == slice_end(parser->reading->bytes) && headers->ends_with_totals;
     if (is_cut || !take_position(headers, &rest, parser->subpositions) ||
         !take_values(rest, headers->events.count, &parser->values))
@@ -181,7 +182,8 @@ static void read_path(struct parser *parser, struct alias_table *table, struct s
                       uint32_t *path)
 {
     struct callgrind_name name;
-    /* Early versions of callgrind leave some aliases undefined. They still tell paths apart. */
+    /* Early versions of callgrind leave some aliases undefined. The text "(n)" then serves as the
+     * path, which at least keeps different paths apart. */
     if (!alias_table_read(table, parser->reading->builder, text, &name))
         name.text = builder_intern_string(parser->reading->builder, text);
     *path = name.text == parser->unknown ? 0 : name.text;

@@ -136,7 +136,7 @@ static struct error *read_hit_counts(struct parser *parser)
 /* Samples are read from the last to the first. Both fields are in microseconds. */
 struct clock {
     int64_t time; /* of the sample that is read next, since the profile began */
-    int64_t owed; /* what is still to be taken off the weights of earlier samples */
+    int64_t owed; /* the part of negative gaps that earlier samples have yet to make up for */
 };
 
 static void log_sample(struct column *column, uint32_t sample, int64_t microseconds, int64_t weight)
@@ -158,9 +158,9 @@ static struct error *intern_program_sample(struct recording_builder *builder, ui
     return NULL;
 }
 
-/* A sample weighs the time since the one before. That gap is negative where V8 wrote samples out of
- * order. Such a sample weighs nothing, and the samples before it weigh that much less, so that the
- * total stays right. */
+/* Adds one sample, whose weight is `gap`: the time since the sample before. The gap is negative
+ * where V8 wrote samples out of order. Such a sample gets weight 0, and the samples before it get
+ * that much less, so that the total stays right. */
 static struct error *read_sample(struct parser *parser, const json_t *id, const json_t *gap,
                                  bool is_start_up, struct clock *clock)
 {
@@ -171,7 +171,7 @@ static struct error *read_sample(struct parser *parser, const json_t *id, const 
     if (!gap)
         return NULL;
     if (!json_is_number(gap) || fabs(json_number_value(gap)) > (double)(INT64_MAX / 2))
-        return error_create(ERROR_INPUT, "its entry in \"timeDeltas\" is no time");
+        return error_create(ERROR_INPUT, "its entry in \"timeDeltas\" is not a valid time");
     int64_t time = clock->time;
     int64_t elapsed = llround(json_number_value(gap));
     int64_t weight;
@@ -256,8 +256,8 @@ static struct error *read_cpuprofile(struct reading *reading)
     } else if (json_object_get(head, "hitCount")) {
         TRY(read_nested_nodes(&parser, head));
     } else {
-        return error_create(ERROR_INPUT, "this is V8's JSON, but no CPU profile: a trace or a heap "
-                                         "profile cannot be read");
+        return error_create(ERROR_INPUT, "this is V8's JSON, but not a CPU profile; traces and "
+                                         "heap profiles cannot be read");
     }
     input->facts.stacks = STACKS_RUNTIME;
     input->facts.depth_limit = V8_DEPTH_LIMIT;

@@ -17,6 +17,6 @@ struct slice document_text(const json_t *object, const char *key);
 /* Fails unless `value` is a whole number that a double holds exactly. */
 bool document_integer(const json_t *value, int64_t *integer);
 
-/* A member that is a line or a column, which the file counts from `first`. The result counts from
- * 1, and is 0 if the member is absent or out of range. */
+/* Reads a line or column number from the member `key`, which the file counts from `first`. The
+ * result counts from 1, and is 0 if the member is absent or out of range. */
 uint32_t document_line(const json_t *object, const char *key, int first);

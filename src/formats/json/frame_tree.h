@@ -6,14 +6,16 @@
 struct frame_node {
     uint32_t parent;   /* NO_ID at a root */
     uint32_t location; /* NO_ID if the node is no frame */
-    uint32_t stack;    /* 0 until it is asked for */
+    uint32_t stack;    /* a cache for frame_tree_stack; 0 until that is called for this node */
 };
 
 /* A zeroed one is empty and ready. */
 struct frame_tree {
     VECTOR(struct frame_node) nodes;
     id_vector path;
-    size_t expanded; /* the frames of all stacks so far; a small tree can stand for very many */
+    /* The total depth of the stacks built so far. It is limited, as it can be quadratic in the size
+     * of the tree. */
+    size_t expanded;
 };
 
 /* The stack from `node` up to its root. Fails on a cycle, and past LIMIT_EXPANDED_FRAMES. */

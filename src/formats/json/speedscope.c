@@ -5,7 +5,8 @@
 #include "formats/json/document.h"
 #include "formats/json/frame_tree.h"
 
-/* Every column has room for every sample, so with more profiles than this only sums are kept. */
+/* Each column takes memory for every sample. So in a file with more profiles than this, they get no
+ * columns of their own, and only "all profiles" is kept. */
 enum { MOST_PROFILE_COLUMNS = 64 };
 
 #define SUM_NAME "all profiles"
@@ -17,7 +18,7 @@ struct tree_edge {
 
 struct parser {
     struct reading *reading;
-    id_vector frames;               /* locations */
+    id_vector frames;               /* the location of each entry of "shared.frames" */
     VECTOR(fraction_vector) values; /* by column */
     id_vector stack;
 
@@ -50,8 +51,8 @@ static uint32_t locate_frame(struct recording_builder *builder, const json_t *ob
         .file = builder_intern_string(builder, document_text(object, "file")),
         .line = document_line(object, "line", 1),
     };
-    /* A frame with a column gives where its function starts. One without gives the line that ran.
-     */
+    /* If the frame has "col", its "line" is where the function starts. Otherwise "line" is the line
+     * that was running. */
     bool is_start = json_is_number(json_object_get(object, "col"));
     struct slice name = document_text(object, "name");
     struct given_function function = {
@@ -263,7 +264,7 @@ static struct error *read_speedscope(struct reading *reading)
     const json_t *profiles = json_object_get(root, "profiles");
     if (!json_is_array(frames) || json_array_size(profiles) == 0)
         return error_create(ERROR_INPUT, "a speedscope file needs \"shared\" with its \"frames\", "
-                                         "and at least one of \"profiles\"");
+                                         "and at least one entry in \"profiles\"");
     CLEANUP(parser_deinit) struct parser parser = {.reading = reading};
     vector_push(&parser.tree.nodes, (struct frame_node){NO_ID, NO_ID});
     for (size_t i = 0; i < json_array_size(frames); i++)

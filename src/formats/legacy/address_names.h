@@ -6,7 +6,7 @@
 /* A zeroed one is empty and ready. */
 struct address_names {
     KEY_POOL(uint64_t) addresses;
-    id_vector frames; /* given frames, by address */
+    id_vector frames; /* ids of given frames, parallel to `addresses` */
 };
 
 void address_names_add(struct address_names *names, uint64_t address, uint32_t frames);

@@ -38,12 +38,13 @@ struct error *heap_add_columns(struct reading *reading, struct heap_counts total
     return NULL;
 }
 
-/* An allocation is sampled with a probability that grows with its size. */
+/* Adds objects and bytes to their columns. If they were sampled, they are divided by the chance
+ * that an allocation of their mean size is sampled: 1 - exp(-size / rate). */
 static struct error *add_pair(struct column columns[COLUMNS_PER_PAIR], uint32_t sample,
                               struct allocations pair, uint64_t rate)
 {
     if (pair.objects == 0)
-        return pair.bytes ? error_create(ERROR_INPUT, "there are bytes, but no objects") : NULL;
+        return pair.bytes ? error_create(ERROR_INPUT, "a row has bytes, but 0 objects") : NULL;
     uint64_t values[COLUMNS_PER_PAIR] = {pair.objects, pair.bytes};
     if (rate > 1 && pair.bytes == 0)
         return NULL;

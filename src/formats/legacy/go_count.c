@@ -13,8 +13,8 @@ static bool take_header(struct slice *text, struct slice *name, uint64_t *total)
            line_take_token(&line, "profile: total") && line_take_number(&line, total);
 }
 
-/* A row may be followed by `# labels: {"key":"value"}`. Go's quoting is JSON but for rare escapes,
- * and labels with those are left out. */
+/* Gives the label set from the line `# labels: {"key":"value"}` that may follow a row, or 0. The
+ * line is parsed as JSON, so if it has one of Go's few other escapes, the row gets no labels. */
 static uint32_t read_labels(struct reading *reading, struct slice row)
 {
     struct slice text = slice_between(slice_end(row), slice_end(reading->bytes));

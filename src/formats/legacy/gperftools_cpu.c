@@ -6,7 +6,7 @@
 #include "profile/units.h"
 
 enum {
-    HEADER_WORDS_AFTER_COUNT = 3, /* or more, which nothing writes yet */
+    HEADER_WORDS_AFTER_COUNT = 3, /* the format allows more, but no profiler writes more */
     JAVA_VERSION = 1,
     /* gperftools keeps 254 addresses, and kept 64 before 2.8.1. One of them may repeat the leaf. */
     DEPTH_LIMIT = 253,

@@ -22,7 +22,7 @@ static bool parse_kind(struct parser *parser, struct slice kind)
         return slice_to_decimal(kind, &parser->rate);
     if (slice_take_prefix(&kind, "heap/") && slice_to_decimal(kind, &parser->rate)) {
         facts->producer = PRODUCER_GO;
-        parser->rate /= 2;
+        parser->rate /= 2; /* Go writes twice its sampling rate */
         return true;
     }
     if (slice_starts_with(kind, "growth") || slice_starts_with(kind, "fragmentation")) {
@@ -46,7 +46,8 @@ static struct error *read_row(void *context, struct slice line)
     return heap_add_row(parser->stacks, counts, parser->rate);
 }
 
-/* tcmalloc ends with its memory map, and Go, once it names frames, with its statistics. */
+/* Notes damage if the file lacks its usual ending. tcmalloc ends with the memory map. Go ends with
+ * runtime.MemStats, in the versions that name frames in comments. */
 static void check_ending(const struct parser *parser, struct slice text)
 {
     const struct stack_reader *stacks = parser->stacks;

@@ -29,7 +29,8 @@ static uint32_t locate(struct stack_reader *stacks, uint64_t address, bool is_re
     struct recording_builder *builder = stacks->reading->builder;
     struct location location =
         builder_translate(builder, &stacks->space, address, is_return ? LOCATION_RETURN : 0);
-    /* google-pprof and jeprof differ in which addresses they move back before they name them. */
+    /* google-pprof and jeprof subtract 1 from different addresses before they list their names, so
+     * both forms are tried. */
     if (!frames)
         frames = address_names_find(&stacks->names, address - is_return);
     if (!frames)
@@ -75,8 +76,10 @@ static bool push_go_comment(struct stack_reader *stacks, struct slice comment, u
     return true;
 }
 
-/* Go leaves out of its comments the runtime's frames at the leaf, and the runtime.goexit that
- * whole stacks end in. So a deep stack whose last address has a comment was cut. */
+/* Pushes the frames that the comments below a row name, and fails if there are none. `depth` and
+ * `last_address` describe the row's own addresses. Go's comments leave out the runtime's frames at
+ * the leaf, and the runtime.goexit that whole stacks end in. So a stack at Go's depth limit whose
+ * last address has a comment was truncated. */
 static bool push_go_comments(struct stack_reader *stacks, struct slice row, size_t depth,
                              uint64_t last_address)
 {

@@ -6,7 +6,7 @@
 enum address_style {
     ADDRESSES_RETURN,      /* each is a return address */
     ADDRESSES_AFTER_LEAF,  /* each but the leaf is a return address */
-    ADDRESSES_IN_CALLS,    /* likewise, but already moved back into their calls */
+    ADDRESSES_IN_CALLS,    /* the same, but each return address already has 1 subtracted */
     ADDRESSES_JAVA_FRAMES, /* no addresses at all, but keys of `names` */
 };
 
@@ -30,11 +30,12 @@ struct stack_reader {
 /* Reads the memory map that ends a text profile, and gives the text before it. */
 struct slice stack_reader_take_map(struct stack_reader *stacks, struct slice text);
 
-/* `frames` are what the file says is at the address, or 0. */
+/* Adds the next address to the current stack. `frames` are its given frames; if 0, they are looked
+ * up in `names`. */
 void stack_reader_push(struct stack_reader *stacks, uint64_t address, uint32_t frames);
 
-/* Takes the end of a row: "@ 0x1234 0x5678". Go's comments below the row, which name the frames,
- * take the place of the addresses. Fails, with nothing pushed, on anything else. */
+/* Pushes the addresses that end a row: "@ 0x1234 0x5678". If Go's comments below the row name the
+ * frames, it pushes those instead. Fails, with nothing pushed, if `row` has another form. */
 bool stack_reader_push_row(struct stack_reader *stacks, struct slice row);
 
 /* Interns the sample with what was pushed as its stack, gives its index, and starts the next stack.
@@ -42,8 +43,9 @@ bool stack_reader_push_row(struct stack_reader *stacks, struct slice row);
 MUST_CHECK struct error *stack_reader_finish(struct stack_reader *stacks, struct sample sample,
                                              uint32_t *index);
 
-/* Sets the facts that follow from the stacks. `depth_limit` is the usual one of a producer other
- * than Go, or 0. */
+/* Sets facts.stacks and facts.depth_limit, once all stacks are read. `depth_limit` is the
+ * producer's default limit, or 0 if unknown. It is ignored for Go and Java, and if some stack is
+ * clearly deeper. */
 void stack_reader_describe(const struct stack_reader *stacks, uint32_t depth_limit);
 
 void stack_reader_deinit(struct stack_reader *stacks);

@@ -9,7 +9,8 @@ static bool take_header(struct slice *text)
     return lines_take_content(text, &line) && slice_equals(line, "--- symbol");
 }
 
-/* The scripts tell functions of one name apart by their start, as in "f<00000000000012f0>". */
+/* Drops the suffix by which google-pprof and jeprof tell functions of one name apart: the start
+ * address, as in "f<00000000000012f0>". */
 static struct slice without_start_address(struct slice name)
 {
     enum { SUFFIX_BYTES = sizeof "<0123456789abcdef>" - 1 };
@@ -22,7 +23,7 @@ static struct slice without_start_address(struct slice name)
     return has_address ? slice_head(name, name.size - SUFFIX_BYTES) : name;
 }
 
-/* Inlined functions follow their caller, after "--". */
+/* Interns "caller--inlined--innermost" as given frames, innermost first. */
 static uint32_t intern_inline_chain(struct recording_builder *builder, struct slice chain)
 {
     AUTO_VECTOR VECTOR(struct given_frame) frames = {0};
@@ -52,7 +53,7 @@ static struct error *read_symbol(void *context, struct slice line)
     if (!slice_starts_with(rest, "0x") || !slice_take_hex(&rest, &address))
         return line_reject(stacks->reading, line, "an address and its name");
     rest = slice_trim_start(rest);
-    /* An address that the script could not name is its own name. */
+    /* Where the script found no symbol, it wrote the address again, or "??". */
     if (!slice_starts_with(rest, "0x") && !slice_equals(rest, "??"))
         address_names_add(&stacks->names, address,
                           intern_inline_chain(stacks->reading->builder, rest));

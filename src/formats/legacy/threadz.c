@@ -37,7 +37,7 @@ static struct sample read_thread(struct recording_builder *builder, struct slice
                            .thread = thread};
 }
 
-/* A block without addresses has the stack of the one before. */
+/* Adds the current thread's sample. A block without addresses has the previous block's stack. */
 static struct error *finish_block(struct parser *parser)
 {
     struct input *input = parser->stacks.reading->input;

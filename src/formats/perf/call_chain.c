@@ -73,7 +73,8 @@ static uint32_t locate_and_remember(struct machine *machine, const struct proces
     if (is_kernel)
         location.given_frames = ksymbols_find(&machine->ksymbols, inside);
     wanted.location = builder_intern_location(machine->builder, location);
-    /* An unmapped address is not cached, as a mapping that fills a hole keeps the version. */
+    /* An unmapped address is not cached: a later mmap may cover it without changing the process's
+     * version, and the entry would then be stale. */
     if (is_mapped || is_kernel)
         *slot = wanted;
     return wanted.location;
@@ -89,7 +90,8 @@ static inline uint32_t locate(struct call_chain *chain, const struct process *pr
     return locate_and_remember(chain->machine, process, wanted, slot);
 }
 
-/* The file has no maps of virtual machines, and the host's would give their code wrong names. */
+/* Puts the address in a module "[guest]" or "[hypervisor]". The file has no mappings for virtual
+ * machines, and the host's would give their code wrong names. */
 static uint32_t locate_in_guest(struct machine *machine, unsigned mode, uint64_t address,
                                 unsigned flags)
 {
@@ -124,7 +126,8 @@ static bool is_marker(uint64_t word)
     return word >= PERF_CONTEXT_MAX;
 }
 
-/* Garbage in a user chain can look like a marker, but no other context ever follows that one. */
+/* Appends the rest of the chain as user return addresses. It looks for no context markers: the user
+ * part always comes last, so a word that looks like one is garbage. */
 static void add_user_callers(struct call_chain *chain, struct byte_reader addresses)
 {
     vector_reserve(&chain->locations,
@@ -180,8 +183,9 @@ static unsigned mode_of_marker(uint64_t marker)
     return marker == PERF_CONTEXT_HV ? PERF_RECORD_MISC_HYPERVISOR : PERF_RECORD_MISC_GUEST_KERNEL;
 }
 
-/* Adds what precedes the user part, and leaves `words` at that part's first address. The chain's
- * first address is skipped: the sample's own is there already, and may be more precise. */
+/* Adds the kernel's, the hypervisor's and a guest's frames, and leaves `words` at the first user
+ * address. The chain's first address is skipped: the sample's own IP was added already, and may be
+ * more precise. */
 static void add_privileged_part(struct call_chain *chain, struct byte_reader *words,
                                 unsigned sample_mode)
 {
@@ -208,8 +212,9 @@ static void add_privileged_part(struct call_chain *chain, struct byte_reader *wo
     }
 }
 
-/* The last branch record lists the calls that have not returned, innermost first. Each entry has
- * the address of the call instruction and that of the callee. */
+/* Adds the callers from the LBR call stack, which lists the calls that have not returned, innermost
+ * first. Each entry has the address of the call instruction and that of the callee. Without
+ * `has_leaf`, the first callee serves as the leaf. */
 static void add_lbr_callers(struct call_chain *chain, struct byte_reader branches, bool has_leaf)
 {
     while (bytes_remain(&branches)) {
@@ -226,8 +231,9 @@ static void add_lbr_callers(struct call_chain *chain, struct byte_reader branche
     }
 }
 
-/* For a sample in the kernel, the call chain tells where user code was interrupted. If the chain
- * has no user part, the thread is the kernel's own, and the branches are left over from another. */
+/* Adds the user frames of an LBR sample. For a sample in the kernel, the user leaf comes from the
+ * call chain. If the chain has no user part, this is a kernel thread, and the LBR entries are
+ * ignored, as they are left over from another thread. */
 static void add_lbr_user_part(struct call_chain *chain, const struct sample_fields *sample,
                               struct byte_reader user_part, bool has_leaf)
 {

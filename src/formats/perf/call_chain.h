@@ -6,10 +6,10 @@
 
 struct call_chain {
     struct machine *machine;
-    struct process *process;     /* whose user addresses these are */
+    struct process *process;     /* the sample's process; set by the caller */
     id_vector locations;         /* leaf first */
     bool is_deferred;            /* the user part will follow in a record of its own */
-    uint64_t cookie;             /* by which that record is known */
+    uint64_t cookie;             /* identifies that record */
     struct known_address *cache; /* of recent look-ups */
     unsigned cache_shift;
 };
@@ -18,16 +18,18 @@ struct call_chain {
 void call_chain_init(struct call_chain *chain, struct machine *machine, size_t expected_bytes);
 void call_chain_deinit(struct call_chain *chain);
 
-/* Says that a record will soon be read. */
+/* Prefetches the cache slots for a record that will soon be read. */
 void call_chain_prefetch(const struct call_chain *chain, const struct record *record);
 
 /* Where the user part of an event's stacks comes from. */
 enum stack_source event_stack_source(const struct event *event);
 
-/* Makes `locations` the sample's stack, but for what is left to be unwound from a copy. */
+/* Sets `locations` to the sample's stack. If the sample has a stack copy, its user callers are left
+ * out, to be unwound later. */
 void call_chain_read(struct call_chain *chain, const struct sample_fields *sample);
 
-/* Appends the user part of a call chain. If the sampled instruction is in user code, and so is
- * there already, it stays: it may be more precise than the chain's first address. */
+/* Appends the user part of a call chain to `locations`. `has_user_leaf` says that they already hold
+ * the sampled instruction, in user code. The chain's first address is then skipped, as the sample's
+ * own may be more precise. */
 void call_chain_add_user_part(struct call_chain *chain, struct byte_reader addresses,
                               bool has_user_leaf);

@@ -33,8 +33,9 @@ static uint32_t name_with_pmu(const struct metadata *metadata, uint32_t name, ui
     return builder_intern_string(metadata->builder, buffer_slice(&text));
 }
 
-/* Gives a string for each event. Some versions of perf, and the user's own `name=`, give one name
- * to the events of all PMUs; those get their PMU's name in front, as other versions write it. */
+/* Fills `names` with each event's name, as a string id. Some versions of perf, and the user's own
+ * `name=`, give one name to the events of several PMUs. Such names get their PMU, as in
+ * cpu_core/cycles/, which is how other versions write them. */
 static void name_events(const struct metadata *metadata, id_vector *names)
 {
     enum { SEVERAL_PMUS = 0 };
@@ -69,7 +70,8 @@ static struct error *publish(struct recording_builder *builder, uint32_t name,
     return NULL;
 }
 
-/* The default is the first event, even if it has samples only on a PMU that is listed later. */
+/* Makes the first event's column the default. If that event had no samples on its own PMU, the same
+ * event on another PMU is chosen. */
 static void choose_default(struct recording_builder *builder, uint32_t first_name)
 {
     const struct blob_pool *strings = &builder->recording->strings;
@@ -83,8 +85,8 @@ static void choose_default(struct recording_builder *builder, uint32_t first_nam
     }
 }
 
-/* Events may get their stacks in different ways. The input states the way whose stacks need the
- * most checking, and the checks for that one can handle the others. */
+/* Ranks the stack sources by how much checking their stacks need. Events may have different
+ * sources, but an input has only one. It takes the highest, whose checks can handle the others. */
 static int effort_of(enum stack_source source)
 {
     static const int efforts[] = {
@@ -99,7 +101,8 @@ static void note_stack_source(struct facts *facts, const struct event *event, si
         facts->stacks = source;
     if (source != STACKS_FRAME_POINTERS)
         return;
-    /* Without a limit of its own an event has the system's, which may have been raised. */
+    /* An event without max_stack has the limit of kernel.perf_event_max_stack, which may have been
+     * raised from its default. */
     size_t limit = event->max_stack ? event->max_stack : MAX(PERF_MAX_STACK_DEPTH, deepest_stack);
     if (event->is_off_cpu)
         limit = OFF_CPU_DEPTH_LIMIT;

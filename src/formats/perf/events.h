@@ -7,14 +7,15 @@
 
 #define OFF_CPU_EVENT_NAME "offcpu-time"
 
-/* A time stamp of perf as the sample log wants it. At its end, `perf record --off-cpu` adds up the
- * short waits in samples whose times are made up, and lie just below 2^64. */
+/* Converts perf's time stamp for the sample log; NO_TIME if it is not a real one. When it ends,
+ * `perf record --off-cpu` writes the sums of short waits as samples with made-up times just below
+ * 2^64. */
 static inline int64_t time_for_log(uint64_t time)
 {
     return time <= INT64_MAX ? (int64_t)time : NO_TIME;
 }
 
-/* The numbers of the bit-fields of perf_event_attr. */
+/* The bit positions of the flags in perf_event_attr. */
 enum event_flag {
     EVENT_INHERIT = 1,
     EVENT_EXCLUDE_USER = 4,
@@ -62,7 +63,8 @@ void events_read_attr(struct events *events, struct byte_reader *reader);
 /* Gives these 64-bit ids to the last event. */
 void events_add_ids(struct events *events, struct byte_reader ids);
 
-/* NULL if no event has the id. Id 0, which perf gives to what it makes up, means the first. */
+/* NULL if no event has the id. Id 0 means the first event: perf puts it in the records that it
+ * synthesizes. */
 struct event *events_find(const struct events *events, uint64_t id);
 
 void events_deinit(struct events *events);

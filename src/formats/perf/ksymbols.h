@@ -16,7 +16,8 @@ typedef VECTOR(struct ksymbol) ksymbol_table; /* ascending and disjoint */
 /* Removes the symbols that overlap the range. */
 void ksymbols_remove(ksymbol_table *table, uint64_t start, uint64_t end);
 
-/* Replaces what it overlaps, as the record of that one's removal may have been lost. */
+/* Adds the symbol, and removes any that it overlaps: the records that unregistered those may have
+ * been lost. */
 void ksymbols_add(ksymbol_table *table, struct ksymbol symbol);
 
 /* The given frames of the symbol that covers the address, or 0. */

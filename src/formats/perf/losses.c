@@ -2,7 +2,7 @@
 
 #include "formats/perf/sample_fields.h"
 
-/* The user's own filter discarded these samples. */
+/* PERF_RECORD_MISC_LOST_SAMPLES_BPF: the user's --filter dropped these samples on purpose. */
 enum { MISC_FILTERED_OUT = 1 << 15 };
 
 static struct error *add_to(uint64_t *sum, uint64_t amount, const struct record *record)

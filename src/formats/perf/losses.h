@@ -6,8 +6,8 @@
 /* A zeroed one is empty and ready. */
 struct losses {
     uint64_t overflowed;     /* did not fit into the ring buffer */
-    uint64_t closing_totals; /* the same samples, as perf counts them again at the end */
-    uint64_t dropped;        /* by the hardware */
+    uint64_t closing_totals; /* the same losses again, from perf's final LOST_SAMPLES records */
+    uint64_t dropped;        /* by the hardware, from the kernel's LOST_SAMPLES records */
     uint64_t trace_errors;
 
     uint64_t throttlings;

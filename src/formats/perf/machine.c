@@ -115,8 +115,9 @@ uint32_t machine_kernel_image(struct machine *machine)
 
 static void map_kernel_code(struct machine *machine, const struct mapping_description *description)
 {
-    /* The stated range of the kernel proper is wrong in old files, and is hidden from ordinary
-     * users. So it is not used, and the image gets each kernel address that no module has. */
+    /* The recorded range of the kernel image is wrong in old files, and is hidden from ordinary
+     * users. So it is ignored, and every kernel address outside the kernel's modules counts as the
+     * image's. */
     if (slice_starts_with(description->path, KERNEL_MODULE_PATH)) {
         machine->kernel_image = intern_kernel_module(machine, description);
     } else {
@@ -139,7 +140,8 @@ static bool may_be_huge_pages(const struct machine *machine, const struct mappin
            (mapping->start | mapping->end) % HUGE_PAGE_BYTES == 0;
 }
 
-/* A program that moves its text onto huge pages maps anonymous memory over a part of its file. */
+/* Whether the mapping is anonymous huge pages over a part of a mapped file, as when a program moves
+ * its text onto huge pages. The code there is still the file's. */
 static bool is_remapped_text(const struct machine *machine, const struct process *process,
                              const struct mapping *mapping)
 {

@@ -7,9 +7,11 @@
 #include "profile/stack_copies.h"
 
 struct process {
-    uint32_t space;   /* one of the machine's spaces */
-    bool is_in_exec;  /* it has not yet been seen to run the program that it is loading */
-    uint32_t version; /* unique, and renewed whenever an address is mapped to something else */
+    uint32_t space;  /* its mappings: a space in machine.spaces */
+    bool is_in_exec; /* it called execve, and no sample has been in the new program yet */
+    /* Part of the key of call_chain's address cache. It is unique among processes, and changes
+     * whenever a mapped address gets another meaning. */
+    uint32_t version;
     uint32_t program; /* an index into the machine's programs, or NO_ID */
     uint32_t name;    /* a string, like `command_line`; empty if unknown */
     uint32_t command_line;
@@ -20,7 +22,7 @@ struct task {
     uint32_t pid;
     uint32_t process; /* an index into the machine's processes */
     uint32_t name;    /* a string */
-    uint32_t thread;  /* for its samples, like `labels`; 0 until it is needed */
+    uint32_t thread;  /* this and `labels` are copied into its samples; 0 until first needed */
     uint32_t labels;
 };
 

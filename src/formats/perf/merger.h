@@ -1,5 +1,5 @@
-/* Merges located samples into an input's distinct ones. It interns only stacks and samples, so
- * another thread can locate the next batch meanwhile. */
+/* Adds samples whose addresses are already locations to the input, merging equal ones. It interns
+ * only stacks and samples, so another thread can intern the next batch's locations meanwhile. */
 #pragma once
 
 #include "profile/builder.h"
@@ -7,9 +7,9 @@
 /* What one raw sample adds to one event. */
 struct located_sample {
     struct sample sample; /* its stack is not interned yet */
-    uint32_t event;       /* an index */
+    uint32_t event;       /* an index into events.list */
     uint32_t depth;
-    size_t first_location; /* in its batch */
+    size_t first_location; /* where its stack starts in batch.locations */
     uint64_t value;
     int64_t time;  /* or NO_TIME */
     size_t offset; /* of its record, for errors */
@@ -38,7 +38,7 @@ struct merger {
     size_t deepest_stack;
 };
 
-/* Leaves the batch empty. */
+/* Interns the batch's stacks and samples, adds their values to `columns`, and empties the batch. */
 MUST_CHECK struct error *merger_add(struct merger *merger, struct batch *batch);
 
 void merger_deinit(struct merger *merger);

@@ -29,7 +29,7 @@ struct metadata {
 
 void metadata_name_event(struct metadata *metadata, struct event *event, struct slice name);
 
-/* A feature that is too short leaves `section` failed. Unknown ones are skipped. */
+/* Reads one feature section, and skips unknown ones. If it is too short, section->failed is set. */
 void metadata_read_feature(struct metadata *metadata, uint64_t feature,
                            struct byte_reader *section);
 

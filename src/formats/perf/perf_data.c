@@ -39,7 +39,7 @@ static struct section read_section(struct byte_reader *reader)
     return (struct section){offset, read_u64(reader)};
 }
 
-/* The reader has failed already unless the file holds the whole section. */
+/* Gives a reader of the section, with `failed` set if the file does not hold all of it. */
 static struct byte_reader open_section(const struct reading *reading,
                                        const struct file_header *header, struct section section)
 {
@@ -91,7 +91,7 @@ static struct error *read_attrs(const struct reading *reading, struct metadata *
 {
     struct byte_reader table = open_section(reading, header, header->attrs);
     if (table.failed)
-        return reading_error_at_byte(reading, table.end, "the file ends before its events do");
+        return reading_error_at_byte(reading, table.end, "the file ends inside its list of events");
     uint64_t id_bytes = 0;
     while (bytes_remain(&table)) {
         const char *start = table.next;
@@ -109,7 +109,8 @@ static struct error *read_attrs(const struct reading *reading, struct metadata *
     return NULL;
 }
 
-/* Fails if any is missing or damaged. The samples can do without them. */
+/* Reads the feature sections that follow the data. Fails if any is missing or damaged, but the
+ * samples can still be read then. */
 static bool read_features(const struct reading *reading, struct metadata *metadata,
                           const struct file_header *header)
 {

@@ -23,7 +23,8 @@ static bool has_pmu(const struct event_name *names, const id_vector *set, struct
     return false;
 }
 
-/* One event may have been recorded twice, in two groups. A set has it only once for each PMU. */
+/* Fills `set` with the columns, from `first` on, that count the same event on different PMUs. If an
+ * event was recorded twice on one PMU, in two groups, only the first column is taken. */
 static void find_set(const struct input *input, const struct event_name *names, size_t count,
                      uint32_t first, id_vector *set)
 {
@@ -73,7 +74,7 @@ struct error *add_pmu_sums(struct recording_builder *builder)
         find_set(input, names, count, first, &set);
         if (set.count > 1)
             TRY(add_sum(builder, names[first], &set));
-        /* Without its PMU, a column can join no later set. */
+        /* Clearing the PMU marks these columns as done, so that no later set takes them. */
         vector_foreach (member, &set)
             names[*member].pmu.size = 0;
     }

@@ -8,7 +8,7 @@
  * the default column is in such a set, the sum becomes the default. */
 MUST_CHECK struct error *add_pmu_sums(struct recording_builder *builder);
 
-/* Appends a column for an event. Sample types are matched by name, so if the input has this name
- * already, the column's gets its number: "cycles#2". */
+/* Appends a column for an event. Sample types are matched by name, so if another column has this
+ * name already, the new one gets its column number as a suffix: "cycles#2". */
 MUST_CHECK struct error *add_event_column(struct recording_builder *builder, const char *name,
                                           const char *unit, size_t *index);

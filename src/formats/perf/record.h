@@ -7,7 +7,7 @@
 #include "base/byte_reader.h"
 #include "base/error.h"
 
-/* The perf tool's own records, and those of kernels newer than the header. */
+/* Record types that <linux/perf_event.h> may lack: the perf tool's own, and newer kernels'. */
 enum {
     RECORD_CALLCHAIN_DEFERRED = 22,
     RECORD_ATTR = 64,

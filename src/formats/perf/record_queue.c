@@ -40,8 +40,8 @@ static size_t changes_before(const struct record_queue *queue, const struct time
     return vector_count_preceding(&queue->changes, is_earlier, entry);
 }
 
-/* Moves the records that are due to the due list. One that follows n changes goes to
- * `next_index[n]` there. */
+/* Moves the records of `list` up to `time` into queue->due. A record that n changes precede is
+ * stored at index next_index[n], which is then advanced. */
 static void distribute(struct record_queue *queue, timed_record_vector *list, uint64_t time,
                        size_t *next_index)
 {

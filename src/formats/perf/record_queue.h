@@ -23,8 +23,9 @@ struct record_queue {
 
 void record_queue_add(struct record_queue *queue, const struct record *record, uint64_t time);
 
-/* Replaces `due` by the waiting records up to this time. Samples do not affect one another, so
- * those between the same two changes stay in the order of the file. */
+/* Empties `due`, and moves into it the waiting records up to this time, in the order in which to
+ * process them. Changes are sorted by time. Samples do not affect one another, so those between the
+ * same two changes stay in the order of the file. */
 void record_queue_advance(struct record_queue *queue, uint64_t time);
 
 static inline size_t record_queue_waiting(const struct record_queue *queue)

@@ -40,7 +40,8 @@ static struct error *pass_on(struct splitter *splitter, const struct record *rec
     return perf_session_add(splitter->session, record);
 }
 
-/* Tells a record that is merely not whole yet from one that can never be. */
+/* For bytes that record_take refused: an error if the record's size is less than its header. A
+ * record that is only incomplete is no error. */
 static struct error *check_size(struct byte_reader rest, size_t offset)
 {
     read_bytes(&rest, offsetof(struct perf_event_header, size));

@@ -7,12 +7,14 @@
 struct record_stream {
     struct reading *reading;
     struct slice file;
-    struct byte_reader data; /* a part of the file; afterwards, what was no whole record */
-    bool is_input;           /* the file is the one being read, and not a data.N beside it */
+    /* The records to read; afterwards, the bytes left after the last whole one. */
+    struct byte_reader data;
+    bool is_input; /* the file is the one being read, and not a data.N beside it */
 
     /* Results. */
     bool ends_in_record; /* the last record is not whole */
-    bool ends_in_round;  /* its last FINISHED_ROUND is missing, where perf writes those */
+    /* This perf writes FINISHED_ROUND records, but none follows the last sample. */
+    bool ends_in_round;
 };
 
 /* Gives each record to the session, and stops at the first that is not whole. */

@@ -1,6 +1,6 @@
 #include "formats/perf/sample_fields.h"
 
-/* Newer than the oldest header that this builds with. */
+/* Flags that older versions of <linux/perf_event.h> lack. */
 enum { FORMAT_LOST = 1 << 4, BRANCH_HARDWARE_INDEX = 1 << 17, BRANCH_COUNTERS = 1 << 19 };
 
 static size_t count_bits(uint64_t bits)
@@ -30,8 +30,8 @@ static struct byte_reader last_words(const struct record *record, uint64_t bits)
     return reader;
 }
 
-/* perf gives the id the same position in the records of all events, so the first event tells where
- * it is. 0 if there is none. */
+/* Reads the record's event id, or gives 0 if records have none. perf puts the id at the same
+ * position for all events, so the first event's sample_type tells where it is. */
 static uint64_t read_id(const struct event *first, const struct record *record)
 {
     uint64_t type = first->sample_type;
@@ -103,7 +103,8 @@ static uint64_t times_in(uint64_t read_format)
     return read_format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING);
 }
 
-/* A group states its times once, before its counters; a lone counter, after its value. */
+/* Takes the counter values of PERF_SAMPLE_READ. The times enabled and running come once before a
+ * group's counters, but after the value of a lone counter. */
 static struct slice read_counters(struct byte_reader *reader, uint64_t format)
 {
     size_t words = 1 + count_bits(format & (PERF_FORMAT_ID | FORMAT_LOST));
@@ -151,8 +152,9 @@ static void read_user_state(struct byte_reader *reader, struct sample_fields *sa
     sample->stack_stops_early = sample->stack.size < size;
 }
 
-/* Since Linux 6.16, a BPF program writes these samples when a wait ends. Their own fields are about
- * that moment in the scheduler, and the raw data is about the thread that waited. */
+/* Replaces the sample's thread, period and call chain by those in its raw data. Since Linux 6.16, a
+ * BPF program writes an off-CPU sample when a wait ends. Its usual fields describe that moment in
+ * the scheduler, and only the raw data describes the thread that waited. */
 static void read_off_cpu_wait(struct byte_reader *raw, struct sample_fields *sample)
 {
     sample->origin.pid = read_u32(raw);

@@ -17,7 +17,7 @@ struct origin {
 struct sample_fields {
     struct origin origin;
     bool big_endian;
-    unsigned mode; /* that the processor was in, such as PERF_RECORD_MISC_KERNEL */
+    unsigned mode; /* the processor's mode, such as PERF_RECORD_MISC_KERNEL */
     uint64_t ip;
     uint64_t period;
     struct slice counters; /* for sample_take_counter */
@@ -29,7 +29,8 @@ struct sample_fields {
     bool stack_stops_early; /* the kernel copied less than there was room for */
 };
 
-/* For any record of the kernel. Fails if it is too short, or a sample of no known event. */
+/* Reads the event, time and thread of any record that the kernel wrote. Fails if the record is too
+ * short, or is a sample of no known event. */
 MUST_CHECK struct error *record_origin(const struct events *events, const struct record *record,
                                        struct origin *origin);
 

@@ -68,7 +68,7 @@ static struct batch *destination(struct sample_locator *locator, const struct ta
     return &deferral->batch;
 }
 
-/* Bytes that stay valid as long as the input does. */
+/* Gives `bytes` in memory that lasts as long as the input: a copy if the record is transient. */
 static struct slice lasting(struct stack_copies *copies, const struct record *record,
                             struct slice bytes)
 {
@@ -76,7 +76,8 @@ static struct slice lasting(struct stack_copies *copies, const struct record *re
                                 : bytes;
 }
 
-/* Gives the sample's `stack_copy`. */
+/* Saves the sample's registers and stack bytes for unwinding. Gives the value for
+ * sample.stack_copy. */
 static uint32_t keep_stack_copy(struct sample_locator *locator, const struct record *record,
                                 const struct sample_fields *fields)
 {
@@ -110,8 +111,9 @@ static uint64_t increase_of(struct sample_locator *locator, struct counter_key k
     return value >= previous ? value - previous : value;
 }
 
-/* A sample that has read counters adds to the event of each what the counter has gained since it
- * was last read. Any other sample adds its period to its own event. */
+/* Adds the sample to `batch`. With PERF_SAMPLE_READ it is added once for each counter that grew
+ * since it was last read, with the growth as its value. Otherwise it is added once, with its
+ * period. */
 static struct error *add_for_events(struct sample_locator *locator, struct sample_fields *fields,
                                     struct located_sample located, struct batch *batch)
 {

@@ -1,4 +1,5 @@
-/* Turns sample records into located samples, by the state of the machine at their time. */
+/* Turns the addresses of sample records into locations, using the mappings that each process had at
+ * the sample's time. */
 #pragma once
 
 #include "formats/perf/call_chain.h"
@@ -36,5 +37,6 @@ MUST_CHECK struct error *locate_sample(struct sample_locator *locator, const str
 MUST_CHECK struct error *locate_deferred_chain(struct sample_locator *locator,
                                                const struct record *record);
 
-/* Gives up waiting for deferred call chains, and completes the input's stack copies. */
+/* Moves the samples whose deferred call chain never came into `batch`, and hands the machine's
+ * address spaces over to the input's stack copies. */
 void sample_locator_finish(struct sample_locator *locator);

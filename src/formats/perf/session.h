@@ -6,7 +6,7 @@
 #include "formats/perf/record_queue.h"
 #include "formats/perf/sample_locator.h"
 
-/* It points into itself, so it must not move. */
+/* Its members point to each other, so a session must not be copied or moved. */
 struct perf_session {
     struct metadata metadata;
     struct machine machine;
@@ -15,8 +15,9 @@ struct perf_session {
     struct record_queue queue;
     size_t queue_limit; /* when this many records wait, those that are due are acted on */
 
-    /* In a round, each ring buffer is drained once. No record that is still to come can be earlier
-     * than the latest of the round before the last one, which is the `settled_time`. */
+    /* In a round, perf drains each ring buffer once. When round N ends, no record still to come can
+     * be older than the newest record of round N - 1. That record's time is `settled_time`, and
+     * records up to it are safe to process. */
     uint64_t latest_time;
     uint64_t latest_of_last_round;
     uint64_t settled_time;

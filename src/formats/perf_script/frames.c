@@ -14,7 +14,8 @@ bool script_frame_starts(struct slice line)
     return take_address(&line, &address);
 }
 
-/* The object is in the last pair of parentheses. Unlike a parameter list, that follows a blank. */
+/* Cuts "(object)" off the end of `text`. A blank precedes its parentheses, which tells it from a
+ * parameter list. */
 static bool take_object(struct slice *text, struct slice *object)
 {
     if (!slice_ends_with(*text, ")"))
@@ -48,7 +49,7 @@ static bool is_kernel_object(struct slice object)
 {
     static const char *const user_memory[] = {"[anon",  "[JIT]",      "[heap]", "[stack",
                                               "[vdso]", "[vsyscall]", NULL};
-    /* Code that a KSYMBOL record names is an object of that name. */
+    /* For code that the kernel generates, perf prints the KSYMBOL record's name as the object. */
     static const char *const generated[] = {"bpf_", "ftrace_trampoline", "kprobe_", NULL};
     if (slice_starts_with(object, "["))
         return !slice_starts_with_any(object, user_memory);
@@ -187,8 +188,9 @@ struct id_list script_frames_take(struct script_frames *frames)
             vector_push(&frames->locations, frame->id);
             continue;
         }
-        /* Inlined frames come before the one that holds them, with its address. perf marks
-         * even that one as inlined if its symbol and its debug information differ in its name. */
+        /* Inlined frames come before the frame of the function that holds them, and have its
+         * address. perf marks that outer frame "(inlined)" too if its symbol and its DWARF name
+         * differ, so a chain also ends where the address changes. */
         push_given_frames(frames, frame->location.given_frames);
         if (frame->is_inlined && i + 1 < frames->chain.count &&
             frame[1].location.offset == frame->location.offset)

@@ -8,7 +8,7 @@ struct script_frame {
     uint32_t id; /* of `location`, or NO_ID if that is not interned yet */
     bool is_inlined;
     bool has_object;
-    bool is_cookie; /* it is no frame, and its offset names a deferred call chain */
+    bool is_cookie; /* not a real frame: location.offset is the cookie of a deferred call chain */
 };
 
 /* A zeroed one, with `builder` set, is ready. */
@@ -18,7 +18,8 @@ struct script_frames {
 
     /* Most lines occur again and again, and are parsed once. */
     struct blob_pool lines;
-    VECTOR(struct script_frame) parsed; /* by the id of the line, less one */
+    /* parsed[id - 1] is the frame for the line with that id in `lines`. */
+    VECTOR(struct script_frame) parsed;
 
     VECTOR(struct given_frame) inline_chain;
     id_vector locations;
@@ -30,7 +31,8 @@ bool script_frame_starts(struct slice line);
 /* Appends to the chain. Fails if the line is no frame. */
 bool script_frames_add(struct script_frames *frames, struct slice line);
 
-/* Applies to the latest frame what -F +srcline prints below it. Fails on any other line. */
+/* Gives the latest frame the "file:line" that -F +srcline prints below it. Fails if the line is not
+ * of that kind. */
 bool script_frames_add_source(struct script_frames *frames, struct slice line);
 
 /* Removes the cookie that the chain ends in. Fails if there is none. */

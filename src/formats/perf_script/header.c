@@ -2,7 +2,7 @@
 
 #include "profile/units.h"
 
-/* perf pads these fields with blanks to this width. It pads a thread id to less. */
+/* The widths to which perf pads a period and an address with blanks. A thread id is narrower. */
 enum { PERIOD_WIDTH = 10, ADDRESS_WIDTH = 16 };
 
 static bool parse_number(struct slice word, int64_t *number)
@@ -83,8 +83,9 @@ static void parse_thread(struct slice text, struct sample_header *header)
     header->thread = slice_trim(parse_task_pair(word, header) ? rest : text);
 }
 
-/* Without a time between them, a period looks like a thread id. It is a period if it is padded like
- * one, or if it follows a processor's number or "pid/tid". */
+/* Cuts the period off the end of `text`, in a header without a time. There a period looks like a
+ * thread id, so a number counts as one only if it is padded to PERIOD_WIDTH, or follows "[cpu]" or
+ * "pid/tid". */
 static void take_period(struct slice *text, struct sample_header *header)
 {
     struct slice rest = *text;

@@ -15,7 +15,7 @@ struct sample_header {
     int64_t tid;
     int64_t period;
     bool has_time;
-    uint64_t time; /* nanoseconds; UINT64_MAX if there are more */
+    uint64_t time; /* nanoseconds; UINT64_MAX on overflow */
 };
 
 /* Fails unless the line has a time, an event or a thread's number. */

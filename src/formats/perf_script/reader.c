@@ -57,7 +57,8 @@ static bool is_branch_stack(struct slice line)
     return slice_take_hex(&line, &address) && slice_starts_with(line, "/0x");
 }
 
-/* Whether the file ends in a line that lacks the object which frames have had so far. */
+/* Whether this frame was cut short: the file ends in it, and it lacks the "(object)" that earlier
+ * frames had. */
 static bool is_cut_frame(const struct parser *parser, struct slice line)
 {
     return parser->has_objects && !slice_ends_with(line, ")") &&
@@ -92,7 +93,7 @@ static bool parse_header(struct slice line, struct sample_header *header)
                               : header->thread.size == 0 && header->pid >= 0;
 }
 
-/* perf reports so, among the samples, where it could not decode an instruction trace. */
+/* Whether the line is perf's report that it could not decode a part of an instruction trace. */
 static bool is_trace_error(struct slice line)
 {
     return line_take_token(&line, "instruction trace error type ") ||
@@ -174,7 +175,8 @@ static bool parse_deferred_header(struct slice line, uint64_t *cookie)
     return slice_ends_with(line, "DEFERRED CALLCHAIN [cookie: ") && slice_to_hex(digits, cookie);
 }
 
-/* Whether the file ends in a header that lacks something which the one before it had. */
+/* Whether this sample was cut short: the file ends in its header, and it lacks the call chain, the
+ * event or the "(object)" that earlier samples had. */
 static bool is_cut_header(const struct parser *parser, const struct sample_header *header,
                           struct slice line)
 {
@@ -237,7 +239,7 @@ static struct error *read_perf_script(struct reading *reading)
     TRY(script_samples_finish(&parser.samples));
     if (reading->input->columns.count == 0)
         return reading_error_at_line(reading, slice_end(reading->bytes),
-                                     "the file ends before its first sample does");
+                                     "the file ends before its first sample is complete");
     struct facts *facts = &reading->input->facts;
     facts->producer = PRODUCER_PERF;
     describe_stacks(&parser, facts);

@@ -112,7 +112,7 @@ struct error *script_samples_complete(struct script_samples *samples, uint64_t c
     return NULL;
 }
 
-/* How often a thread's next sample came after this interval, give or take a tenth. */
+/* Counts the samples that came `interval` after their thread's previous one, to within 10%. */
 static size_t count_intervals(const struct input *input, const struct column *column,
                               int64_t interval)
 {

@@ -30,12 +30,12 @@ struct deferred_sample {
 struct script_samples {
     struct recording_builder *builder;
     KEY_POOL(struct thread_key) threads; /* parallel to the input's */
-    id_vector thread_labels;             /* likewise, for each thread's latest name */
+    id_vector thread_labels;             /* by thread: the label set with its latest name */
 
     VECTOR(struct deferred_sample) deferred;
     KEY_POOL(uint64_t) cookies;
     id_vector last_deferred;      /* by cookie: an index into `deferred`, or NO_ID */
-    struct blob_pool known_parts; /* of stacks */
+    struct blob_pool known_parts; /* the frames that deferred samples have so far */
     id_vector stack;
     size_t deepest;
     VECTOR(bool) has_callers; /* by column: some sample of it has more than a leaf */

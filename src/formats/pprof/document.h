@@ -14,11 +14,11 @@ struct document {
     uint64_t scalars[PROFILE_FIELDS];
     bool is_cut; /* the file is cut short, so a dangling id or index is no error */
 
-    id_vector strings; /* by index; NO_ID until interned */
+    id_vector strings; /* the recording's id for each string of the file; NO_ID until interned */
     struct id_map mappings, functions, locations;
     VECTOR(struct mapping) ranges;
     bool has_go_functions;
-    size_t deepest; /* of its stacks, in locations */
+    size_t deepest; /* the most locations in any stack */
 
     /* These are for a file with pexplore's extension. */
     struct slice extension; /* its `data` is NULL if there is none */
@@ -30,7 +30,7 @@ struct document {
 MUST_CHECK struct error *document_init(struct document *document, struct reading *reading);
 void document_deinit(struct document *document);
 
-/* The recording's id for the string at `index`. An error points at `message`. */
+/* Gives the recording's id for the string at `index`. An error has the byte offset of `message`. */
 MUST_CHECK struct error *document_string(struct document *document, struct slice message,
                                          uint64_t index, uint32_t *string);
 
@@ -44,7 +44,7 @@ MUST_CHECK NEVER_NULL struct error *document_malformed(const struct document *do
 /* Decodes the mappings, functions and locations, and fills their id maps. */
 MUST_CHECK struct error *document_read_locations(struct document *document);
 
-/* Needs the columns and the locations. */
+/* Adds the samples to the input. The columns and the locations must have been read first. */
 MUST_CHECK struct error *document_read_samples(struct document *document);
 
 /* The scalar fields of the extension inside a message. They are all zero if it has none. */

@@ -137,7 +137,8 @@ static struct error *read_line(struct document *document, struct slice message,
     return NULL;
 }
 
-/* Also turns the runtime address in `offset` into the kind of offset that the module has. */
+/* Sets location->module, and turns the runtime address in location->offset into the kind of offset
+ * that the module has. */
 static void set_module(struct document *document, uint64_t mapping_id, struct location *location)
 {
     uint32_t index = id_map_get(&document->mappings, mapping_id);

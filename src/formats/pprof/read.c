@@ -86,7 +86,7 @@ static void note_go_facts(const struct document *document)
     bool is_cpu = document_type_ends_with(document, input->columns.count - 1, "cpu");
     uint32_t limit = is_cpu ? GO_CPU_DEPTH_LIMIT : GO_DEPTH_LIMIT;
     if (deepest > limit)
-        return; /* Go's code, but another profiler's stacks, or a limit that was raised */
+        return; /* deeper than Go's default limit: another profiler, or a raised limit */
     if (!is_cpu && deepest <= OLD_GO_DEPTH_LIMIT &&
         most_frames_in_a_stack(reading) == OLD_GO_DEPTH_LIMIT)
         limit = OLD_GO_DEPTH_LIMIT;

@@ -179,7 +179,8 @@ static void write_location(struct writer *writer, uint32_t id)
 static void write_function(struct writer *writer, uint32_t id)
 {
     const struct given_function *function = &writer->recording->given_functions.items[id];
-    /* pprof would shorten a name that equals its system name. */
+    /* pprof strips parameters and template arguments from a name that equals its system name. Where
+     * it has some, the system name is left out. */
     bool is_plain = !strpbrk(recording_string(writer->recording, function->name), "(<");
     uint64_t fields[] = {
         [FUNCTION_ID] = (uint64_t)id + 1,

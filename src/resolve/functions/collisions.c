@@ -37,7 +37,9 @@ bool *functions_find_namesakes(const struct functions *functions)
     return has_namesake;
 }
 
-/* Without debug information, f.cold is local to its file even where f is global. */
+/* For a piece such as f.cold, the definition of f; for any other definition, itself. The symbol
+ * f.cold is local to its file even if f is global, so a local f is tried first, then a global
+ * one. */
 static uint32_t owner_of(const struct functions *functions, uint32_t definition)
 {
     struct definition_key key = functions->definition_keys.items[definition];
@@ -72,7 +74,8 @@ static void write_qualifier(const struct functions *functions, uint32_t definiti
         buffer_add_item(text, ", ", "#");
         buffer_add(text, slice_head(variant, detail.variant_digits));
     }
-    /* Without a qualifier, its name as a pattern would also select the others of that name. */
+    /* The qualifier must not be empty: as a pattern, the bare name would also select the other
+     * functions of that name. */
     if (text->size == 0 && (detail.path_components || detail.module || detail.line))
         buffer_add_text(text, "?");
 }
@@ -90,7 +93,7 @@ static size_t count_apart(const struct collision *collision, struct detail detai
     return seen.count;
 }
 
-/* Moves to `more` if that tells more functions apart. */
+/* Replaces `*detail` with `more` if that tells more functions apart. */
 static void refine(const struct collision *collision, struct detail *detail, struct detail more)
 {
     if (count_apart(collision, more) > count_apart(collision, *detail))
@@ -129,7 +132,8 @@ static int compare_names(const void *a, const void *b, void *functions)
     return COMPARE(name_at(functions, a), name_at(functions, b));
 }
 
-/* By the string id of a full name. */
+/* The least detail that each name's qualifiers need, indexed by the string id of the full name. The
+ * caller frees the array. */
 static struct detail *choose_details(const struct functions *functions,
                                      occurrence_vector *occurrences)
 {

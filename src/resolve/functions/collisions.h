@@ -4,7 +4,7 @@
 
 #include "resolve/functions/functions.h"
 
-/* A definition occurs in an input. */
+/* Records that the stacks or arcs of an input contain a definition. */
 struct occurrence {
     uint32_t definition;
     uint32_t input;
@@ -12,7 +12,8 @@ struct occurrence {
 
 typedef VECTOR(struct occurrence) occurrence_vector;
 
-/* By definition: whether another has its full name. The caller frees it. */
+/* An array that says for each definition whether it has a namesake: another definition with the
+ * same full name. The caller frees it. */
 bool *functions_find_namesakes(const struct functions *functions);
 
 /* Fills functions->all, given where the definitions with namesakes occur; sorts `occurrences`.

@@ -14,7 +14,7 @@ static uint32_t file_id(struct frames *frames, const char *path)
     return frames->file_ids.items[index];
 }
 
-/* A copy of the text that never moves, as the strings of a mention must not. */
+/* Interns the text. A mention needs strings that never move, and interned ones do not. */
 static const char *lasting(struct frames *frames, const char *text)
 {
     return frames_string(frames, blob_pool_intern(&frames->functions.strings, slice_of(text)));
@@ -79,7 +79,8 @@ static void add_given_frames(struct frames *frames, uint32_t location)
     }
 }
 
-/* The symbol table names the outermost function, as it knows which alias is the public one. */
+/* Adds the frames of an inline chain from debug information. The outermost function takes its name
+ * from the symbol table, which knows which alias is the public one. */
 static void add_source_frames(struct frames *frames, uint32_t location, struct inline_chain chain)
 {
     const struct location_symbol *at = locations_symbol(frames->locations, location);
@@ -96,8 +97,8 @@ static void add_source_frames(struct frames *frames, uint32_t location, struct i
             .flags = MENTION_DECLARED | (source->is_local ? MENTION_LOCAL : 0) |
                      (is_symbol && at->symbol->is_local ? 0 : MENTION_NEVER_COLD),
         };
-        /* The innermost line is left for later even if the cache has it, so that the cache never
-         * changes a report. */
+        /* The innermost line is left to frames_resolve_lines even if the symbol cache already has
+         * it, so that the cache never changes a report. */
         bool is_call_site = i > 0 && !is_restored;
         struct frame frame = {
             .location = location,

@@ -13,14 +13,14 @@ enum frame_depth {
 struct frame {
     uint32_t function;
     uint32_t location;
-    uint32_t file; /* a string of the function table: the file that `line` is in */
+    uint32_t file; /* the file that `line` is in, as an id for frames_string */
     uint32_t line; /* 0 if unknown, as it is for an innermost frame before frames_resolve_lines */
-    uint32_t module_name; /* a string of the function table */
+    uint32_t module_name; /* an id for frames_string */
     uint8_t rank;         /* an enum piece_rank */
     bool is_inlined;
 };
 
-/* Each is NULL until it is needed. */
+/* The names that one module's frames use. Each is NULL until it is needed. */
 struct module_names {
     const char *own;
     const char *catch_all; /* the name for all its code that has no symbol */
@@ -30,8 +30,10 @@ struct frames {
     struct locations *locations;
     struct functions functions;
     VECTOR(struct frame) all; /* by location, and innermost first within one */
-    id_vector first;          /* by location, and one more: the index of its first frame */
-    bool *has_line;           /* by location */
+    /* By location: the index of its first frame in `all`. A last entry marks the end. */
+    id_vector first;
+    /* By location: frames_resolve_lines has nothing left to do for it. */
+    bool *has_line;
 
     /* By input: the most detailed form that its names have. Other tools often omit parameters. */
     enum name_form *longest_forms;

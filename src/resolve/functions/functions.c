@@ -32,7 +32,8 @@ static struct definition_key key_of(struct functions *functions, const struct me
 {
     bool is_local = mention->flags & MENTION_LOCAL;
     bool is_declared = mention->flags & MENTION_DECLARED;
-    /* LTO also numbers the copies of one static function from a header. */
+    /* LTO's number (f.lto_priv.1) is ignored if the declaration is known, because LTO also gives
+     * different numbers to the copies of one static function from a header. */
     bool variant_counts = name->is_rust_hash || !is_declared;
     const char *variant = mention->variant ? mention->variant : name->variant;
     return (struct definition_key){

@@ -1,14 +1,15 @@
 /* The identity of functions. Symbols, debug information and profiles all *mention* functions.
- * Mentions that agree in name, module, file and line are one *definition*. Definitions of one name
- * are then merged into one *function*, unless they occur in the same input (see collisions.h).
- * That way two builds of a program share their functions, although files and lines have moved. */
+ * Mentions that agree in name and module, and for file-local functions in file and line too, are
+ * one *definition*. Definitions of one name are then merged into one *function*, unless they occur
+ * in the same input (see collisions.h). That way two builds of a program share their functions,
+ * although files and lines have moved. */
 #pragma once
 
 #include "base/pool.h"
 #include "symbolize/names/demangle.h"
 #include "symbolize/names/name_forms.h"
 
-/* The ids are strings of the function table. */
+/* All numbers but `line` are ids for functions_string. */
 struct function {
     uint32_t names[NAME_FORM_COUNT];
     uint32_t mangled;
@@ -19,8 +20,9 @@ struct function {
     uint32_t column;
     uint32_t variant;
     uint32_t module_name;
-    bool is_rust_instance; /* a hash sets it apart, as template arguments would */
-    bool is_catch_all;     /* all of a module's code that has no symbol */
+    /* It has a Rust hash, which distinguishes it as template arguments would. */
+    bool is_rust_instance;
+    bool is_catch_all; /* all of a module's code that has no symbol */
 };
 
 /* One mention of a function. The strings keep their address and text for as

@@ -8,14 +8,15 @@ struct survey {
     const struct stack_table *stacks;
     const bool *has_namesake;
     const enum name_form *shortened_to; /* as find_shortened_names gives it */
-    uint32_t *location_stamps; /* these two hold 1 + the last input that was seen to have each */
+    /* By location and by definition: 1 + the index of the last input in which it was seen. */
+    uint32_t *location_stamps;
     uint32_t *definition_stamps;
     occurrence_vector *occurrences;
 
     uint32_t input;
     bool has_parameters;
-    bool is_surely_shortened; /* it has a C++ name without parameters, which no C function can have
-                               */
+    /* The input has a name without parameters that holds : or <, and so is not a C function's. */
+    bool is_surely_shortened;
     enum name_form shortest;
 };
 
@@ -24,8 +25,9 @@ static bool has_parameters(const struct function *function)
     return function->names[NAME_SIGNATURE] != function->names[NAME_TEMPLATED];
 }
 
-/* By string: the form in which it is the shortened name of some function, or else NAME_FULL.
- * Sets `*any` if a function has such a string as its whole name. */
+/* Other tools may print `f` for `f(int)`. This gives, by string id, the form (bare or templated) in
+ * which the string is the name of some function with parameters, or else NAME_FULL. Sets `*any` if
+ * such a string is also the whole name of a function. */
 static enum name_form *find_shortened_names(const struct functions *functions, bool *any)
 {
     size_t count = blob_pool_count(&functions->strings);

@@ -14,7 +14,8 @@ struct location_symbol {
     const char *name;            /* of the outermost function; NULL if it is unnamed */
     enum leaf_class leaf_class;
     bool uses_given_frames;
-    bool is_in_use; /* if not, only inputs that are not in use have it, and all else is zero */
+    /* False if no input in use has the location. The other members are then zero. */
+    bool is_in_use;
 };
 
 struct locations {

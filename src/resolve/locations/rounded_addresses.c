@@ -4,8 +4,9 @@
 
 enum { RETURN_ADDRESS_ROUNDING = 16, WIDEST_PADDING = 16 };
 
-/* A direct call is taken first. The call to mcount, with which every function starts, is not the
- * one that is meant, and is indirect if it goes through the GOT. */
+/* Takes the first direct call in the range, or else the last indirect one. Every function starts
+ * with a call to mcount, which must not be chosen: a direct one is recognised by its name, and one
+ * through the GOT comes before any other indirect call of its function. */
 uint64_t call_near(struct binary *binary, uint64_t rounded)
 {
     uint64_t last_indirect = rounded;

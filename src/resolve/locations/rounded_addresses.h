@@ -3,7 +3,7 @@
 
 #include "symbolize/binary.h"
 
-/* An address in the call that a rounded return address stands for. */
+/* Given a rounded return address, an address inside the call instruction that it stands for. */
 uint64_t call_near(struct binary *binary, uint64_t rounded);
 
 /* The function before the padding in which a rounded address lies, or NULL. */

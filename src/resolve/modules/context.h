@@ -34,7 +34,7 @@ static inline const struct input *context_input(const struct resolve_context *co
     return context->recording->inputs.items[context->inputs.items[nth]];
 }
 
-/* Where the settings and the command line say to look, for a caller to add its own places to. */
+/* Where the settings and the command line say to look, for a caller to add its own paths to. */
 static inline struct search_scope context_search_scope(const struct resolve_context *context)
 {
     return (struct search_scope){

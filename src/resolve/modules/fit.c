@@ -6,7 +6,8 @@
 #include "symbolize/code/call_site.h"
 
 /* Unwinders leave some garbage, so a few wrong addresses prove nothing. A file is refused only if
- * they are more than these shares of both the addresses and the stacks. */
+ * the wrong addresses exceed this share of all addresses, and also occur in this share of
+ * stacks. */
 enum {
     TOLERATED_ADDRESS_PERCENT = 5,
     TOLERATED_STACK_PERCENT = 10,
@@ -63,13 +64,13 @@ static void find_suspects(struct address_check *check)
             is_suspect(check, location))
             key_pool_intern(&check->suspects, id);
     }
-    /* It is in no recorded stack, so it can count for the file, and never against it. */
+    /* `first_unwound` is in no recorded stack, so it may confirm the file, but never reject it. */
     if (check->use->first_unwound.offset)
         is_suspect(check, &check->use->first_unwound);
 }
 
-/* The file that holds the trampoline may not have been found yet, so any return address in the C
- * library might be one. */
+/* Whether the location may be a signal trampoline. Only the file under test can be inspected, so in
+ * other modules any return address in the C library or the vDSO counts as one. */
 static bool may_be_signal_trampoline(const struct address_check *check, uint32_t id)
 {
     static const char *const libraries[] = {"libc.so", "libc-",  "libpthread",
@@ -141,7 +142,8 @@ static struct fit judge_suspects(const struct address_check *check)
     return fit;
 }
 
-/* An inode alone proves nothing, as a rebuilt file often gets its old one back. */
+/* Whether the file has the recorded inode, and has not changed since the profile was written. The
+ * inode alone proves nothing, as a rebuilt file often gets its old one back. */
 static bool is_untouched_original(const struct module_use *use, const struct stat *status)
 {
     return use->module->inode && use->module->inode == status->st_ino &&

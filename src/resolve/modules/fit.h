@@ -14,7 +14,7 @@ struct refused_file {
 struct module_use {
     uint32_t id;
     const struct module *module; /* with the path and the mapping that it had in `input` */
-    const struct input *input;   /* the first that lists it; NULL if none does */
+    const struct input *input;   /* the first input that lists the module, or NULL */
     bool is_main;
     string_vector directories;     /* of the profiles that list it; the strings are borrowed */
     id_vector locations;           /* all that lie in it, if it has no build id */
@@ -23,8 +23,10 @@ struct module_use {
 };
 
 struct fit {
-    char *objection; /* why it cannot be the file, for the caller to free; else NULL */
-    size_t doubts;   /* how many addresses make no sense in it: some may even in the right file */
+    char *objection; /* why the file is not the module, or NULL; the caller frees it */
+    /* How many of the profile's addresses make no sense in the file. Even the right file can have
+     * some. */
+    size_t doubts;
 };
 
 struct fit fit_check(const struct recording *recording, const struct module_use *use,

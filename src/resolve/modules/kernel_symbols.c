@@ -30,8 +30,9 @@ struct kernel_search {
 };
 
 struct reading_rule {
-    /* The kernel is loaded at a random address at each boot. If the file's address differs from the
-     * profile's, this refuses the file. Otherwise its symbols are moved. */
+    /* The kernel is loaded at a random address at each boot, so the file's addresses may differ
+     * from the profile's. If this is true, such a file is refused. If false, its symbols are
+     * shifted to match. */
     bool needs_same_boot;
     bool with_modules;
 };
@@ -95,7 +96,7 @@ static void add_running_build_id(struct buffer *digits)
     }
 }
 
-/* NULL if the running kernel is the profiled one. */
+/* Why the running kernel cannot be taken for the profiled one; NULL if it can. */
 static const char *why_another_kernel(const struct profiled_kernel *kernel, struct arena *texts)
 {
     AUTO_BUFFER struct buffer build_id = {0};
@@ -111,18 +112,19 @@ static const char *why_another_kernel(const struct profiled_kernel *kernel, stru
         return RUNNING_SYMBOLS ": the profile does not say enough about its kernel";
     if (strings_equal(kernel->release, running.release))
         return NULL;
-    return arena_format(texts, RUNNING_SYMBOLS ": it is of kernel %s, and the profile of %s",
+    return arena_format(texts, RUNNING_SYMBOLS ": its kernel is %s, and the profile's is %s",
                         running.release, kernel->release);
 }
 
-/* Kernel modules get other addresses at each boot, even where the kernel itself does not. */
+/* Whether the profile was written before the last boot. Kernel modules get other addresses at each
+ * boot, even where the kernel itself does not. */
 static bool predates_boot(const struct input *input)
 {
     struct sysinfo system;
     return input->modified && sysinfo(&system) == 0 && input->modified < time(NULL) - system.uptime;
 }
 
-/* Gives the reason if the file is of no use. */
+/* Reads a kallsyms file into `table`. Returns NULL, or the reason why the file is of no use. */
 static const char *fill_table(const char *path, const struct profiled_kernel *kernel,
                               struct reading_rule rule, struct symbol_table *table)
 {
@@ -135,7 +137,7 @@ static const char *fill_table(const char *path, const struct profiled_kernel *ke
         kallsyms_address_of(contents.bytes, kernel->reference_name, &listed) && listed)
         shift = kernel->reference_address - listed;
     if (shift && rule.needs_same_boot)
-        return "the profile is of another boot, when the kernel was at another address";
+        return "the profile is from another boot, when the kernel was at another address";
 
     kallsyms_parse(contents.bytes, rule.with_modules && !shift, table);
     vector_foreach (symbol, &table->symbols) {
@@ -183,14 +185,15 @@ static struct name_source read_running_kernel(const struct kernel_search *search
 {
     const char *refusal = why_another_kernel(&search->kernel, search->texts);
     if (!refusal && !search->kernel.reference_address && predates_boot(input))
-        refusal = RUNNING_SYMBOLS ": the profile is of an earlier boot";
+        refusal = RUNNING_SYMBOLS ": the profile is from an earlier boot";
     if (refusal)
         return (struct name_source){.refusal = refusal};
     struct reading_rule rule = {.needs_same_boot = true, .with_modules = !predates_boot(input)};
     return read_source(search, RUNNING_SYMBOLS, rule);
 }
 
-/* perf keeps its first copy for good, so the kernel modules in it may be those of another boot. */
+/* Reads the copy of kallsyms in perf's build-id cache, without its kernel modules. perf never
+ * updates that copy, so their addresses may be those of another boot. */
 static struct name_source read_build_id_cache(const struct kernel_search *search,
                                               const struct search_scope *scope)
 {

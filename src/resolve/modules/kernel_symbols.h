@@ -4,7 +4,8 @@
 #include "resolve/modules/context.h"
 #include "resolve/modules/name_source.h"
 
-/* Takes them from the `kallsyms` setting, from the running kernel if it is the one that the input
- * profiled, or from perf's build-id cache. The result's strings are kept in `texts`. */
+/* Finds the kernel's symbols: in the file that the `kallsyms` setting names, in the running kernel
+ * if the input profiled that one, or in perf's build-id cache. The result's strings are kept in
+ * `texts`. */
 struct name_source kernel_symbols_find(const struct resolve_context *context,
                                        const struct input *input, struct arena *texts);

@@ -35,6 +35,7 @@ static bool is_executable(const struct elf_file *file, uint64_t position, bool i
 
 static bool has_elf_addresses(const struct module *module)
 {
+    /* A mapping of the whole address space stands for an unknown one. */
     bool is_placeholder =
         module->start == 0 && module->file_offset == 0 && module->end == UINT64_MAX;
     return module->offsets == OFFSETS_ELF_ADDRESSES || is_placeholder;
@@ -61,7 +62,8 @@ static bool find_mapped_code(const struct elf_file *file, const struct module *m
     return false;
 }
 
-/* Fails if the offset is one in the binary, whose own segments must translate it. */
+/* Gives the ELF address if the offset already is one, or if there is only a debug file and the
+ * mapping matches its code. Otherwise returns false: the binary's segments must translate it. */
 static bool address_without_segments(const struct module *module, const struct binary *binary,
                                      uint64_t offset, uint64_t *address)
 {
@@ -114,9 +116,9 @@ static bool could_map(const GElf_Phdr *segment, struct extent mapped, uint64_t p
     return is_whole_file || is_equal || (is_inside && segment->p_filesz >= HUGE_PAGE_BYTES);
 }
 
-/* `perf inject --jit` writes a file for each compiled function, and maps no whole pages of it: just
- * its code, and the unwind tables after that if there are any. The mapping's offset is the
- * address of the code in the file. */
+/* `perf inject --jit` writes a file for each compiled function. Its mapping is not page-aligned:
+ * it covers just the code, and any unwind tables after that. The mapping's offset is the ELF
+ * address of .text. */
 static bool is_injected_code(const struct elf_file *file, struct extent mapped)
 {
     const struct elf_section *text = elf_section_named(file, ".text");
@@ -158,8 +160,9 @@ char *layout_check_histogram(const struct elf_file *file, const struct module *m
 {
     if (module->start == module->end)
         return NULL;
-    /* The range ends at `etext`, which is the end of the code's last section or of its segment,
-     * as the linker sees fit. It starts with the image, or in some C libraries with its code. */
+    /* gmon.out's histogram ends at `etext`, which the linker puts at the end of either the last
+     * code section or the code segment. It starts at the binary's lowest address or, with some C
+     * libraries, in the code. */
     struct extent image = {UINT64_MAX, 0};
     vector_foreach (segment, &file->segments) {
         image.start = MIN(image.start, segment->p_vaddr);

@@ -124,7 +124,8 @@ static const struct elf_file *only_fitting_program(struct module_search *search,
     return found;
 }
 
-/* gmon.out does not name its program, but its histogram tells the size of the code. */
+/* gmon.out does not name its program, so this tries a.out and then the other files in the profile's
+ * folder. The histogram's address range shows which of them fits. */
 static void search_for_nameless_program(struct module_search *search)
 {
     const struct input *input = search->use->input;

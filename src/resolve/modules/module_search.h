@@ -11,8 +11,8 @@ struct module_search {
     struct search_scope scope;
 
     struct binary *best; /* or NULL */
-    size_t doubts;       /* about the best */
-    char *refusal;       /* of the first candidate that does not fit, with its path; or NULL */
+    size_t doubts;       /* the `doubts` of the best file's struct fit */
+    char *refusal;       /* why the first misfit was refused, with its path; or NULL */
     elf_file_vector tried;
 };
 
@@ -20,7 +20,8 @@ struct module_search {
 struct module_search module_search_begin(const struct resolve_context *context,
                                          const struct module_use *use);
 
-/* Does nothing once a file fits beyond doubt, or if `candidate` is NULL. */
+/* Checks a candidate, and keeps it if it fits better than the best so far. Does nothing if
+ * `candidate` is NULL, or once a file fits with no doubts. */
 void module_search_try(struct module_search *search, const struct elf_file *candidate);
 
 /* Tries every path at which the binary may be, other than those that the user named. */

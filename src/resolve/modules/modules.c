@@ -9,7 +9,7 @@
 #include "symbolize/search/debug_files.h"
 #include "symbolize/symbols/perf_map.h"
 
-/* A module that many inputs share is looked for beside the first few only. */
+/* If many inputs share a module, its file is looked for in only this many of their folders. */
 enum { MOST_DIRECTORIES = 16 };
 
 static void note_input(struct modules *modules, const struct input *input)
@@ -81,7 +81,8 @@ void modules_destroy(struct modules *modules)
     free(modules);
 }
 
-/* The debug file is looked for once, with the scope of the first module that has this file. */
+/* The binary made of `file` and its debug file. The debug file is looked for once, with the scope
+ * of the first module that has this file. */
 static struct binary *with_debug_file(struct modules *modules, const struct elf_file *file,
                                       const struct search_scope *scope)
 {
@@ -135,7 +136,8 @@ static struct name_source find_perf_map(struct modules *modules, const struct mo
                                 .path = arena_copy(&modules->runtime_texts, slice_of(path))};
 }
 
-/* One table serves the kernel and all its modules, or all the generated code of one process. */
+/* Finds symbols for code that has no binary: kallsyms for the kernel and all kernel modules, or the
+ * perf map for all the generated code of one process. Each is looked for once for each input. */
 static struct name_source find_runtime_symbols(struct modules *modules,
                                                const struct module_use *use)
 {
@@ -166,8 +168,10 @@ static void search_module(struct modules *modules, struct module_state *state)
             recording_string(modules->context->recording, module->stored_refusal);
 }
 
-/* A named file that no module claims may be a renamed copy of a library. That shows only by its
- * build id, once the library is found, and until then it must not be taken for the main program. */
+/* Finds the libraries' files before the main program's, if the user named a file that matches no
+ * module by name or build id. That file would be taken for the main program, but may be a renamed
+ * copy of a library. If the profile lacks the library's build id, only the library's file shows
+ * that. */
 static void search_libraries_if_needed(struct modules *modules)
 {
     bool has_unclaimed = false;
@@ -207,7 +211,7 @@ struct preload {
     const bool *is_needed;
 };
 
-/* Job 0 reads the binaries, and job 1 the code that has none. They share no state. */
+/* Job 0 reads the symbols of binaries, and job 1 kallsyms and perf maps. They share no state. */
 static void run_preload_job(void *context, size_t job)
 {
     const struct preload *preload = context;
@@ -312,6 +316,6 @@ const char *modules_why_unused(struct modules *modules, size_t index)
         return "symbolization is off";
     if (named->refusal)
         return named->refusal;
-    return named->is_claimed ? "another file serves its module"
+    return named->is_claimed ? "another file was chosen for its module"
                              : "no module of the profile has its name or build id";
 }

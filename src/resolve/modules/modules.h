@@ -1,5 +1,5 @@
-/* The first stage of resolution: the file that names each module's code. A file is looked for when
- * it is first needed, and modules that turn out to be one file share one binary. */
+/* The first stage of resolution: for each module, the file that has its symbols. A file is looked
+ * for when it is first needed, and modules that turn out to be one file share one binary. */
 #pragma once
 
 #include "resolve/modules/name_source.h"
@@ -36,21 +36,23 @@ struct modules {
 struct modules *modules_create(const struct resolve_context *context);
 void modules_destroy(struct modules *modules);
 
-/* With the path and the mapping that it had in the first input in use that lists it. */
+/* The module, with the path and mapping that it had in the first input in use that lists it. */
 static inline const struct module *modules_get(const struct modules *modules, uint32_t id)
 {
     return modules->states[id].use.module;
 }
 
-/* A library that was never sampled has no location in the profile. The return address by which
- * unwinding first reaches it is then the only evidence for choosing its file. */
+/* Records a location that unwinding found, as evidence for choosing its module's file. A library
+ * that was never sampled has no location in the profile, so the return address by which unwinding
+ * first reaches it is the only evidence. */
 void modules_note_unwound(struct modules *modules, const struct location *location);
 
-/* The kernel takes as long to list its symbols as a large binary takes to read. If it is among the
- * modules that are needed, this reads it side by side with the others. */
+/* If the kernel is among the needed modules, reads its symbols in parallel with those of the
+ * binaries: /proc/kallsyms takes as long to read as a large binary. `is_needed` is by module. */
 void modules_preload(struct modules *modules, const bool *is_needed);
 
-/* Empty for a module that no input in use lists. */
+/* Where the module's names come from. The first call searches for its file. The result is empty for
+ * a module that no input in use lists. */
 const struct name_source *modules_name_source(struct modules *modules, uint32_t id);
 
 /* "libc.so.6", "[kernel]", "[anon]"; empty if nothing is known. */

@@ -46,7 +46,8 @@ void named_files_deinit(named_files *files)
     vector_deinit(files);
 }
 
-/* The search keeps only its first refusal, and the file must learn its own. */
+/* Tries every version of a named file, and records in `named` why it was refused. The search keeps
+ * only its first refusal, so an earlier one is set aside meanwhile. */
 static void try_named(struct module_search *search, struct named_file *named)
 {
     char *earlier = search->refusal;

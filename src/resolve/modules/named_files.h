@@ -22,8 +22,8 @@ bool named_file_is_claimed_by(const struct named_file *named, const struct recor
 
 enum named_kind { NAMED_BINARIES, NAMED_DEBUG_FILES };
 
-/* Tries the files of a kind that the module claims. A main program that claims none gets those that
- * no module claims. */
+/* Tries the named files of one kind that have the module's name or build id. If there are none and
+ * the module is the main program, tries those that match no module. */
 void named_files_try(named_files *files, struct module_search *search, enum named_kind kind);
 
 /* Gives a named file that is an unstripped copy of the one that was found for a module, or else

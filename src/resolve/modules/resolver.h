@@ -12,8 +12,8 @@ struct resolver {
     KEY_POOL(const struct binary *) cfi_owners;
     VECTOR(struct cfi *) cfi; /* parallel to `cfi_owners` */
 
-    struct blob_pool kernel_table_keys;          /* each tells a file, and how it was read */
-    VECTOR(struct kernel_table *) kernel_tables; /* by key */
+    struct blob_pool kernel_table_keys;          /* a kallsyms file, and how it was read */
+    VECTOR(struct kernel_table *) kernel_tables; /* by the key's id - 1 */
 };
 
 /* The functions that one file of kernel symbols lists. */
@@ -22,7 +22,7 @@ struct kernel_table {
     const char *problem; /* why the table is empty, or NULL */
 };
 
-/* The call frame information of one of its binaries. */
+/* The call frame information of one of the resolver's binaries. */
 struct cfi *resolver_cfi(struct resolver *resolver, const struct binary *binary);
 
 /* The table for a key that is not empty. If there was none, it is zeroed and `*is_new` is set. */

@@ -53,9 +53,10 @@ static bool ends_well(struct checker *checker, struct id_list stack)
            root_fault(checker, stack) == FAULT_NONE;
 }
 
-/* After an unmapped address, a walk along frame pointers gives only garbage. But a true unwinder
- * can pass through a library that was closed before the memory map was written. There, only the
- * unmapped addresses at the root end are garbage. */
+/* How many frames to keep of a stack that has an unmapped caller. After an unmapped address, a walk
+ * along frame pointers gives only garbage. But a true unwinder can pass through a library that was
+ * unloaded before the memory map was written, so in its stacks only the unmapped addresses at the
+ * root end are garbage. */
 static size_t depth_before_garbage(struct checker *checker, struct id_list stack,
                                    size_t first_unmapped)
 {
@@ -202,7 +203,8 @@ static struct checked_stack check_lbr(struct checker *checker, uint32_t id)
     return (struct checked_stack){.stack = id, .fault = (uint8_t)fault};
 }
 
-/* One recording may have events with LBR stacks beside events with other stacks. */
+/* Whether the stack came from the last branch record, whose frames are calls and not return
+ * addresses. One profile may have events with LBR stacks beside events with other stacks. */
 static bool is_from_lbr(const struct checker *checker, uint32_t id)
 {
     struct id_list stack = stack_table_get(checker->stacks, id);
@@ -294,7 +296,8 @@ static enum walk walk_of_input(struct edge_checker *edges)
     return WALK_BY_FRAME_POINTERS;
 }
 
-/* Events with and without call chains can be recorded side by side. */
+/* Gives FAULT_NO_CALL_CHAIN to the samples of each event that was recorded without call chains.
+ * Other events of the same profile may have them. */
 static void mark_bare_leaves(struct checked_stacks *checked, const struct input *input)
 {
     vector_foreach (column, &input->columns) {

@@ -15,7 +15,7 @@ struct checked_stack {
     bool is_repaired;
 };
 
-/* Those of one input. */
+/* The checked stacks of one input. */
 struct checked_stacks {
     struct checked_stack *by_sample;
     uint32_t depth_limit; /* the input's own, or an inferred one; 0 if there is none */

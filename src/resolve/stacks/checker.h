@@ -10,7 +10,7 @@
 struct location_notes {
     uint8_t root;        /* an enum root_kind */
     uint8_t shape;       /* an enum frame_shape */
-    uint8_t frame_count; /* with the inlined frames that the profile gives */
+    uint8_t frame_count; /* 1, or the number of frames that the profile gives for it */
     bool has_rule_looked_up;
 };
 
@@ -19,8 +19,10 @@ struct checker {
     struct locations *locations;
     struct stack_table *stacks;
 
-    VECTOR(struct location_notes) notes; /* by location, as are the next two */
-    VECTOR(uint8_t) roles; /* apart from the notes, as every frame of every stack needs its role */
+    VECTOR(struct location_notes) notes; /* by location, as are `roles` and `rules` */
+    /* By location: an enum frame_role. It is kept outside `notes` for speed, as every frame of
+     * every stack needs its role. */
+    VECTOR(uint8_t) roles;
     VECTOR(const struct frame_rule *) rules;
 
     const struct input *input; /* the one that is being checked */
@@ -42,7 +44,7 @@ static inline int64_t sample_weight(const struct input *input, size_t sample)
     return llabs(value_at(&input->columns.items[input->default_column].values, sample));
 }
 
-/* The next call may move the result. */
+/* The notes on a location. The next call may move them. */
 static inline struct location_notes *notes_on(struct checker *checker, uint32_t location)
 {
     if (UNLIKELY(location >= checker->notes.count))

@@ -9,7 +9,8 @@
 bool prepare_unwinding(const struct checker *checker, const struct stack_copy *copy,
                        struct unwind_request *request);
 
-/* While the kernel loads a program, the user registers are still those of the previous one. */
+/* Whether the copy was taken during exec, with an instruction pointer outside the new program.
+ * While the kernel loads a program, the user registers are still those of the previous one. */
 bool is_of_previous_program(const struct checker *checker, const struct stack_copy *copy,
                             const struct unwind_request *request);
 

@@ -36,7 +36,8 @@ static struct id_list stack_at(const struct checker *checker, size_t sample)
     return stack_table_get(checker->stacks, checker->input->samples.items[sample].stack);
 }
 
-/* Equal for the locations of one function, since they share its name. */
+/* A key for the location's function: the address of its name, which all its locations share, or the
+ * location's id if it has no name. */
 static uintptr_t function_of(struct checker *checker, uint32_t location)
 {
     const char *name = locations_symbol(checker->locations, location)->name;
@@ -61,9 +62,10 @@ static bool is_ever_called(struct checker *checker, function_set *called, uintpt
     return key_pool_find(called, &function) != NO_ID;
 }
 
-/* Cut stacks all have the same depth, and odd roots: functions in which no shorter stack ends. So
- * the deepest stacks count as cut if those with odd roots outweigh the stacks that are one frame
- * shorter. If there is only one odd root, some stack must also show that it has a caller. */
+/* Whether the deepest stacks, of `depth` frames, seem to have been cut by a limit. Cut stacks end
+ * in odd roots: functions in which no shorter stack ends. So the answer is yes if the deepest
+ * stacks with odd roots outweigh the stacks that are one frame shorter. If there is only one odd
+ * root, some stack must also show that it has a caller. */
 static bool is_pile_up(struct checker *checker, size_t depth)
 {
     const struct input *input = checker->input;

@@ -8,8 +8,8 @@ static bool is_trampoline(const struct location_symbol *at)
     if (at->name && (strings_equal(at->name, "__restore_rt") ||
                      strings_equal(at->name, "__kernel_rt_sigreturn")))
         return true;
-    /* A return address is looked up one byte early. For a trampoline, that byte is not in the
-     * middle of a function, as no call precedes it. */
+    /* `at->address` is one byte before the return address. No call precedes a trampoline, so if the
+     * return address is in the middle of a function, the code need not be inspected. */
     bool is_inside_function = at->name && at->symbol && at->address + 1 < at->symbol->end;
     return at->binary && !is_inside_function && is_signal_trampoline(at->binary, at->address + 1);
 }
@@ -42,7 +42,8 @@ enum frame_role find_frame_role(struct checker *checker, uint32_t location)
     return role;
 }
 
-/* The instruction that a signal interrupted, which was mistaken for a return address. */
+/* The frame above a signal trampoline is an interrupted instruction, but was read as a return
+ * address and moved back by one byte. This gives the location of the instruction itself. */
 static uint32_t as_interrupted(struct checker *checker, uint32_t id)
 {
     struct location location = *locations_get(checker->locations, id);
@@ -55,7 +56,8 @@ static uint32_t as_interrupted(struct checker *checker, uint32_t id)
 
 void drop_signal_frames(struct checker *checker)
 {
-    /* A walk along frame pointers passes over the interrupted instruction. */
+    /* Some profilers list the interrupted instruction above the trampoline. A walk along frame
+     * pointers skips it. */
     bool lists_interrupted = checker->input->facts.has_handler_frames;
     uint32_t *frames = checker->frames.items;
     size_t kept = 1;

@@ -147,8 +147,8 @@ enum stack_fault root_fault(struct checker *checker, struct id_list stack)
     return root == ROOT_GENERATED ? FAULT_STOPS_IN_JIT : FAULT_STOPS_SHORT;
 }
 
-/* The record is a ring of 8 to 32 entries. Deep calls overwrite the outer ones, which stay lost
- * after the deep calls have returned. So a stack of any depth may be truncated. */
+/* The last branch record is a ring of 8 to 32 entries. Deep calls overwrite the outer ones, which
+ * stay lost after the deep calls have returned. So a stack of any depth may be truncated. */
 enum stack_fault lbr_root_fault(struct checker *checker, struct id_list stack)
 {
     enum root_kind root = kind_from_root(checker, stack, 0);

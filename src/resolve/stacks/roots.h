@@ -6,8 +6,8 @@
 /* What kind of code a stack's outermost frame is, from the most to the least healthy. */
 enum root_kind {
     ROOT_ENTRY = 1,      /* nothing calls it: _start, clone3 */
-    ROOT_START_UP,       /* the C library's way to main or to a thread's function */
-    ROOT_MAIN,           /* the program's own start */
+    ROOT_START_UP,       /* C library code that leads to main or to a thread's function */
+    ROOT_MAIN,           /* main, or Go's runtime.main */
     ROOT_KERNEL,         /* any other kernel code */
     ROOT_SYSTEM_LIBRARY, /* unnamed code of a library that starts programs or threads */
     ROOT_UNNAMED,        /* other unnamed code of a file */
@@ -24,8 +24,9 @@ bool reaches_entry_point(struct checker *checker, struct id_list stack);
  * does no harm. */
 bool is_end_of_frame_chain(struct checker *checker, struct id_list stack);
 
-/* The verdict on a native or unchecked stack that is not empty, and was not cut by a limit. */
+/* What is wrong with a stack's root, if anything. The stack is of native code or of unknown origin
+ * (STACKS_UNCHECKED). It must not be empty, and a depth limit is not considered. */
 enum stack_fault root_fault(struct checker *checker, struct id_list stack);
 
-/* The verdict on a stack from the processor's last branch record, which is not empty. */
+/* What is wrong with the root of a stack from the last branch record. It must not be empty. */
 enum stack_fault lbr_root_fault(struct checker *checker, struct id_list stack);

@@ -1,4 +1,5 @@
-/* The recording's stacks and, with the ids after theirs, those that unwinding and repair make. */
+/* The recording's stacks, and those that unwinding and repair make. The new ones get the ids that
+ * follow the recording's. */
 #pragma once
 
 #include "profile/recording.h"

@@ -48,7 +48,7 @@ char *cache_entry_path(const struct elf_file *file, const struct elf_file *dwarf
     return string_format("%s/symbols/%016" PRIx64, directory, XXH3_64bits(key.data, key.size));
 }
 
-/* It covers the entry's name too, so that one entry cannot pass for another. */
+/* The checksum covers the entry's name too, so that one entry cannot pass for another. */
 static uint64_t checksum(const char *path, struct slice payload)
 {
     const char *name = path_base_name(path);

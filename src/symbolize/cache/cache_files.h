@@ -1,16 +1,16 @@
 /* The files of the symbol cache, one for each binary. The cache is only ever a shortcut, so
  * nothing here can fail: an entry that cannot be read is a miss, and one that cannot be written
- * is done without. Processes may share it, as entries are replaced by renaming. */
+ * is skipped. Processes may share it, as entries are replaced by renaming. */
 #pragma once
 
 #include "symbolize/cache/chain_table.h"
 #include "symbolize/elf/elf_file.h"
 
-/* Where the binary's entry is, which the caller frees; NULL if there can be none. */
+/* The path of the binary's entry, which the caller frees; NULL if it cannot be cached. */
 char *cache_entry_path(const struct elf_file *file, const struct elf_file *dwarf_file);
 
-/* Fills an empty table. */
+/* Reads an entry into an empty table, which stays empty if the entry is missing or invalid. */
 void cache_entry_read(const char *path, struct chain_table *table);
 
-/* Also removes the entries that were used longest ago, while the cache is over its bounds. */
+/* Writes an entry. Then, while the cache is too large, removes the least recently used entries. */
 void cache_entry_write(const char *path, const struct chain_table *table);

@@ -14,7 +14,7 @@ struct chain_entry {
 /* A .dwo, .dwp or dwz file that chains were read from. They are stale once it changes. */
 struct chain_source {
     struct file_stamp stamp;
-    uint64_t path; /* a string */
+    uint64_t path; /* an id in the table's `strings` */
 };
 
 /* A zeroed one is empty and ready. */
@@ -30,7 +30,7 @@ struct chain_table {
 const struct chain_entry *chain_table_find(const struct chain_table *table, uint64_t address,
                                            enum source_detail detail);
 
-/* Keeps a copy of the chain, which it returns. Earlier copies stay good. */
+/* Stores a copy of the chain, and returns that copy. Chains returned earlier stay valid. */
 struct inline_chain chain_table_add(struct chain_table *table, uint64_t address,
                                     struct chain_entry entry);
 

@@ -20,7 +20,7 @@ enum call_kind call_before(const struct binary *binary, uint64_t return_address,
         return CALL_UNKNOWN;
     if (return_address % binary_architecture(binary)->instruction_alignment)
         return CALL_NONE;
-    /* Bytes that merely look like a direct call seldom lead into the file. */
+    /* The target must lie in the file, which rules out most bytes that only look like a call. */
     if (calls->decode_direct(code_before(binary, return_address, calls->direct_size),
                              return_address - calls->direct_size, target) &&
         binary_code_at(binary, *target).size)

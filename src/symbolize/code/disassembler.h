@@ -20,7 +20,7 @@ struct disassembly {
     instruction_vector *instructions;
 };
 
-/* Appends the instructions of a range. Bytes that are none become "(bad)". */
+/* Appends the instructions of a range. Bytes that cannot be decoded become "(bad)". */
 MUST_CHECK struct error *disassemble(const struct disassembly *job, uint64_t start, uint64_t end);
 
 /* Each exists only in a build that has its library. */

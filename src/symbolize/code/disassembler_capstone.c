@@ -23,7 +23,8 @@ static bool open_engine(const struct disassembly *job, csh *engine)
     return true;
 }
 
-/* On every architecture, a direct branch ends in its target's address. */
+/* The target of a direct jump or call, or 0. On every architecture, Capstone prints the target's
+ * address as the last operand. */
 static uint64_t target_of(csh engine, const cs_insn *decoded)
 {
     bool branches = cs_insn_group(engine, decoded, CS_GRP_JUMP) ||

@@ -10,11 +10,15 @@ struct scope {
     Dwarf_Die die;
     uint32_t parent; /* the scope that it was inlined into, or NO_ID */
     bool is_expanded;
-    address_ranges inlined; /* of an expanded function: the innermost scope of each address */
+    /* For a function: the innermost inlined call at each address, as an index into the unit's
+     * `scopes`. It is filled at the first look-up, which sets `is_expanded`. */
+    address_ranges inlined;
 };
 
 struct compile_unit {
-    Dwarf_Die skeleton; /* has the line table; it is `top` unless the unit is split */
+    /* The unit's top entry in the binary, which has the line table. It equals `top` unless the unit
+     * is split, when `top` lies in a .dwo or .dwp file. */
+    Dwarf_Die skeleton;
     Dwarf_Die top;
     struct split_tables split_tables; /* if it is split */
     uint64_t lowest_code;             /* linkers move discarded code to addresses below this */
@@ -26,13 +30,13 @@ struct compile_unit {
 bool compile_unit_add_ranges(const struct compile_unit *cu, Dwarf_Die *die, uint32_t owner,
                              address_ranges *ranges);
 
-/* Finds the functions, given the members up to `lowest_code`. */
+/* Fills `scopes` and `functions`. The members before those must already be set. */
 void compile_unit_index(struct compile_unit *cu);
 
 /* The innermost scope that holds the address, or NO_ID. It may move the scopes. */
 uint32_t compile_unit_scope_at(struct compile_unit *cu, uint64_t address);
 
-/* The language of the unit that holds `die`, or else of this one, is C++. */
+/* Whether the unit that holds `die` is in C++. If that unit states no language, `cu` decides. */
 bool compile_unit_is_cxx(struct compile_unit *cu, Dwarf_Die *die);
 
 void compile_unit_deinit(struct compile_unit *cu);

@@ -153,7 +153,7 @@ static void add_qualifiers(struct name_writer *writer, struct type type)
     add(writer, type.is_volatile ? " volatile" : "");
 }
 
-/* The parameters, and what qualifies the object of a member function. */
+/* Adds the parameters, and a member function's const, volatile, & or &&. */
 static void add_signature(struct name_writer *writer, Dwarf_Die *function)
 {
     add_parameters(writer, function);
@@ -191,7 +191,7 @@ static bool has_suffix(struct type type)
     return type.tag == DW_TAG_subroutine_type || type.tag == DW_TAG_array_type;
 }
 
-/* What stands before the place where a declaration would have its name: `void (*`. */
+/* Adds the part of a type that precedes the name in a declaration, such as `void (*`. */
 static void add_type_prefix(struct name_writer *writer, struct type type)
 {
     if (!enter(writer))
@@ -231,7 +231,7 @@ static void add_dimensions(struct name_writer *writer, Dwarf_Die *array)
     }
 }
 
-/* What stands after that place: `)(int)`. */
+/* Adds the part of a type that follows the name in a declaration, such as `)(int)`. */
 static void add_type_suffix(struct name_writer *writer, struct type type)
 {
     if ((!pointer_sign(type.tag) && !has_suffix(type)) || !enter(writer))

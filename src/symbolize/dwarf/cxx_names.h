@@ -5,5 +5,6 @@
 #include "base/buffer.h"
 #include "symbolize/dwarf/die.h"
 
-/* A closure has no number here, so it is {lambda(int)@LINE:COLUMN}. */
+/* Adds the function's name to `out`. DWARF lacks the number that the demangler shows for a lambda,
+ * so one is written as {lambda(int)@LINE:COLUMN}. */
 void cxx_spell_function(struct die_parents *parents, Dwarf_Die *function, struct buffer *out);

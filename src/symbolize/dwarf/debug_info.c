@@ -24,7 +24,7 @@ static void attach_shared_file(struct debug_info *info)
     const char *link;
     info->shared_file = shared_debug_file_find(info->sources.scope, info->own.file, &link);
     if (link && !info->shared_file)
-        note_problem(info, link, "(the dwz file) is missing, or is of another build");
+        note_problem(info, link, "(the dwz file) is missing, or is from another build");
     if (info->shared_file)
         info->shared_dwarf = open_sections(info, &info->shared, info->shared_file);
     if (info->shared_dwarf)
@@ -56,7 +56,8 @@ static void find_units(struct debug_info *info)
     if (status < 0)
         note_problem(info, info->own.file->path, "has damaged debug information");
 
-    /* Several units may claim an inline function, of which the linker kept the first copy. */
+    /* Several units may claim an inline function, of which the linker kept the first copy. The
+     * greatest owner wins in address_ranges_flatten, so the units are numbered backwards. */
     for (size_t i = 0; i < info->units.count; i++) {
         struct compile_unit *claimant = &info->units.items[i].cu;
         compile_unit_add_ranges(claimant, &claimant->top, (uint32_t)(info->units.count - 1 - i),
@@ -110,7 +111,8 @@ struct known_function *cu_function_of(struct cu_state *state, const Dwarf_Die *d
     return &state->functions.items[id];
 }
 
-/* A function can have several symbols, such as f, f.cold and f.part.0. The shortest is its own. */
+/* Gives each function of the unit the name of its symbol. One that has several, such as f, f.cold
+ * and f.part.0, gets the shortest. */
 static void match_symbols(struct debug_info *info, struct cu_state *state)
 {
     const struct symbol_table *symbols = info->sources.symbols;
@@ -135,7 +137,7 @@ static void index_unit(struct debug_info *info, struct cu_state *state)
         cu->top = half.top;
         cu->split_tables = half.tables;
     } else if (split_name) {
-        note_problem(info, split_name, "(split DWARF) is missing, or is of another build");
+        note_problem(info, split_name, "(split DWARF) is missing, or is from another build");
     }
     compile_unit_index(cu);
     match_symbols(info, state);

@@ -24,7 +24,7 @@ struct debug_info {
     struct debug_sources sources;
     struct debug_sections own;
     Dwarf *own_dwarf;             /* NULL if it cannot be read */
-    struct elf_file *shared_file; /* dwz's, or NULL */
+    struct elf_file *shared_file; /* the dwz file, or NULL */
     struct debug_sections shared;
     Dwarf *shared_dwarf;
     struct split_units split;
@@ -45,9 +45,11 @@ void debug_info_destroy(struct debug_info *info);
 /* The unit that covers the address, indexed; or NULL. */
 struct cu_state *debug_info_cu_at(struct debug_info *info, uint64_t address);
 
-/* What `cu` knows of the function of which `die` is a copy. The next call may move it. */
+/* The unit's record of the function of which `die` is a copy. The next call may move it. */
 struct known_function *cu_function_of(struct cu_state *state, const Dwarf_Die *die);
 
-/* The line table for an entry of `holder`, met while reading `cu`. The next call may move it. */
+/* The line table that numbers the files in the entries of unit `holder`. That is its own table,
+ * unless `holder` is a split unit, which uses that of `cu`'s skeleton. The next call may move
+ * it. */
 struct line_table *debug_info_line_table(struct debug_info *info, const struct compile_unit *cu,
                                          Dwarf_CU *holder);

@@ -23,7 +23,7 @@ uint64_t die_inherit_number(Dwarf_Die *die, unsigned attribute);
 /* The abstract instance of which this is a copy, or the entry itself. */
 Dwarf_Die die_origin(Dwarf_Die die);
 
-/* The entry that stands in the scope where this was declared. */
+/* The entry's declaration, whose parent is the namespace, class or function that declares it. */
 Dwarf_Die die_declaration(Dwarf_Die die);
 
 static inline bool tag_is_class(int tag)
@@ -36,7 +36,8 @@ static inline bool tag_is_class(int tag)
     for (int child##_status = dwarf_child(parent, &(child)); child##_status == 0;                  \
          child##_status = dwarf_siblingof(&(child), &(child)))
 
-/* Returns whether to visit the entry's children too. They get `*inherited` as it is left. */
+/* Returns whether to visit the entry's children too. `*inherited` comes from the parent's visit,
+ * and whatever this visit leaves there is passed to the children. */
 typedef bool die_visitor(void *context, Dwarf_Die *die, uint32_t *inherited);
 
 /* Visits what lies below `root`, parents first. */
@@ -49,6 +50,6 @@ struct die_parents {
     VECTOR(struct die_list) children;
 };
 
-/* Fails for the top of a unit. */
+/* Finds the entry's parent. Fails for the top entry of a unit. */
 bool die_parent(struct die_parents *parents, Dwarf_Die *die, Dwarf_Die *parent);
 void die_parents_deinit(struct die_parents *parents);

@@ -17,16 +17,17 @@ static const char *file_attribute(struct debug_info *info, const struct compile_
     return line_table_path(debug_info_line_table(info, cu, attribute->cu), number, &info->strings);
 }
 
-/* With -g1 or -gline-tables-only, entries tell nothing of scopes and parameters. */
+/* Whether DWARF says enough to spell the function's C++ name. With -g1 or -gline-tables-only,
+ * entries tell nothing of scopes and parameters. */
 static bool is_described_fully(Dwarf_Die *origin)
 {
     Dwarf_Die declaration = die_declaration(*origin);
     Dwarf_Die top;
     const char *producer =
         dwarf_diecu(origin, &top, NULL, NULL) ? die_text(&top, DW_AT_producer) : NULL;
-    bool is_placed = die_inherit_number(origin, DW_AT_decl_line) ||
-                     dwarf_hasattr(&declaration, DW_AT_artificial);
-    return is_placed && !(producer && strstr(producer, " -g1"));
+    bool has_line_or_needs_none = die_inherit_number(origin, DW_AT_decl_line) ||
+                                  dwarf_hasattr(&declaration, DW_AT_artificial);
+    return has_line_or_needs_none && !(producer && strstr(producer, " -g1"));
 }
 
 static const char *choose_name(struct debug_info *info, struct compile_unit *cu, Dwarf_Die *origin,
@@ -134,7 +135,7 @@ void inline_chain_read(struct debug_info *info, uint64_t address, enum source_de
         detail == SOURCE_LINES ? line_at(info, cu, address) : (struct position){.file = ""};
     uint32_t id = compile_unit_scope_at(cu, address);
     if (id == NO_ID) {
-        /* Assembly has lines without functions, and so has a unit whose other half is missing. */
+        /* Assembly has lines without functions, and so has a split unit whose .dwo is missing. */
         const struct symbol *symbol = symbol_table_find(info->sources.symbols, address);
         if (symbol)
             add_frame(frames,

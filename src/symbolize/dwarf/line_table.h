@@ -25,7 +25,7 @@ struct line_table {
 void line_table_read(struct line_table *table, const struct debug_sections *sections,
                      Dwarf_Die *cu);
 
-/* The whole path, without `.` and `..` where they can go, kept in `strings`; "" if unknown. */
+/* The normalised path of file `number`, kept in `strings`; "" if it is unknown. */
 const char *line_table_path(struct line_table *table, uint64_t number, struct arena *strings);
 
 void line_table_deinit(struct line_table *table);

@@ -32,7 +32,8 @@ struct transfers {
     size_t count;
 };
 
-/* A .dwo file has a section for each type unit, and after them the one with the code. */
+/* If several sections have the name, this gives the last. A .dwo file has one for each type unit,
+ * and after them the one that describes the code. */
 static const struct elf_section *find_section(const struct debug_sections *sections,
                                               enum debug_section kind)
 {
@@ -59,8 +60,9 @@ static size_t round_up_to_page(size_t size)
     return size + -size % page_size();
 }
 
-/* Gives each section pages of its own, from `*end` on. A stored one keeps its place within a page,
- * so that it can be mapped. Fails if a section claims a size past the limits, and leaves it out. */
+/* Gives each section pages of its own, from `*end` on. An uncompressed one keeps its offset within
+ * a page, so that it can be mapped. A section that claims a size past the limits is left out, and
+ * the result is then false. */
 static bool plan_transfers(struct transfers *transfers, size_t *end)
 {
     bool is_whole = true;
@@ -86,7 +88,8 @@ static bool plan_transfers(struct transfers *transfers, size_t *end)
     return is_whole;
 }
 
-/* The whole pages of a mapped file that will not be read again need not count as memory in use. */
+/* Releases the pages that lie wholly within `bytes`, so that they stop counting as memory in
+ * use. */
 static void release_pages(struct slice bytes)
 {
     struct slice aligned = slice_skip(bytes, -(uintptr_t)bytes.data % page_size());
@@ -145,7 +148,7 @@ bool debug_sections_read(struct debug_sections *sections, const struct elf_file 
     size_t size = image_count * ELF_IMAGE_HEADER_BYTES;
     bool is_whole = plan_transfers(&transfers, &size);
 
-    /* These pages cost nothing until they are written, so a size that lies is harmless. */
+    /* These pages cost nothing until they are written, so an overstated size is harmless. */
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)

@@ -79,7 +79,8 @@ static void read_pairs(const struct split_tables *tables, struct byte_reader lis
     }
 }
 
-/* The kinds of entry that hold an address itself cannot occur, as nothing relocates a .dwo file. */
+/* Reads a DWARF 5 range list. Entries with literal addresses cannot occur in it, as nothing
+ * relocates a .dwo file. */
 static void read_range_list(const struct split_tables *tables, struct byte_reader list,
                             address_ranges *ranges)
 {

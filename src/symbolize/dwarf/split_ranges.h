@@ -17,8 +17,9 @@ struct split_tables {
     uint8_t offset_size;
 };
 
-/* `skeleton` is the top entry of the unit's half in the binary, whose sections are `own`.
- * `top` is that of the other half, whose sections are `split`. */
+/* Collects the tables of a split unit. `skeleton` is the unit's top entry in the binary, whose
+ * sections are `own`. `top` is its top entry in the .dwo or .dwp file, whose sections are
+ * `split`. */
 struct split_tables split_tables_of(const struct debug_sections *own, Dwarf_Die *skeleton,
                                     const struct section_bytes *split, Dwarf_Die *top);
 

@@ -41,7 +41,7 @@ static uint64_t id_of_unit(Dwarf_CU *cu)
     return id;
 }
 
-/* Takes over the file too. */
+/* Moves the sections and their file into `units`. Returns the new address of the sections. */
 static struct debug_sections *keep_sections(struct split_units *units, struct elf_file *file,
                                             struct debug_sections *moved)
 {
@@ -52,7 +52,7 @@ static struct debug_sections *keep_sections(struct split_units *units, struct el
     return kept;
 }
 
-/* Looks for the skeleton's other half in `parts` of the sections. */
+/* Looks in `parts` of the sections for the split unit that has the skeleton's id. */
 static bool open_half(struct debug_sections *sections, const struct section_bytes *parts,
                       const struct skeleton *skeleton, struct split_unit *half)
 {

@@ -21,7 +21,7 @@ struct split_units {
 /* The file that a skeleton names, or NULL if the unit is whole. */
 const char *split_unit_file_name(Dwarf_Die *skeleton);
 
-/* Finds the skeleton's other half. `sections` are those of the skeleton. */
+/* Finds the skeleton's split unit, in a .dwp or .dwo file. `sections` hold the skeleton. */
 bool split_units_find(struct split_units *units, const struct debug_sources *sources,
                       const struct debug_sections *sections, Dwarf_Die *skeleton,
                       struct split_unit *half);

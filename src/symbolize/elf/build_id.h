@@ -11,5 +11,6 @@ char *build_id_of_bytes(struct slice bytes);
  * An empty id matches nothing. */
 bool build_ids_match(const char *recorded, const char *actual);
 
-/* Adds each id that a recorded one may stand for. It adds none that is unsafe in a path. */
+/* Adds the recorded id, and each shorter one that perf may have padded with zeros to make it. Adds
+ * nothing unless the id is hexadecimal, because the results become parts of paths. */
 void build_id_spellings(const char *recorded, string_vector *spellings);

@@ -10,7 +10,7 @@ struct compressed_section {
     struct slice stream;
 };
 
-/* Fails if the section is stored as it is. */
+/* Reads a section's compression header. Fails if the section is not compressed. */
 bool compressed_section_read(const struct elf_file *file, const struct elf_section *section,
                              struct compressed_section *compressed);
 

@@ -78,7 +78,8 @@ static struct elf_file *read_headers(struct elf_file *file, const char *path)
     return file;
 }
 
-/* A profile can name thousands of files, and a process may have only so many open. */
+/* Whether to keep the descriptor, which serves to map large uncompressed DWARF sections. A profile
+ * can name thousands of files, and a process may have only so many open. */
 static bool is_worth_keeping_open(const struct elf_file *file)
 {
     enum { SMALLEST_DWARF_BYTES = 1 << 18, MOST_DESCRIPTORS = 256 };

@@ -46,7 +46,7 @@ const struct elf_section *elf_section_named(const struct elf_file *file, const c
 const struct elf_section *elf_section_of_type(const struct elf_file *file, unsigned type);
 const struct elf_section *elf_section_at(const struct elf_file *file, size_t index);
 
-/* The section's entries, for the gelf_get* functions; NULL if `section` is, or it is damaged. */
+/* The section's entries, for the gelf_get* functions; NULL if `section` is NULL or damaged. */
 Elf_Data *elf_section_data(const struct elf_file *file, const struct elf_section *section);
 
 /* The same bytes as in the file, for libdw. */

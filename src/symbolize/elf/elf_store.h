@@ -35,8 +35,8 @@ struct elf_store {
 /* NULL unless there is an ELF file at `path`. Each path is looked at once between refreshes. */
 const struct elf_file *elf_store_open(struct elf_store *store, const char *path);
 
-/* That file last, and before it those that were at the path earlier. The next call to the store may
- * move the vector, as with the one below. */
+/* Every file that has been at `path`, the current one last. The next call to the store may move
+ * the vector, as with the function below. */
 const elf_file_vector *elf_store_versions(struct elf_store *store, const char *path);
 
 /* The ELF files in a folder. */
@@ -48,7 +48,7 @@ const struct elf_file *elf_store_own_vdso(struct elf_store *store);
 /* Whether the file with this status is one of those that it has open. */
 bool elf_store_has(const struct elf_store *store, const struct stat *status);
 
-/* Makes it look again at where each path leads, as files may have been built or moved. */
+/* Makes the store check again where each path leads, as files may have been built or moved. */
 void elf_store_refresh(struct elf_store *store);
 
 void elf_store_deinit(struct elf_store *store);

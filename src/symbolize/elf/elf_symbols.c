@@ -15,7 +15,9 @@ enum demerit {
 /* A function as a symbol table lists it. */
 struct listed_symbol {
     struct symbol symbol; /* `end` equals `start` if the file gives no size */
-    uint64_t limit;       /* its section's end, if the table also lists local functions; else 0 */
+    /* How far a symbol without a size may extend: to its section's end if the table also lists
+     * local functions, and otherwise 0. */
+    uint64_t limit;
     unsigned demerits;
 };
 

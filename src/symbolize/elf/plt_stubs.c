@@ -13,7 +13,8 @@ bool is_plt_section(const struct elf_section *section)
            (string_starts_with(section->name, ".plt") || strings_equal(section->name, ".iplt"));
 }
 
-/* A stub's optional first instructions make it decode at more than one offset. */
+/* Appends the stubs of a section. A stub's first instructions are optional, so it can decode at
+ * several offsets, of which only the first is kept. */
 static void find_stubs(const struct architecture *architecture, const struct elf_section *section,
                        stub_vector *stubs)
 {

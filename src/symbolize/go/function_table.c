@@ -163,7 +163,8 @@ static bool inline_trees_make_sense(const struct go_table *table)
     return has_name;
 }
 
-/* Nothing in the file says which word is `gofunc`, so each that it could be is tried. */
+/* Go's inline trees lie at offsets from `gofunc`, a member of moduledata whose position varies by
+ * release. So each word that it could be is tried. */
 static void find_inline_trees(const struct moduledata *module, struct go_table *table)
 {
     for (size_t word = MODULEDATA_EARLIEST_GOFUNC; word < MODULEDATA_WORD_COUNT; word++) {
@@ -222,7 +223,7 @@ struct symbol go_table_symbol(const struct go_table *table, size_t function)
     };
 }
 
-/* The frame of the innermost function at the address, but for its name. */
+/* The frame of the innermost function at the address. The caller fills in its name. */
 static struct source_frame frame_at(const struct go_table *table,
                                     const struct go_function *function, uint64_t address)
 {

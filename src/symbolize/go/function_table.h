@@ -27,8 +27,8 @@ void go_table_read(const struct elf_file *file, struct go_table *table);
 
 struct symbol go_table_symbol(const struct go_table *table, size_t function);
 
-/* Appends the frames at the address, innermost first. It appends none without the inline trees,
- * as a line alone could be one of an inlined function. */
+/* Appends the frames at the address, innermost first. If the inline trees were not found it appends
+ * none, because the line might belong to an inlined function that could not be named. */
 void go_table_frames(const struct go_table *table, uint64_t address, source_frame_vector *frames);
 
 /* How far the function at the address has moved the stack pointer. Fails outside Go code. */

@@ -45,7 +45,7 @@ static bool take_clone_suffix(struct slice *symbol, bool may_be_cold, struct dem
     return false;
 }
 
-/* The same suffixes, as a demangler has already spelt them: " [clone .cold]". */
+/* Like take_clone_suffix, for a suffix that a demangler has already printed: " [clone .cold]". */
 static bool take_spelt_clone(struct slice *name, struct demangled *result)
 {
     const char *bracket = slice_ends_with(*name, "]") ? memrchr(name->data, '[', name->size) : NULL;
@@ -92,7 +92,8 @@ static bool take_rust_hash(struct slice *name, const char *before, const char *a
     return true;
 }
 
-/* Rust's newer symbols have a hash for each crate, by which two versions of one differ. */
+/* Sets the variant from the crate hashes in a symbol of Rust's v0 mangling. They tell two versions
+ * of one crate apart. */
 static void hash_rust_crates(const char *symbol, struct demangled *result)
 {
     AUTO_BUFFER struct buffer with_hashes = {0};

@@ -16,12 +16,12 @@ enum { VARIANT_DIGITS = 16 };
 
 struct demangled {
     struct buffer name;               /* the full name, without clone suffixes, version or hash */
-    struct slice mangled;             /* the symbol without them, within the given text */
+    struct slice mangled;             /* the symbol, less clone suffixes and version */
     char variant[VARIANT_DIGITS + 1]; /* what else tells functions of this name apart, or "" */
-    bool is_rust_hash; /* the variant is one; else it is LTO's number for a static function */
+    bool is_rust_hash; /* `variant` is a Rust hash, and not LTO's number for a static function */
     enum piece_rank rank;
 };
 
-/* `may_be_cold` is false where "main.cold" can only be a function of its own, as in Go.
- * The caller deinitialises `name`. */
+/* Pass false for `may_be_cold` if a name such as "main.cold" is a function of its own, as in Go,
+ * and not a piece of "main". The caller deinitialises the result's `name`. */
 struct demangled demangle(const char *symbol, bool may_be_cold);

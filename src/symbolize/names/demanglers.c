@@ -32,20 +32,20 @@ static void demangle_rust_or_cxx(void *context)
     struct job *job = context;
     if (setjmp(job->too_long))
         return;
-    /* Rust's older symbols are valid C++ ones too, and so it goes first. */
+    /* Rust's older symbols are valid C++ ones too, so Rust's demangler is tried first. */
     job->is_done = rust_demangle_callback(job->symbol, job->options, add_text, job);
     if (job->is_done)
         return;
     buffer_clear(job->text);
-    /* libiberty's own limit refuses ordinary symbols of 1 KiB. It works on the stack, which has
-     * room for those within our limit. */
+    /* libiberty's recursion limit refuses ordinary symbols of 1 KiB, so it is turned off. The
+     * demangler works on the stack, which has room for any symbol within LIMIT_MANGLED_BYTES. */
     job->is_done = cplus_demangle_v3_callback(job->symbol, job->options | DMGL_NO_RECURSE_LIMIT,
                                               add_text, job);
 }
 
 /* Whether a demangler could run for long without writing anything, so that the limit on the name's
- * length would not stop it. That of C++ can in a parameter pack or a conversion operator, and that
- * of Rust in a binder of lifetimes. */
+ * length would not stop it. The C++ demangler can do so in a parameter pack or a conversion
+ * operator, and the Rust demangler in a binder of lifetimes. */
 static bool may_run_without_output(const char *symbol)
 {
     if (string_starts_with(symbol, "_R"))
@@ -69,7 +69,8 @@ static bool refers_to_d_type(const char *symbol, const char *reference)
            !is_digit(symbol[position - distance]);
 }
 
-/* This demangler cannot be stopped, so assume that each reference to a type doubles the name. */
+/* D's demangler cannot be stopped once it runs. So a symbol is refused if its name could be too
+ * long, assuming that each back reference to a type doubles the length. */
 static bool demangle_d(const char *symbol, int options, struct buffer *text)
 {
     size_t most = strlen(symbol);

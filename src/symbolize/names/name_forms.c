@@ -11,7 +11,7 @@ struct scan {
     struct name_forms *result;
     size_t prefix_size;   /* of a heading such as "virtual thunk to ", which every form keeps */
     unsigned open_paths;  /* Rust's <Type as Trait> brackets that are open */
-    bool has_return_type; /* something was dropped as one */
+    bool has_return_type; /* some text was dropped as a return type */
     bool has_parameters;
     bool is_qualified;
 };
@@ -25,7 +25,7 @@ static const char *const headings[] = {
 static const char *const qualifiers[] = {" const", " volatile", " restrict",
                                          " &&",    " &",        " noexcept"};
 
-/* Takes the text up to `end` into the forms from `shortest` on. */
+/* Appends the text up to `end` to the form `shortest` and the longer ones, and moves past it. */
 static void take(struct scan *scan, const char *end, enum name_form shortest)
 {
     for (enum name_form form = shortest; form <= NAME_SIGNATURE; form++)
@@ -183,7 +183,8 @@ static bool simplify(const char *name, struct name_forms *result)
         if (!scan_piece(&scan))
             return false;
     }
-    /* Only templates and Java's methods show a return type: other spaces mean other languages. */
+    /* Only templates and Java's methods show a return type. If any other name has a space, it is of
+     * another language, and stays whole. */
     return !scan.open_paths && result->forms[NAME_BARE].size > scan.prefix_size &&
            (!scan.has_return_type || (scan.has_parameters && scan.is_qualified));
 }

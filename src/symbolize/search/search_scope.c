@@ -57,7 +57,7 @@ static void add_debug_roots(const struct search_scope *scope, string_vector *dir
     vector_push(directories, string_copy(SYSTEM_DEBUG_DIRECTORY));
 }
 
-/* The layouts of GDB, of pprof, and of debuginfod's cache. */
+/* Adds the paths for a build id under `directory`, as GDB, pprof and debuginfod lay them out. */
 static void add_by_build_id(const char *directory, const char *build_id, const char *name,
                             const char *suffix, string_vector *paths)
 {
@@ -74,7 +74,8 @@ static void add_by_build_id(const char *directory, const char *build_id, const c
     }
 }
 
-/* `perf archive` packs the inside of the cache, and perf's advice is to unpack it in `.debug`. */
+/* A `perf archive` holds the contents of the cache folder, and perf advises unpacking it in
+ * `.debug`. So each folder is tried both as it is and with `.debug` added. */
 void search_perf_cache_directories(const struct search_scope *scope, string_vector *directories)
 {
     AUTO_PATHS string_vector unpacked = {0};

@@ -13,7 +13,7 @@ struct search_scope {
     bool asks_debuginfod;
 };
 
-/* A scope borrows its strings, but for a copy, which owns them and must be deinitialised. */
+/* A scope normally borrows its strings. A copy owns them, and needs search_scope_deinit. */
 struct search_scope search_scope_copy(const struct search_scope *scope);
 void search_scope_deinit(struct search_scope *copy);
 
@@ -38,6 +38,6 @@ void search_linked_paths(const struct search_scope *scope, const char *referrer,
 /* Where perf's build-id cache may be, or an unpacked `perf archive`, which has the same layout. */
 void search_perf_cache_directories(const struct search_scope *scope, string_vector *directories);
 
-/* In those folders, where `kind` is "elf", "debug" or "vdso". */
+/* For the file with this build id in perf's caches. `kind` is "elf", "debug" or "vdso". */
 void search_perf_cache_paths(const struct search_scope *scope, const char *build_id,
                              const char *kind, string_vector *paths);

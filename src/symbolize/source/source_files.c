@@ -52,7 +52,8 @@ static void add_with_parents(string_vector *folders, const char *folder)
     free(current);
 }
 
-/* Returns how many of the folders, at the start, the user chose. */
+/* Lists the folders to search. Those that the user chose come first, and their count is
+ * returned. */
 static size_t list_folders(const struct source_search *search, string_vector *folders)
 {
     struct slice rest = slice_of(search->source_path);

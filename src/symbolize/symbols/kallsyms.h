@@ -7,5 +7,5 @@
  * Without `with_modules`, only the kernel proper is taken. */
 void kallsyms_parse(struct slice text, bool with_modules, struct symbol_table *table);
 
-/* Fails if the text has no such symbol. */
+/* Finds the address of the symbol `name`. Returns false if the text has none. */
 bool kallsyms_address_of(struct slice text, const char *name, uint64_t *address);

@@ -47,7 +47,9 @@ static address_vector boundaries_of(const symbol_vector *lines)
 
 struct interval {
     const struct symbol *owner;
-    size_t skip_to; /* if it has an owner: the intervals from here up to this one have owners too */
+    /* If it has an owner: the index of a later interval, before which all from here on have one
+     * too. */
+    size_t skip_to;
 };
 
 static size_t first_free_interval(struct interval *intervals, size_t index)
