@@ -97,7 +97,7 @@ top | truncate -s 0 perf.data
 repair=off; top > lost
 load whole; use 2; top > again
 END
-  expect_match out 'perf.data: it has changed, and its stacks are gone'
+  expect_match out 'perf.data: the file changed after it was loaded'
   [[ ! -e lost ]] || fail "a report was made of the lost stacks"
   expect_match again 'Total: 200 samples'
 }
