@@ -11,7 +11,7 @@
 
 static atomic_bool interrupted;
 
-/* An eventfd that is readable while the flag is set. It is -1 until SIGINT is caught. */
+/* An eventfd that is readable while the flag is set. It is -1 until interrupt_catch runs. */
 static int wake_up = -1;
 
 void interrupt_request(void)

@@ -26,7 +26,7 @@ static size_t array_bytes(size_t count, size_t size)
     return MAX(bytes, 1);
 }
 
-/* Faulting a large block in 4 KiB at a time costs more than filling it. */
+/* With pages of 4 KiB, the page faults of a large block take longer than filling it does. */
 static void *prefer_huge_pages(void *block, size_t bytes)
 {
     if (bytes >= (size_t)2 * HUGE_PAGE_BYTES) {

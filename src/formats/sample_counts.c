@@ -7,8 +7,8 @@ enum {
     SHORTEST_TIMER_PERIOD = 50000, /* nanoseconds */
     LONGEST_TIMER_PERIOD = 100000000,
     FEWEST_TIMER_SAMPLES = 100, /* with fewer, the values may just be round numbers */
-    SMALLEST_WEIGHT = 10000,    /* real counts always include a stack that is rarer than this */
-    SMALLEST_PERIOD = 1000,     /* and they do not share a factor as large as this */
+    SMALLEST_WEIGHT = 10000,    /* if no value is below this, they are weights and not counts */
+    SMALLEST_PERIOD = 1000,     /* a common factor this large also shows that they are weights */
 };
 
 /* 0 if a value is negative or has a fraction. */
@@ -33,7 +33,8 @@ struct error *count_samples_by_period(struct column *column, int64_t period)
     return NULL;
 }
 
-/* Those of perf at 1000 Hz, of the kernel's usual tick, and of Go, gperftools and gprof. */
+/* perf at 1000 Hz samples every millisecond, the kernel usually ticks every 4 ms, and Go,
+ * gperftools and gprof sample every 10 ms. */
 static bool is_usual_period(int64_t nanoseconds)
 {
     const int64_t millisecond = NANOSECONDS_PER_MILLISECOND;

@@ -48,7 +48,8 @@ static void check_export(const struct request *request)
         return;
     for (size_t i = 0; i < ARRAY_LENGTH(unused); i++) {
         if (follows_command(request, unused[i]))
-            warn(request, unused[i], "an export has its own form, and all samples");
+            warn(request, unused[i],
+                 "an export has a fixed format and unit, and holds every sample");
     }
 }
 

@@ -71,7 +71,8 @@ static struct error *check_filter_word(const struct request *request, const stru
         TRY(session_frames(session, &request->options, &frames));
         is_filter = is_part_of_function_name(frames, without_dashes(word));
     } else {
-        /* Any key may be a label's, even one that these profiles lack. */
+        /* A label can have any key, and a filter may name one that these profiles lack. So the word
+         * is refused only if its key resembles an option and no label has it. */
         AUTO_FREE char *suggestion = suggest_option(name);
         is_filter = !suggestion[0] || is_label_key(session->recording, slice_of(name));
     }

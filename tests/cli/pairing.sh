@@ -22,6 +22,7 @@ test_lambdas_pair_up_in_every_language() {
   expect_pair 'f()::$_0::operator()()' 'f()::$_13::operator()()' 'f()::$_::operator()()'
   expect_pair "f()::'lambda'()::operator()()" "f()::'lambda0'()::operator()()" "f()::'lambda'()::operator()()"
   expect_pair 'app::run::{closure#0}' 'app::run::{closure#1}' 'app::run::{closure}'
+  expect_pair app::run::h0123456789abcdef app::run::hfedcba9876543210 app::run
   expect_pair main.run.func1 main.run.func2.1 main.run.func
   expect_pair main.run.gowrap1 main.run.gowrap2 main.run.gowrap
   expect_pair 'Cart$$Lambda$11/0x00007f59f4042498.accept' 'Cart$$Lambda/0x00007f74e0042b28.accept' 'Cart$$Lambda.accept'
@@ -41,10 +42,11 @@ test_lines_addresses_and_thread_ids_pair_up() {
 }
 
 test_numbers_that_are_part_of_a_name_keep_functions_apart() {
-  printf '%s\n' 'sha1 500' 'Vec<3>::dot 300' >before
-  printf '%s\n' 'sha256 500' 'Vec<4>::dot 300' >after
+  printf '%s\n' 'sha1 500' 'Vec<3>::dot 300' 'codec::h264 100' >before
+  printf '%s\n' 'sha256 500' 'Vec<4>::dot 300' 'codec::h265 100' >after
   px --json -diff -diff_base before after
-  expect_equal "$(changes)" 'sha256:0>500 sha1:500>0 Vec<4>::dot:0>300 Vec<3>::dot:300>0'
+  expect_equal "$(changes)" \
+    'sha256:0>500 sha1:500>0 Vec<4>::dot:0>300 Vec<3>::dot:300>0 codec::h265:0>100 codec::h264:100>0'
 }
 
 test_numbers_that_shift_onto_each_other_are_no_regression() {

@@ -2,7 +2,8 @@
 
 #include "analysis/view/labels.h"
 
-/* Two builds of a program share their functions, even if the files have different names. */
+/* The view may show one function for several modules, such as two builds of a program whose files
+ * have different names. The export marks such a function, so that it is read back as one. */
 static void find_functions_in_several_modules(struct copier *copier)
 {
     const struct view *view = copier->view;
@@ -101,7 +102,8 @@ static uint32_t copy_verdict(struct copier *copier, const struct view_sample *sa
         .stacks = (uint16_t)facts.stacks,
         .depth_counts_inlined = facts.depth_counts_inlined,
         .depth_limit_is_inferred = facts.depth_limit_is_inferred,
-        /* Along with its arcs, a sample is read back without the callers that were estimated. */
+        /* If the export keeps the arcs, its reader drops the estimated callers. So the fault that
+         * is stored is that of the recorded sample, and not that of the estimated stack. */
         .fault = copy->facts.stacks == STACKS_ARCS ? checked->fault : sample->fault,
         .is_repaired = sample->is_repaired,
     };
@@ -122,7 +124,8 @@ struct error *copy_sample(struct copier *copier, const struct view_sample *sampl
     TRY(copy_stack(copier, sample, &copy.stack));
     struct copied_labels labels = copy_labels(copier, sample);
     copy.labels = labels.labels - 1;
-    /* The thread might give away what the user has hidden. */
+    /* If the user hid any label, the thread is left out too, because its name, ids or command line
+     * could reveal what that label said. */
     if (!labels.hides_some)
         copy.thread = copy_thread(copier, input, input->samples.items[sample->index].thread);
     copy.verdict = copy_verdict(copier, sample);

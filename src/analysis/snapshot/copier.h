@@ -4,8 +4,8 @@
 #include "analysis/view/view.h"
 #include "profile/builder.h"
 
-/* Filters may leave only a part of an inline chain. This is the copy of the latest such part that
- * started at some frame. */
+/* Remembers the location that was last made for an inline chain with a certain first frame. Filters
+ * may cut a chain at different places, so it is used again only if the last frame matches too. */
 struct copied_location {
     uint32_t last_frame; /* plus one */
     uint32_t location;

@@ -21,14 +21,16 @@ static void add_amounts(struct facts *all, const struct facts *own)
     all->lost_samples += MIN(own->lost_samples, UINT64_MAX - all->lost_samples);
     all->trace_errors += own->trace_errors;
     all->throttlings += own->throttlings;
-    /* Advice about the fastest timer is for the profiler that used it. */
+    /* `coverage` judges only the shortest timer period, and its advice depends on the profiler. So
+     * the producer is taken from the input that has that period. */
     if (!all->timer_period || (own->timer_period && own->timer_period < all->timer_period)) {
         all->timer_period = own->timer_period;
         all->producer = own->producer;
     }
 }
 
-/* Forgets whatever is not true of all inputs. Strings are still those of the original. */
+/* Forgets whatever is not true of all inputs. The string ids in `all` still belong to the view's
+ * recording at this point, so they can be compared with those in `own`. */
 static void keep_what_agrees(struct facts *all, const struct facts *own)
 {
     all->stacks = all->stacks == own->stacks ? own->stacks : STACKS_UNCHECKED;

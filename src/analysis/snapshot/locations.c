@@ -66,7 +66,8 @@ static uint32_t copy_location(const struct copier *copier, struct id_list chain)
         const struct location_symbol *symbol = resolution_symbol(view->resolution, frame->location);
         location.offset = original->offset;
         location.module = copy_module(copier, original->module, symbol);
-        /* Another tool's placeholder shows by itself that it is no name. */
+        /* A placeholder that another tool wrote, such as [unknown], is recognised again from its
+         * text when the export is read. So given frames keep only the class that they came with. */
         location.stored_class =
             symbol->uses_given_frames ? original->stored_class : symbol->leaf_class;
         /* The other flags serve only to check a binary, which a named location no longer needs. */

@@ -71,7 +71,8 @@ static struct error *copy_values(struct snapshot_maker *maker, struct column *co
         id_vector *copies = &maker->copies.items[sample->input];
         vector_extend(copies, (size_t)sample->index + 1);
         uint32_t copy = copies->items[sample->index] - 1;
-        /* An estimate gives one sample many stacks, and other ones for each sample type. */
+        /* A sample is usually copied once for all sample types. But one whose callers are estimated
+         * appears many times with different stacks, so its earlier copy cannot be used again. */
         if (!copies->items[sample->index] || sample->is_estimated) {
             TRY(copy_sample(&maker->copier, sample, &copy));
             copies->items[sample->index] = copy + 1;

@@ -5,11 +5,13 @@
 #include "analysis/view/stable_name.h"
 #include "base/memory.h"
 
-/* If more than this share of a family's cost seems to have moved from some members to others, their
- * numbers have shifted. */
+/* A family is all that have the same stable name, such as the lambdas of one function. If more than
+ * this share of its cost seems to have moved from some members to others, they are taken to have
+ * been renumbered. */
 #define MOST_MOVED_SHARE 0.05
 
-/* The cost of the samples in whose stacks something is, indexed by `is_base`. */
+/* The cost of the samples that contain a function, a module or a label. It has an entry for each
+ * side of the comparison, the inputs and the base, and is indexed by `is_base`. */
 struct presence {
     double costs[2];
 };
@@ -19,7 +21,7 @@ struct member {
     struct presence presence;
     uint32_t family; /* the id of its stable name; 0 if it has none */
     bool is_one_line;
-    bool has_family_name; /* it has no number, so the joined members will have its name */
+    bool has_family_name; /* its name is already the stable name, which the joined node will have */
     bool is_joined; /* the result: it shares one node with its family's other joined members */
 };
 
@@ -59,8 +61,10 @@ static bool has_shifted(const struct family *family)
     return moved > MOST_MOVED_SHARE * MIN(costs[false], costs[true]);
 }
 
-/* Members that only one side has are joined if each side has some. Those that both sides have stay
- * apart, unless their numbers seem to have shifted. */
+/* Nothing is joined unless both sides have the family, and some member has vanished or appeared. If
+ * one has vanished and another has appeared, they are probably the same thing renamed, so the
+ * members that only one side has are joined, along with any that has the family's name. All members
+ * are joined if they seem to have been renumbered, and so are those that name single lines. */
 static void choose_joined(struct member *members, size_t count, size_t family_count)
 {
     AUTO_FREE struct family *families = NEW_ARRAY(struct family, family_count);
@@ -112,7 +116,8 @@ static void write_stable_module_name(const char *name, bool is_program, struct b
 }
 
 /* By string of the frames: whether it is the name of an input's program. If an input does not say
- * which module that is, any may be that is neither a library nor bracketed, as [kernel] is. */
+ * which module is its program, every name counts except those of libraries and those in brackets,
+ * such as [kernel]. */
 static bool *find_program_names(const struct view *view)
 {
     const struct blob_pool *strings = &view->frames->functions.strings;

@@ -6,13 +6,16 @@
 #define DECIMAL "0123456789"
 #define HEXADECIMAL DECIMAL "abcdefABCDEF"
 
-/* A number is known by the text before it, which stays, and by its own prefix, which goes. */
+/* Each row describes one kind of number: the text `before`, then `prefix`, then a run of `digits`.
+ * The stable name keeps `before`, and drops the prefix and the digits. */
 static const struct numbering {
     const char *before;
     const char *prefix;
     const char *digits;
-    const char
-        *after; /* the bytes that may follow it, besides the end; NULL for any that ends a word */
+    /* The number must end the name, or be followed by one of these bytes. NULL allows any byte that
+     * cannot be part of an identifier. */
+    const char *after;
+    size_t width; /* the number of digits, or 0 for any */
 } numberings[] = {
     /* C++ and Rust */
     {"", "#", DECIMAL, "}"},            /* {lambda(int)#2}, {closure#0} */
@@ -20,7 +23,7 @@ static const struct numbering {
     {"$_", "", DECIMAL},                /* Clang's $_0 */
     {"'lambda", "", DECIMAL},           /* LLVM's 'lambda0' */
     {"<lambda", "_", HEXADECIMAL, ">"}, /* MSVC's <lambda_1> */
-    {"", "::h", HEXADECIMAL, ""},       /* a hash that another tool's demangler left */
+    {"", "::h", HEXADECIMAL, "", 16},   /* a hash that another tool's demangler left */
 
     /* Go */
     {".func", "", DECIMAL "."}, /* main.run.func1.2 */
@@ -73,7 +76,8 @@ static size_t measure_number(const struct numbering *numbering, struct slice kep
     /* A number may have dots or colons within it, but those at its end belong to the name. */
     while (slice_take_suffix(&number, ".") || slice_take_suffix(&number, ":"))
         continue;
-    return number.size && may_follow(numbering, *slice_end(number))
+    bool has_width = numbering->width ? number.size == numbering->width : number.size > 0;
+    return has_width && may_follow(numbering, *slice_end(number))
                ? (size_t)(slice_end(number) - rest)
                : 0;
 }

@@ -136,7 +136,7 @@ static struct error *read_hit_counts(struct parser *parser)
 /* Samples are read from the last to the first. Both fields are in microseconds. */
 struct clock {
     int64_t time; /* of the sample that is read next, since the profile began */
-    int64_t owed; /* the part of negative gaps that earlier samples have yet to make up for */
+    int64_t owed; /* what is still to be taken off earlier samples, because a gap was negative */
 };
 
 static void log_sample(struct column *column, uint32_t sample, int64_t microseconds, int64_t weight)
@@ -189,7 +189,8 @@ static struct error *read_sample(struct parser *parser, const json_t *id, const 
 }
 
 /* The first gap runs from the request for a profile, so it includes the time that V8 took to start
- * sampling. That shows if it is more than twice as long as most others. */
+ * sampling. If it is more than twice as long as most other gaps, it is taken to be start-up time,
+ * which is charged to `(program)` and not to the first sample's stack. */
 static bool starts_late(const json_t *gaps)
 {
     double first = json_number_value(json_array_get(gaps, 0));

@@ -24,7 +24,8 @@ void mapped_files_add(struct mapped_files *files, struct mapping_description *ma
             known->last = file;
     } else if (is_other) {
         mapping->build_id = slice_of("");
-        /* Modules without a build id are told apart by inode, so it needs one that no file has. */
+        /* Modules without a build id are told apart by inode. If the later file got the same inode,
+         * this mapping is given a made-up one, so that the two remain different modules. */
         if (file.inode == known->last.inode)
             mapping->inode = UINT64_MAX - file.generation;
     }

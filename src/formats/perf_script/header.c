@@ -84,8 +84,8 @@ static void parse_thread(struct slice text, struct sample_header *header)
 }
 
 /* Cuts the period off the end of `text`, in a header without a time. There a period looks like a
- * thread id, so a number counts as one only if it is padded to PERIOD_WIDTH, or follows "[cpu]" or
- * "pid/tid". */
+ * thread id, so a number counts as the period only if it is padded to PERIOD_WIDTH, or follows
+ * "[cpu]" or "pid/tid". */
 static void take_period(struct slice *text, struct sample_header *header)
 {
     struct slice rest = *text;

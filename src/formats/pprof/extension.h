@@ -1,4 +1,5 @@
-/* Reads what pexplore's extension adds to a Profile and to its samples. The document has one. */
+/* Reads what pexplore's extension adds to a Profile and to its samples. Call these functions only
+ * for a document that has the extension. */
 #pragma once
 
 #include "formats/pprof/document.h"

@@ -1,6 +1,6 @@
 /* An input's samples as profile.proto itself holds them, and so as other tools see them: one for
- * each stack and set of labels, with whole values. Those of the input, which also differ in verdict
- * and thread, are the *shares* of these. */
+ * each stack and set of labels, with whole values. The input also tells samples apart by verdict
+ * and thread, so several of its samples may make up one plain sample. They are its *shares*. */
 #pragma once
 
 #include "base/adjacency.h"

@@ -1,5 +1,6 @@
 /* The numbers under which an export stores enumerations. They never change, whatever becomes of the
- * enumerations. A number from a later release reads as the member that claims the least. */
+ * enumerations. An unknown number, as a later release may write, is read as a neutral member, such
+ * as PRODUCER_UNKNOWN. */
 #pragma once
 
 #include "profile/facts.h"

@@ -116,7 +116,8 @@ void extension_write_header(struct extension_writer *writer, struct buffer *prof
     wire_write_bytes(profile, FIELD_EXTENSION, buffer_slice(&header));
 }
 
-/* Leaves out whatever a reader can work out. For most samples of most profiles that is all. */
+/* Leaves out whatever a reader can work out. For most samples of most profiles nothing is left, and
+ * then no share is written. */
 static void write_share(struct extension_writer *writer, uint32_t index, bool is_alone,
                         struct buffer *sample)
 {

@@ -59,8 +59,9 @@ static void add_once(id_vector *nodes, uint32_t node)
         vector_push(nodes, node);
 }
 
-/* A tail call is made with nothing left on the stack. That tells it from a switch, and from most
- * bytes that only look like a jump. A jump to a cold part is made from anywhere. */
+/* A function releases its frame before a tail call. So a doubtful exit at which the frame still
+ * exists is ignored: it is a switch, or bytes that only look like a jump. An EXIT_JUMP is always
+ * kept, because a function can jump to its cold part while it has a frame. */
 static void read_function(struct code_graph *graph, struct code_node *node)
 {
     struct code_function function = node->function;

@@ -17,7 +17,7 @@ struct code_node {
     bool is_read;
     bool has_indirect_call;
     bool has_indirect_tail_call;       /* or it goes on in some other way that cannot be followed */
-    const struct binary *ifunc_binary; /* of a stub whose target this binary picks at run time */
+    const struct binary *ifunc_binary; /* for a stub that leads to an ifunc: the ifunc's binary */
     bool keeps_frame_pointer;          /* while it makes its calls */
     bool lacks_frame_pointer;          /* neither is set without call frame information */
     id_vector callees;                 /* nodes, as are the next ones */
@@ -38,7 +38,7 @@ struct code_graph {
 uint32_t code_graph_node(struct code_graph *graph, struct code_function function);
 
 /* The node, with its calls. Reading it may add nodes. */
-const struct code_node *code_graph_read(struct code_graph *graph, uint32_t node);
+const struct code_node *code_graph_read(struct code_graph *graph, uint32_t id);
 
 /* The functions in which a call can end up without a further call: the callee, and all that it
  * reaches through stubs and tail calls. */

@@ -10,7 +10,7 @@
 enum {
     NOT_YET_KNOWN,
     NOTHING_TO_CHECK, /* every edge of this location fits */
-    INDIRECT_CALL,    /* every lower frame that hides nothing fits */
+    INDIRECT_CALL,    /* the target is unknown, so any lower frame fits unless it hides a caller */
     FIRST_FUNCTION_NUMBER,
 };
 
@@ -26,10 +26,26 @@ static void forget_input(struct edge_checker *edges)
     hidden_callers_deinit(&edges->hidden);
     key_pool_deinit(&edges->keys);
     vector_deinit(&edges->verdicts);
+    for (size_t walk = 0; walk < WALK_COUNT; walk++)
+        vector_deinit(&edges->notes[walk]);
+}
+
+/* The profiles of a fleet mostly are, so their edges are judged only once. */
+static bool are_alike(const struct input *one, const struct input *other)
+{
+    if (one->facts.stacks != other->facts.stacks || one->modules.count != other->modules.count)
+        return false;
+    for (size_t i = 0; i < one->modules.count; i++) {
+        if (one->modules.items[i] != other->modules.items[i])
+            return false;
+    }
+    return true;
 }
 
 void edge_checker_start_input(struct edge_checker *edges)
 {
+    if (edges->graph.input && are_alike(edges->graph.input, edges->checker->input))
+        return;
     forget_input(edges);
     edges->graph = (struct code_graph){edges->checker->locations->modules, edges->checker->input};
     edges->hidden = (struct hidden_callers){.graph = &edges->graph};
@@ -39,8 +55,6 @@ void edge_checker_deinit(struct edge_checker *edges)
 {
     forget_input(edges);
     key_pool_deinit(&edges->function_numbers);
-    for (size_t walk = 0; walk < WALK_COUNT; walk++)
-        vector_deinit(&edges->notes[walk]);
     vector_deinit(&edges->closure.nodes);
     vector_deinit(&edges->repaired);
 }
@@ -62,8 +76,9 @@ static uint32_t node_of(struct edge_checker *edges, uint32_t location, const str
         &edges->graph, (struct code_function){symbol_at(edges, location)->binary, symbol, module});
 }
 
-/* A function can be interrupted before it has its frame, or after. Such a location gets a number of
- * its own, so that what fits the rest of the function is not taken to fit it. */
+/* The locations of one function share a number, so that a verdict on one serves for the others. But
+ * a sample can land before the function has set up its frame or after it has released it, and there
+ * the caller may be hidden. Those locations get a second number, so that they are judged apart. */
 static uint32_t number_function(struct edge_checker *edges, uint32_t location)
 {
     const struct location_symbol *at = symbol_at(edges, location);
@@ -89,8 +104,10 @@ static enum call_kind call_at(const struct edge_checker *edges, uint32_t return_
     return kind == CALL_DIRECT && !*callee ? CALL_UNKNOWN : kind;
 }
 
-/* A coroutine returns to the start of a function. Go makes it look as if the instruction at which
- * it stopped a goroutine had made a call. And other tools' files may have moved their addresses. */
+/* Whether a return address can be right although no call precedes it. A new coroutine's stack has
+ * the start of a function as its return address. When Go preempts a goroutine, it pushes the
+ * address of the interrupted instruction. And if a file does not say how its stacks were walked,
+ * the tool that wrote it may have adjusted the addresses. */
 static bool may_lack_call(const struct edge_checker *edges, uint32_t return_address)
 {
     const struct location_symbol *at = symbol_at(edges, return_address);
@@ -156,7 +173,9 @@ static struct edge_verdict judge_hiding(struct edge_checker *edges, uint32_t low
         return FITS;
     if (hidden.certainty == HIDDEN_IMPOSSIBLE)
         return IMPOSSIBLE;
-    /* A rebuilt binary explains this just as well, unless frame pointers are known to be in use. */
+    /* The supposed caller has no known way to reach the lower frame, which is in the same binary. A
+     * rebuilt binary would look just like that, so the caller is believed only if the stack is
+     * known to have been walked along frame pointers. */
     const struct code_node *nodes = edges->graph.nodes.items;
     if (hidden.certainty == HIDDEN_UNRELATED && walk != WALK_BY_FRAME_POINTERS &&
         nodes[hidden.node].function.binary == nodes[lower_node].function.binary)

@@ -37,9 +37,9 @@ struct edge_verdict {
 struct edge_checker {
     struct checker *checker;
     KEY_POOL(uint64_t) function_numbers;
-    VECTOR(struct edge_notes) notes[WALK_COUNT]; /* by location */
 
-    /* These hold for one input, as where a stub leads depends on its libraries. */
+    /* These hold only for inputs that are alike, as where a stub leads depends on the libraries. */
+    VECTOR(struct edge_notes) notes[WALK_COUNT]; /* by location */
     struct code_graph graph;
     struct hidden_callers hidden;
     KEY_POOL(struct edge_key) keys;

@@ -72,8 +72,9 @@ static bool has_route(struct routes routes)
            routes.through_opaque;
 }
 
-/* Without a direct call, a library's internal function is more likely to have been reached through
- * other code of that library than by a pointer that the caller held. */
+/* An indirect call in the hidden function could lead straight to the lower frame. But if that frame
+ * is in another binary, and frameless functions could lead there too, those are the likelier way:
+ * callers rarely hold pointers to a library's internal functions. More may then be hidden. */
 static enum hidden_certainty certainty_of(struct routes routes, bool is_in_same_binary)
 {
     if (!has_route(routes))

@@ -10,7 +10,7 @@
 enum hidden_certainty {
     HIDDEN_IMPOSSIBLE, /* the call leads to no function that makes calls */
     HIDDEN_UNKNOWN,    /* the code does not tell which function is hidden */
-    HIDDEN_UNRELATED,  /* it tells, but that function has no way that is known to the lower frame */
+    HIDDEN_UNRELATED,  /* it tells, but no known call leads from that function to the lower frame */
     HIDDEN_IN_PART,    /* it tells, and more may be hidden below that function */
     HIDDEN_ALONE,      /* it tells, and nothing else can be missing */
 };

@@ -21,7 +21,9 @@ static void add_exit(struct scan *scan, enum exit_kind kind, uint64_t address,
     vector_push(scan->exits, (struct function_exit){kind, address, target});
 }
 
-/* This and the next give the size of an instruction that is surely there, and otherwise 0. */
+/* scan_for_call and scan_for_jump add any exit that they find at `address`. If they are sure that
+ * the bytes are an instruction, they return its size, so that the scan skips it. Otherwise they
+ * return 0, and the scan goes on at the next offset. */
 static size_t scan_for_call(struct scan *scan, struct slice code, uint64_t address)
 {
     uint64_t target;
