@@ -84,6 +84,10 @@ static struct error *check_threshold(const struct coverage *coverage, double min
     if (share * 100 + rounding < min_coverage)
         return error_create(ERROR_FAILED, "coverage is %s, below min_coverage=%g",
                             share_text(share).text, min_coverage);
+    if (coverage->expected_time && !coverage->knows_time)
+        return error_create(
+            ERROR_FAILED,
+            "min_coverage cannot check cputime=, as the profile does not measure time");
     if (coverage->findings[FINDING_SUSPECT_RATE].is_found && !coverage->expected_time)
         return error_create(ERROR_FAILED, "min_coverage cannot be met with a suspect sampling "
                                           "rate, unless cputime= shows that no time is missing");

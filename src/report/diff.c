@@ -1,5 +1,7 @@
 #include "report/diff.h"
 
+#include "analysis/coverage/coverage.h"
+#include "profile/event_name.h"
 #include "report/header.h"
 
 #define NEGLIGIBLE_LOSS_PERCENT 2.0
@@ -29,6 +31,29 @@ static struct error *check_losses(const struct view *view, double max_regression
                         share_text(lost).text);
 }
 
+/* A timer that loses ticks, or an event that leaves out the kernel, looks like an improvement too.
+ */
+static struct error *check_recorded_alike(const struct view *view, const struct measured_input *new,
+                                          const struct measured_input *base)
+{
+    int64_t period = new->input->facts.timer_period;
+    if (is_suspect_period(period) && period != base->input->facts.timer_period &&
+        !view->settings.normalize)
+        return error_create(ERROR_FAILED,
+                            "%s has another sampling rate than the base, which is above the "
+                            "kernel's usual tick",
+                            new->input->name);
+    const char *type = recording_string(view->recording, new->column->type);
+    const char *base_type = recording_string(view->recording, base->column->type);
+    struct event_name event = event_name_parse(slice_of(type));
+    struct event_name base_event = event_name_parse(slice_of(base_type));
+    if (event_names_same_event(&event, &base_event) &&
+        !event_names_count_alike(&event, &base_event))
+        return error_create(ERROR_FAILED, "%s counts %s, and the base counts %s", new->input->name,
+                            type, base_type);
+    return NULL;
+}
+
 /* A comparison of nothing, or with a part of a run, would pass whatever had happened. */
 static struct error *check_comparable(const struct comparison *comparison, const struct view *view,
                                       double max_regression)
@@ -45,6 +70,8 @@ static struct error *check_comparable(const struct comparison *comparison, const
         const struct input *input = view->measure.inputs.items[i].input;
         if (input->facts.damage)
             return error_create(ERROR_FAILED, "%s is cut short or damaged", input->name);
+        TRY(check_recorded_alike(view, &view->measure.inputs.items[i],
+                                 &vector_last(&view->measure.inputs)));
     }
     return check_losses(view, max_regression);
 }

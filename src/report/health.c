@@ -18,6 +18,7 @@ static const char *const complaints[FINDING_KIND_COUNT] = {
     [FINDING_SKIPPED_CALLER] = "of the stacks skip a caller",
     [FINDING_UNCHECKED_STACKS] = "of the stacks cannot be checked",
     [FINDING_WRONG_BINARY] = "is unnamed, as its binary does not fit",
+    [FINDING_NEWER_BINARY] = "may have wrong names, as its binary is newer than the profile",
     [FINDING_MISSING_BINARY] = "is unnamed, as its binary is missing",
     [FINDING_NO_SYMBOL] = "is in code without symbols",
     [FINDING_GENERATED] = "is in unnamed generated code",

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "shell/mistyped_options.h"
+#include "shell/thresholds.h"
 
 static struct error *usage_error(const struct command *command, const char *problem)
 {
@@ -13,6 +14,7 @@ static struct error *usage_error(const struct command *command, const char *prob
 static struct error *set_option(struct request *request, const struct option *option,
                                 const char *value)
 {
+    TRY(refuse_empty_threshold(option, value));
     return option_set(&request->options, &request->session->strings, option, value);
 }
 

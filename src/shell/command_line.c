@@ -2,6 +2,7 @@
 
 #include "shell/assignment.h"
 #include "shell/command.h"
+#include "shell/thresholds.h"
 
 /* pprof's flags that select a sample type. */
 static const char *const sample_type_flags[] = {
@@ -173,6 +174,7 @@ static struct error *take_flag(struct flag_reader *reader)
     if (reader->value && strings_equal(name, "symbolize"))
         return apply_symbolize(reader);
 
+    TRY(refuse_empty_threshold(option, reader->value));
     bool is_known = false;
     TRY(assign_by_name(reader->session, &reader->line->options, name, reader->value, &is_known));
     if (is_known)

@@ -18,8 +18,8 @@ static char *assigned_name(const struct word *word)
         end++;
     if (word->is_quoted || end == start || operator_end(start, start))
         return NULL;
-    bool is_assigned = *end == '=' || option_is_threshold(option_find(start));
-    return is_assigned ? slice_copy(slice_between(start, end)) : NULL;
+    AUTO_FREE char *name = slice_copy(slice_between(start, end));
+    return *end == '=' || option_is_threshold(option_find(name)) ? string_copy(name) : NULL;
 }
 
 static char *suggest_option(const char *typed)

@@ -17,6 +17,13 @@ bool option_is_threshold(const struct option *option)
     return false;
 }
 
+struct error *refuse_empty_threshold(const struct option *option, const char *value)
+{
+    if (!option_is_threshold(option) || !value || value[0])
+        return NULL;
+    return error_create(ERROR_USAGE, "%s= has no value, so nothing would be checked", option->name);
+}
+
 void thresholds_note_change(struct unchecked_thresholds *unchecked, const struct options *options,
                             const struct options *old)
 {

@@ -11,6 +11,10 @@ struct unchecked_thresholds {
 /* `option` may be NULL. */
 bool option_is_threshold(const struct option *option);
 
+/* An empty value resets an option, but is also what a shell makes of a variable that is not set.
+ * `option` and `value` may be NULL. */
+MUST_CHECK struct error *refuse_empty_threshold(const struct option *option, const char *value);
+
 /* Call this when the user changes the options from `old` to `options`. */
 void thresholds_note_change(struct unchecked_thresholds *unchecked, const struct options *options,
                             const struct options *old);

@@ -50,6 +50,49 @@ test_a_binary_is_found_by_a_build_id_padded_with_zeros() {
   expect_matrix_functions profiles/id.prof
 }
 
+# Takes the names of its functions, in their order.
+build_library() {
+  {
+    echo '#include "self_profile.h"'
+    printf 'void %s(void) { self_profile_sample(5); __asm__(""); }\n' "$@"
+  } | cc -x c -O2 -fno-ipa-icf -fno-toplevel-reorder -shared -fPIC -I "$PROGRAMS" -o libwork.so -
+}
+
+# Takes the statement that calls `hot`.
+record_call_into_library() {
+  require_programs cc
+  build_library hot cold
+  printf '%s\n' '#include "self_profile.h"' 'void hot(void), (*volatile pointer)(void);' \
+    "int main(void) { $1; self_profile_write(); }" >main.c
+  build_program cc main.c -rdynamic "$PWD/libwork.so"
+  touch -d '1 minute ago' cpu.prof
+}
+
+test_a_rebuilt_library_is_refused_if_the_call_into_it_misses() {
+  record_call_into_library 'hot()'
+  px --json -coverage cpu.prof
+  expect_json '[.flat_percent, .findings]' '[100,[]]'
+  build_library cold hot
+  px --json -coverage cpu.prof
+  expect_json '[.flat_percent, .findings[0].kind]' '[0,"wrong_binary"]'
+  expect_match out 'libwork.so'
+  mkdir elsewhere
+  cd elsewhere || return
+  build_library unrelated
+  px --json -coverage ../cpu.prof
+  expect_json '[.flat_percent, .findings[0].kind]' '[0,"wrong_binary"]'
+}
+
+test_a_newer_binary_that_no_call_confirms_is_not_trusted() {
+  record_call_into_library 'pointer = hot; pointer()'
+  build_library cold hot
+  px_exits 1 --json -coverage -min_coverage=50 cpu.prof
+  expect_json '[.flat_percent, .findings[0].kind]' '[0,"newer_binary"]'
+  expect_match err 'newer than the profile'
+  touch -d '1 minute' cpu.prof
+  px --json -coverage -min_coverage=50 cpu.prof
+}
+
 test_an_unpacked_perf_archive_is_searched() {
   build_and_move
   local id folder

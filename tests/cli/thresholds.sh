@@ -32,6 +32,30 @@ test_the_total_is_judged_as_well_as_each_function() {
   gate 0 max_regression=0 before noisy
 }
 
+test_a_threshold_without_a_value_is_refused() {
+  write_pair
+  px_exits 2 -max_regression= -diff -diff_base before after
+  expect_match err 'max_regression= has no value'
+  px_exits 2 -c 'coverage min_coverage=' after
+  px_exits 1 -c 'diff max_regression:10' -diff_base before after
+  expect_match err 'write max_regression='
+  px_exits 1 -c 'coverage min_coverage=90 cputime=1s' after
+  expect_match err 'does not measure time'
+}
+
+test_runs_that_were_recorded_differently_cannot_be_checked() {
+  printf 'app 7 1.0: 1000 %s: 1150 work (/srv/app)\n' cpu-clock >before
+  printf 'app 7 1.0: 1000 %s: 1150 work (/srv/app)\n' cpu-clock:u >after
+  gate 0 max_regression=10 after after
+  gate 1 max_regression=10
+  expect_match err 'after counts cpu-clock:u, and the base counts cpu-clock'
+  echo 100 1150 | "$TOOLS/write_cpu_profile" 10000 >before
+  echo 100 1150 | "$TOOLS/write_cpu_profile" 1000 >after
+  gate 0 max_regression=10 after after
+  gate 1 max_regression=10
+  expect_match err 'another sampling rate'
+}
+
 test_a_comparison_of_nothing_fails() {
   write_pair
   echo 'main;work 0' >idle
@@ -78,7 +102,7 @@ test_a_threshold_that_no_command_checks_fails() {
   write_pair
   local commands
   for commands in 'max_regression=90; top' 'diff; max_regression=90' 'max_regression=90; quit; diff' \
-    'max_regression=90; reset; diff' 'max_regression=90; diff max_regression=' 'min_coverage=1; diff'; do
+    'max_regression=90; reset; diff' 'min_coverage=1; diff'; do
     px_exits 2 -c "$commands" -diff_base before after
     expect_match err 'was never checked'
   done

@@ -13,21 +13,14 @@ static const char *const lost_sample_frames[] = {
 };
 
 static const char *const finding_names[FINDING_KIND_COUNT] = {
-    [FINDING_DAMAGED_FILE] = "damaged_file",
-    [FINDING_MISSING_TIME] = "missing_time",
-    [FINDING_SUSPECT_RATE] = "suspect_rate",
-    [FINDING_OUTSIDE_HISTOGRAM] = "outside_histogram",
-    [FINDING_LOST_SAMPLES] = "lost_samples",
-    [FINDING_THROTTLED] = "throttled",
-    [FINDING_TRUNCATED] = "truncated",
-    [FINDING_BROKEN] = "broken",
-    [FINDING_SKIPPED_CALLER] = "skipped_caller",
-    [FINDING_WRONG_BINARY] = "wrong_binary",
-    [FINDING_MISSING_BINARY] = "missing_binary",
-    [FINDING_NO_SYMBOL] = "no_symbol",
-    [FINDING_UNCHECKED_STACKS] = "unchecked_stacks",
-    [FINDING_GENERATED] = "generated",
-    [FINDING_UNMAPPED] = "unmapped",
+    [FINDING_DAMAGED_FILE] = "damaged_file",     [FINDING_MISSING_TIME] = "missing_time",
+    [FINDING_SUSPECT_RATE] = "suspect_rate",     [FINDING_OUTSIDE_HISTOGRAM] = "outside_histogram",
+    [FINDING_LOST_SAMPLES] = "lost_samples",     [FINDING_THROTTLED] = "throttled",
+    [FINDING_TRUNCATED] = "truncated",           [FINDING_BROKEN] = "broken",
+    [FINDING_SKIPPED_CALLER] = "skipped_caller", [FINDING_WRONG_BINARY] = "wrong_binary",
+    [FINDING_NEWER_BINARY] = "newer_binary",     [FINDING_MISSING_BINARY] = "missing_binary",
+    [FINDING_NO_SYMBOL] = "no_symbol",           [FINDING_UNCHECKED_STACKS] = "unchecked_stacks",
+    [FINDING_GENERATED] = "generated",           [FINDING_UNMAPPED] = "unmapped",
 };
 
 /* The state of the one pass over a view's samples. */
@@ -37,6 +30,7 @@ struct counter {
     bool has_checked_stacks; /* whether any stack could be judged */
     bool *is_lost_frame;     /* by node */
     bool *is_named_leaf;     /* by location; Go's frames for lost samples are not */
+    time_t *binary_times;    /* by location, from time_of_unproven_binary */
     int64_t *root_values;    /* by node */
 
     size_t index; /* of the sample that is being counted */
@@ -185,6 +179,14 @@ static void count_sample(struct counter *counter, const struct view_sample *samp
         add_to_finding(counter, FINDING_LOST_SAMPLES, function_name_at(counter->view, leaf), leaf);
     else
         stack_class = count_stack(counter, sample);
+    if (is_named && counter->binary_times[leaf] &&
+        may_be_misnamed(counter->view, sample, counter->binary_times[leaf])) {
+        const struct resolution *resolution = counter->view->resolution;
+        uint32_t module = resolution_location(resolution, leaf)->module;
+        add_to_finding(counter, FINDING_NEWER_BINARY, resolution_module_name(resolution, module),
+                       leaf);
+        is_named = false;
+    }
     coverage->total += counter->value;
     coverage->leaves[leaf_class] += counter->value;
     coverage->stacks[stack_class] += counter->value;
@@ -205,15 +207,19 @@ static void count_samples(struct coverage *coverage)
             slice_is_any_of(slice_of(view->nodes.items[node].name), lost_sample_frames);
     AUTO_FREE int64_t *root_values = NEW_ARRAY(int64_t, view->nodes.count);
     AUTO_FREE bool *is_named_leaf = NEW_ARRAY(bool, frames_location_count(view->frames));
-    for (uint32_t i = 0; i < frames_location_count(view->frames); i++)
+    AUTO_FREE time_t *binary_times = NEW_ARRAY(time_t, frames_location_count(view->frames));
+    for (uint32_t i = 0; i < frames_location_count(view->frames); i++) {
         is_named_leaf[i] = resolution_symbol(view->resolution, i)->leaf_class == LEAF_NAMED &&
                            !is_lost_frame[view_outermost_node(view, i)];
+        binary_times[i] = time_of_unproven_binary(view, i);
+    }
     struct counter counter = {
         .coverage = coverage,
         .view = view,
         .has_checked_stacks = has_checked_stacks,
         .is_lost_frame = is_lost_frame,
         .is_named_leaf = is_named_leaf,
+        .binary_times = binary_times,
         .root_values = root_values,
     };
     for (; counter.index < view->samples.count; counter.index++) {

@@ -16,6 +16,7 @@ enum finding_kind {
     FINDING_SKIPPED_CALLER,
     FINDING_UNCHECKED_STACKS,
     FINDING_WRONG_BINARY,
+    FINDING_NEWER_BINARY,
     FINDING_MISSING_BINARY,
     FINDING_NO_SYMBOL,
     FINDING_GENERATED,
@@ -96,5 +97,8 @@ double coverage_share(const struct coverage *coverage);
 /* The settings for the view that coverage needs: no filters, and no inlined frames, so that no
  * debug information is read. */
 struct view_settings coverage_view_settings(const struct view_settings *current);
+
+/* Whether a timer of this period is faster than the kernel usually ticks. 0 stands for no timer. */
+bool is_suspect_period(int64_t nanoseconds);
 
 const char *finding_kind_name(enum finding_kind kind);

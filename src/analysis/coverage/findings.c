@@ -287,6 +287,13 @@ void explain_sample_findings(struct coverage *coverage)
         "The code does not prove what is missing.";
     findings[FINDING_SKIPPED_CALLER].advice = "Record with `perf record --call-graph dwarf`.";
 
+    findings[FINDING_NEWER_BINARY].certainty = POSSIBLE;
+    findings[FINDING_NEWER_BINARY].evidence =
+        "The binary was written after the profile, and neither a build id nor a direct call shows "
+        "that these functions are still where they were.";
+    findings[FINDING_NEWER_BINARY].advice =
+        "Record again, or name a copy of the build that was profiled along with the profile.";
+
     explain_unnamed(coverage, FINDING_WRONG_BINARY, NULL);
     explain_unnamed(coverage, FINDING_MISSING_BINARY, "No file was found to name these addresses.");
     explain_unnamed(coverage, FINDING_NO_SYMBOL,

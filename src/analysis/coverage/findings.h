@@ -14,6 +14,13 @@ void find_missing_samples(struct coverage *coverage);
  * checked because the profile was cut before its memory map. */
 bool is_binary_to_blame(const struct resolution *resolution, uint32_t id);
 
+/* When the location's binary was last written, if no build id proves it to be the one that ran.
+ * Otherwise 0. */
+time_t time_of_unproven_binary(const struct view *view, uint32_t location);
+
+/* Whether the sample's leaf, whose binary has that time, may have been rebuilt unnoticed. */
+bool may_be_misnamed(const struct view *view, const struct view_sample *sample, time_t binary_time);
+
 /* False only if the input's program is known to be linked statically. */
 bool may_use_libraries(const struct view *view, const struct input *input);
 

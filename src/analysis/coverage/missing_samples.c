@@ -64,10 +64,15 @@ static void check_against_expected(struct coverage *coverage, const struct facts
               "COMMAND`.";
 }
 
+bool is_suspect_period(int64_t nanoseconds)
+{
+    return nanoseconds && nanoseconds < USUAL_TICK_NANOSECONDS;
+}
+
 static void check_timer_rate(struct coverage *coverage, int64_t period, enum producer producer)
 {
     bool is_checked = coverage->expected_time && coverage->knows_time;
-    if (!period || period >= USUAL_TICK_NANOSECONDS ||
+    if (!is_suspect_period(period) ||
         (is_checked && !coverage->findings[FINDING_MISSING_TIME].is_found))
         return;
     struct finding *finding = &coverage->findings[FINDING_SUSPECT_RATE];

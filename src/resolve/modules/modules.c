@@ -261,10 +261,16 @@ struct binary *modules_binary(struct modules *modules, uint32_t id)
     return is_image(modules_get(modules, id)) ? modules_name_source(modules, id)->binary : NULL;
 }
 
+bool modules_binary_is_proven(const struct modules *modules, uint32_t id)
+{
+    const struct module_state *state = &modules->states[id];
+    return state->source.binary && fit_is_proven(&state->use, state->source.binary);
+}
+
 bool modules_refuse_binary(struct modules *modules, uint32_t id, const char *objection)
 {
     struct module_state *state = &modules->states[id];
-    if (!state->source.binary || fit_is_proven(&state->use, state->source.binary))
+    if (!state->source.binary || modules_binary_is_proven(modules, id))
         return false;
     vector_push(&state->use.refused, (struct refused_file){
                                          binary_file(state->source.binary),

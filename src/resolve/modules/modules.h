@@ -61,8 +61,11 @@ const char *modules_name(struct modules *modules, uint32_t id);
 /* NULL unless the module is a file that was found. It reads no kernel symbols and no perf map. */
 struct binary *modules_binary(struct modules *modules, uint32_t id);
 
+/* Whether a build id, or the file's own history, proves that the binary is the one that ran. */
+bool modules_binary_is_proven(const struct modules *modules, uint32_t id);
+
 /* Gives up the module's binary for this reason, and looks for another when one is next needed.
- * Fails if a build id, or the file's own history, proves that it is the right one. */
+ * Fails if it is proven. */
 bool modules_refuse_binary(struct modules *modules, uint32_t id, const char *objection);
 
 /* The location's binary, and its ELF address there; NULL if there is none, or it lies outside. */

@@ -187,6 +187,17 @@ static struct edge_verdict judge_hiding(struct edge_checker *edges, uint32_t low
                                  restored_location(edges, hidden)};
 }
 
+/* A file that has taken the place of a refused one may be a mere namesake. It then lacks the name
+ * that the stub calls, which would otherwise pass for a call into a binary that is missing. */
+static bool is_namesake(struct edge_checker *edges, uint32_t called, uint32_t lower)
+{
+    uint32_t module = locations_get(edges->checker->locations, lower)->module;
+    const struct code_node *stub = code_graph_read(&edges->graph, called);
+    return edges->graph.modules->states[module].use.refused.count &&
+           symbol_is_plt_stub(stub->function.symbol) && stub->function.module != module &&
+           !stub->tail_callees.count && !stub->ifunc_binary;
+}
+
 static struct edge_verdict judge(struct edge_checker *edges, uint32_t lower, uint32_t upper,
                                  enum walk walk)
 {
@@ -204,6 +215,8 @@ static struct edge_verdict judge(struct edge_checker *edges, uint32_t lower, uin
     if (kind != CALL_DIRECT)
         return must_hide ? HIDES_CALLER : FITS;
     uint32_t called = node_of(edges, upper, callee);
+    if (is_namesake(edges, called, lower))
+        return IMPOSSIBLE;
     enum reach reach = reach_of(edges, called, lower);
     if (reach != CANNOT_REACH && !must_hide)
         return FITS;

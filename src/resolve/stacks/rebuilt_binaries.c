@@ -3,6 +3,19 @@
 #include "base/memory.h"
 #include "symbolize/code/call_site.h"
 
+/* In a rebuilt file, an old return address rarely follows a call. So if it does follow one, into
+ * another module, that one has changed, unless it is proven to be the file that ran. */
+static uint32_t module_to_blame(const struct checker *checker, const struct edge_findings *found)
+{
+    const struct location_symbol *upper = locations_symbol(checker->locations, found->upper);
+    uint32_t lower_module = locations_get(checker->locations, found->lower)->module;
+    uint64_t target;
+    if (call_before(upper->binary, upper->address + 1, &target) == CALL_NONE ||
+        modules_binary_is_proven(checker->locations->modules, lower_module))
+        return locations_get(checker->locations, found->upper)->module;
+    return lower_module;
+}
+
 void contradictions_add(struct contradictions *all, const struct checker *checker, size_t sample,
                         const struct edge_findings *found)
 {
@@ -10,13 +23,7 @@ void contradictions_add(struct contradictions *all, const struct checker *checke
     all->total += weight;
     if (found->fault != FAULT_IMPOSSIBLE_CALL)
         return;
-    /* An edge between two modules does not tell which is at fault, unless it has no call at all. */
-    const struct location_symbol *upper = locations_symbol(checker->locations, found->upper);
-    uint32_t module = locations_get(checker->locations, found->upper)->module;
-    uint64_t target;
-    if (module != locations_get(checker->locations, found->lower)->module &&
-        call_before(upper->binary, upper->address + 1, &target) != CALL_NONE)
-        return;
+    uint32_t module = module_to_blame(checker, found);
     uint32_t id = key_pool_intern(&all->modules, &module);
     vector_extend(&all->weights, all->modules.count);
     all->weights.items[id] += weight;

@@ -1,0 +1,34 @@
+/* Finds the samples that are named from a binary which was written after the profile. Without a
+ * build id, only a call that leads to the sampled function shows that the code has not moved. */
+#include "analysis/coverage/findings.h"
+#include "symbolize/code/call_site.h"
+
+/* Only the file at the recorded path counts, as a copy has the time at which it was copied. */
+time_t time_of_unproven_binary(const struct view *view, uint32_t location)
+{
+    const struct binary *binary = resolution_symbol(view->resolution, location)->binary;
+    const struct module *module = resolution_module(
+        view->resolution, resolution_location(view->resolution, location)->module);
+    if (!binary || module->build_id ||
+        !strings_equal(recording_string(view->recording, module->path), binary_path(binary)))
+        return 0;
+    return binary_file(binary)->status.st_mtime;
+}
+
+static bool is_confirmed_by_call(const struct view *view, const struct view_sample *sample)
+{
+    if (sample->depth < 2 || sample->fault == FAULT_IMPOSSIBLE_CALL)
+        return false;
+    const struct location_symbol *caller =
+        resolution_symbol(view->resolution, sample->locations[1]);
+    uint64_t target;
+    return resolution_location(view->resolution, sample->locations[1])->flags & LOCATION_RESTORED ||
+           (caller->binary &&
+            call_before(caller->binary, caller->address + 1, &target) == CALL_DIRECT);
+}
+
+bool may_be_misnamed(const struct view *view, const struct view_sample *sample, time_t binary_time)
+{
+    time_t profile_time = view->measure.inputs.items[sample->input].input->modified;
+    return profile_time && binary_time > profile_time && !is_confirmed_by_call(view, sample);
+}
