@@ -133,10 +133,10 @@ struct mapping builder_intern_mapping(struct recording_builder *builder,
     struct slice path = description->path;
     slice_take_suffix(&path, " (deleted)");
     enum module_kind kind = module_kind_of_path(path);
-    bool is_image = kind == MODULE_FILE || kind == MODULE_VDSO;
+    bool may_have_binary = kind == MODULE_FILE || kind == MODULE_VDSO;
     struct module module = {
         .kind = kind,
-        .offsets = is_image ? OFFSETS_IN_FILE : OFFSETS_RUNTIME_ADDRESSES,
+        .offsets = may_have_binary ? OFFSETS_IN_FILE : OFFSETS_RUNTIME_ADDRESSES,
         .path = builder_intern_string(builder, path),
         .build_id = intern_build_id(builder, description->build_id),
         .pid = kind == MODULE_ANONYMOUS ? description->pid : 0,
@@ -151,7 +151,7 @@ struct mapping builder_intern_mapping(struct recording_builder *builder,
     return (struct mapping){
         .start = module.start,
         .end = module.end,
-        .offset = is_image ? module.file_offset : module.start,
+        .offset = may_have_binary ? module.file_offset : module.start,
         .module = id,
     };
 }

@@ -96,7 +96,9 @@ static void write_verdict(struct output *output, const struct coverage_report *r
         buffer_format(&text, "cannot be checked: %s", coverage->why_cum_is_unchecked);
     else
         buffer_format(&text, "%s trusted", share_text(result->trusted_share).text);
-    if (result->may_lack_much)
+    if (coverage->has_unchecked_calls)
+        buffer_add_text(&text, ", at most: only perf.data can show skipped callers");
+    if (result->has_unknown_losses)
         buffer_add_text(&text, "; but much may be missing");
     output_line(output, result->is_sound ? STYLE_GOOD : STYLE_BAD, "%s", buffer_text(&text));
     output_line(output, STYLE_PLAIN, "Total: %s", result->total);

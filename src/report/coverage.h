@@ -20,7 +20,7 @@ struct coverage_report {
     double flat_share;
     double trusted_share; /* for cum, or else for flat: what min_coverage tests */
     bool has_threshold;
-    bool may_lack_much; /* time may be missing, and nothing tells how much */
+    bool has_unknown_losses; /* time may be missing, and nothing tells how much */
     bool is_sound;
     bool exceeds_cputime; /* the samples add up to clearly more time than the run took */
 

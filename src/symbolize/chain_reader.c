@@ -45,8 +45,8 @@ static void write_cache(struct chain_reader *reader)
     const struct debug_info *info = reader->info;
     if (!reader->cache_path || !info || info->problem || interrupt_pending())
         return;
-    if (info->shared_file)
-        chain_table_add_source(&reader->known, info->shared_file->path, &info->shared_file->status);
+    if (info->dwz_file)
+        chain_table_add_source(&reader->known, info->dwz_file->path, &info->dwz_file->status);
     vector_foreach (file, &info->split.files)
         chain_table_add_source(&reader->known, (*file)->path, &(*file)->status);
     cache_entry_write(reader->cache_path, &reader->known);

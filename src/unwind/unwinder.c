@@ -12,9 +12,9 @@ struct unwinder {
     const struct calling_convention *convention;
     struct stack_memory memory;
     struct registers registers;
-    bool is_at_return;     /* the instruction pointer follows a call, and was not interrupted */
-    bool has_guessed;      /* the last move had no call frame information */
-    bool has_lost_the_top; /* the stack pointer is only a lower bound of the true one */
+    bool is_at_return; /* the instruction pointer follows a call, and was not interrupted */
+    bool has_guessed;  /* the last move had no call frame information */
+    bool is_stack_pointer_inexact; /* the stack pointer is only a lower bound of the true one */
 };
 
 static uint64_t stack_top(const struct unwinder *unwinder)
@@ -77,10 +77,11 @@ static enum unwind_end move_by_rule(struct unwinder *unwinder, const struct fram
         has_overwritten_return)
         return UNWIND_STUCK;
     struct evaluation callee = {.registers = registers, .memory = &unwinder->memory};
-    if (!(unwinder->has_lost_the_top ? find_cfa_by_frame_pointer(unwinder, rule, &callee.cfa)
-                                     : expression_evaluate(rule->cfa, &callee, &callee.cfa)))
+    if (!(unwinder->is_stack_pointer_inexact
+              ? find_cfa_by_frame_pointer(unwinder, rule, &callee.cfa)
+              : expression_evaluate(rule->cfa, &callee, &callee.cfa)))
         return reason_for_failure(unwinder);
-    unwinder->has_lost_the_top = false;
+    unwinder->is_stack_pointer_inexact = false;
 
     /* Every rule refers to the callee's registers, so none may change until all are worked out. */
     uint64_t values[DWARF_REGISTER_LIMIT];
@@ -137,7 +138,7 @@ static enum unwind_end move_by_frame_pointer(struct unwinder *unwinder)
         return UNWIND_OFF_THE_COPY;
     /* With a link register the pair can lie anywhere in the frame, so the caller's stack pointer is
      * unknown. */
-    unwinder->has_lost_the_top = unwinder->convention->has_link_register;
+    unwinder->is_stack_pointer_inexact = unwinder->convention->has_link_register;
     return return_through(unwinder, pair + WORD_BYTES);
 }
 
@@ -182,7 +183,7 @@ static bool restore_signal_context(struct unwinder *unwinder)
     const struct calling_convention *convention = unwinder->convention;
     uint64_t context = stack_top(unwinder) + convention->signal_context_offset;
     uint64_t pair;
-    if (!convention->signal_context_offset || unwinder->has_lost_the_top ||
+    if (!convention->signal_context_offset || unwinder->is_stack_pointer_inexact ||
         !register_get(&unwinder->registers, convention->frame_pointer, &pair) || pair < context)
         return false;
     struct stack_memory memory = {unwinder->memory.bytes, unwinder->memory.start};

@@ -340,4 +340,13 @@ test_perf_script_shows_where_a_copy_ran_out() {
   expect_match out 'dwarf,65528'
 }
 
+test_the_verdict_on_perf_script_text_is_an_upper_bound() {
+  printf '%s\n' 'app 7 1.000000: 1000 cpu-clock:' $'\t1150 leaf+0x1 (/srv/app)' \
+    $'\t1190 _start+0x9 (/srv/app)' '' >profile.txt
+  px -c 'coverage; proto > export' profile.txt
+  expect_match out 'cum 100% trusted, at most: only perf.data can show skipped callers'
+  px -c coverage export
+  expect_match out 'cum 100% trusted, at most'
+}
+
 run_tests

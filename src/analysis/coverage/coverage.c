@@ -187,6 +187,8 @@ static void count_sample(struct counter *counter, const struct view_sample *samp
                        leaf);
         is_named = false;
     }
+    if (stack_class == STACK_COMPLETE && !coverage->has_unchecked_calls)
+        coverage->has_unchecked_calls = has_unchecked_calls(counter->view, sample);
     coverage->total += counter->value;
     coverage->leaves[leaf_class] += counter->value;
     coverage->stacks[stack_class] += counter->value;

@@ -62,6 +62,7 @@ struct coverage {
 
     /* Why no stack at all can be checked, as the end of a sentence; NULL if some can. */
     const char *why_cum_is_unchecked;
+    bool has_unchecked_calls; /* stacks that count as complete may skip callers */
 
     int64_t stacks[STACK_CLASS_COUNT];
     int64_t leaves[LEAF_CLASS_COUNT];

@@ -160,6 +160,17 @@ static const char *reason_for_unchecked(struct coverage *coverage, const struct 
     }
 }
 
+bool has_unchecked_calls(const struct view *view, const struct view_sample *sample)
+{
+    uint32_t root = sample->locations[sample->depth - 1];
+    uint32_t module = resolution_location(view->resolution, root)->module;
+    if (resolution_module(view->resolution, module)->offsets != OFFSETS_MEANINGLESS)
+        return false;
+    struct facts facts = facts_of(view, sample);
+    return facts.producer == PRODUCER_PERF &&
+           (facts.stacks == STACKS_FRAME_POINTERS || facts.stacks == STACKS_UNCHECKED);
+}
+
 const char *why_stacks_are_unchecked(struct coverage *coverage)
 {
     const struct view *view = coverage->view;

@@ -28,5 +28,9 @@ bool may_use_libraries(const struct view *view, const struct input *input);
 const char *advice_for_module(const struct resolution *resolution, uint32_t id,
                               enum leaf_class leaf_class);
 
+/* Whether the sample's stack, which has frames, may have been walked along frame pointers, and has
+ * only names, as in `perf script` text. Nothing can then show the callers that it skips. */
+bool has_unchecked_calls(const struct view *view, const struct view_sample *sample);
+
 /* For a view in which no stack can be checked: the reason, as the end of a sentence. */
 const char *why_stacks_are_unchecked(struct coverage *coverage);

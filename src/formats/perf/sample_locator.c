@@ -69,8 +69,8 @@ static struct batch *destination(struct sample_locator *locator, const struct ta
 }
 
 /* Gives `bytes` in memory that lasts as long as the input: a copy if the record is transient. */
-static struct slice lasting(struct stack_copies *copies, const struct record *record,
-                            struct slice bytes)
+static struct slice keep_bytes(struct stack_copies *copies, const struct record *record,
+                               struct slice bytes)
 {
     return record->is_transient ? (struct slice){arena_copy(&copies->storage, bytes), bytes.size}
                                 : bytes;
@@ -87,9 +87,9 @@ static uint32_t keep_stack_copy(struct sample_locator *locator, const struct rec
     struct stack_copies *copies = input->stack_copies;
     const struct process *process = locator->chain.process;
     struct stack_copy copy = {
-        .registers = lasting(copies, record, fields->registers),
+        .registers = keep_bytes(copies, record, fields->registers),
         .register_mask = fields->origin.event->user_register_mask,
-        .bytes = lasting(copies, record, fields->stack),
+        .bytes = keep_bytes(copies, record, fields->stack),
         .space = process->space,
         .is_32_bit = fields->register_abi == PERF_SAMPLE_REGS_ABI_32,
         .big_endian = record->big_endian,

@@ -15,7 +15,7 @@ static uint32_t file_id(struct frames *frames, const char *path)
 }
 
 /* Interns the text. A mention needs strings that never move, and interned ones do not. */
-static const char *lasting(struct frames *frames, const char *text)
+static const char *keep_text(struct frames *frames, const char *text)
 {
     return frames_string(frames, blob_pool_intern(&frames->functions.strings, slice_of(text)));
 }
@@ -26,7 +26,7 @@ static struct module_names *names_of_module_at(struct frames *frames, uint32_t l
     vector_extend(&frames->module_names, (size_t)module + 1);
     struct module_names *names = &frames->module_names.items[module];
     if (!names->own)
-        names->own = lasting(frames, modules_name(frames->locations->modules, module));
+        names->own = keep_text(frames, modules_name(frames->locations->modules, module));
     return names;
 }
 
@@ -128,7 +128,7 @@ static const char *name_of_unnamed(struct frames *frames, uint32_t location)
         buffer_format(&text, "[%s+0x%" PRIx64 "]", name, at->symbol->start);
     else
         buffer_format(&text, "[%s]", name[0] ? name : "unknown");
-    name = lasting(frames, buffer_text(&text));
+    name = keep_text(frames, buffer_text(&text));
     names->catch_all = at->symbol ? names->catch_all : name;
     return name;
 }

@@ -29,7 +29,7 @@ static void note_input(struct modules *modules, const struct input *input)
     }
 }
 
-static bool is_image(const struct module *module)
+static bool may_have_binary(const struct module *module)
 {
     return (module->kind == MODULE_FILE || module->kind == MODULE_VDSO) &&
            module->offsets != OFFSETS_MEANINGLESS;
@@ -48,7 +48,7 @@ struct modules *modules_create(const struct resolve_context *context)
         note_input(modules, context_input(context, i));
     for (uint32_t id = 0; id < recording->locations.count; id++) {
         struct module_use *use = &modules->states[recording_location(recording, id)->module].use;
-        if (use->input && is_image(use->module) && !use->module->build_id)
+        if (use->input && may_have_binary(use->module) && !use->module->build_id)
             vector_push(&use->locations, id);
     }
     elf_store_refresh(&context->resolver->binaries.files);
@@ -158,7 +158,7 @@ static void search_module(struct modules *modules, struct module_state *state)
     state->is_searched = true;
     if (modules->context->settings->symbolize == SYMBOLIZE_NONE || !state->use.input)
         return;
-    if (is_image(module))
+    if (may_have_binary(module))
         state->source = find_binary(modules, &state->use);
     else if ((module->kind == MODULE_KERNEL || module->kind == MODULE_ANONYMOUS) &&
              module->offsets == OFFSETS_RUNTIME_ADDRESSES)
@@ -182,7 +182,7 @@ static void search_libraries_if_needed(struct modules *modules)
     modules->libraries_are_searched = true;
     for (size_t id = 0; id < modules->count; id++) {
         struct module_state *state = &modules->states[id];
-        if (is_image(state->use.module) && !state->use.is_main && !state->is_searched &&
+        if (may_have_binary(state->use.module) && !state->use.is_main && !state->is_searched &&
             !state->use.module->build_id)
             search_module(modules, state);
     }
@@ -217,7 +217,7 @@ static void run_preload_job(void *context, size_t job)
     const struct preload *preload = context;
     struct modules *modules = preload->modules;
     for (uint32_t id = 0; id < modules->count; id++) {
-        if (!preload->is_needed[id] || is_image(modules_get(modules, id)) != (job == 0))
+        if (!preload->is_needed[id] || may_have_binary(modules_get(modules, id)) != (job == 0))
             continue;
         if (job == 1 && !modules->states[id].is_searched)
             search_module(modules, &modules->states[id]);
@@ -258,7 +258,8 @@ const char *modules_name(struct modules *modules, uint32_t id)
 
 struct binary *modules_binary(struct modules *modules, uint32_t id)
 {
-    return is_image(modules_get(modules, id)) ? modules_name_source(modules, id)->binary : NULL;
+    return may_have_binary(modules_get(modules, id)) ? modules_name_source(modules, id)->binary
+                                                     : NULL;
 }
 
 bool modules_binary_is_proven(const struct modules *modules, uint32_t id)

@@ -22,13 +22,13 @@ static Dwarf *open_sections(struct debug_info *info, struct debug_sections *sect
 static void attach_shared_file(struct debug_info *info)
 {
     const char *link;
-    info->shared_file = shared_debug_file_find(info->sources.scope, info->own.file, &link);
-    if (link && !info->shared_file)
+    info->dwz_file = shared_debug_file_find(info->sources.scope, info->own.file, &link);
+    if (link && !info->dwz_file)
         note_problem(info, link, "(the dwz file) is missing, or is from another build");
-    if (info->shared_file)
-        info->shared_dwarf = open_sections(info, &info->shared, info->shared_file);
-    if (info->shared_dwarf)
-        dwarf_setalt(info->own_dwarf, info->shared_dwarf);
+    if (info->dwz_file)
+        info->dwz_dwarf = open_sections(info, &info->shared, info->dwz_file);
+    if (info->dwz_dwarf)
+        dwarf_setalt(info->own_dwarf, info->dwz_dwarf);
 }
 
 static uint64_t lowest_code_address(const struct elf_file *file)
@@ -98,7 +98,7 @@ void debug_info_destroy(struct debug_info *info)
     split_units_deinit(&info->split);
     debug_sections_deinit(&info->own);
     debug_sections_deinit(&info->shared);
-    elf_file_close(info->shared_file);
+    elf_file_close(info->dwz_file);
     free(info->problem);
     free(info);
 }
@@ -131,11 +131,11 @@ static void index_unit(struct debug_info *info, struct cu_state *state)
 {
     struct compile_unit *cu = &state->cu;
     const char *split_name = split_unit_file_name(&cu->skeleton);
-    struct split_unit half;
+    struct split_unit split;
     if (split_name &&
-        split_units_find(&info->split, &info->sources, &info->own, &cu->skeleton, &half)) {
-        cu->top = half.top;
-        cu->split_tables = half.tables;
+        split_units_find(&info->split, &info->sources, &info->own, &cu->skeleton, &split)) {
+        cu->top = split.top;
+        cu->split_tables = split.tables;
     } else if (split_name) {
         note_problem(info, split_name, "(split DWARF) is missing, or is from another build");
     }
@@ -159,7 +159,7 @@ struct line_table *debug_info_line_table(struct debug_info *info, const struct c
                                          Dwarf_CU *holder)
 {
     Dwarf *dwarf = dwarf_cu_getdwarf(holder);
-    bool is_shared = dwarf == info->shared_dwarf;
+    bool is_shared = dwarf == info->dwz_dwarf;
     if (!is_shared && dwarf != info->own_dwarf)
         holder = cu->skeleton.cu;
     uint32_t id = key_pool_intern(&info->line_table_owners, &holder);

@@ -23,10 +23,10 @@ struct cu_state {
 struct debug_info {
     struct debug_sources sources;
     struct debug_sections own;
-    Dwarf *own_dwarf;             /* NULL if it cannot be read */
-    struct elf_file *shared_file; /* the dwz file, or NULL */
+    Dwarf *own_dwarf;          /* NULL if it cannot be read */
+    struct elf_file *dwz_file; /* the dwz file, or NULL */
     struct debug_sections shared;
-    Dwarf *shared_dwarf;
+    Dwarf *dwz_dwarf;
     struct split_units split;
     char *problem; /* the first thing that was missing or damaged, or NULL */
 

@@ -53,14 +53,14 @@ static struct debug_sections *keep_sections(struct split_units *units, struct el
 }
 
 /* Looks in `parts` of the sections for the split unit that has the skeleton's id. */
-static bool open_half(struct debug_sections *sections, const struct section_bytes *parts,
-                      const struct skeleton *skeleton, struct split_unit *half)
+static bool open_split_unit(struct debug_sections *sections, const struct section_bytes *parts,
+                            const struct skeleton *skeleton, struct split_unit *split)
 {
     Dwarf *dwarf = parts->of[DEBUG_INFO].size ? debug_sections_open(sections, parts) : NULL;
     Dwarf_CU *cu = NULL;
-    while (dwarf && dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &half->top, NULL) == 0) {
-        if (half->top.addr && id_of_unit(cu) == skeleton->id) {
-            half->tables = split_tables_of(skeleton->sections, skeleton->die, parts, &half->top);
+    while (dwarf && dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &split->top, NULL) == 0) {
+        if (split->top.addr && id_of_unit(cu) == skeleton->id) {
+            split->tables = split_tables_of(skeleton->sections, skeleton->die, parts, &split->top);
             return true;
         }
     }
@@ -68,12 +68,12 @@ static bool open_half(struct debug_sections *sections, const struct section_byte
 }
 
 static bool open_dwo(struct split_units *units, const char *path, const struct skeleton *skeleton,
-                     struct split_unit *half)
+                     struct split_unit *split)
 {
     struct elf_file *file = elf_file_open(path);
     struct debug_sections sections = {0};
     if (file && debug_sections_read(&sections, file, SECTIONS_OF_SPLIT_UNITS, 1) &&
-        open_half(&sections, &sections.bytes, skeleton, half)) {
+        open_split_unit(&sections, &sections.bytes, skeleton, split)) {
         keep_sections(units, file, &sections);
         return true;
     }
@@ -186,11 +186,11 @@ static struct section_bytes parts_of_unit(const struct package *package, uint64_
 }
 
 static bool find_in_packages(struct split_units *units, const struct skeleton *skeleton,
-                             struct split_unit *half)
+                             struct split_unit *split)
 {
     vector_foreach (package, &units->packages) {
         struct section_bytes parts = parts_of_unit(package, skeleton->id);
-        if (open_half(package->sections, &parts, skeleton, half))
+        if (open_split_unit(package->sections, &parts, skeleton, split))
             return true;
     }
     return false;
@@ -198,13 +198,13 @@ static bool find_in_packages(struct split_units *units, const struct skeleton *s
 
 bool split_units_find(struct split_units *units, const struct debug_sources *sources,
                       const struct debug_sections *sections, Dwarf_Die *skeleton,
-                      struct split_unit *half)
+                      struct split_unit *split)
 {
     struct skeleton wanted = {skeleton, sections, id_of_unit(skeleton->cu)};
     if (!units->packages_are_found)
         find_packages(units, sources);
     units->packages_are_found = true;
-    if (find_in_packages(units, &wanted, half))
+    if (find_in_packages(units, &wanted, split))
         return true;
 
     const char *name = split_unit_file_name(skeleton);
@@ -214,7 +214,7 @@ bool split_units_find(struct split_units *units, const struct debug_sources *sou
     search_linked_paths(sources->scope, sources->file->path, link, &paths);
     search_named_paths(sources->scope, &paths);
     vector_foreach (path, &paths) {
-        if (open_dwo(units, *path, &wanted, half))
+        if (open_dwo(units, *path, &wanted, split))
             return true;
     }
     return false;

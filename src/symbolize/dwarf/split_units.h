@@ -24,6 +24,6 @@ const char *split_unit_file_name(Dwarf_Die *skeleton);
 /* Finds the skeleton's split unit, in a .dwp or .dwo file. `sections` hold the skeleton. */
 bool split_units_find(struct split_units *units, const struct debug_sources *sources,
                       const struct debug_sections *sections, Dwarf_Die *skeleton,
-                      struct split_unit *half);
+                      struct split_unit *split);
 
 void split_units_deinit(struct split_units *units);
