@@ -15,8 +15,10 @@ struct query {
 static const char *canonical_type(const char *type, const char *unit)
 {
     struct slice event = slice_head(slice_of(type), strcspn(type, ":/"));
-    bool is_clock = slice_equals(event, "cpu-clock") || slice_equals(event, "task-clock");
-    if (is_clock && (!unit || unit_find(unit)))
+    /* A callgrind export spells them with underscores. */
+    static const char *const clocks[] = {"cpu-clock", "task-clock", "cpu_clock", "task_clock",
+                                         NULL};
+    if (slice_is_any_of(event, clocks) && (!unit || unit_find(unit)))
         return "cpu";
     if (strings_equal(type, "inuse_space") || strings_equal(type, "inuse_objects"))
         return type + strlen("inuse_");

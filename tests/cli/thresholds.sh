@@ -56,6 +56,13 @@ test_runs_that_were_recorded_differently_cannot_be_checked() {
   expect_match err 'another sampling rate'
 }
 
+test_a_callgrind_export_of_a_clock_is_compared_with_its_original() {
+  echo 'app 7 1.0: 1000 cpu-clock: 1150 work (/srv/app)' >after
+  px -callgrind -output before after
+  gate 0 max_regression=0
+  expect_json '[.base_total, .total]' '[1000,1000]'
+}
+
 test_a_comparison_of_nothing_fails() {
   write_pair
   echo 'main;work 0' >idle
