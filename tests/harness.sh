@@ -91,7 +91,8 @@ expect_equal() {
 # The compact result of a jq filter on `out`; strings have no quotes, and lines are joined by spaces.
 json() {
   [[ -s out ]] || fail "there is no report to apply '$1' to"
-  jq -rc "$1" out | paste -sd ' ' || fail "jq cannot apply '$1' to: $(head -c 4000 out)"
+  # jq 1.7 would print 100.0 as it is spelt, unless the number has been through arithmetic.
+  jq -rc "(.. | numbers) += 0 | ($1)" out | paste -sd ' ' || fail "jq cannot apply '$1' to: $(head -c 4000 out)"
 }
 
 expect_json() {
