@@ -42,8 +42,7 @@ const struct unit *unit_find(const char *text)
     return NULL;
 }
 
-/* The largest unit of the dimension of which `amount` (nanoseconds or bytes) is at least one. */
-static const struct unit *unit_that_suits(enum dimension dimension, double amount)
+const struct unit *unit_that_suits(enum dimension dimension, double amount)
 {
     const struct unit *best = NULL;
     for (const struct unit *unit = units; unit < units + ARRAY_LENGTH(units); unit++) {

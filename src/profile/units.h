@@ -25,6 +25,9 @@ struct unit {
 /* By symbol, name or plural, in any case. NULL for any other, such as "count". */
 const struct unit *unit_find(const char *text);
 
+/* The largest unit of the dimension of which `amount` (nanoseconds or bytes) is at least one. */
+const struct unit *unit_that_suits(enum dimension dimension, double amount);
+
 /* Appends a number with two decimals, or none if both are zero, as pprof does. */
 void number_write(double number, struct buffer *text);
 

@@ -1,7 +1,5 @@
 #include "report/callers.h"
 
-#include <inttypes.h>
-
 #include "render/json_parts.h"
 #include "render/text_parts.h"
 
@@ -18,7 +16,7 @@ static void add_call_rows(struct table *table, const struct callers_report *call
         table_add(table, STYLE_PLAIN, "");
         table_add_amount(table, &amounts, STYLE_PLAIN, call->value);
         if (callers->counts_calls)
-            table_format(table, STYLE_PLAIN, "%" PRId64, call->calls);
+            table_add(table, STYLE_PLAIN, count_text(call->calls).text);
         table_format(table, STYLE_PLAIN, "  %4s %s%s%s%s", direction, call->node->name,
                      call->is_inlined ? " (inline)" : "", call->is_indirect ? " (indirect)" : "",
                      buffer_text(&denominator));
@@ -33,8 +31,9 @@ static void add_function_row(struct table *table, const struct callers_report *c
     table_add_amount(table, &callers->report.amounts, STYLE_HEADING, function->cost.flat);
     table_add_amount(table, &callers->report.amounts, STYLE_HEADING, function->cost.cum);
     if (function->self_calls)
-        table_format(table, STYLE_HEADING, "%" PRId64 "+%" PRId64,
-                     function->calls - function->self_calls, function->self_calls);
+        table_format(table, STYLE_HEADING, "%s+%s",
+                     count_text(function->calls - function->self_calls).text,
+                     count_text(function->self_calls).text);
     else if (callers->counts_calls)
         table_add_calls(table, STYLE_HEADING, function->calls);
     table_format(table, STYLE_HEADING, "%s%s", function->node->name,

@@ -6,7 +6,7 @@
 /* Adds a line of source, made printable, with spaces for its tabs. */
 void add_source_text(struct buffer *out, struct slice line);
 
-/* "evaluate: flat 980ms (48.13%), cum 980ms (48.13%)", after a blank line. */
+/* "evaluate: flat 980ms (48.1%), cum 980ms (48.1%)", after a blank line. */
 void write_function_heading(struct output *output, const struct amounts *amounts,
                             const struct function_row *function);
 

@@ -1,7 +1,5 @@
 #include "render/text_parts.h"
 
-#include <inttypes.h>
-
 #include "analysis/view/labels.h"
 
 void list_header_lines(const struct report *report, name_vector *lines)
@@ -30,10 +28,7 @@ void table_add_amount(struct table *table, const struct amounts *amounts, enum s
 
 void table_add_calls(struct table *table, enum style style, int64_t calls)
 {
-    if (calls)
-        table_format(table, style, "%" PRId64, calls);
-    else
-        table_add(table, style, "");
+    table_add(table, style, calls ? count_text(calls).text : "");
 }
 
 const char *inline_mark(const struct cost *cost)

@@ -1,4 +1,4 @@
-/* Values and percentages as people read them: "1.50MB", "48.13%". */
+/* Values and percentages as people read them: "1.50MB", "12,345", "48.1%". */
 #pragma once
 
 #include "analysis/view/measure.h"
@@ -15,6 +15,9 @@ struct amounts {
     const struct unit *shown; /* the unit to show all values in; NULL picks one for each value */
     double divisor;           /* a value divided by this is a number of `unit` */
     int64_t total;            /* the value that is 100% */
+    /* The values are plain numbers that were scaled up from samples, such as cycles. Like times and
+     * sizes, they get three digits. */
+    bool is_rounded;
 };
 
 /* How to show the measure's values. `shown_unit` is ignored unless it has the measure's dimension,
@@ -30,6 +33,9 @@ struct amount_text change_text(const struct amounts *amounts, int64_t value);
 /* The value divided by `count`, which must not be 0. */
 struct amount_text average_text(const struct amounts *amounts, int64_t value, int64_t count);
 
+/* All digits, with commas if there are many. */
+struct amount_text count_text(int64_t count);
+
 struct amount_text duration_text(int64_t nanoseconds);
 
 /* The value as a fraction of the total, or 0 if the total is 0. */
@@ -38,3 +44,6 @@ double amount_share(const struct amounts *amounts, int64_t value);
 /* These two give a percentage without a sign. */
 struct amount_text percent_text(const struct amounts *amounts, int64_t value);
 struct amount_text share_text(double share);
+
+/* With more digits, to be read beside a threshold. */
+struct amount_text precise_share_text(double share);

@@ -84,7 +84,7 @@ static struct error *check_threshold(const struct coverage *coverage, double min
         return error_create(ERROR_FAILED, "min_coverage cannot be met by an empty profile");
     if (share * 100 + rounding < min_coverage)
         return error_create(ERROR_FAILED, "coverage is %s, below min_coverage=%g",
-                            share_text(share).text, min_coverage);
+                            precise_share_text(share).text, min_coverage);
     if (coverage->expected_time && !coverage->knows_time)
         return error_create(
             ERROR_FAILED,

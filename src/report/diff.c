@@ -85,7 +85,8 @@ static struct error *check_growth(const char *name, struct change change,
         return NULL;
     return error_create(
         ERROR_FAILED, "%s grew by %s, %s of the base, which is over max_regression=%g%s", name,
-        amount_text(amounts, growth).text, percent_text(amounts, growth).text, max_regression,
+        amount_text(amounts, growth).text, precise_share_text(amount_share(amounts, growth)).text,
+        max_regression,
         change.significance == CHANGE_CANNOT_BE_JUDGED ? "; whether that is noise is unknown" : "");
 }
 

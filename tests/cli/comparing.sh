@@ -17,7 +17,7 @@ test_diff_tells_changes_from_noise() {
   expect_equal "$(changes)" 'hot:200>600:true gone:50>0:true steady:250>260:false main:0>0:false'
   expect_json '[.base_total, .total]' '[500,860]'
   px -c 'base before; diff' after
-  expect_match out '\+400 +\+80.00% +hot'
+  expect_match out '\+400 +\+80.0% +hot'
   expect_match out 'noise +steady'
 }
 

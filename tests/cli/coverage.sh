@@ -46,7 +46,7 @@ test_the_threshold_counts_what_is_untrusted_and_what_is_missing() {
   px -c 'coverage cputime=0.08 min_coverage=50' cpu.prof
   px_exits 1 -c 'coverage cputime=0.08 min_coverage=51' cpu.prof
   expect_match out 'missing_time'
-  expect_match err 'coverage is 50.00%'
+  expect_match err 'coverage is 50%'
   rm program
   px_exits 1 -c 'coverage min_coverage=1' cpu.prof
   expect_match out 'missing_binary.*4 of 4 samples'
@@ -60,8 +60,8 @@ test_missing_time_is_the_expected_less_the_sampled() {
     expect_json '.findings[] | select(.kind == "missing_time").value' 458707000000
   done
   px -coverage -cputime=11m45.497s cpu.prof
-  expect_match out 'sampled +246.79s +34.98%'
-  expect_match out 'missing +458.71s'
+  expect_match out 'sampled +247s +35.0%'
+  expect_match out 'missing +459s'
   px --json -coverage -cputime=250s cpu.prof
   expect_no_match out missing_time
 }
@@ -97,7 +97,7 @@ test_another_tools_placeholder_is_no_name() {
   px_exits 1 --json -c 'coverage min_coverage=95' stacks
   expect_json '[.leaves.named, .leaves.no_symbol, .leaves.generated, .flat_percent, .passed]' \
     '[3,6,1,30,false]'
-  expect_match err '60.00% is in code without symbols'
+  expect_match err '60.0% is in code without symbols'
 }
 
 test_stacks_that_cannot_be_checked_beside_others_have_a_finding() {

@@ -97,8 +97,8 @@ test_a_flame_graph_fits_its_width() {
   report 'format=text'
   COLUMNS=40 px -flame stacks
   expect_equal "$(tail -n 3 out)" '[main 100% ----------------------------]
-[render 60.00% --------][parse 40.00% -]
-[draw 60.00% ----------][lex 30.00%]'
+[render 60.0% ---------][parse 40.0% --]
+[draw 60.0% -----------][lex 30.0% ]'
 }
 
 test_a_runaway_pattern_is_refused_by_its_limit() {

@@ -62,7 +62,7 @@ test_an_error_leaves_the_session_as_it_was() {
   enter 'load stacks missing'
   await 'missing: .*No such file'
   enter 'top1'
-  await '^ +30 +30.00% .* lex$'
+  await '^ +30 +30.0% .* lex$'
 }
 
 test_tab_completes_commands_options_values_functions_and_files() {
@@ -98,7 +98,7 @@ test_history_is_kept_and_searched() {
   press C-r le
   await 'search.*top1 lex'
   press Enter
-  await '30.00% .* lex$'
+  await '30.0% .* lex$'
 }
 
 test_long_output_is_paged() {
@@ -141,7 +141,7 @@ test_ctrl_c_ends_the_command_or_the_line_and_no_more() {
   press C-c
   await 'half a line\^C'
   enter top1
-  await '30.00% .* lex$'
+  await '30.0% .* lex$'
 }
 
 test_colour_is_for_terminals_and_no_color_turns_it_off() {
@@ -206,7 +206,7 @@ test_the_init_files_options_hold_for_the_warnings_of_the_load() {
 test_the_init_file_may_use_the_profile() {
   write_init_file count 'top 1' focus=lex
   start
-  expect_match screen '30.00% .* lex$'
+  expect_match screen '30.0% .* lex$'
   expect_no_match screen error
   expect_equal "$(grep -c '^stacks ' screen)" 1
 }
@@ -216,7 +216,7 @@ test_an_init_file_that_does_not_fit_the_profile_is_passed_over() {
   start
   expect_match screen "init: sample_index: no sample type|'alloc_space'"
   enter top1
-  await '30.00% .* lex$'
+  await '30.0% .* lex$'
 }
 
 test_a_failed_load_is_not_blamed_on_the_init_file() {
@@ -230,7 +230,7 @@ test_a_failed_load_is_not_blamed_on_the_init_file() {
 test_the_prompt_needs_no_home() {
   start HOME=/dev/null/nowhere XDG_CACHE_HOME=/dev/null/nowhere
   enter top1
-  await '30.00% .* lex$'
+  await '30.0% .* lex$'
 }
 
 test_the_functions_of_a_failed_load_do_not_lengthen_names() {
@@ -239,7 +239,7 @@ test_the_functions_of_a_failed_load_do_not_lengthen_names() {
   enter 'load other missing'
   await 'missing: .*No such file'
   enter 'top grow'
-  await '^ +10 +10.00% .* geo::Box::grow$'
+  await '^ +10 +10.0% .* geo::Box::grow$'
 }
 
 run_tests

@@ -187,7 +187,7 @@ test_a_call_that_cannot_reach_the_frame_below_breaks_the_stack_and_many_refuse_t
   write_gperftools 95 in_body after_outer in_libc in_start 5 in_body after_frameless in_libc in_start
   px --json -c 'samples; coverage' cpu.prof
   expect_classes 'broken=5 complete=95'
-  expect_match err '5.00% of the stacks are broken'
+  expect_match err '5.0% of the stacks are broken'
   write_gperftools 50 in_body after_outer in_libc in_start 50 in_body after_frameless in_libc in_start
   px --json -c 'samples; coverage' cpu.prof
   expect_json '[.flat_percent, .findings[0].kind]' '[0,"wrong_binary"]'

@@ -27,7 +27,7 @@ test_the_total_is_judged_as_well_as_each_function() {
   seq -f 'main;step%g 1800' 50 >after
   seq -f 'main;step%g 905' 50 >noisy
   gate 1 max_regression=10
-  expect_match err 'the total grew by 45000, 100% of the base'
+  expect_match err 'the total grew by 45,000, 100% of the base'
   gate 0 'max_regression=10 step[1-4]$'
   gate 0 max_regression=0 before noisy
 }
@@ -91,7 +91,7 @@ test_lost_samples_are_no_improvement() {
   seq -f 'app 1 %g.5: 100 cycles: 400 main (/app)' 100 >before
   { head -n 50 before && echo 'app 1 99.6: PERF_RECORD_LOST lost 150'; } >after
   gate 1 max_regression=10
-  expect_match err 'cannot be checked: the new profile lost 75.00% of its samples'
+  expect_match err 'cannot be checked: the new profile lost 75.0% of its samples'
   gate 0 max_regression=10 after after
 }
 

@@ -100,9 +100,32 @@ TEST(warnings_and_header_lines_are_notes)
     assert_string_equal(report->notes.items[2].text, "Filters: focus=zzzz (leaving 0, 0%)");
 }
 
+TEST(figures_have_the_digits_that_they_can_support)
+{
+    struct amounts time = {unit_find("ns"), .divisor = 1};
+    assert_string_equal(amount_text(&time, 943890000).text, "944ms");
+    assert_string_equal(amount_text(&time, 1887000000).text, "1.89s");
+    assert_string_equal(amount_text(&time, -10000000).text, "-10ms");
+    time.shown = unit_find("us");
+    assert_string_equal(amount_text(&time, 943890120).text, "943890.12us");
+
+    struct amounts counts = {.divisor = 1};
+    assert_string_equal(amount_text(&counts, 9999).text, "9999");
+    assert_string_equal(amount_text(&counts, -123456).text, "-123,456");
+    assert_string_equal(amount_text(&counts, INT64_MAX).text, "9,223,372,036,854,775,807");
+    counts.is_rounded = true;
+    assert_string_equal(amount_text(&counts, 12345678901).text, "12.3G");
+    assert_string_equal(amount_text(&counts, 999999).text, "1.00M");
+
+    assert_string_equal(share_text(0.48132).text, "48.1%");
+    assert_string_equal(share_text(0.9999).text, "99.9%");
+    assert_string_equal(share_text(0.00042).text, "0.04%");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(figures_have_the_digits_that_they_can_support),
         cmocka_unit_test(a_key_finds_its_function_in_a_later_report),
         cmocka_unit_test(the_rows_of_a_tree_have_keys_of_their_own),
         cmocka_unit_test(a_report_says_what_it_leaves_out),
