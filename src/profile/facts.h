@@ -5,18 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The profiler that wrote a file. It decides which advice is given, and whether an address in no
- * mapping is garbage from its unwinder. */
-enum producer {
-    PRODUCER_UNKNOWN,
-    PRODUCER_GPERFTOOLS,
-    PRODUCER_TCMALLOC,
-    PRODUCER_JEMALLOC,
-    PRODUCER_GO,
-    PRODUCER_PERF,
-    PRODUCER_GPROF,
-    PRODUCER_CALLGRIND,
-};
+#include "profile/producer.h"
 
 /* How the stacks were obtained, which decides how they are checked. */
 enum stack_source {

@@ -49,6 +49,7 @@ void input_destroy(struct input *input)
         column_deinit(column);
     vector_deinit(&input->columns);
     vector_deinit(&input->comments);
+    vector_deinit(&input->remarks);
     vector_deinit(&input->samples);
     vector_deinit(&input->threads);
     vector_deinit(&input->verdicts);

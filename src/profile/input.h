@@ -19,7 +19,8 @@ struct sample {
     uint32_t thread;     /* 1 + an index into the input's threads, or 0 if unknown */
 
     /* The kernel put off the user part of the call chain, and that part never came. */
-    uint32_t lacks_user_frames;
+    uint16_t lacks_user_frames;
+    uint16_t is_cut; /* the file shows that callers are missing: see `cut_evidence` */
 
     uint32_t verdict; /* 1 + an index into the input's verdicts, or 0 if it is yet to be checked */
 };
@@ -80,6 +81,7 @@ struct input {
     size_t part_count; /* it was also read from this many files beside it: data.0, data.1... */
     struct facts facts;
     id_vector comments; /* strings */
+    id_vector remarks;  /* strings: what the reader left out or had to assume, to be told on load */
 
     VECTOR(struct column) columns;
     size_t default_column;

@@ -81,6 +81,8 @@ struct error *session_load(struct session *session, const string_vector *argumen
         if (input->facts.damage)
             warning("%s is cut short: %s", input->name,
                     recording_string(recording, input->facts.damage));
+        vector_foreach (remark, &input->remarks)
+            warning("%s: %s", input->name, recording_string(recording, *remark));
     }
     return NULL;
 }

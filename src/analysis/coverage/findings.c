@@ -2,33 +2,13 @@
 
 #include "base/path.h"
 
-#define DEEPER_PERF                                                                                \
-    "`perf record --call-graph dwarf,65528`, or with frame pointers, `sysctl "                     \
-    "kernel.perf_event_max_stack=2048` and `perf record --call-graph fp,2048`"
-
 static const char *advice_for_depth(const struct facts *facts)
 {
-    enum { FIRST_DEEP_GPERFTOOLS_LIMIT = 253 };
-    switch (facts->producer) {
-    case PRODUCER_GPERFTOOLS:
-        return facts->depth_limit < FIRST_DEEP_GPERFTOOLS_LIMIT
-                   ? "gperftools 2.8.1 and later keep 254 frames. For more: " DEEPER_PERF "."
-                   : "gperftools' limit is compiled in. Use perf: " DEEPER_PERF ".";
-    case PRODUCER_TCMALLOC:
-        return "tcmalloc's limit is compiled in. jemalloc keeps 128 frames: link with -ljemalloc "
-               "and run with MALLOC_CONF=prof:true,prof_final:true.";
-    case PRODUCER_JEMALLOC:
-        return "Add prof_bt_max:1024 to MALLOC_CONF. This needs a jemalloc newer than 5.3.0.";
-    case PRODUCER_GO:
-        return facts->timer_period
-                   ? "The limit of Go's CPU profiler is fixed. Go keeps frame pointers, so use "
-                     "perf: "
-                     "`sysctl kernel.perf_event_max_stack=2048`, then `perf record --call-graph "
-                     "fp,2048`."
-                   : "Run with GODEBUG=profstackdepth=1024 (Go 1.23 and later).";
-    default:
-        return "Raise the profiler's depth limit. For perf: " DEEPER_PERF ".";
-    }
+    const struct producer_traits *traits = producer_traits(facts->producer);
+    if (facts->timer_period && traits->timer_depth_advice)
+        return traits->timer_depth_advice;
+    return traits->depth_advice ? traits->depth_advice
+                                : "Raise the profiler's depth limit. For perf: " DEEPER_PERF ".";
 }
 
 static const struct checked_stacks *checked_stacks_of(const struct view *view, uint32_t input)
@@ -97,6 +77,8 @@ static void explain_truncated(struct coverage *coverage, struct finding *finding
             : "These stacks have %u %s, the profiler's limit, and end in no entry point.",
         facts.depth_limit,
         facts.depth_counts_inlined || facts.depth_limit_is_inferred ? "frames" : "addresses");
+    if (producer_traits(facts.producer)->cut_evidence)
+        finding->evidence = producer_traits(facts.producer)->cut_evidence;
     finding->advice = advice_for_depth(&facts);
 }
 

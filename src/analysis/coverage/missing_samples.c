@@ -55,13 +55,10 @@ static void check_against_expected(struct coverage *coverage, const struct facts
     amount_write((double)coverage->expected_time, DIMENSION_TIME, &amounts);
     finding->evidence = arena_format(&coverage->text, "The samples cover %s that the run took.",
                                      buffer_text(&amounts));
-    finding->advice =
-        all->producer == PRODUCER_GPERFTOOLS
-            ? "gperftools misses child processes, threads that block SIGPROF, and signals that "
-              "several busy threads raise at once. Try CPUPROFILE_PER_THREAD_TIMERS=1, or use "
-              "`perf record -g`."
-            : "Record the whole run, with all its threads and child processes: `perf record -g -- "
-              "COMMAND`.";
+    const char *advice = producer_traits(all->producer)->missing_time_advice;
+    finding->advice = advice ? advice
+                             : "Record the whole run, with all its threads and child processes: "
+                               "`perf record -g -- COMMAND`.";
 }
 
 bool is_suspect_period(int64_t nanoseconds)
@@ -85,9 +82,8 @@ static void check_timer_rate(struct coverage *coverage, int64_t period, enum pro
         "The timer was set to %.0f Hz, but CPU timers fire on the kernel's tick, usually 250 Hz. "
         "Percentages are right, but all times may be too small by a factor of %.3g.",
         NANOSECONDS_PER_SECOND / (double)period, (double)USUAL_TICK_NANOSECONDS / (double)period);
-    finding->advice = arena_format(&coverage->text, "%s%s.",
-                                   producer == PRODUCER_GO ? "Leave Go's rate at 100 Hz"
-                                                           : "Record with CPUPROFILE_FREQUENCY=100",
+    const char *advice = producer_traits(producer)->rate_advice;
+    finding->advice = arena_format(&coverage->text, "%s%s.", advice ? advice : "Sample at 100 Hz",
                                    is_checked ? "" : ", or check this profile with cputime=");
     if (is_checked)
         coverage->findings[FINDING_MISSING_TIME].advice = finding->advice;

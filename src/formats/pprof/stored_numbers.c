@@ -36,7 +36,14 @@
     STORE(4, PRODUCER_GO)                                                                          \
     STORE(5, PRODUCER_PERF)                                                                        \
     STORE(6, PRODUCER_GPROF)                                                                       \
-    STORE(7, PRODUCER_CALLGRIND)
+    STORE(7, PRODUCER_CALLGRIND)                                                                   \
+    STORE(8, PRODUCER_V8)                                                                          \
+    STORE(9, PRODUCER_JFR)                                                                         \
+    STORE(10, PRODUCER_HEAPTRACK)                                                                  \
+    STORE(11, PRODUCER_MASSIF)                                                                     \
+    STORE(12, PRODUCER_DHAT)                                                                       \
+    STORE(13, PRODUCER_GO_TRACEBACK)                                                               \
+    STORE(14, PRODUCER_TRACE_EVENTS)
 
 #define STACK_SOURCES(STORE, SKIP)                                                                 \
     STORE(0, STACKS_UNCHECKED)                                                                     \

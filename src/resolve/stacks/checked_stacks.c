@@ -176,6 +176,14 @@ static struct checked_stack check_runtime(const struct input_check *check, uint3
     return (struct checked_stack){.stack = id, .fault = (uint8_t)fault};
 }
 
+/* For a profiler whose files show which stacks are cut. */
+static struct checked_stack check_marked(const struct sample *sample)
+{
+    enum stack_fault fault = sample->stack ? FAULT_NONE : FAULT_NO_CALL_CHAIN;
+    return (struct checked_stack){.stack = sample->stack,
+                                  .fault = (uint8_t)(sample->is_cut ? FAULT_DEPTH_LIMIT : fault)};
+}
+
 static struct checked_stack check_copy(struct input_check *check, const struct sample *sample)
 {
     struct checker *checker = check->checker;
@@ -217,6 +225,8 @@ static struct checked_stack check_sample(struct input_check *check, const struct
     struct checker *checker = check->checker;
     if (sample->lacks_user_frames)
         return (struct checked_stack){.stack = sample->stack, .fault = FAULT_NO_CALL_CHAIN};
+    if (producer_traits(checker->input->facts.producer)->cut_evidence)
+        return check_marked(sample);
     switch (checker->input->facts.stacks) {
     case STACKS_ABSENT:
     case STACKS_ARCS:

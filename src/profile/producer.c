@@ -1,0 +1,83 @@
+#include "profile/producer.h"
+
+#include <stddef.h>
+
+#include "base/compiler.h"
+
+static const struct producer_traits producers[] = {
+    [PRODUCER_GPERFTOOLS] =
+        {
+            .depth_advice = "gperftools 2.8.1 and later keep 254 frames, and that limit is "
+                            "compiled in. For more, use perf: " DEEPER_PERF ".",
+            .missing_time_advice = "gperftools misses child processes, threads that block SIGPROF, "
+                                   "and signals that several busy threads raise at once. Try "
+                                   "CPUPROFILE_PER_THREAD_TIMERS=1, or use `perf record -g`.",
+            .rate_advice = "Record with CPUPROFILE_FREQUENCY=100",
+        },
+    [PRODUCER_TCMALLOC] =
+        {
+            .depth_advice = "tcmalloc's limit is compiled in. jemalloc keeps 128 frames: link with "
+                            "-ljemalloc and run with MALLOC_CONF=prof:true,prof_final:true.",
+        },
+    [PRODUCER_JEMALLOC] =
+        {
+            .depth_advice =
+                "Add prof_bt_max:1024 to MALLOC_CONF. This needs a jemalloc newer than 5.3.0.",
+        },
+    [PRODUCER_GO] =
+        {
+            .depth_advice = "Run with GODEBUG=profstackdepth=1024 (Go 1.23 and later).",
+            .timer_depth_advice =
+                "The limit of Go's CPU profiler is fixed. Go keeps frame pointers, so use perf: "
+                "`sysctl kernel.perf_event_max_stack=2048`, then `perf record --call-graph "
+                "fp,2048`.",
+            .rate_advice = "Leave Go's rate at 100 Hz",
+        },
+    [PRODUCER_V8] =
+        {
+            .depth_advice = "V8's limit is compiled in. For CPU time, run `node --perf-basic-prof` "
+                            "under perf: `sysctl kernel.perf_event_max_stack=2048`, then `perf "
+                            "record --call-graph fp,2048`.",
+        },
+    [PRODUCER_JFR] =
+        {
+            .cut_evidence = "The recorder marked these stacks as truncated.",
+            .depth_advice = "Run with -XX:FlightRecorderOptions=stackdepth=2048, or give "
+                            "async-profiler a larger -j.",
+        },
+    [PRODUCER_HEAPTRACK] =
+        {
+            .cut_evidence =
+                "These stacks are as deep as heaptrack goes, and end in no entry point.",
+            .depth_advice = "heaptrack's limit is compiled in. `valgrind --tool=dhat "
+                            "--num-callers=500` keeps more.",
+        },
+    [PRODUCER_MASSIF] =
+        {
+            .cut_evidence = "massif left out the callers of these stacks: they are below its "
+                            "threshold, or beyond its depth.",
+            .depth_advice = "Run massif with --threshold=0 --depth=200.",
+        },
+    [PRODUCER_DHAT] =
+        {
+            .cut_evidence =
+                "These stacks are as deep as any in the file, and end in no entry point.",
+            .depth_advice =
+                "Run DHAT with --num-callers=100, or dhat-rs with trim_backtraces(None).",
+        },
+    [PRODUCER_GO_TRACEBACK] =
+        {
+            .cut_evidence = "Go left frames out of these stacks, as it prints about 100 of each.",
+            .depth_advice = "Run with GODEBUG=profstackdepth=1024 (Go 1.23 and later), and fetch "
+                            "/debug/pprof/goroutine without debug=2.",
+        },
+    [PRODUCER_TRACE_EVENTS] =
+        {
+            .cut_evidence = "The spans around these were not recorded.",
+        },
+};
+
+const struct producer_traits *producer_traits(enum producer producer)
+{
+    return &producers[(size_t)producer < ARRAY_LENGTH(producers) ? producer : PRODUCER_UNKNOWN];
+}
