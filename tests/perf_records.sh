@@ -104,7 +104,7 @@ build_id_fields() {
 
 # The folded stacks in `out`, sorted, each argument being one line.
 expect_stacks() {
-  expect_equal "$(sort out)" "$(printf '%s\n' "$@" | sort)" stacks
+  expect_equal "$(grep -v '^# ' out | sort)" "$(printf '%s\n' "$@" | sort)" stacks
 }
 
 # The classes of `coverage` in `out` that have any weight, such as "broken=1 complete=2".

@@ -17,6 +17,7 @@ struct error *stack_sums_init(struct stack_sums *sums, const struct view *view, 
             vector_push(&sums->sums, (struct stack_sum){key.stack, key.labels});
         sums->sums.items[id].value += view->values.items[i];
         sums->sums.items[id].base_value += sample->is_base ? view->values.items[i] : 0;
+        sums->sums.items[id].count += view->measure.count ? view->counts.items[i] : 0;
     }
     return interrupt_check();
 }

@@ -2,9 +2,9 @@
  * A differential file, as difffolded.pl writes it, has two counts: before and after. */
 #include <math.h>
 
+#include "formats/folded_trailer.h"
 #include "formats/fractions.h"
 #include "formats/lines.h"
-#include "formats/sample_counts.h"
 
 enum {
     MOST_COLUMNS = 2,
@@ -173,7 +173,7 @@ static struct error *read_folded(struct reading *reading)
     TRY(lines_read(reading, reading->bytes, read_line, &parser));
     for (size_t i = 0; i < input->columns.count; i++) {
         TRY(fractions_store(&parser.values[i], &input->columns.items[i]));
-        TRY(infer_sample_counts(&input->columns.items[i]));
+        TRY(folded_trailer_read(reading, &input->columns.items[i]));
     }
     return NULL;
 }

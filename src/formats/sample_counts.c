@@ -22,8 +22,13 @@ static int64_t common_factor(const struct column *column)
     return factor;
 }
 
-struct error *count_samples_by_period(struct column *column, int64_t period)
+struct error *apply_sample_period(struct column *column, struct sample_period stated)
 {
+    int64_t period = stated.value;
+    column->is_exact = stated.kind == PERIOD_NONE;
+    if (stated.kind == PERIOD_TYPICAL)
+        return __builtin_mul_overflow(period, column->scale, &column->period) ? overflow_error()
+                                                                              : NULL;
     int64_t factor = common_factor(column);
     if (period <= 0 || factor == 0 || factor % period != 0)
         return NULL;
@@ -42,7 +47,7 @@ static bool is_usual_period(int64_t nanoseconds)
            nanoseconds == 10 * millisecond;
 }
 
-struct error *infer_sample_counts(struct column *column)
+int64_t infer_sample_period(const struct column *column)
 {
     int64_t factor = common_factor(column);
     int64_t smallest = INT64_MAX;
@@ -50,7 +55,7 @@ struct error *infer_sample_counts(struct column *column)
         smallest = *value ? MIN(smallest, *value) : smallest;
     if (factor >= SHORTEST_TIMER_PERIOD && factor < LONGEST_TIMER_PERIOD &&
         (is_usual_period(factor) || column->total / factor >= FEWEST_TIMER_SAMPLES))
-        return count_samples_by_period(column, factor);
-    bool are_counts = smallest < SMALLEST_WEIGHT && factor < SMALLEST_PERIOD;
-    return are_counts ? count_samples_by_period(column, 1) : NULL;
+        return factor;
+    bool are_counts = factor && smallest < SMALLEST_WEIGHT && factor < SMALLEST_PERIOD;
+    return are_counts ? 1 : 0;
 }

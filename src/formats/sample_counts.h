@@ -4,8 +4,23 @@
 
 #include "profile/column.h"
 
-/* Gives counts to a column that has none, if each of its values is a multiple of `period`. */
-MUST_CHECK struct error *count_samples_by_period(struct column *column, int64_t period);
+enum period_kind {
+    PERIOD_NOT_STATED,
+    PERIOD_UNKNOWN,
+    PERIOD_NONE,    /* the values are exact, and not sampled */
+    PERIOD_FIXED,   /* each value is a whole number of samples of this weight */
+    PERIOD_TYPICAL, /* it tells the noise, but no counts */
+};
 
-/* The same for values without a unit, which may be samples, nanoseconds or cycles. */
-MUST_CHECK struct error *infer_sample_counts(struct column *column);
+/* What one sample weighs. */
+struct sample_period {
+    enum period_kind kind;
+    int64_t value; /* 0 unless it is fixed or typical */
+};
+
+/* For a column without counts. A fixed period gives it some, if each value is a multiple. */
+MUST_CHECK struct error *apply_sample_period(struct column *column, struct sample_period period);
+
+/* The period of values without a unit, which may be samples, nanoseconds or cycles. It is 0 if
+ * they do not show one. */
+int64_t infer_sample_period(const struct column *column);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/rounding.h"
 #include "profile/sample_log.h"
 
 /* One sample type's values in an input. The vectors may be shorter than the list of samples or
@@ -29,6 +30,14 @@ struct column {
 static inline bool column_has_times(const struct column *column)
 {
     return column->log.count && column->log.count == (size_t)column->total_count;
+}
+
+/* The number of raw samples. A column without counts may still tell what one typically weighs. */
+static inline int64_t column_count_or_estimate(const struct column *column)
+{
+    if (column->total_count || !column->period)
+        return column->total_count;
+    return round_saturated((long double)column->magnitude / column->period);
 }
 
 static inline int64_t value_at(const value_vector *values, size_t index)

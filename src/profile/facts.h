@@ -22,6 +22,16 @@ enum stack_source {
 /* Go's runtime keeps this many frames; before Go 1.23, fewer in all but its CPU profiles. */
 enum { GO_CPU_DEPTH_LIMIT = 64, GO_DEPTH_LIMIT = 128, OLD_GO_DEPTH_LIMIT = 32 };
 
+/* What `coverage` held against the original of a folded or callgrind export, whose format cannot
+ * tell which samples were at fault. Each is a share of WHOLE_SHARE. */
+struct doubts {
+    uint32_t names;   /* of the named leaves: their names may be wrong */
+    uint32_t stacks;  /* of the other named leaves: their stacks were not complete */
+    uint32_t missing; /* of the run: it has no samples */
+};
+
+enum { WHOLE_SHARE = 1000000000 };
+
 struct facts {
     enum producer producer;
     enum stack_source stacks;
@@ -37,6 +47,7 @@ struct facts {
     bool has_estimated_stacks;    /* some were estimated from arcs, which are not in the file */
     bool is_filtered_by_estimate; /* filters chose among such stacks, so flat is an estimate too */
     bool may_lack_calls;          /* they were counted by -pg, in a program that can have threads */
+    struct doubts doubts;
 
     /* The sampling period in nanoseconds. It is set only for timers that cannot fire more often
      * than the kernel's tick, as gperftools' and Go's. */

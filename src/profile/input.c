@@ -11,10 +11,10 @@ const struct module *input_module(const struct input *input, uint32_t id)
 struct facts input_facts_of_sample(const struct input *input, uint32_t sample)
 {
     struct facts facts = input->facts;
-    if (input->verdicts.count == 0)
+    const struct stack_verdict *verdict = input_verdict(input, sample);
+    if (!verdict)
         return facts;
-    const struct stack_verdict *verdict =
-        &input->verdicts.items[input->samples.items[sample].verdict - 1];
+    facts.doubts = verdict->doubts;
     facts.producer = (enum producer)verdict->producer;
     facts.stacks = (enum stack_source)verdict->stacks;
     facts.original_format = verdict->original_format;

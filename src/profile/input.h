@@ -29,18 +29,23 @@ struct sample {
  * place of another check. Verdicts are compared as bytes, so it must have no padding. */
 struct stack_verdict {
     uint32_t culprit; /* 1 + the location that the fault is blamed on, or 0 */
+    /* 1 + the location that was sampled, if it has no name and filters took it off the stack. */
+    uint32_t hidden_leaf;
 
     /* These are as in the facts of the profile that the stack came from. An export may be a merge
      * of profiles that differ in them. */
     uint32_t original_format; /* a string; empty unless that format is what hinders the check */
     uint32_t depth_limit;
+    struct doubts doubts;
     uint16_t producer;
-    uint16_t stacks;
+    uint8_t stacks;
     bool depth_counts_inlined;
     bool depth_limit_is_inferred;
 
     uint8_t fault; /* an enum stack_fault */
     bool is_repaired;
+    bool
+        has_newer_binary; /* the name of the leaf is from a binary that is newer than the profile */
 };
 
 enum { UNKNOWN_TASK = -1 };
@@ -109,6 +114,13 @@ struct input {
 /* The module with the path and the mapping that it had in this input, or NULL if the input does not
  * list it. Inputs share a module by its build id, and each may have loaded it from elsewhere. */
 const struct module *input_module(const struct input *input, uint32_t id);
+
+/* NULL unless the input is a `proto` export. */
+static inline const struct stack_verdict *input_verdict(const struct input *input, uint32_t sample)
+{
+    return input->verdicts.count ? &input->verdicts.items[input->samples.items[sample].verdict - 1]
+                                 : NULL;
+}
 
 /* The input's facts, with those that describe stacks as they hold for this one sample. */
 struct facts input_facts_of_sample(const struct input *input, uint32_t sample);

@@ -78,29 +78,13 @@ static char *event_name(const char *sample_type)
     return event;
 }
 
-/* A reader takes costs beside real call counts to be exact, and must be told of anything else. */
-static void write_sample_period(struct buffer *out, const struct call_sites_report *sites)
-{
-    const struct measure *measure = &sites->report.view.measure;
-    bool is_whole = measure->count && measure->period && measure->period % measure->scale == 0;
-    int64_t mean = measure->count ? measure->magnitude / measure->count / measure->scale : 0;
-    if (measure->is_exact)
-        buffer_add_text(out, sites->counts_calls ? "" : "desc: Sample period: none\n");
-    else if (is_whole && measure->magnitude / measure->count == measure->period)
-        buffer_format(out, "desc: Sample period: %" PRId64 "\n", measure->period / measure->scale);
-    else if (mean)
-        buffer_format(out, "desc: Sample period: about %" PRId64 "\n", mean);
-    else
-        buffer_add_text(out, "desc: Sample period: unknown\n");
-}
-
 static void write_file_header(struct buffer *out, const struct call_sites_report *sites)
 {
     AUTO_FREE char *event = event_name(sites->report.summary.sample_type);
     buffer_add_text(out, "# callgrind format\nversion: 1\ncreator: pexplore\n");
     if (!sites->counts_calls)
         buffer_add_text(out, "desc: Calls: not counted\n");
-    write_sample_period(out, sites);
+    provenance_write(&sites->provenance, "desc: ", "\n", out);
     buffer_format(out, "positions: line\nevent: %s : %s (", event, event);
     text_add_printable(out, slice_of(sites->report.summary.unit));
     buffer_format(out, ")\nevents: %s\n", event);

@@ -1,6 +1,7 @@
 /* Folded stacks, as flamegraph.pl and other flame-graph tools read them. */
 #include <inttypes.h>
 
+#include "formats/folded_trailer.h"
 #include "render/renderer.h"
 #include "render/text.h"
 #include "report/stacks.h"
@@ -37,6 +38,20 @@ static void write_value(struct output *output, int64_t value, int64_t scale)
         buffer_resize(&output->text, output->text.size - 1);
 }
 
+static void write_trailer(struct output *output, const struct stacks_report *stacks)
+{
+    const struct view *view = &stacks->report.view;
+    CLEANUP(column_deinit) struct column sums = {.scale = view->measure.scale};
+    vector_foreach (row, &stacks->stacks.sums) {
+        vector_push(&sums.values, row->value);
+        vector_push(&sums.counts, row->count);
+        sums.total += row->value;
+        sums.magnitude += llabs(row->value);
+        sums.total_count += view->has_arcs ? 0 : row->count;
+    }
+    folded_trailer_write(stacks->provenance, &sums, &output->text);
+}
+
 static void write_folded(struct output *output, const struct report *report)
 {
     const struct stacks_report *stacks = (const struct stacks_report *)report;
@@ -60,8 +75,10 @@ static void write_folded(struct output *output, const struct report *report)
         write_value(output, row->value - row->base_value, scale);
         buffer_add_byte(&output->text, '\n');
         if (!output_flush(output))
-            break;
+            return;
     }
+    if (!report->summary.has_base)
+        write_trailer(output, stacks);
 }
 
 const struct renderer folded_renderer = {write_folded};

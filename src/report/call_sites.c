@@ -52,6 +52,11 @@ struct error *call_sites_report_create(struct report **report, struct query quer
             "the profile has no stacks: the costs of calls in this export are estimates");
     TRY(call_sites_init(&sites, &graph));
     result->counts_calls = sites.counts_calls;
+    result->provenance = provenance_of_view(&result->report.view, true);
+    result->provenance.facts.has_estimated_stacks = graph.cum_source >= CUM_ESTIMATED;
+    /* A reader takes costs beside real call counts to be exact. */
+    if (sites.counts_calls && result->provenance.period.kind == PERIOD_NONE)
+        result->provenance.period.kind = PERIOD_NOT_STATED;
     add_rows(result, &sites);
     return NULL;
 }

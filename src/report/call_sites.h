@@ -1,6 +1,7 @@
 /* What each source line and each call from it costs, for `callgrind`. */
 #pragma once
 
+#include "analysis/coverage/provenance.h"
 #include "report/report.h"
 
 /* A function that is already on the stack counts as another one, so that no cost counts twice. */
@@ -23,6 +24,7 @@ struct call_sites_report {
     struct call_site_row *rows; /* those of one function are adjacent */
     size_t row_count;
     bool counts_calls;
+    struct provenance provenance;
 };
 
 MUST_CHECK struct error *call_sites_report_create(struct report **report, struct query query);

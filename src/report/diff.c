@@ -14,7 +14,7 @@ static double lost_share(const struct view *view, size_t first, size_t end)
     double kept = 0;
     for (size_t i = first; i < end; i++) {
         lost += (double)view->measure.inputs.items[i].input->facts.lost_samples;
-        kept += (double)view->measure.inputs.items[i].column->total_count;
+        kept += (double)column_count_or_estimate(view->measure.inputs.items[i].column);
     }
     return lost > 0 ? lost / (lost + kept) : 0;
 }

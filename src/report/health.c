@@ -16,6 +16,7 @@ static const char *const complaints[FINDING_KIND_COUNT] = {
     [FINDING_TRUNCATED] = "of the stacks are truncated",
     [FINDING_BROKEN] = "of the stacks are broken",
     [FINDING_SKIPPED_CALLER] = "of the stacks skip a caller",
+    [FINDING_FAULTY_ORIGINAL] = "was not trusted in the profile that this was exported from",
     [FINDING_UNCHECKED_STACKS] = "of the stacks cannot be checked",
     [FINDING_WRONG_BINARY] = "is unnamed, as its binary does not fit",
     [FINDING_NEWER_BINARY] = "may have wrong names, as its binary is newer than the profile",

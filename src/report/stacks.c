@@ -74,7 +74,10 @@ struct error *folded_report_create(struct report **report, struct query query)
 {
     struct stacks_report *result = NEW_REPORT(struct stacks_report, report, deinit);
     TRY(report_open_stack_export_view(*report, query));
-    TRY(stack_sums_init(&result->stacks, &result->report.view, false));
+    const struct view *view = &result->report.view;
+    TRY(stack_sums_init(&result->stacks, view, false));
+    result->provenance = provenance_of_view(view, !view->has_arcs);
+    result->provenance.facts.has_estimated_stacks = result->report.summary.is_estimated;
     add_nodes(result);
     return NULL;
 }

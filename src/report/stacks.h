@@ -1,13 +1,15 @@
 /* The distinct stacks with their values, for `traces` and `folded`. */
 #pragma once
 
+#include "analysis/coverage/provenance.h"
 #include "analysis/stack_sums.h"
 #include "report/report.h"
 
 struct stacks_report {
     struct report report;
-    struct stack_sums stacks;    /* stacks.sums are the rows */
-    struct labels *shown_labels; /* by label set: the labels that tagshow and taghide leave */
+    struct stack_sums stacks;     /* stacks.sums are the rows */
+    struct labels *shown_labels;  /* by label set: the labels that tagshow and taghide leave */
+    struct provenance provenance; /* only for `folded` */
 };
 
 /* The heaviest stacks first. Stacks with different labels are kept apart. */

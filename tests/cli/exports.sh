@@ -256,4 +256,78 @@ test_noise_is_judged_from_a_short_run_and_from_samples_that_differ_in_weight() {
   done
 }
 
+# Prints the verdicts to two decimals, and whether a threshold of 0 is met.
+gate_of() {
+  "$PEXPLORE" --json -c 'coverage min_coverage=0' "$@" >out 2>err || true
+  json '[(.flat_percent, .percent | . * 100 | round), .passed]'
+}
+
+test_no_export_gets_a_better_verdict_than_its_original() {
+  record_losses lossy 6 4
+  head -c -70 lossy >cut-short
+  printf '%s\n' '3 1010' '' | "$TOOLS/write_cpu_profile" 1000 >fast-timer
+  "$TOOLS/random_profile" 1 50 >deep
+  { seq -f 'app 1 1.%03g: 5003 cycles: 10 f (/absent/app)' 9 &&
+    echo 'app 1 2.0: 5001 cycles: 20 g (/absent/app)' &&
+    echo 'app 1 2.1: PERF_RECORD_LOST lost 30'; } >uneven
+  local file format verdict
+  for file in lossy cut-short fast-timer deep uneven; do
+    verdict=$(gate_of $file)
+    [[ $verdict != *10000,true* ]] || fail "$file is sound"
+    for format in folded callgrind; do
+      px -$format -output export $file
+      px -c 'proto > as-proto; folded > as-folded; callgrind > as-callgrind' export
+      expect_equal "$(gate_of export)" "$verdict" "$format of $file"
+      expect_equal "$(gate_of as-proto) $(gate_of as-folded) $(gate_of as-callgrind)" \
+        "$verdict $verdict $verdict" "exports of the $format of $file"
+    done
+  done
+}
+
+test_hiding_unnamed_code_does_not_raise_the_verdict_of_an_export() {
+  printf '%s\n' 'main;[unknown] 3' 'main;work 1' >stacks
+  px -c 'hide=unknown; proto > saved; folded > text; callgrind > calls' stacks
+  px -proto -output again saved
+  local file
+  for file in saved again text calls; do
+    expect_equal "$(gate_of $file)" '[2500,2500,true]' $file
+  done
+}
+
+test_a_folded_export_keeps_the_counts_that_its_values_do_not_show() {
+  local count
+  for count in 10 13 81; do
+    { seq -f 'app 1 1.%03g: 103 cycles: 10 f (/absent/app)' $count &&
+      seq -f 'app 1 2.%03g: 7 cycles: 20 g (/absent/app)' 300; } >script
+    px -folded -output "run$count" script
+  done
+  px --json -c 'diff max_regression=2' -diff_base run10 run13
+  expect_json '.rows[0] | [.name, .significant]' '["f",false]'
+  px_exits 1 -c 'diff max_regression=2' -diff_base run10 run81
+  px -top run13
+  expect_match out '313 samples'
+  sort -r run13 >reordered
+  px --json -diff -diff_base run10 reordered
+  expect_json '.rows[0].significant' null
+}
+
+test_what_a_folded_export_adds_weighs_nothing() {
+  record_losses lossy 6 4
+  px -folded lossy
+  expect_match out '^# pexplore'
+  expect_nothing "$(grep '^#' out | grep -Ev '^# [^;]*[^0-9] 0$' || true)"
+  printf '%s\n' 'main;f 3' 'main;g 4' >plain
+  px -folded plain
+  cmp plain out
+}
+
+test_text_exports_of_arcs_stay_estimates() {
+  printf '%s\n' 'events: Ir' fn=a '1 1' cfn=b 'calls=2 1' '1 6' fn=b '1 6' >calls
+  sed 's/1 6/1 7/' calls >more-calls
+  px -folded -output before calls
+  px -folded -output after more-calls
+  px --json -diff -diff_base before after
+  expect_json '[.estimated, .selection.significant]' '[true,true]'
+}
+
 run_tests

@@ -59,7 +59,7 @@ test_perf_script_joins_deferred_call_chains_by_their_cookies() {
   local file
   for file in profile fewer-fields; do
     px -c folded $file
-    expect_equal "$(sort out | paste -sd ,)" 'exit 8,main;read 1,main;write 4,worker;leaf 2'
+    expect_equal "$(grep -v '^# ' out | sort | paste -sd ,)" 'exit 8,main;read 1,main;write 4,worker;leaf 2'
   done
   px --json -c coverage profile
   expect_json .stacks.complete 5

@@ -3,6 +3,7 @@
 #include "analysis/coverage/findings.h"
 #include "analysis/view/view.h"
 #include "base/memory.h"
+#include "base/rounding.h"
 
 /* What Go records in place of the samples that it had no room for. */
 static const char *const lost_sample_frames[] = {
@@ -13,14 +14,23 @@ static const char *const lost_sample_frames[] = {
 };
 
 static const char *const finding_names[FINDING_KIND_COUNT] = {
-    [FINDING_DAMAGED_FILE] = "damaged_file",     [FINDING_MISSING_TIME] = "missing_time",
-    [FINDING_SUSPECT_RATE] = "suspect_rate",     [FINDING_OUTSIDE_HISTOGRAM] = "outside_histogram",
-    [FINDING_LOST_SAMPLES] = "lost_samples",     [FINDING_THROTTLED] = "throttled",
-    [FINDING_TRUNCATED] = "truncated",           [FINDING_BROKEN] = "broken",
-    [FINDING_SKIPPED_CALLER] = "skipped_caller", [FINDING_WRONG_BINARY] = "wrong_binary",
-    [FINDING_NEWER_BINARY] = "newer_binary",     [FINDING_MISSING_BINARY] = "missing_binary",
-    [FINDING_NO_SYMBOL] = "no_symbol",           [FINDING_UNCHECKED_STACKS] = "unchecked_stacks",
-    [FINDING_GENERATED] = "generated",           [FINDING_UNMAPPED] = "unmapped",
+    [FINDING_DAMAGED_FILE] = "damaged_file",
+    [FINDING_MISSING_TIME] = "missing_time",
+    [FINDING_SUSPECT_RATE] = "suspect_rate",
+    [FINDING_OUTSIDE_HISTOGRAM] = "outside_histogram",
+    [FINDING_LOST_SAMPLES] = "lost_samples",
+    [FINDING_THROTTLED] = "throttled",
+    [FINDING_TRUNCATED] = "truncated",
+    [FINDING_BROKEN] = "broken",
+    [FINDING_SKIPPED_CALLER] = "skipped_caller",
+    [FINDING_WRONG_BINARY] = "wrong_binary",
+    [FINDING_NEWER_BINARY] = "newer_binary",
+    [FINDING_MISSING_BINARY] = "missing_binary",
+    [FINDING_NO_SYMBOL] = "no_symbol",
+    [FINDING_UNCHECKED_STACKS] = "unchecked_stacks",
+    [FINDING_GENERATED] = "generated",
+    [FINDING_UNMAPPED] = "unmapped",
+    [FINDING_FAULTY_ORIGINAL] = "faulty_original",
 };
 
 /* The state of the one pass over a view's samples. */
@@ -30,8 +40,12 @@ struct counter {
     bool has_checked_stacks; /* whether any stack could be judged */
     bool *is_lost_frame;     /* by node */
     bool *is_named_leaf;     /* by location; Go's frames for lost samples are not */
-    time_t *binary_times;    /* by location, from time_of_unproven_binary */
     int64_t *root_values;    /* by node */
+
+    /* What exports say was wrong with their originals. */
+    long double doubted_names;
+    long double doubted_stacks;
+    long double doubted_names_of_cum;
 
     size_t index; /* of the sample that is being counted */
     int64_t value;
@@ -139,7 +153,8 @@ static uint32_t culprit_of(const struct view *view, const struct view_sample *sa
     return sample->locations[sample->fault == FAULT_SKIPPED_CALLER ? 0 : sample->depth - 1];
 }
 
-static enum stack_class count_stack(struct counter *counter, const struct view_sample *sample)
+static enum stack_class count_stack(struct counter *counter, const struct view_sample *sample,
+                                    bool was_judged_before)
 {
     static const enum finding_kind kinds[STACK_CLASS_COUNT] = {
         [STACK_TRUNCATED] = FINDING_TRUNCATED,
@@ -148,7 +163,7 @@ static enum stack_class count_stack(struct counter *counter, const struct view_s
         [STACK_UNKNOWN] = FINDING_UNCHECKED_STACKS,
     };
     enum stack_class stack_class = stack_class_of(sample->fault);
-    if (sample->depth == 0)
+    if (sample->depth == 0 || (stack_class == STACK_UNKNOWN && was_judged_before))
         return STACK_UNKNOWN;
     if (stack_class != STACK_COMPLETE && counter->has_checked_stacks) {
         uint32_t culprit = culprit_of(counter->view, sample);
@@ -168,33 +183,89 @@ static uint32_t root_node(const struct view *view, const struct view_sample *sam
                               : view->frame_map.items[synthetic].node;
 }
 
+/* An export's filters may have taken it off the stack. Gives NO_ID if there is none. */
+static uint32_t sampled_location(const struct view *view, const struct view_sample *sample)
+{
+    const struct stack_verdict *verdict =
+        input_verdict(view->measure.inputs.items[sample->input].input, sample->index);
+    if (verdict && verdict->hidden_leaf)
+        return verdict->hidden_leaf - 1;
+    return sample->depth ? sample->locations[0] : NO_ID;
+}
+
+uint32_t hidden_unnamed_leaf(const struct view *view, const struct view_sample *sample)
+{
+    uint32_t leaf = sampled_location(view, sample);
+    bool may_be_hidden = view->edits_stacks || !sample->depth || leaf != sample->locations[0];
+    return may_be_hidden && leaf != NO_ID && !has_name(view, leaf) ? leaf : NO_ID;
+}
+
+static struct doubts doubts_about(const struct view *view, const struct view_sample *sample)
+{
+    const struct input *input = view->measure.inputs.items[sample->input].input;
+    const struct stack_verdict *verdict = input_verdict(input, sample->index);
+    return verdict ? verdict->doubts : input->facts.doubts;
+}
+
+/* For a sample with a named leaf. What its export says of the original's stacks outranks what can
+ * still be seen of them. */
+static void count_trusted(struct counter *counter, enum stack_class stack_class,
+                          struct doubts doubts)
+{
+    bool counts_for_cum = stack_class == STACK_COMPLETE || doubts.stacks;
+    counter->coverage->trusted_flat += counter->value;
+    counter->coverage->trusted_cum += counts_for_cum ? counter->value : 0;
+    if (LIKELY(!doubts.names && !doubts.stacks))
+        return;
+    long double value = counter->value;
+    long double misnamed = value * doubts.names / WHOLE_SHARE;
+    counter->doubted_names += misnamed;
+    counter->doubted_names_of_cum += counts_for_cum ? misnamed : 0;
+    counter->doubted_stacks += (value - misnamed) * doubts.stacks / WHOLE_SHARE;
+}
+
+static void subtract_doubts(const struct counter *counter)
+{
+    struct coverage *coverage = counter->coverage;
+    struct finding *finding = &coverage->findings[FINDING_FAULTY_ORIGINAL];
+    int64_t doubted_names = round_saturated(counter->doubted_names);
+    coverage->doubted_names = coverage->findings[FINDING_NEWER_BINARY].value + doubted_names;
+    coverage->trusted_flat -= doubted_names;
+    coverage->trusted_cum -=
+        round_saturated(counter->doubted_names_of_cum + counter->doubted_stacks);
+    finding->value = round_saturated(counter->doubted_names + counter->doubted_stacks);
+    finding->is_found = finding->value > 0;
+}
+
 static void count_sample(struct counter *counter, const struct view_sample *sample)
 {
     struct coverage *coverage = counter->coverage;
-    uint32_t leaf = sample->depth ? sample->locations[0] : NO_ID;
+    struct doubts doubts = doubts_about(counter->view, sample);
+    uint32_t leaf = sampled_location(counter->view, sample);
     bool is_named = leaf != NO_ID && counter->is_named_leaf[leaf];
     enum leaf_class leaf_class = is_named ? LEAF_NAMED : count_leaf(counter, leaf);
     enum stack_class stack_class = STACK_UNKNOWN;
     if (!is_named && leaf_class == LEAF_NAMED)
         add_to_finding(counter, FINDING_LOST_SAMPLES, function_name_at(counter->view, leaf), leaf);
     else
-        stack_class = count_stack(counter, sample);
-    if (is_named && counter->binary_times[leaf] &&
-        may_be_misnamed(counter->view, sample, counter->binary_times[leaf])) {
+        stack_class = count_stack(counter, sample, doubts.stacks > 0);
+    if (is_named && has_newer_binary(counter->view, sample)) {
         const struct resolution *resolution = counter->view->resolution;
         uint32_t module = resolution_location(resolution, leaf)->module;
         add_to_finding(counter, FINDING_NEWER_BINARY, resolution_module_name(resolution, module),
                        leaf);
-        is_named = false;
+    } else if (is_named) {
+        count_trusted(counter, stack_class, doubts);
     }
+    if (UNLIKELY(doubts.missing))
+        coverage->missing_from_originals +=
+            (double)counter->value * doubts.missing / MAX(WHOLE_SHARE - doubts.missing, 1);
     if (stack_class == STACK_COMPLETE && !coverage->has_unchecked_calls)
         coverage->has_unchecked_calls = has_unchecked_calls(counter->view, sample);
     coverage->total += counter->value;
     coverage->leaves[leaf_class] += counter->value;
     coverage->stacks[stack_class] += counter->value;
     counter->root_values[root_node(counter->view, sample)] += counter->value;
-    coverage->trusted_flat += is_named ? counter->value : 0;
-    coverage->trusted_cum += is_named && stack_class == STACK_COMPLETE ? counter->value : 0;
 }
 
 static void count_samples(struct coverage *coverage)
@@ -203,17 +274,18 @@ static void count_samples(struct coverage *coverage)
     bool has_checked_stacks = false;
     AUTO_FREE bool *is_lost_frame = NEW_ARRAY(bool, view->nodes.count);
     vector_foreach (sample, &view->samples)
-        has_checked_stacks |= sample->depth && stack_class_of(sample->fault) != STACK_UNKNOWN;
+        has_checked_stacks |= (sample->depth && !sample->is_estimated &&
+                               stack_class_of(sample->fault) != STACK_UNKNOWN) ||
+                              doubts_about(view, sample).stacks;
     for (size_t node = 0; node < view->nodes.count; node++)
         is_lost_frame[node] =
             slice_is_any_of(slice_of(view->nodes.items[node].name), lost_sample_frames);
     AUTO_FREE int64_t *root_values = NEW_ARRAY(int64_t, view->nodes.count);
     AUTO_FREE bool *is_named_leaf = NEW_ARRAY(bool, frames_location_count(view->frames));
-    AUTO_FREE time_t *binary_times = NEW_ARRAY(time_t, frames_location_count(view->frames));
     for (uint32_t i = 0; i < frames_location_count(view->frames); i++) {
-        is_named_leaf[i] = resolution_symbol(view->resolution, i)->leaf_class == LEAF_NAMED &&
+        is_named_leaf[i] = view->inline_chains[i].count &&
+                           resolution_symbol(view->resolution, i)->leaf_class == LEAF_NAMED &&
                            !is_lost_frame[view_outermost_node(view, i)];
-        binary_times[i] = time_of_unproven_binary(view, i);
     }
     struct counter counter = {
         .coverage = coverage,
@@ -221,7 +293,6 @@ static void count_samples(struct coverage *coverage)
         .has_checked_stacks = has_checked_stacks,
         .is_lost_frame = is_lost_frame,
         .is_named_leaf = is_named_leaf,
-        .binary_times = binary_times,
         .root_values = root_values,
     };
     for (; counter.index < view->samples.count; counter.index++) {
@@ -229,6 +300,7 @@ static void count_samples(struct coverage *coverage)
         counter.value = llabs(view->values.items[counter.index]);
         count_sample(&counter, &view->samples.items[counter.index]);
     }
+    subtract_doubts(&counter);
     if (!has_checked_stacks)
         coverage->why_cum_is_unchecked = why_stacks_are_unchecked(coverage);
     for (size_t node = 0; node < view->nodes.count; node++) {

@@ -14,6 +14,7 @@ enum finding_kind {
     FINDING_TRUNCATED,
     FINDING_BROKEN,
     FINDING_SKIPPED_CALLER,
+    FINDING_FAULTY_ORIGINAL,
     FINDING_UNCHECKED_STACKS,
     FINDING_WRONG_BINARY,
     FINDING_NEWER_BINARY,
@@ -57,8 +58,9 @@ struct finding {
 struct coverage {
     const struct view *view;
     int64_t total;
-    int64_t trusted_flat; /* what has a named leaf */
-    int64_t trusted_cum;  /* what has a complete stack as well */
+    int64_t trusted_flat;  /* what has a named leaf */
+    int64_t trusted_cum;   /* what has a complete stack as well */
+    int64_t doubted_names; /* what has a named leaf, and yet is not trusted */
 
     /* Why no stack at all can be checked, as the end of a sentence; NULL if some can. */
     const char *why_cum_is_unchecked;
@@ -73,13 +75,16 @@ struct coverage {
     int64_t sampled_time;  /* nanoseconds */
     int64_t expected_time; /* nanoseconds; 0 if not given */
     int64_t lost_samples;
+    int64_t timer_period;          /* the shortest of any input; 0 if none has one */
+    double missing_from_originals; /* in the view's measure, as exports state it */
     double recorded_share; /* the part of the run that the samples cover, as far as is known */
 
     struct finding findings[FINDING_KIND_COUNT];
     struct arena text;
 };
 
-/* The view must be unfiltered and without a base, and outlive the result. */
+/* Judges the samples that the view has, whatever frames its filters hide. The view must outlive the
+ * result. */
 void coverage_init(struct coverage *coverage, const struct view *view, int64_t expected_time);
 void coverage_deinit(struct coverage *coverage);
 

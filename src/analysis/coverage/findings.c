@@ -280,6 +280,12 @@ void explain_sample_findings(struct coverage *coverage)
         "The code does not prove what is missing.";
     findings[FINDING_SKIPPED_CALLER].advice = "Record with `perf record --call-graph dwarf`.";
 
+    findings[FINDING_FAULTY_ORIGINAL].evidence =
+        "This is an export, and so much of its original had faulty stacks or doubtful names. Its "
+        "format cannot tell which.";
+    findings[FINDING_FAULTY_ORIGINAL].advice =
+        "Run `coverage` on the original, or on its `proto` export.";
+
     findings[FINDING_NEWER_BINARY].certainty = POSSIBLE;
     findings[FINDING_NEWER_BINARY].evidence =
         "The binary was written after the profile, and neither a build id nor a direct call shows "

@@ -14,12 +14,17 @@ void find_missing_samples(struct coverage *coverage);
  * checked because the profile was cut before its memory map. */
 bool is_binary_to_blame(const struct resolution *resolution, uint32_t id);
 
-/* When the location's binary was last written, if no build id proves it to be the one that ran.
- * Otherwise 0. */
-time_t time_of_unproven_binary(const struct view *view, uint32_t location);
+/* Whether the binary that names the sample's leaf may have been rebuilt unnoticed. */
+bool has_newer_binary(const struct view *view, const struct view_sample *sample);
 
-/* Whether the sample's leaf, whose binary has that time, may have been rebuilt unnoticed. */
-bool may_be_misnamed(const struct view *view, const struct view_sample *sample, time_t binary_time);
+static inline bool has_name(const struct view *view, uint32_t location)
+{
+    return resolution_symbol(view->resolution, location)->leaf_class == LEAF_NAMED;
+}
+
+/* The location that was sampled, if it has no name and filters may have hidden it, in this view or
+ * in an export. Otherwise NO_ID. */
+uint32_t hidden_unnamed_leaf(const struct view *view, const struct view_sample *sample);
 
 /* False only if the input's program is known to be linked statically. */
 bool may_use_libraries(const struct view *view, const struct input *input);

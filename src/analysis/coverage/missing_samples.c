@@ -112,13 +112,32 @@ static void check_histogram(struct coverage *coverage)
     };
 }
 
+static int64_t count_or_estimate(const struct measure *measure)
+{
+    long double count = 0;
+    vector_foreach (measured, &measure->inputs)
+        count += column_count_or_estimate(measured->column);
+    return round_saturated(count);
+}
+
+static void check_originals(struct coverage *coverage)
+{
+    struct finding *finding = &coverage->findings[FINDING_MISSING_TIME];
+    int64_t missing = round_saturated(coverage->missing_from_originals);
+    if (missing == 0 || (coverage->expected_time && coverage->knows_time))
+        return;
+    note_shortfall(coverage, finding, coverage->total, missing);
+    finding->evidence = "This is an export, and its original lacked so much of the run.";
+    finding->advice = "Run `coverage` on the original, or on its `proto` export.";
+}
+
 static void check_losses(struct coverage *coverage, const struct facts *all)
 {
     struct finding *lost = &coverage->findings[FINDING_LOST_SAMPLES];
     int64_t unrecorded = (int64_t)MIN(all->lost_samples, (uint64_t)(INT64_MAX - lost->samples));
     coverage->lost_samples = lost->samples += unrecorded;
     if (unrecorded)
-        note_shortfall(coverage, lost, coverage->view->measure.count, unrecorded);
+        note_shortfall(coverage, lost, count_or_estimate(&coverage->view->measure), unrecorded);
     lost->evidence = arena_format(&coverage->text,
                                   "The profiler's buffer overflowed, and it lost %" PRId64
                                   " sample%s. The lost weight is an estimate.",
@@ -177,7 +196,9 @@ void find_missing_samples(struct coverage *coverage)
     }
     coverage->recorded_share = 1;
     measure_time(coverage);
+    coverage->timer_period = all.timer_period;
     check_losses(coverage, &all);
+    check_originals(coverage);
     if (coverage->expected_time && coverage->knows_time)
         check_against_expected(coverage, &all);
     check_timer_rate(coverage, all.timer_period, all.producer);

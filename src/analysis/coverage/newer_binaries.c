@@ -4,15 +4,15 @@
 #include "symbolize/code/call_site.h"
 
 /* Only the file at the recorded path counts, as a copy has the time at which it was copied. */
-time_t time_of_unproven_binary(const struct view *view, uint32_t location)
+static bool is_unproven_and_newer(const struct view *view, uint32_t location, time_t profile_time)
 {
     const struct binary *binary = resolution_symbol(view->resolution, location)->binary;
+    if (!binary || !profile_time || binary_file(binary)->status.st_mtime <= profile_time)
+        return false;
     const struct module *module = resolution_module(
         view->resolution, resolution_location(view->resolution, location)->module);
-    if (!binary || module->build_id ||
-        !strings_equal(recording_string(view->recording, module->path), binary_path(binary)))
-        return 0;
-    return binary_file(binary)->status.st_mtime;
+    return !module->build_id &&
+           strings_equal(recording_string(view->recording, module->path), binary_path(binary));
 }
 
 static bool is_confirmed_by_call(const struct view *view, const struct view_sample *sample)
@@ -27,8 +27,12 @@ static bool is_confirmed_by_call(const struct view *view, const struct view_samp
             call_before(caller->binary, caller->address + 1, &target) == CALL_DIRECT);
 }
 
-bool may_be_misnamed(const struct view *view, const struct view_sample *sample, time_t binary_time)
+bool has_newer_binary(const struct view *view, const struct view_sample *sample)
 {
-    time_t profile_time = view->measure.inputs.items[sample->input].input->modified;
-    return profile_time && binary_time > profile_time && !is_confirmed_by_call(view, sample);
+    const struct input *input = view->measure.inputs.items[sample->input].input;
+    const struct stack_verdict *verdict = input_verdict(input, sample->index);
+    if (verdict && verdict->has_newer_binary)
+        return true;
+    return sample->depth && is_unproven_and_newer(view, sample->locations[0], input->modified) &&
+           !is_confirmed_by_call(view, sample);
 }

@@ -99,7 +99,7 @@ static void add_recorded_costs(struct graph *graph)
     vector_foreach (node, &graph->nodes)
         component_cums[component_of[node->node]] += node->cost.flat;
 
-    graph->cum_source = CUM_OF_RECORDED_CALLS;
+    graph->cum_source = graph->view->has_estimated_stacks ? CUM_ESTIMATED : CUM_OF_RECORDED_CALLS;
     vector_foreach (arc, &view->arcs) {
         uint32_t caller = view_outermost_node(view, arc->caller);
         uint32_t callee = view_outermost_node(view, arc->callee);

@@ -1,5 +1,6 @@
 #include "analysis/snapshot/copier.h"
 
+#include "analysis/coverage/findings.h"
 #include "analysis/view/labels.h"
 
 /* The view may show one function for several modules, such as two builds of a program whose files
@@ -87,6 +88,13 @@ static uint32_t copy_thread(struct copier *copier, const struct input *input, ui
     return id + 1;
 }
 
+/* Hiding code that has no name must not make its samples trusted. */
+static uint32_t copy_hidden_leaf(struct copier *copier, const struct view_sample *sample)
+{
+    uint32_t leaf = hidden_unnamed_leaf(copier->view, sample);
+    return leaf == NO_ID ? 0 : 1 + copy_whole_location(copier, leaf);
+}
+
 static uint32_t copy_verdict(struct copier *copier, const struct view_sample *sample)
 {
     const struct view *view = copier->view;
@@ -97,15 +105,18 @@ static uint32_t copy_verdict(struct copier *copier, const struct view_sample *sa
     struct facts facts = checked_facts(stacks, measured->input, sample->index);
     struct stack_verdict verdict = {
         .culprit = checked->culprit ? 1 + copy_whole_location(copier, checked->culprit - 1) : 0,
+        .hidden_leaf = copy_hidden_leaf(copier, sample),
         .depth_limit = facts.depth_limit,
+        .doubts = facts.doubts,
         .producer = (uint16_t)facts.producer,
-        .stacks = (uint16_t)facts.stacks,
+        .stacks = (uint8_t)facts.stacks,
         .depth_counts_inlined = facts.depth_counts_inlined,
         .depth_limit_is_inferred = facts.depth_limit_is_inferred,
         /* If the export keeps the arcs, its reader drops the estimated callers. So the fault that
          * is stored is that of the recorded sample, and not that of the estimated stack. */
         .fault = copy->facts.stacks == STACKS_ARCS ? checked->fault : sample->fault,
         .is_repaired = sample->is_repaired,
+        .has_newer_binary = has_newer_binary(view, sample),
     };
     if (verdict.fault == FAULT_WALK_UNKNOWN)
         verdict.original_format = facts.original_format

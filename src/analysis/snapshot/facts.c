@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/coverage/findings.h"
+#include "analysis/coverage/provenance.h"
 #include "analysis/missed_calls.h"
 #include "analysis/snapshot/copier.h"
 #include "base/memory.h"
@@ -49,16 +50,9 @@ static uint32_t copy_damage(const struct copier *copier, const struct input *inp
     return copy_text(copier, text);
 }
 
-/* Nobody knows which of the missing samples the filters would have left, so as large a share of
- * them is kept as of the others. */
 static void filter_losses(struct facts *all, const struct view *view)
 {
-    long double left = 0;
-    vector_foreach (value, &view->values)
-        left += llabs(*value);
-    if (left >= view->measure.magnitude)
-        return;
-    long double share = left / view->measure.magnitude;
+    long double share = share_left_by_filters(view);
     all->lost_samples = (uint64_t)ceill(all->lost_samples * share);
     all->throttled_time = (int64_t)ceill(all->throttled_time * share);
 }

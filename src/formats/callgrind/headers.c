@@ -57,7 +57,7 @@ static void note_sampled_event(struct callgrind_headers *headers, struct slice n
                          !slice_find(names, " ") && slice_ends_with(names, ")");
     headers->calls_are_samples |= counts_samples || is_from_pprof;
     if (counts_samples)
-        headers->sample_period = 1;
+        headers->period = (struct sample_period){PERIOD_FIXED, 1};
 }
 
 static struct error *read_events(struct callgrind_headers *headers, struct slice names)
@@ -97,17 +97,6 @@ static struct error *read_positions(struct callgrind_headers *headers, struct sl
     return NULL;
 }
 
-/* A number, "unknown", or "none" if the costs were not sampled. */
-static void read_sample_period(struct callgrind_headers *headers, struct slice text)
-{
-    uint64_t period;
-    headers->states_period = true;
-    headers->has_exact_costs = slice_equals(text, "none");
-    headers->period_is_mean = slice_take_prefix(&text, "about ");
-    if (slice_to_decimal(text, &period) && period <= INT64_MAX)
-        headers->sample_period = (int64_t)period;
-}
-
 /* "cpu : cpu (nanoseconds)" */
 static void read_unit(struct callgrind_headers *headers, struct slice text)
 {
@@ -120,9 +109,9 @@ static void read_description(struct callgrind_headers *headers, struct slice tex
 {
     struct reading *reading = headers->reading;
     headers->calls_are_samples |= slice_equals(text, "Calls: not counted");
-    if (slice_take_prefix(&text, "Sample period: "))
-        read_sample_period(headers, text);
-    else if (!slice_ends_with(text, ":") && headers->events.count == 0)
+    if (headers->is_own_export && provenance_read(reading, text, &headers->period))
+        return;
+    if (!slice_ends_with(text, ":") && headers->events.count == 0)
         vector_push(&reading->input->comments, builder_intern_string(reading->builder, text));
 }
 

@@ -1,7 +1,7 @@
 /* The "key: value" lines of a callgrind file. A file is one or more parts, each with its own. */
 #pragma once
 
-#include "formats/format.h"
+#include "formats/provenance.h"
 
 enum subposition_kind {
     SUBPOSITION_INSTRUCTION,
@@ -29,13 +29,10 @@ struct callgrind_headers {
     bool has_creator;
     bool ends_with_totals;  /* its creator ends each part with a line of totals */
     bool calls_are_samples; /* it was converted from a sampled profile, and counts no calls */
-    int64_t sample_period;  /* 0 if unknown */
-    bool period_is_mean;    /* samples differ in weight, so it tells the noise and no counts */
+    struct sample_period period;
 
     /* What only pexplore's own exports state. */
     bool is_own_export;
-    bool has_exact_costs; /* although it counts no calls */
-    bool states_period;
     struct slice unit; /* of its one event */
 };
 

@@ -292,13 +292,11 @@ static struct error *describe_input(const struct parser *parser)
     input->facts.stacks = has_arcs ? STACKS_ARCS : STACKS_ABSENT;
     input->arcs_have_values = true;
     input->counts_calls = has_arcs && !is_sampled;
-    vector_foreach (column, &input->columns) {
-        column->is_exact = headers->states_period ? headers->has_exact_costs : !is_sampled;
-        if (headers->period_is_mean)
-            column->period = headers->sample_period;
-        else if (!column->is_exact)
-            TRY(count_samples_by_period(column, headers->sample_period));
-    }
+    struct sample_period period = headers->period;
+    if (period.kind == PERIOD_NOT_STATED && !is_sampled)
+        period.kind = PERIOD_NONE;
+    vector_foreach (column, &input->columns)
+        TRY(apply_sample_period(column, period));
     return NULL;
 }
 

@@ -36,6 +36,17 @@ static struct error *find_location(const struct document *document, struct slice
                                       "it refers to a location that is not there");
 }
 
+/* Gives the location plus one. Leaves `*number` as it is if the id is 0. */
+static struct error *find_optional_location(const struct document *document, struct slice message,
+                                            uint64_t id, uint32_t *number)
+{
+    if (id == 0)
+        return NULL;
+    TRY(find_location(document, message, id, number));
+    ++*number;
+    return NULL;
+}
+
 static struct error *read_facts(struct document *document, struct slice message)
 {
     struct facts *facts = &document->reading->input->facts;
@@ -75,17 +86,20 @@ static struct error *read_verdict(struct document *document, struct slice messag
         .fault = (uint8_t)stack_fault_from_stored(fields[VERDICT_FAULT]),
         .is_repaired = fields[VERDICT_IS_REPAIRED] != 0,
         .producer = (uint16_t)producer_from_stored(fields[VERDICT_PRODUCER]),
-        .stacks = (uint16_t)stack_source_from_stored(fields[VERDICT_STACK_SOURCE]),
+        .stacks = (uint8_t)stack_source_from_stored(fields[VERDICT_STACK_SOURCE]),
         .depth_limit = (uint32_t)fields[VERDICT_DEPTH_LIMIT],
         .depth_counts_inlined = fields[VERDICT_DEPTH_COUNTS_INLINED] != 0,
         .depth_limit_is_inferred = fields[VERDICT_DEPTH_LIMIT_IS_INFERRED] != 0,
+        .doubts.names = (uint32_t)MIN(fields[VERDICT_DOUBTFUL_NAMES], WHOLE_SHARE),
+        .doubts.stacks = (uint32_t)MIN(fields[VERDICT_FAULTY_STACKS], WHOLE_SHARE),
+        .doubts.missing = (uint32_t)MIN(fields[VERDICT_MISSING_TIME], WHOLE_SHARE),
+        .has_newer_binary = fields[VERDICT_HAS_NEWER_BINARY] != 0,
     };
     TRY(document_string(document, message, fields[VERDICT_ORIGINAL_FORMAT],
                         &verdict.original_format));
-    if (fields[VERDICT_CULPRIT]) {
-        TRY(find_location(document, message, fields[VERDICT_CULPRIT], &verdict.culprit));
-        verdict.culprit++;
-    }
+    TRY(find_optional_location(document, message, fields[VERDICT_CULPRIT], &verdict.culprit));
+    TRY(find_optional_location(document, message, fields[VERDICT_HIDDEN_LEAF],
+                               &verdict.hidden_leaf));
     vector_push(&document->reading->input->verdicts, verdict);
     return NULL;
 }

@@ -55,6 +55,11 @@ static void write_verdict(const struct stack_verdict *verdict, struct buffer *he
         [VERDICT_DEPTH_COUNTS_INLINED] = verdict->depth_counts_inlined,
         [VERDICT_DEPTH_LIMIT_IS_INFERRED] = verdict->depth_limit_is_inferred,
         [VERDICT_ORIGINAL_FORMAT] = verdict->original_format,
+        [VERDICT_DOUBTFUL_NAMES] = verdict->doubts.names,
+        [VERDICT_FAULTY_STACKS] = verdict->doubts.stacks,
+        [VERDICT_MISSING_TIME] = verdict->doubts.missing,
+        [VERDICT_HIDDEN_LEAF] = verdict->hidden_leaf,
+        [VERDICT_HAS_NEWER_BINARY] = verdict->has_newer_binary,
     };
     wire_write_message(header, HEADER_VERDICT, fields, VERDICT_FIELDS);
 }

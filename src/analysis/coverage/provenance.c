@@ -1,0 +1,108 @@
+#include "analysis/coverage/provenance.h"
+
+#include <math.h>
+
+#include "analysis/coverage/findings.h"
+#include "base/rounding.h"
+
+long double share_left_by_filters(const struct view *view)
+{
+    long double left = 0;
+    vector_foreach (value, &view->values)
+        left += llabs(*value);
+    bool is_less = filters_are_active(&view->settings.filters) && left < view->measure.magnitude;
+    return is_less ? left / view->measure.magnitude : 1;
+}
+
+/* The weight that, if all samples had it, would give their sum its true variance. It is 0 if some
+ * count is unknown. */
+static long double typical_weight(const struct view *view)
+{
+    const struct measure *measure = &view->measure;
+    if (measure->period || !measure->count)
+        return measure->period;
+    long double variance = 0;
+    long double sum = 0;
+    for (size_t i = 0; i < view->samples.count; i++) {
+        long double size = llabs(view->values.items[i]);
+        bool is_counted = view->counts.items[i] && !view->samples.items[i].is_estimated;
+        variance += size * (is_counted ? size / view->counts.items[i]
+                                       : (long double)measure->magnitude / measure->count);
+        sum += size;
+    }
+    return sum > 0 ? variance / sum : 0;
+}
+
+static struct sample_period period_of_view(const struct view *view, bool has_whole_samples)
+{
+    const struct measure *measure = &view->measure;
+    if (measure->is_exact)
+        return (struct sample_period){PERIOD_NONE};
+    long double weight = typical_weight(view);
+    if (weight == 0)
+        return (struct sample_period){PERIOD_UNKNOWN};
+    bool is_fixed = has_whole_samples && measure->count && measure->period &&
+                    measure->period % measure->scale == 0 &&
+                    measure->magnitude / measure->count == measure->period;
+    return (struct sample_period){is_fixed ? PERIOD_FIXED : PERIOD_TYPICAL,
+                                  MAX(round_saturated(weight / measure->scale), 1)};
+}
+
+/* Rounds up, so that no export fares better than its original. */
+static uint32_t share_of(long double part, long double whole)
+{
+    return part > 0 ? (uint32_t)fminl(ceill(part * WHOLE_SHARE / whole), WHOLE_SHARE) : 0;
+}
+
+/* What has an unnamed leaf, and will seem to have a name in the export, as that leaf is hidden. */
+static int64_t hidden_unnamed_value(const struct view *view)
+{
+    AUTO_VECTOR id_vector stack = {0};
+    int64_t value = 0;
+    for (size_t i = 0; i < view->samples.count; i++) {
+        const struct view_sample *sample = &view->samples.items[i];
+        if (hidden_unnamed_leaf(view, sample) == NO_ID)
+            continue;
+        view_stack(view, sample, &stack);
+        const struct frame *leaf = stack.count ? view_real_frame(view, stack.items[0]) : NULL;
+        if (stack.count && (!leaf || has_name(view, leaf->location)))
+            value += llabs(view->values.items[i]);
+    }
+    return value;
+}
+
+static struct doubts doubts_of(const struct coverage *coverage)
+{
+    int64_t misnamed = coverage->doubted_names + hidden_unnamed_value(coverage->view);
+    const struct finding *findings = coverage->findings;
+    int64_t flat = coverage->trusted_flat;
+    bool lacks_time = findings[FINDING_THROTTLED].value || findings[FINDING_MISSING_TIME].value;
+    return (struct doubts){
+        .names = share_of(misnamed, misnamed + flat),
+        .stacks = share_of(flat - coverage_trusted(coverage), flat),
+        .missing = lacks_time ? share_of(1 - coverage->recorded_share, 1) : 0,
+    };
+}
+
+static void add_losses(struct facts *all, const struct view *view)
+{
+    long double lost = 0;
+    vector_foreach (measured, &view->measure.inputs)
+        lost += measured->input->facts.lost_samples;
+    all->lost_samples = (uint64_t)round_saturated(ceill(lost * share_left_by_filters(view)));
+
+    CLEANUP(coverage_deinit) struct coverage coverage;
+    coverage_init(&coverage, view, 0);
+    all->doubts = doubts_of(&coverage);
+    all->timer_period = is_suspect_period(coverage.timer_period) ? coverage.timer_period : 0;
+    all->damage = coverage.findings[FINDING_DAMAGED_FILE].is_found;
+    all->samples_main_only = coverage.findings[FINDING_OUTSIDE_HISTOGRAM].is_found;
+}
+
+struct provenance provenance_of_view(const struct view *view, bool has_whole_samples)
+{
+    struct provenance provenance = {.period = period_of_view(view, has_whole_samples)};
+    provenance.facts.is_filtered_by_estimate = view->is_filtered_by_estimate;
+    add_losses(&provenance.facts, view);
+    return provenance;
+}

@@ -1,0 +1,20 @@
+/* What a folded or callgrind export says of its original, as statements such as "Lost samples: 4".
+ * Each format keeps them where other tools pass over them. Without them, an export would pass
+ * checks that its original fails, and its noise would be misjudged. */
+#pragma once
+
+#include "formats/format.h"
+#include "formats/sample_counts.h"
+
+struct provenance {
+    struct sample_period period;
+    struct facts facts; /* `damage` is only a flag here */
+};
+
+/* Adds each statement that applies, between `before` and `after`. */
+void provenance_write(const struct provenance *provenance, const char *before, const char *after,
+                      struct buffer *out);
+
+/* Adds what the statement says to the input's facts, or to `period`. Where exports were joined into
+ * one file, the less favourable of two statements holds. Fails if the text is no statement. */
+bool provenance_read(struct reading *reading, struct slice text, struct sample_period *period);
