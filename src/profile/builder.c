@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "profile/dumps.h"
 
 struct recording_builder builder_begin(struct recording *recording)
 {
@@ -23,6 +24,8 @@ void builder_deinit(struct recording_builder *builder)
         recording_roll_back(builder->recording, builder->start);
     vector_deinit(&builder->first_sample_of_stack);
     id_table_deinit(&builder->later_samples);
+    key_pool_deinit(&builder->cpu_keys);
+    vector_deinit(&builder->labels_with_cpu);
 }
 
 struct input *builder_add_input(struct recording_builder *builder, const char *name)
@@ -33,6 +36,8 @@ struct input *builder_add_input(struct recording_builder *builder, const char *n
     input->serial = (uint32_t)builder->recording->inputs.count;
     builder->longest_string = builder->longest_inline_chain = 0;
     id_table_deinit(&builder->later_samples);
+    key_pool_deinit(&builder->cpu_keys);
+    builder->labels_with_cpu.count = 0;
     return input;
 }
 
@@ -44,6 +49,7 @@ struct error *builder_finish_input(struct recording_builder *builder)
     if (builder->longest_inline_chain > LIMIT_INLINE_DEPTH)
         return error_create(ERROR_INPUT, "calls are inlined deeper than the limit of %u frames",
                             LIMIT_INLINE_DEPTH);
+    identify_dump(builder->recording, builder->input);
     if (builder->longest_inline_chain <= 1)
         return NULL;
     vector_foreach (sample, &builder->input->samples) {
@@ -276,6 +282,32 @@ uint32_t builder_intern_thread_labels(struct recording_builder *builder, uint32_
     if (known->name && order == IDS_THEN_NAME)
         labels[count++] = text_label(builder, "thread", known->name);
     return builder_intern_labels(builder, (struct labels){labels, count});
+}
+
+static uint32_t add_label(struct recording_builder *builder, uint32_t labels, struct label label)
+{
+    AUTO_VECTOR VECTOR(struct label) all = {0};
+    struct labels old = recording_labels(builder->recording, labels);
+    for (size_t i = 0; i < old.count; i++)
+        vector_push(&all, old.items[i]);
+    vector_push(&all, label);
+    return builder_intern_labels(builder, (struct labels){all.items, all.count});
+}
+
+uint32_t builder_add_state_label(struct recording_builder *builder, uint32_t labels,
+                                 enum thread_state state)
+{
+    uint32_t name = builder_intern_text(builder, thread_state_name(state));
+    return add_label(builder, labels, text_label(builder, "state", name));
+}
+
+uint32_t builder_add_cpu_label(struct recording_builder *builder, uint32_t labels, uint32_t cpu)
+{
+    uint32_t index = key_pool_intern(&builder->cpu_keys, (&(struct cpu_key){labels, cpu}));
+    if (index == builder->labels_with_cpu.count)
+        vector_push(&builder->labels_with_cpu,
+                    add_label(builder, labels, numeric_label(builder, "cpu", cpu)));
+    return builder->labels_with_cpu.items[index];
 }
 
 uint32_t builder_intern_sample(struct recording_builder *builder, struct sample sample)

@@ -16,6 +16,11 @@
 
 #include "profile/address_space.h"
 
+struct cpu_key {
+    uint32_t labels;
+    uint32_t cpu;
+};
+
 struct recording_builder {
     struct recording *recording;
     struct input *input; /* the one that is being filled */
@@ -33,6 +38,10 @@ struct recording_builder {
      * an entry is valid only if the sample that it names has that stack. */
     id_vector first_sample_of_stack;
     struct id_table later_samples;
+
+    /* The results of builder_add_cpu_label, which a reader may call for every sample. */
+    KEY_POOL(struct cpu_key) cpu_keys;
+    id_vector labels_with_cpu;
 };
 
 struct recording_builder builder_begin(struct recording *recording);
@@ -143,6 +152,11 @@ enum label_order { IDS_THEN_NAME, NAME_THEN_IDS };
 /* The labels `pid`, `tid` and `thread`, for as much as is known of the thread now. */
 uint32_t builder_intern_thread_labels(struct recording_builder *builder, uint32_t thread,
                                       enum label_order order);
+
+/* These give the label set with one more label. */
+uint32_t builder_add_state_label(struct recording_builder *builder, uint32_t labels,
+                                 enum thread_state state);
+uint32_t builder_add_cpu_label(struct recording_builder *builder, uint32_t labels, uint32_t cpu);
 
 /* Finds or adds the sample, and gives its index. Equal samples share one, so memory grows only with
  * the number of distinct samples. */

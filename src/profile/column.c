@@ -25,8 +25,7 @@ static void note_period(struct column *column, int64_t period)
 struct error *column_add_raw(struct column *column, struct timed_sample raw)
 {
     note_period(column, raw.value);
-    if (raw.time != NO_TIME)
-        sample_log_add(&column->log, raw);
+    sample_log_add(&column->log, raw);
     return column_add(column, raw.sample, raw.value, 1);
 }
 
@@ -75,6 +74,28 @@ struct error *column_rescale(struct column *column, int64_t factor)
     vector_foreach (value, &column->values)
         *value *= factor;
     return NULL;
+}
+
+struct column column_empty_like(const struct column *column)
+{
+    return (struct column){
+        .type = column->type,
+        .unit = column->unit,
+        .scale = column->scale,
+        .period = column->period,
+        .is_exact = column->is_exact,
+        .lacks_call_chains = column->lacks_call_chains,
+        .is_whole_run = column->is_whole_run,
+    };
+}
+
+void column_move(struct column *to, struct column *from)
+{
+    from->type = to->type;
+    from->unit = to->unit;
+    from->scale = to->scale;
+    *to = *from;
+    *from = (struct column){0};
 }
 
 void column_deinit(struct column *column)

@@ -80,4 +80,10 @@ MUST_CHECK struct error *column_set_period(struct column *column, int64_t period
  * are. The column must have no log. */
 MUST_CHECK struct error *column_rescale(struct column *column, int64_t factor);
 
+/* A column of the same sample type, with no values. */
+struct column column_empty_like(const struct column *column);
+
+/* Fills a column that is still empty, and keeps its type, unit and scale. Empties `from`. */
+void column_move(struct column *to, struct column *from);
+
 void column_deinit(struct column *column);

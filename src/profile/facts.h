@@ -56,9 +56,18 @@ struct facts {
     uint64_t trace_errors; /* gaps in a processor's instruction trace, such as Intel PT's */
     uint64_t throttlings;
     int64_t throttled_time; /* nanoseconds */
+    /* Nanoseconds between switches that were left out of the waits, as the thread may have run in
+     * them while records were lost. */
+    int64_t doubtful_wait_time;
 
     int64_t start_time; /* nanoseconds since 1970 */
     int64_t duration;   /* nanoseconds */
+
+    /* For a dump, which holds all that its process has allocated or waited for so far. Dumps of one
+     * process form a series, and are never added up. */
+    uint64_t dumped_process; /* the same number in all dumps of one process; 0 if it is no dump */
+    int64_t dump_order;      /* never less in a later dump */
+    int64_t dump_time;       /* nanoseconds from any fixed moment before the first; 0 if unknown */
 
     /* Strings of the recording. */
     uint32_t damage;      /* where the file ends early, and what was lost with that */

@@ -24,17 +24,12 @@ struct facts input_facts_of_sample(const struct input *input, uint32_t sample)
     return facts;
 }
 
-bool input_time_span(const struct input *input, int64_t *first, int64_t *last)
+struct interval input_extent(const struct input *input)
 {
-    *first = INT64_MAX;
-    *last = INT64_MIN;
-    vector_foreach (column, &input->columns) {
-        if (column->log.count) {
-            *first = MIN(*first, column->log.first_time);
-            *last = MAX(*last, column->log.last_time);
-        }
-    }
-    return *first <= *last;
+    struct interval extent = {0};
+    vector_foreach (column, &input->columns)
+        extent = interval_join(extent, column->log.extent);
+    return extent;
 }
 
 struct error *input_add_arc(struct input *input, struct arc arc, int64_t calls, uint32_t *index)

@@ -9,6 +9,7 @@
 #include "profile/column.h"
 #include "profile/facts.h"
 #include "profile/module.h"
+#include "profile/thread_state.h"
 
 /* Raw samples that agree in all of this are merged into one. They are compared as bytes, so it must
  * have no padding. */
@@ -20,7 +21,9 @@ struct sample {
 
     /* The kernel put off the user part of the call chain, and that part never came. */
     uint16_t lacks_user_frames;
-    uint16_t is_cut; /* the file shows that callers are missing: see `cut_evidence` */
+    uint8_t is_cut; /* the file shows that callers are missing: see `cut_evidence` */
+
+    uint8_t state; /* an enum thread_state, which the label `state` also tells */
 
     uint32_t verdict; /* 1 + an index into the input's verdicts, or 0 if it is yet to be checked */
 };
@@ -125,8 +128,20 @@ static inline const struct stack_verdict *input_verdict(const struct input *inpu
 /* The input's facts, with those that describe stacks as they hold for this one sample. */
 struct facts input_facts_of_sample(const struct input *input, uint32_t sample);
 
-/* The times of the first and the last sample. Fails if no sample has a time. */
-bool input_time_span(const struct input *input, int64_t *first, int64_t *last);
+/* What the kernel runs on a processor that has nothing to do. */
+static inline bool thread_is_idle_task(const struct input *input, const struct thread *thread)
+{
+    return thread->tid == 0 && input->facts.producer == PRODUCER_PERF;
+}
+
+/* From the first sample to just after the last. It is empty if no sample has a time. */
+struct interval input_extent(const struct input *input);
+
+/* From the first sample to the last; 0 if that is unknown. */
+static inline int64_t input_sampled_duration(const struct input *input)
+{
+    return MAX(interval_length(input_extent(input)) - 1, 0);
+}
 
 /* Finds or adds the arc, adds to its calls, and gives its index. Fails on overflow. */
 MUST_CHECK struct error *input_add_arc(struct input *input, struct arc arc, int64_t calls,

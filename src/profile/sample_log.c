@@ -1,25 +1,56 @@
 #include "profile/sample_log.h"
 
+#include <math.h>
+
 #include "base/varint.h"
 
-/* An entry is up to three varints: the change of time, the change of the sample's index with one
- * more bit that says whether the value changed, and, if it did, the change of the value. */
-enum { LONGEST_ENTRY = 3 * LONGEST_VARINT };
+/* An entry is up to four varints: the change of time; the change of the sample's index, above two
+ * flags that say which of the others follow; the change of the value; and how far the length is
+ * from the value, which it usually equals. */
+enum { LONGEST_ENTRY = 4 * LONGEST_VARINT };
+enum { VALUE_CHANGES = 1 << 0, HAS_LENGTH = 1 << 1, FLAG_BITS = 2 };
+
+/* The part of the value that lies before `time`, which must be within the entry. */
+static int64_t value_before(struct timed_sample entry, int64_t time)
+{
+    if (time - entry.time == entry.length)
+        return entry.value;
+    return llroundl((long double)entry.value * (time - entry.time) / entry.length);
+}
+
+bool timed_sample_cut(struct timed_sample *entry, struct interval window)
+{
+    if (entry->length == 0)
+        return interval_holds(window, entry->time);
+    int64_t start = MAX(entry->time, window.start);
+    int64_t end = MIN(entry->time + entry->length, window.end);
+    if (start >= end)
+        return false;
+    if (end - start < entry->length)
+        entry->value = value_before(*entry, end) - value_before(*entry, start);
+    entry->time = start;
+    entry->length = end - start;
+    return true;
+}
 
 void sample_log_add(struct sample_log *log, struct timed_sample entry)
 {
+    if (UNLIKELY(!timed_sample_is_sane(entry)))
+        return;
     struct timed_sample last = log->last_added;
-    bool value_changes = entry.value != last.value;
+    unsigned flags =
+        (entry.value != last.value ? VALUE_CHANGES : 0) | (entry.length ? HAS_LENGTH : 0);
     vector_reserve(&log->bytes, log->bytes.count + LONGEST_ENTRY);
     char *next = log->bytes.items + log->bytes.count;
     next = put_varint(next, encode_change(last.time, entry.time));
-    next = put_varint(next, encode_change(last.sample, entry.sample) << 1 | value_changes);
-    if (value_changes)
+    next = put_varint(next, encode_change(last.sample, entry.sample) << FLAG_BITS | flags);
+    if (flags & VALUE_CHANGES)
         next = put_varint(next, encode_change(last.value, entry.value));
+    if (flags & HAS_LENGTH)
+        next = put_varint(next, encode_change(entry.value, entry.length));
     log->bytes.count = (size_t)(next - log->bytes.items);
 
-    log->first_time = log->count ? MIN(log->first_time, entry.time) : entry.time;
-    log->last_time = log->count ? MAX(log->last_time, entry.time) : entry.time;
+    log->extent = interval_join(log->extent, timed_sample_interval(entry));
     log->last_added = entry;
     log->count++;
 }
@@ -43,8 +74,9 @@ bool sample_log_next(struct sample_log_cursor *cursor)
     struct timed_sample *entry = &cursor->entry;
     entry->time = apply_change(entry->time, read_varint(&cursor->rest));
     uint64_t code = read_varint(&cursor->rest);
-    entry->sample = (uint32_t)apply_change(entry->sample, code >> 1);
-    if (code & 1)
+    entry->sample = (uint32_t)apply_change(entry->sample, code >> FLAG_BITS);
+    if (code & VALUE_CHANGES)
         entry->value = apply_change(entry->value, read_varint(&cursor->rest));
+    entry->length = code & HAS_LENGTH ? apply_change(entry->value, read_varint(&cursor->rest)) : 0;
     return true;
 }

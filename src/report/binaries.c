@@ -102,7 +102,7 @@ struct error *binaries_report_create(struct report **report, struct query query)
     struct binaries_report *binaries = NEW_REPORT(struct binaries_report, report, deinit);
     const struct view *view = &binaries->report.view;
     AUTO_VECTOR module_group_vector groups = {0};
-    query.selection.base.count = 0;
+    query_drop_base(&query);
     query.settings = coverage_view_settings(&query.settings);
     TRY(report_open_view(*report, &query, VIEW_STACKS | VIEW_IGNORES_MEAN));
     TRY(group_modules(view, &groups));

@@ -43,7 +43,7 @@ struct error *cycles_report_create(struct report **report, struct query query, s
     struct cycles_report *result = NEW_REPORT(struct cycles_report, report, NULL);
     CLEANUP(graph_deinit) struct graph graph = {0};
     CLEANUP(cycles_deinit) struct cycles cycles = {0};
-    query.selection.base.count = 0;
+    query_drop_base(&query);
     query.settings.granularity = GRANULARITY_FUNCTIONS;
     TRY(report_open_view(*report, &query, VIEW_IGNORES_MEAN));
     TRY(graph_init(&graph, &result->report.view));

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "report/call_counts.h"
+#include "report/time_notes.h"
 
 static const char *const frame_filter_names[FRAME_FILTER_COUNT] = {
     [FILTER_FOCUS] = "focus", [FILTER_IGNORE] = "ignore",       [FILTER_HIDE] = "hide",
@@ -168,6 +169,7 @@ void report_add_header(struct report *report, enum cum_source cum_source)
         add_totals_of_comparison(report);
     else
         add_total(report);
+    report_add_time_notes(report);
     if (filters_are_active(&report->view.settings.filters))
         report_add_note(report, NOTE_HEADER, "%s", describe_filters(report));
     add_estimates(report, cum_source);

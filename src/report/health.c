@@ -2,6 +2,7 @@
 
 #include "analysis/coverage/coverage.h"
 #include "report/header.h"
+#include "report/time_notes.h"
 
 #define ALARMING_SHARE 0.02
 
@@ -128,6 +129,14 @@ struct error *filters_report_create(struct report **report, struct query query)
 {
     report_create(sizeof **report, report, NULL);
     TRY(report_open_view(*report, &query, 0));
-    report_add_note(*report, NOTE_STATUS, "%s", describe_filters(*report));
+    const struct view_settings *settings = &query.settings;
+    if (window_is_set(&settings->time) || window_is_set(&settings->base_time)) {
+        size_t first = (*report)->notes.count;
+        report_add_time_notes(*report);
+        for (size_t i = first; i < (*report)->notes.count; i++)
+            (*report)->notes.items[i].kind = NOTE_STATUS;
+    }
+    if (filters_are_active(&settings->filters))
+        report_add_note(*report, NOTE_STATUS, "%s", describe_filters(*report));
     return NULL;
 }

@@ -65,7 +65,9 @@ static int64_t sum_durations(const struct query *query)
 
 static struct error *add_sample_types(struct info_report *info, const struct query *query)
 {
-    struct id_list inputs = id_list_of(&query->selection.inputs);
+    AUTO_VECTOR id_vector summed = {0};
+    series_choose_last(query->recording, id_list_of(&query->selection.inputs), &summed);
+    struct id_list inputs = id_list_of(&summed);
     CLEANUP(measure_deinit) struct measure selected = {0};
     TRY(measure_init(&selected, query->recording, inputs, query->settings.sample_index));
     AUTO_VECTOR name_vector types = {0};
@@ -77,7 +79,7 @@ static struct error *add_sample_types(struct info_report *info, const struct que
         TRY(measure_init(&measure, query->recording, inputs, index));
         info->types[info->type_count++] = (struct sample_type_row){
             .total = total_of(&info->report, &measure, query->unit),
-            .is_selected = measure.inputs.items[0].values == selected.inputs.items[0].values,
+            .is_selected = measures_match(&measure, &selected),
         };
     }
     return NULL;
@@ -116,13 +118,21 @@ struct error *profiles_report_create(struct report **report, struct query query)
 struct error *selection_report_create(struct report **report, struct query query)
 {
     report_create(sizeof **report, report, NULL);
-    struct id_list inputs = id_list_of(&query.selection.inputs);
+    AUTO_VECTOR id_vector summed = {0};
+    series_choose_last(query.recording, id_list_of(&query.selection.inputs), &summed);
+    struct id_list inputs = id_list_of(&summed);
     CLEANUP(measure_deinit) struct measure measure = {0};
     TRY(measure_init(&measure, query.recording, inputs, query.settings.sample_index));
     const char *total = total_of(*report, &measure, "").in_words;
     const char *against = query.selection.base.count ? ", against a base" : "";
     const struct input *first = measure.inputs.items[0].input;
-    if (inputs.count == 1)
+    if (inputs.count < query.selection.inputs.count)
+        report_add_note(
+            *report, NOTE_STATUS,
+            "%zu snapshots of %zu process%s; reports show the last, and `timeline` all: %s%s",
+            query.selection.inputs.count, inputs.count, inputs.count == 1 ? "" : "es", total,
+            against);
+    else if (inputs.count == 1)
         report_add_note(*report, NOTE_STATUS, "%s (%s): %s%s", first->name, first->format, total,
                         against);
     else

@@ -21,6 +21,13 @@ struct query {
     double divide_by;
 };
 
+/* For a report that is about the inputs alone. */
+static inline void query_drop_base(struct query *query)
+{
+    query->selection.base.count = 0;
+    query->settings.base_time = (struct window){0};
+}
+
 enum note_kind {
     NOTE_HEADER,       /* a line above the figures, such as their total */
     NOTE_STATUS,       /* a line for standard error that is no warning */
@@ -39,6 +46,8 @@ struct summary {
     const char *unit;
     int64_t total;
     int64_t repaired_samples;
+    int64_t duration;  /* of the run or its window, in nanoseconds; 0 if unknown */
+    double busy_cores; /* the mean over that time; negative if unknown */
     bool is_estimated; /* the profile has arcs in place of stacks */
     bool has_base;
     bool has_files; /* nodes are told apart by their source file */

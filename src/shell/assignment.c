@@ -29,12 +29,19 @@ struct error *assign_by_name(struct session *session, struct options *options, c
                       : NULL;
 }
 
-static struct error *check_sample_type(const struct session *session, const char *type)
+static struct error *check_sample_type(const struct session *session, const char *list)
 {
     CLEANUP(selection_deinit) struct selection selection = session_selection(session);
-    CLEANUP(measure_deinit) struct measure measure = {0};
     TRY(session_require_profile(session));
-    return measure_init(&measure, session->recording, id_list_of(&selection.inputs), type);
+    AUTO_VECTOR id_vector inputs = {0};
+    series_choose_last(session->recording, id_list_of(&selection.inputs), &inputs);
+    CLEANUP(string_vector_deinit) string_vector types = {0};
+    split_sample_types(session->recording, id_list_of(&inputs), list, &types);
+    vector_foreach (type, &types) {
+        CLEANUP(measure_deinit) struct measure measure = {0};
+        TRY(measure_init(&measure, session->recording, id_list_of(&inputs), *type));
+    }
+    return NULL;
 }
 
 struct error *assign_sample_type(struct session *session, struct options *options, const char *word)
@@ -101,7 +108,7 @@ struct error *check_options(struct session *session, const struct options *optio
 static bool changes_a_filter(const struct options *options, const struct options *old)
 {
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-        if ((option_table[id].traits & OPTION_IS_FILTER) &&
+        if ((option_table[id].traits & (OPTION_IS_FILTER | OPTION_SHOWS_IN_PROMPT)) &&
             !strings_equal(options->spelt[id], old->spelt[id]))
             return true;
     }
@@ -113,7 +120,9 @@ static struct error *show_effect_of_filters(struct session *session, const struc
 {
     struct view_settings settings = options_for_view(options);
     bool was_typed = session->is_interactive && session->script_depth == 0;
-    if (!was_typed || session->in_use.count == 0 || !filters_are_active(&settings.filters) ||
+    bool narrows = filters_are_active(&settings.filters) || window_is_set(&settings.time) ||
+                   window_is_set(&settings.base_time);
+    if (!was_typed || session->in_use.count == 0 || !narrows ||
         !changes_a_filter(options, &session->options))
         return NULL;
     return announce_filters(session, options);

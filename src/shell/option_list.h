@@ -30,6 +30,11 @@ OPTION(tagroot, label_keys, "", "thread", "", 0, LABELS,
        "add the values of these keys, between commas, as roots")
 OPTION(tagleaf, label_keys, "", "bytes", "", 0, LABELS, "add the values of these keys as leaves")
 
+OPTION(time, window, "", "1s:2.5s", "", OPTION_SHOWS_IN_PROMPT | OPTION_CLEARED_BY_COLON, TIME,
+       "keep only this window, such as 1s:2.5s, 500ms: or 10%:50%; or heap snapshot #3")
+OPTION(base_time, window, "", "0:1s", "", OPTION_SHOWS_IN_PROMPT | OPTION_CLEARED_BY_COLON, TIME,
+       "make this window of the same profiles the base")
+
 OPTION(granularity, choice, "functions", "lines",
        "functions filefunctions files lines addresses modules", OPTION_TAKES_BARE_CHOICE, NAMES,
        "what one row or box stands for")
@@ -45,7 +50,7 @@ OPTION(repair, boolean, "on", "off", "", 0, NAMES,
        "put back a caller that a frame-pointer stack provably skipped")
 
 OPTION(sample_index, sample_type, "", "alloc_space", "", 0, VALUES,
-       "the sample type to report, by name or number")
+       "the sample type to report, by name or number; for top, several between commas")
 OPTION(mean, boolean, "off", "on", "", 0, VALUES,
        "divide by the first sample type, such as bytes by objects")
 OPTION(unit, unit, "auto", "ms", "", 0, VALUES, "show all values in one unit, such as ms or MB")

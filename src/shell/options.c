@@ -23,7 +23,7 @@ const struct option option_table[OPTION_COUNT] = {
 };
 
 const char *const option_group_names[OPTION_GROUP_COUNT] = {
-    "Filters", "Labels", "Names", "Values", "Layout", "Checks", "Set-up",
+    "Filters", "Labels", "Time", "Names", "Values", "Layout", "Checks", "Set-up",
 };
 
 const struct option *option_find(const char *name)
@@ -106,6 +106,8 @@ static bool parse_value(const struct option *option, const char *text, void *fie
     case OPTION_TYPE_duration:
         *(option_duration *)field = 0;
         return !text[0] || (duration_parse(text, field) && *(option_duration *)field > 0);
+    case OPTION_TYPE_window:
+        return window_parse(text, field);
     case OPTION_TYPE_unit:
         *(option_unit *)field = text;
         return unit_find(text) || index_among("auto minimum", text) >= 0;
@@ -125,6 +127,7 @@ char *option_usage(const struct option *option)
         [OPTION_TYPE_pattern] = "PATTERN",    [OPTION_TYPE_label_filter] = "TEXT",
         [OPTION_TYPE_label_pattern] = "TEXT", [OPTION_TYPE_label_keys] = "TEXT",
         [OPTION_TYPE_path] = "TEXT",          [OPTION_TYPE_paths] = "TEXT",
+        [OPTION_TYPE_window] = "START:END",
     };
     char *usage = string_copy(option->choices[0] ? option->choices : usages[option->type]);
     for (char *space = usage; (space = strchr(space, ' '));)
@@ -201,6 +204,8 @@ struct view_settings options_for_view(const struct options *options)
         .naming = {options->templates, options->overloads, (enum name_style)options->names},
         .granularity = (enum granularity)options->granularity,
         .sample_index = options->sample_index,
+        .time = options->time,
+        .base_time = options->base_time,
         .no_inlines = options->noinlines,
         .mean = options->mean,
         .normalize = options->normalize,

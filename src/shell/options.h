@@ -13,6 +13,7 @@ typedef double option_number;     /* from 0 to 1 */
 typedef double option_divisor;    /* positive */
 typedef double option_percentage; /* negative if unset */
 typedef int64_t option_duration;  /* nanoseconds; 0 if unset */
+typedef struct window option_window;
 typedef const char *option_unit;
 typedef const char *option_sample_type;
 typedef const char *option_pattern;       /* selects functions */
@@ -44,6 +45,7 @@ enum report_format { FORMAT_TEXT, FORMAT_JSON };
 enum option_group {
     GROUP_FILTERS,
     GROUP_LABELS,
+    GROUP_TIME,
     GROUP_NAMES,
     GROUP_VALUES,
     GROUP_LAYOUT,
@@ -60,6 +62,7 @@ enum option_type {
     OPTION_TYPE_divisor,
     OPTION_TYPE_percentage,
     OPTION_TYPE_duration,
+    OPTION_TYPE_window,
     OPTION_TYPE_unit,
     OPTION_TYPE_sample_type,
     OPTION_TYPE_pattern,
@@ -75,6 +78,7 @@ enum option_trait {
     OPTION_CLEARED_BY_COLON = 1 << 1,  /* the statement `:` clears it, as in pprof */
     OPTION_SURVIVES_RESET = 1 << 2,    /* `reset` leaves it alone */
     OPTION_TAKES_BARE_CHOICE = 1 << 3, /* a choice alone sets it: `cum` means sort=cum */
+    OPTION_SHOWS_IN_PROMPT = 1 << 4,   /* while it is set, although it is no filter */
 };
 
 struct option {

@@ -182,7 +182,7 @@ static bool restore_signal_context(struct unwinder *unwinder)
 {
     const struct calling_convention *convention = unwinder->convention;
     uint64_t context = stack_top(unwinder) + convention->signal_context_offset;
-    uint64_t pair;
+    uint64_t pair = 0;
     if (!convention->signal_context_offset || unwinder->is_stack_pointer_inexact ||
         !register_get(&unwinder->registers, convention->frame_pointer, &pair) || pair < context)
         return false;

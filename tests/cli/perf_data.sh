@@ -201,7 +201,7 @@ test_off_cpu_samples_weigh_their_waits_in_both_layouts() {
     px -c 'folded; tagfocus=tid=102; folded' $file
     expect_stacks '[app];[libwork.so] 1540' '[app] 300' '[app] 300'
     px --json -c info $file
-    expect_json "$TOTALS" 'offcpu-time nanoseconds 1840'
+    expect_json "$TOTALS" 'offcpu-time nanoseconds 1840 off_cpu nanoseconds 1840'
   done
   px --json -c info new.data
   expect_json .duration 5
@@ -492,7 +492,7 @@ test_the_public_files_have_their_exact_totals() {
   local file
   for file in "$SHARED"/public/perf-data/*; do
     px --json -c info "$file"
-    expect_json '.sample_types[] | "\(.type) \(.total)"' \
+    expect_json '.sample_types[] | select(.type | IN("off_cpu", "wall") | not) | "\(.type) \(.total)"' \
       "$(awk -F '\t' -v file="perf-data/${file##*/}" '$1 == file { print $2, $3 }' \
         "$SHARED/public/expected.tsv" | paste -sd ' ')"
     px --json -c coverage "$file"

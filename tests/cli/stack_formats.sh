@@ -82,7 +82,7 @@ test_perf_script_passes_over_branch_stacks() {
 
 test_perf_script_knows_waits_and_generated_kernel_code() {
   printf '%b\n' 'app 7 18446744069.414584: 1500 offcpu-time:' '\tffc0 [unknown] (bpf_trampoline_77)' >profile
-  expect_totals profile offcpu-time/nanoseconds=1500
+  expect_totals profile 'offcpu-time/nanoseconds=1500 off_cpu/nanoseconds=1500'
   top_of profile
   expect_row '[kernel]' '1500 1500'
 }

@@ -103,8 +103,8 @@ static void check_export(const struct table *original)
     }
     const struct sample_log *log = &original->view.measure.inputs.items[0].column->log;
     const struct sample_log *copy = &input->columns.items[input->default_column].log;
-    require(copy->count == log->count && copy->first_time == log->first_time &&
-                copy->last_time == log->last_time,
+    require(copy->count == log->count && copy->extent.start == log->extent.start &&
+                copy->extent.end == log->extent.end,
             "an export has the time stamps of its original");
     recording_destroy(recording);
 }

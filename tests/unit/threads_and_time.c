@@ -37,8 +37,9 @@ static void assert_thread(const struct recording *recording, size_t index, const
 TEST(the_log_gives_back_any_entries)
 {
     static const struct timed_sample entries[] = {{0, 0, 0},
-                                                  {INT64_MAX, INT64_MAX, UINT32_MAX},
-                                                  {-INT64_MAX, -INT64_MAX, 0},
+                                                  {LATEST_TIME, INT64_MAX, UINT32_MAX},
+                                                  {EARLIEST_TIME, -INT64_MAX, 0, LATEST_TIME},
+                                                  {7, 20, 2, 20},
                                                   {5, 1, 3},
                                                   {4, 1, 3}};
     CLEANUP(sample_log_deinit) struct sample_log log = {0};
@@ -50,10 +51,24 @@ TEST(the_log_gives_back_any_entries)
         assert_int_equal(cursor.entry.time, entries[i].time);
         assert_int_equal(cursor.entry.value, entries[i].value);
         assert_int_equal(cursor.entry.sample, entries[i].sample);
+        assert_int_equal(cursor.entry.length, entries[i].length);
     }
     assert_false(sample_log_next(&cursor));
-    assert_int_equal(log.first_time, -INT64_MAX);
-    assert_int_equal(log.last_time, INT64_MAX);
+    assert_int_equal(log.extent.start, EARLIEST_TIME);
+    assert_int_equal(log.extent.end, LATEST_TIME + 1);
+}
+
+TEST(the_parts_of_a_cut_entry_add_up)
+{
+    const struct timed_sample whole = {.time = 10, .value = 1000, .length = 7};
+    int64_t sum = 0;
+    for (int64_t start = 0; start < 30; start += 3) {
+        struct timed_sample part = whole;
+        bool is_in_window = timed_sample_cut(&part, (struct interval){start, start + 3});
+        assert_int_equal(is_in_window, start >= 9 && start < 17);
+        sum += is_in_window ? part.value : 0;
+    }
+    assert_int_equal(sum, whole.value);
 }
 
 /* A ring buffer that holds one record, and is overwritten as soon as that has been taken. */
@@ -217,10 +232,7 @@ TEST(a_column_has_no_times_unless_all_its_samples_do)
                   "app 7 18446744069.414584: 3 offcpu-time:\n\t10 f (/app)\n\n");
     const struct input *input = recording->inputs.items[0];
     assert_false(column_has_times(input->columns.items));
-    int64_t first;
-    int64_t last;
-    assert_true(input_time_span(input, &first, &last));
-    assert_int_equal(last, 1500000000);
+    assert_int_equal(input_extent(input).end, 1500000001);
     recording_destroy(recording);
 }
 
@@ -239,6 +251,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_log_gives_back_any_entries),
+        cmocka_unit_test(the_parts_of_a_cut_entry_add_up),
         cmocka_unit_test(live_records_fill_an_input_with_its_threads_and_times),
         cmocka_unit_test(a_long_live_run_keeps_only_a_few_bytes_for_each_sample),
         cmocka_unit_test(perf_script_has_threads_and_times_also_for_a_sum_of_pmus),

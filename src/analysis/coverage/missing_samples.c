@@ -16,7 +16,10 @@ static void measure_time(struct coverage *coverage)
     const struct view *view = coverage->view;
 
     CLEANUP(measure_deinit) struct measure time = {0};
-    struct error *error = measure_init(&time, view->recording, id_list_of(&view->inputs), "cpu");
+    /* The CPU time that the user gives is that of the whole run. */
+    struct error *error = coverage->expected_time ? measure_init(&time, view->recording,
+                                                                 id_list_of(&view->inputs), "cpu")
+                                                  : view_measure(view, "cpu", &time);
     const struct unit *unit = unit_find(error ? view->measure.unit : time.unit);
     const struct measure *measure = error ? &view->measure : &time;
     error_destroy(error);
@@ -180,7 +183,8 @@ void find_missing_samples(struct coverage *coverage)
 {
     struct facts all = {0};
     vector_foreach (source, &coverage->view->measure.inputs) {
-        const struct facts *facts = &source->input->facts;
+        const struct facts own = facts_in_window(source);
+        const struct facts *facts = &own;
         check_damage(coverage, source->input);
         all.lost_samples += MIN(facts->lost_samples, UINT64_MAX - all.lost_samples);
         all.trace_errors += facts->trace_errors;

@@ -131,7 +131,7 @@ static uint32_t copy_verdict(struct copier *copier, const struct view_sample *sa
 struct error *copy_sample(struct copier *copier, const struct view_sample *sample, uint32_t *index)
 {
     const struct input *input = copier->view->measure.inputs.items[sample->input].input;
-    struct sample copy = {0};
+    struct sample copy = {.state = input->samples.items[sample->index].state};
     TRY(copy_stack(copier, sample, &copy.stack));
     struct copied_labels labels = copy_labels(copier, sample);
     copy.labels = labels.labels - 1;

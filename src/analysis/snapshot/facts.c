@@ -20,6 +20,7 @@ static void add_amounts(struct facts *all, const struct facts *own)
     all->duration = saturated_sum(all->duration, own->duration);
     all->throttled_time = saturated_sum(all->throttled_time, own->throttled_time);
     all->lost_samples += MIN(own->lost_samples, UINT64_MAX - all->lost_samples);
+    all->doubtful_wait_time = saturated_sum(all->doubtful_wait_time, own->doubtful_wait_time);
     all->trace_errors += own->trace_errors;
     all->throttlings += own->throttlings;
     /* `coverage` judges only the shortest timer period, and its advice depends on the profiler. So
@@ -89,12 +90,18 @@ void copy_facts(struct copier *copier, bool keeps_arcs)
     };
     vector_foreach (measured, &view->measure.inputs) {
         const struct input *input = measured->input;
-        add_amounts(&all, &input->facts);
+        struct facts own = facts_in_window(measured);
+        add_amounts(&all, &own);
         keep_what_agrees(&all, &input->facts);
         all.samples_main_only |= input->facts.samples_main_only && may_use_libraries(view, input);
         all.may_lack_calls |= may_lack_calls(view, input);
         if (input->facts.damage && !all.damage)
             all.damage = copy_damage(copier, input);
+    }
+    if (view->measure.inputs.count == 1) {
+        all.dumped_process = first->input->facts.dumped_process;
+        all.dump_order = first->input->facts.dump_order;
+        all.dump_time = first->input->facts.dump_time;
     }
     if (all.stacks == STACKS_ARCS && !keeps_arcs)
         all.stacks = STACKS_UNCHECKED;

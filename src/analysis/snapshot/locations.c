@@ -107,6 +107,10 @@ struct error *copy_stack(struct copier *copier, const struct view_sample *sample
 {
     const struct view *view = copier->view;
     view_stack(view, sample, &copier->frames);
+    /* The reader adds [no stack] again. */
+    if (sample->depth == 0 && copier->frames.count == 1 &&
+        copier->frames.items[0] == view_synthetic_root(view, sample))
+        copier->frames.count = 0;
     const uint32_t *frames = copier->frames.items;
     copier->stack.count = 0;
     for (size_t first = 0, last = 0; first < copier->frames.count; first = ++last) {

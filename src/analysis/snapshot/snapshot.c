@@ -87,14 +87,15 @@ static void copy_times(const struct snapshot_maker *maker, struct column *column
 {
     const struct measured_input *measured = maker->copier.view->measure.inputs.items;
     const id_vector *copies = maker->copies.items;
-    bool counts_samples = measured->values == &measured->column->counts;
+    bool counts_samples = counts_raw_samples(measured);
     struct sample_log_cursor cursor = sample_log_start(&measured->column->log);
     while (sample_log_next(&cursor)) {
         struct timed_sample entry = cursor.entry;
         if (entry.sample >= copies->count || !copies->items[entry.sample])
             continue;
         entry.sample = copies->items[entry.sample] - 1;
-        entry.value = counts_samples ? 1 : entry.value;
+        if (counts_samples)
+            entry = (struct timed_sample){entry.time, 1, entry.sample};
         sample_log_add(&column->log, entry);
     }
 }
@@ -115,13 +116,13 @@ static struct error *add_column(struct snapshot_maker *maker, const char *type)
     const struct measured_input *first = measure->inputs.items;
     size_t index;
     TRY(builder_add_column(builder, measure->type, measure->unit, &index));
-    if (first->values == chosen->measure.inputs.items[0].values)
+    if (measures_match(measure, &chosen->measure))
         builder->input->default_column = index;
     struct column *column = &builder->input->columns.items[index];
     column->scale = measure->scale;
     column->period = measure->period;
     column->is_exact = measure->is_exact;
-    column->is_whole_run = first->column->is_whole_run && first->values == &first->column->values;
+    column->is_whole_run = first->column->is_whole_run && !counts_raw_samples(first);
     TRY(copy_values(maker, column));
     if (builder->input->facts.stacks == STACKS_ARCS)
         TRY(copy_arcs(&maker->copier, column));

@@ -1,9 +1,16 @@
 #include "analysis/view/measure.h"
 
+#include <math.h>
+
 #include "base/buffer.h"
 #include "base/divisors.h"
+#include "base/memory.h"
 #include "profile/sample_types.h"
 #include "profile/units.h"
+
+#define HOW_TO_RECORD_WAITS                                                                        \
+    ". Waits need context switches: use `pexplore record COMMAND`, or `perf record -g "            \
+    "--switch-events -e cpu-clock -e context-switches/period=1/ COMMAND`"
 
 static bool is_shared(const struct recording *recording, struct id_list inputs,
                       const struct column *column, const char *asked_name)
@@ -91,8 +98,9 @@ static struct error *choose_column(const struct recording *recording, struct id_
         AUTO_BUFFER struct buffer types = {0};
         vector_foreach (column, shared)
             buffer_add_item(&types, ", ", recording_string(recording, (*column)->type));
-        return error_create(ERROR_FAILED, "no sample type '%s'; choose from: %s", wanted,
-                            buffer_text(&types));
+        return error_create(ERROR_FAILED, "no sample type '%s'; choose from: %s%s", wanted,
+                            buffer_text(&types),
+                            is_type_of_waits(wanted) ? HOW_TO_RECORD_WAITS : "");
     }
     return NULL;
 }
@@ -128,9 +136,10 @@ static struct error *find_common_unit(struct measure *measure, const struct reco
 static struct error *add_up(struct measure *measure)
 {
     bool knows_counts = true;
+    measure->total = measure->magnitude = measure->count = 0;
     vector_foreach (measured, &measure->inputs) {
         const struct column *column = measured->column;
-        bool is_count = measured->values == &column->counts;
+        bool is_count = counts_raw_samples(measured);
         int64_t own;
         int64_t period;
         if (__builtin_mul_overflow(is_count ? column->total_count : column->magnitude,
@@ -149,9 +158,29 @@ static struct error *add_up(struct measure *measure)
     return NULL;
 }
 
+void split_sample_types(const struct recording *recording, struct id_list inputs, const char *list,
+                        string_vector *types)
+{
+    const char *start = list;
+    bool is_list = strchr(list, ',') &&
+                   !column_named(recording, recording->inputs.items[inputs.items[0]], list);
+    bool is_in_terms = false;
+    for (const char *at = list; is_list && *at; at++) {
+        is_in_terms ^= *at == '/';
+        if (*at == ',' && !is_in_terms) {
+            vector_push(types, slice_copy(slice_trim(slice_between(start, at))));
+            start = at + 1;
+        }
+    }
+    vector_push(types, is_list ? slice_copy(slice_trim(slice_of(start))) : string_copy(list));
+}
+
 struct error *measure_init(struct measure *measure, const struct recording *recording,
                            struct id_list inputs, const char *wanted)
 {
+    CLEANUP(string_vector_deinit) string_vector types = {0};
+    split_sample_types(recording, inputs, wanted, &types);
+    wanted = types.items[0];
     *measure = (struct measure){.type = "samples", .unit = "count", .scale = 1, .is_exact = true};
     const struct input *first = recording->inputs.items[inputs.items[0]];
     AUTO_VECTOR column_vector shared = {0};
@@ -166,7 +195,8 @@ struct error *measure_init(struct measure *measure, const struct recording *reco
         const struct column *column = column_like(recording, input, first, chosen, wanted);
         const value_vector *values = counts_samples ? &column->counts : &column->values;
         vector_push(&measure->inputs,
-                    (struct measured_input){input, column, values, 1, inputs.items[i]});
+                    (struct measured_input){input, column, values, 1, inputs.items[i], column,
+                                            input_extent(input)});
     }
     if (!counts_samples) {
         measure->type = recording_string(recording, chosen->type);
@@ -176,7 +206,87 @@ struct error *measure_init(struct measure *measure, const struct recording *reco
     return add_up(measure);
 }
 
+static struct error *check_times(const struct measured_input *measured,
+                                 const struct recording *recording, const struct window *window)
+{
+    const struct column *column = measured->column;
+    const char *name = measured->input->name;
+    if (window_has(window, BOUND_NUMBER))
+        return error_create(ERROR_FAILED, "%s chooses among heap snapshots, and %s is not one",
+                            window->text, name);
+    if (interval_length(measured->interval) == 0)
+        return error_create(ERROR_FAILED, "%s has no time stamps, so it has no window %s", name,
+                            window->text);
+    if (!column_has_times(column) && (column->magnitude || column->total_count))
+        return error_create(ERROR_FAILED,
+                            "in %s, %s of %s have no time stamps, so it has no window %s", name,
+                            column->log.count ? "some samples" : "the samples",
+                            recording_string(recording, column->type), window->text);
+    return NULL;
+}
+
+static struct error *narrow(struct measured_input *measured, const struct window *window)
+{
+    bool is_count = counts_raw_samples(measured);
+    struct column *part = NEW(struct column);
+    *part = column_empty_like(measured->whole);
+    measured->column = part;
+    measured->values = is_count ? &part->counts : &part->values;
+    measured->interval = window_within(window, measured->interval);
+    for (struct sample_log_cursor at = sample_log_start(&measured->whole->log);
+         sample_log_next(&at);) {
+        struct timed_sample entry = at.entry;
+        /* A wait is one sample, in the window where it began. */
+        entry.length = is_count ? 0 : entry.length;
+        if (!timed_sample_cut(&entry, measured->interval))
+            continue;
+        sample_log_add(&part->log, entry);
+        TRY(column_add(part, entry.sample, entry.value, 1));
+    }
+    return NULL;
+}
+
+struct error *measure_narrow(struct measure *measure, const struct recording *recording,
+                             const struct window *const *windows)
+{
+    for (size_t i = 0; i < measure->inputs.count; i++) {
+        if (!windows[i])
+            continue;
+        TRY(check_times(&measure->inputs.items[i], recording, windows[i]));
+        TRY(narrow(&measure->inputs.items[i], windows[i]));
+    }
+    return add_up(measure);
+}
+
+bool measures_match(const struct measure *a, const struct measure *b)
+{
+    return a->inputs.items->whole == b->inputs.items->whole &&
+           counts_raw_samples(a->inputs.items) == counts_raw_samples(b->inputs.items);
+}
+
+/* Files do not tell when samples were lost, so a window gets as large a share of the losses as it
+ * has of the time. */
+struct facts facts_in_window(const struct measured_input *measured)
+{
+    struct facts facts = measured->input->facts;
+    int64_t length = interval_length(measured->interval);
+    int64_t whole_length = interval_length(input_extent(measured->input));
+    if (length == whole_length)
+        return facts;
+    long double share = (long double)length / whole_length;
+    facts.duration = length;
+    facts.lost_samples = (uint64_t)ceill(facts.lost_samples * share);
+    facts.throttled_time = (int64_t)ceill(facts.throttled_time * share);
+    return facts;
+}
+
 void measure_deinit(struct measure *measure)
 {
+    vector_foreach (measured, &measure->inputs) {
+        if (is_in_window(measured)) {
+            column_deinit((struct column *)measured->column);
+            free((void *)measured->column);
+        }
+    }
     vector_deinit(&measure->inputs);
 }

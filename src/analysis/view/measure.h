@@ -1,6 +1,7 @@
 /* What a report measures: one sample type, in one unit, across several inputs. */
 #pragma once
 
+#include "analysis/view/window.h"
 #include "profile/recording.h"
 
 /* One input, and where it keeps the values of the measure. */
@@ -10,7 +11,25 @@ struct measured_input {
     const value_vector *values; /* the column's values, or its counts */
     int64_t factor;             /* converts a stored value to the measure's unit and scale */
     uint32_t index;             /* of the input in the recording */
+
+    /* Under a window, `column` is the part of `whole` that lies in `interval`. */
+    const struct column *whole;
+    struct interval interval; /* empty if the input has no time stamps */
 };
+
+static inline bool is_in_window(const struct measured_input *measured)
+{
+    return measured->column != measured->whole;
+}
+
+/* The measure is the number of raw samples, and not their values. */
+static inline bool counts_raw_samples(const struct measured_input *measured)
+{
+    return measured->values == &measured->column->counts;
+}
+
+/* The input's facts, with its duration and its losses as they are in its window. */
+struct facts facts_in_window(const struct measured_input *measured);
 
 struct measure {
     const char *type;
@@ -30,9 +49,23 @@ typedef VECTOR(const char *) name_vector;
 void shared_sample_types(const struct recording *recording, struct id_list inputs,
                          name_vector *types);
 
+/* Splits a list such as "cycles,instructions". A name that the first input has is left whole, and
+ * so are the terms between the slashes of a perf event. */
+void split_sample_types(const struct recording *recording, struct id_list inputs, const char *list,
+                        string_vector *types);
+
 /* Chooses the sample type, and sums it over the inputs, of which there must be at least one.
- * `wanted` is a name, an index among the shared types, or empty for the default. Fails if the sum
- * of all absolute values overflows, so later sums of these values need no check. */
+ * `wanted` is a name, an index among the shared types, or empty for the default; of a list, the
+ * first is taken. Fails if the sum of all absolute values overflows, so later sums of these values
+ * need no check. */
 MUST_CHECK struct error *measure_init(struct measure *measure, const struct recording *recording,
                                       struct id_list inputs, const char *wanted);
+
+/* Narrows each input to its window, and sums again. `windows` has one for each, or NULL. */
+MUST_CHECK struct error *measure_narrow(struct measure *measure, const struct recording *recording,
+                                        const struct window *const *windows);
+
+/* Whether two measures of the same inputs are of the same sample type. */
+bool measures_match(const struct measure *a, const struct measure *b);
+
 void measure_deinit(struct measure *measure);

@@ -46,6 +46,7 @@ static void gather_input(struct view *view, uint32_t index, const struct checked
             .input = index,
             .index = (uint32_t)i,
             .fault = stacks->by_sample[i].fault,
+            .state = input->samples.items[i].state,
             .is_base = is_base || (marks_base && marks_base[labels]),
             .is_repaired = stacks->by_sample[i].is_repaired,
         };
@@ -73,7 +74,7 @@ static struct error *gather_arcs(struct view *view, uint32_t index)
             .reenters = arc->flags & ARC_REENTERS,
         };
         int64_t value = MAX(value_at(&column->arc_values, i), least_value);
-        if (measured->values == &column->counts)
+        if (counts_raw_samples(measured))
             value = column->period ? value / column->period : 0;
         if (__builtin_mul_overflow(value, measured->factor, &gathered.value))
             return overflow_error();
@@ -174,6 +175,22 @@ static void warn_of_other_types(struct view *view)
                                   view->measure.type, buffer_text(&types)));
 }
 
+static void warn_of_empty_windows(struct view *view)
+{
+    for (size_t i = 0; i < view->measure.inputs.count; i++) {
+        const struct measured_input *measured = &view->measure.inputs.items[i];
+        if (!is_in_window(measured) || interval_length(measured->interval) > 0)
+            continue;
+        AUTO_BUFFER struct buffer length = {0};
+        amount_write((double)input_sampled_duration(measured->input), DIMENSION_TIME, &length);
+        vector_push(&view->warnings,
+                    string_format("the window %s holds nothing of %s, which lasts %s",
+                                  view_window(view, i)->text, measured->input->name,
+                                  buffer_text(&length)));
+        return;
+    }
+}
+
 struct error *view_gather_samples(struct view *view)
 {
     AUTO_FREE bool *marks_base = find_base_label_sets(view->recording);
@@ -192,7 +209,9 @@ struct error *view_gather_samples(struct view *view)
         view->has_estimated_stacks |= facts->has_estimated_stacks;
         view->is_filtered_by_estimate |= facts->is_filtered_by_estimate;
     }
-    if (view->measure.magnitude == 0 && !view->settings.sample_index[0])
+    warn_of_empty_windows(view);
+    if (view->measure.magnitude == 0 && !view->settings.sample_index[0] &&
+        !is_in_window(view->measure.inputs.items))
         warn_of_other_types(view);
     view->has_base |= view->first_base_input < view->measure.inputs.count;
     view->normalizing_factor = 1;

@@ -144,6 +144,12 @@ static void fold_inlined(const struct view *view, id_vector *stack)
     stack->count = kept;
 }
 
+/* Waits without a stack can be most of a profile, so even a table has a row for them. */
+static bool shows_root(const struct view *view, const struct view_sample *sample)
+{
+    return view->needs & VIEW_ROOTS || (sample->depth == 0 && sample->state != STATE_UNKNOWN);
+}
+
 static void edited_stack(const struct view *view, const struct view_sample *sample,
                          id_vector *stack)
 {
@@ -152,7 +158,7 @@ static void edited_stack(const struct view *view, const struct view_sample *samp
     if (view->settings.no_inlines)
         fold_inlined(view, stack);
     /* If the filters removed every real frame, the synthetic root goes too. */
-    if (!(view->needs & VIEW_ROOTS) || (stack->count == 1 && sample->depth))
+    if (!shows_root(view, sample) || (stack->count == 1 && sample->depth))
         remove_flagged(view, stack, FRAME_SYNTHETIC_ROOT);
 }
 
@@ -164,7 +170,7 @@ void view_stack(const struct view *view, const struct view_sample *sample, id_ve
     }
     stack->count = 0;
     add_real_frames(view, sample, stack);
-    if (view->needs & VIEW_ROOTS)
+    if (shows_root(view, sample))
         add_synthetic_root(view, sample, stack);
 }
 

@@ -22,6 +22,9 @@ void view_copy_samples(struct view *to, const struct view *from);
 /* Cuts the profiler's own frames off the samples. */
 MUST_CHECK struct error *view_drop_profiler_frames(struct view *view);
 
+/* Cuts the kernel's scheduler off the leaf of each wait. */
+MUST_CHECK struct error *view_drop_scheduler_frames(struct view *view);
+
 /* Flags the frames that the user's filters match, and removes the samples that do not pass. */
 MUST_CHECK struct error *view_apply_filters(struct view *view);
 

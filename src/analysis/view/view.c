@@ -14,18 +14,46 @@ struct error *view_frames(struct resolution *resolution, const struct view_setti
                              frames);
 }
 
+struct error *view_measure(const struct view *view, const char *type, struct measure *measure)
+{
+    TRY(measure_init(measure, view->recording, id_list_of(&view->inputs), type));
+    AUTO_VECTOR VECTOR(const struct window *) windows = {0};
+    for (size_t i = 0; i < view->inputs.count; i++) {
+        const struct window *window = view_window(view, i);
+        /* In a series, the window has already chosen the dump. */
+        bool has_chosen = view->members.items[i].count > 1 ||
+                          (measure->inputs.items[i].input->facts.dumped_process &&
+                           window_has(window, BOUND_NUMBER));
+        vector_push(&windows, window_is_set(window) && !has_chosen ? window : NULL);
+    }
+    return measure_narrow(measure, view->recording, windows.items);
+}
+
+static struct error *choose_members(struct view *view)
+{
+    struct id_list inputs = id_list_of(&view->selection.inputs);
+    if (view->needs & VIEW_WHOLE_SERIES)
+        series_arrange(view->recording, inputs, &view->members);
+    else
+        TRY(series_choose(view->recording, inputs, &view->settings.time, &view->members));
+    view->first_base_input = view->members.count;
+    TRY(series_choose(view->recording, id_list_of(&view->selection.base),
+                      view_window(view, view->first_base_input), &view->members));
+    vector_foreach (member, &view->members)
+        vector_push(&view->inputs, member->input);
+    return NULL;
+}
+
 static struct error *choose_inputs(struct view *view, const struct selection *selection)
 {
     view->selection.base_sets_total = selection->base_sets_total || selection->base.count == 0;
     id_vector_append(&view->selection.inputs, id_list_of(&selection->inputs));
     id_vector_append(&view->selection.base, id_list_of(&selection->base));
-    id_vector_append(&view->inputs, id_list_of(&selection->inputs));
-    view->first_base_input = view->inputs.count;
-    id_vector_append(&view->inputs, id_list_of(&selection->base));
-
-    TRY(measure_init(&view->measure, view->recording, id_list_of(&view->inputs),
-                     view->settings.sample_index));
-    view->counts_calls = selection->base.count == 0;
+    if (selection->base.count == 0 && window_is_set(&view->settings.base_time))
+        id_vector_append(&view->selection.base, id_list_of(&selection->inputs));
+    TRY(choose_members(view));
+    TRY(view_measure(view, view->settings.sample_index, &view->measure));
+    view->counts_calls = view->selection.base.count == 0;
     vector_foreach (measured, &view->measure.inputs) {
         const struct input *input = measured->input;
         if (watch_has_changed(input->contents.watch))
@@ -66,7 +94,7 @@ static struct error *choose_model(struct view *view)
             return error_create(
                 ERROR_FAILED, "this report adds values up, and means do not add up; set mean=off");
         view->model = MODEL_MEANS;
-        return measure_init(&view->divisor, view->recording, id_list_of(&view->inputs), "0");
+        return view_measure(view, "0", &view->divisor);
     }
     if (!arcs_suffice(view))
         view->model = MODEL_STACKS;
@@ -171,13 +199,15 @@ struct error *view_init(struct view *view, struct resolution *resolution,
     TRY(view_gather_samples(view));
     TRY(view_build_nodes(view));
     if ((needs & VIEW_COMPARISON) && !view->has_base)
-        return error_create(ERROR_FAILED,
-                            "there is nothing to compare with: use `base FILE` or -diff_base FILE");
+        return error_create(
+            ERROR_FAILED,
+            "there is nothing to compare with: use `base FILE`, -diff_base FILE or base_time=");
     if (view->has_arcs && view->model != MODEL_ARCS)
         TRY(view_estimate_stacks(view));
     if (view->model == MODEL_FILTERED_ARCS)
         TRY(build_unfiltered_view(view));
     TRY(view_drop_profiler_frames(view));
+    TRY(view_drop_scheduler_frames(view));
     TRY(view_apply_filters(view));
     if (settings->relative_percentages)
         view_take_total(view);
@@ -188,6 +218,7 @@ static void release(struct view *view)
 {
     selection_deinit(&view->selection);
     vector_deinit(&view->inputs);
+    vector_deinit(&view->members);
     naming_deinit(&view->naming);
     vector_deinit(&view->paired_modules);
     measure_deinit(&view->measure);

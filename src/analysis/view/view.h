@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analysis/view/measure.h"
+#include "analysis/view/series.h"
 #include "analysis/view/view_settings.h"
 #include "base/buffer.h"
 #include "base/regex.h"
@@ -55,6 +56,7 @@ struct view_sample {
     uint32_t index;       /* among the samples of that input */
     uint32_t first_frame; /* frames of the leaf's inline chain that precede this one are dropped */
     uint8_t fault;        /* an enum stack_fault */
+    uint8_t state;        /* an enum thread_state */
     bool is_base : 1;
     bool is_repaired : 1;
     bool is_estimated : 1; /* the callers were estimated from arcs */
@@ -103,7 +105,9 @@ struct view {
     unsigned needs;
     struct naming naming;
     id_vector paired_modules; /* see pairing.h */
-    id_vector inputs;         /* those of the selection, and then those of its base */
+    /* Those of the selection, and then those of its base. Of a series, there is only one dump. */
+    id_vector inputs;
+    member_vector members; /* parallel to `inputs` */
     size_t first_base_input;
     struct measure measure;
     enum cost_model_kind model;
@@ -150,6 +154,10 @@ MUST_CHECK struct error *view_init(struct view *view, struct resolution *resolut
                                    const struct view_settings *settings, unsigned needs);
 void view_deinit(struct view *view);
 
+/* Measures another sample type of the view's inputs, in their windows. */
+MUST_CHECK struct error *view_measure(const struct view *view, const char *type,
+                                      struct measure *measure);
+
 /* The frames that a view with these settings would use. */
 MUST_CHECK struct error *view_frames(struct resolution *resolution,
                                      const struct view_settings *settings, struct frames **frames);
@@ -182,6 +190,20 @@ bool view_shows_label(const struct view *view, const struct label *label);
 
 /* For two adjacent frames that map to one node: whether the function really calls itself. */
 bool view_call_is_recursive(const struct view *view, uint32_t caller, uint32_t callee);
+
+/* The window of one of the view's inputs. */
+static inline const struct window *view_window(const struct view *view, size_t input)
+{
+    bool has_own = input >= view->first_base_input && window_is_set(&view->settings.base_time);
+    return has_own ? &view->settings.base_time : &view->settings.time;
+}
+
+/* The recording's sample behind one of the view's. */
+static inline const struct sample *view_recorded_sample(const struct view *view,
+                                                        const struct view_sample *sample)
+{
+    return &view->measure.inputs.items[sample->input].input->samples.items[sample->index];
+}
 
 static inline bool view_shows_means(const struct view *view)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/view/naming.h"
+#include "analysis/view/window.h"
 
 enum granularity {
     GRANULARITY_FUNCTIONS,
@@ -48,6 +49,9 @@ struct view_settings {
     struct naming_settings naming;
     enum granularity granularity;
     const char *sample_index;
+    struct window time;
+    /* The window of the base. Without a base, it makes one of the inputs themselves. */
+    struct window base_time;
     bool no_inlines;
     bool mean;
     bool normalize;
@@ -80,4 +84,6 @@ enum view_needs {
     VIEW_COMPARISON = 1 << 5,
     /* Samples that weigh nothing are kept, if raw samples stand behind them. */
     VIEW_WEIGHTLESS_SAMPLES = 1 << 6,
+    /* The view has all dumps of each series, which the report must keep apart. */
+    VIEW_WHOLE_SERIES = 1 << 7,
 };

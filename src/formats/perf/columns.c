@@ -61,12 +61,7 @@ static struct error *publish(struct recording_builder *builder, uint32_t name,
     size_t index;
     TRY(add_event_column(builder, recording_string(builder->recording, name), event_unit(event),
                          &index));
-    struct column *column = &builder->input->columns.items[index];
-    sums->type = column->type;
-    sums->unit = column->unit;
-    sums->scale = column->scale;
-    *column = *sums;
-    *sums = (struct column){0};
+    column_move(&builder->input->columns.items[index], sums);
     return NULL;
 }
 

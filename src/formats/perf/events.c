@@ -39,12 +39,14 @@ void events_read_attr(struct events *events, struct byte_reader *reader)
                           offsetof(struct perf_event_attr, sample_stack_user));
     event.max_stack = read_u16(&attr);
     vector_push(&events->list, event);
+    events->record_switches |= event_has(&event, EVENT_CONTEXT_SWITCH);
 }
 
 void events_add_ids(struct events *events, struct byte_reader ids)
 {
     while (bytes_left(&ids).size >= WORD_BYTES) {
         uint64_t id = read_u64(&ids);
+        vector_last(&events->list).id_count++;
         if (key_pool_intern(&events->ids, &id) == events->event_of_id.count)
             vector_push(&events->event_of_id, (uint32_t)events->list.count - 1);
     }

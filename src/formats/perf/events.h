@@ -27,6 +27,7 @@ enum event_flag {
     EVENT_EXCLUDE_HOST = 19,
     EVENT_EXCLUDE_GUEST = 20,
     EVENT_EXCLUDE_USER_CHAIN = 22,
+    EVENT_CONTEXT_SWITCH = 26,
 };
 
 struct event {
@@ -40,6 +41,7 @@ struct event {
     uint64_t branch_sample_type;
     uint64_t user_register_mask;
     uint16_t max_stack;
+    size_t id_count;
 
     uint32_t name;   /* a string; empty unless the file gives one */
     bool is_off_cpu; /* it is the event of `perf record --off-cpu` */
@@ -50,6 +52,7 @@ struct events {
     VECTOR(struct event) list;
     KEY_POOL(uint64_t) ids;
     id_vector event_of_id; /* parallel to `ids` */
+    bool record_switches;  /* some event has EVENT_CONTEXT_SWITCH */
 };
 
 static inline bool event_has(const struct event *event, enum event_flag flag)

@@ -65,10 +65,8 @@ struct task *machine_task(struct machine *machine, uint32_t pid, uint32_t tid)
     return task;
 }
 
-void machine_attribute(struct machine *machine, struct task *task, struct sample *sample)
+static void attribute_to_thread(struct machine *machine, struct task *task, struct sample *sample)
 {
-    if (task->pid == NO_PID)
-        return;
     if (UNLIKELY(!task->thread)) {
         uint32_t tid = machine->tids.items[task - machine->tasks.items];
         task->thread = builder_add_thread(machine->builder, (struct thread){task->pid, tid});
@@ -81,6 +79,15 @@ void machine_attribute(struct machine *machine, struct task *task, struct sample
         task->labels = builder_intern_thread_labels(machine->builder, task->thread, IDS_THEN_NAME);
     sample->thread = task->thread;
     sample->labels = task->labels;
+}
+
+void machine_attribute(struct machine *machine, struct task *task, uint32_t cpu,
+                       struct sample *sample)
+{
+    if (task->pid != NO_PID)
+        attribute_to_thread(machine, task, sample);
+    if (cpu != NO_CPU)
+        sample->labels = builder_add_cpu_label(machine->builder, sample->labels, cpu);
 }
 
 static void add_mapping(struct machine *machine, struct process *process, struct mapping mapping)

@@ -68,8 +68,9 @@ static inline const struct mapping *machine_mapping(const struct machine *machin
     return space_history_find(&machine->spaces, process->space, address);
 }
 
-/* Sets the sample's thread and labels. */
-void machine_attribute(struct machine *machine, struct task *task, struct sample *sample);
+/* Sets the sample's thread and labels. `cpu` may be NO_CPU. */
+void machine_attribute(struct machine *machine, struct task *task, uint32_t cpu,
+                       struct sample *sample);
 
 uint32_t machine_kernel_image(struct machine *machine);
 

@@ -106,6 +106,12 @@ static void read_pmu_names(struct metadata *metadata, struct byte_reader *sectio
     }
 }
 
+static void read_cpu_counts(struct metadata *metadata, struct byte_reader *section)
+{
+    read_u32(section); /* those that are available */
+    metadata->online_cpus = read_u32(section);
+}
+
 void metadata_read_feature(struct metadata *metadata, uint64_t feature, struct byte_reader *section)
 {
     struct facts *facts = &metadata->builder->input->facts;
@@ -117,6 +123,8 @@ void metadata_read_feature(struct metadata *metadata, uint64_t feature, struct b
         facts->kernel_release = intern(metadata, read_feature_string(section));
     else if (feature == FEATURE_ARCHITECTURE)
         facts->architecture = intern(metadata, read_feature_string(section));
+    else if (feature == FEATURE_CPU_COUNTS)
+        read_cpu_counts(metadata, section);
     else if (feature == FEATURE_COMMAND_LINE)
         read_command_line(metadata, section);
     else if (feature == FEATURE_EVENT_NAMES)

@@ -11,6 +11,7 @@ enum feature {
     FEATURE_HOST_NAME = 3,
     FEATURE_KERNEL_RELEASE = 4,
     FEATURE_ARCHITECTURE = 6,
+    FEATURE_CPU_COUNTS = 7,
     FEATURE_COMMAND_LINE = 11,
     FEATURE_EVENT_NAMES = 12,
     FEATURE_PMU_NAMES = 16,
@@ -25,6 +26,7 @@ struct metadata {
     id_vector build_ids;      /* strings, parallel to `paths`; empty where several are listed */
     struct id_map pmu_names;  /* from the kernel's numbers to strings */
     uint32_t workload;        /* a string: the command line that perf started, if that is known */
+    uint32_t online_cpus;     /* 0 if unknown */
 };
 
 void metadata_name_event(struct metadata *metadata, struct event *event, struct slice name);

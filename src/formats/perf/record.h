@@ -46,6 +46,12 @@ static inline unsigned record_mode(const struct record *record)
     return mode == PERF_RECORD_MISC_CPUMODE_UNKNOWN ? PERF_RECORD_MISC_USER : mode;
 }
 
+static inline bool is_switch_or_exit(const struct record *record)
+{
+    return record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE ||
+           record->type == PERF_RECORD_EXIT;
+}
+
 /* Takes a whole record. Fails, and takes nothing, if there is less or its size is impossible. */
 static inline bool record_take(struct byte_reader *bytes, struct record *record)
 {

@@ -9,8 +9,8 @@ void record_queue_add(struct record_queue *queue, const struct record *record, u
     if (record->is_transient)
         entry.record.body.data =
             memcpy(allocate(record->body.size, 1), record->body.data, record->body.size);
-    timed_record_vector *list =
-        record->type == PERF_RECORD_SAMPLE ? &queue->samples : &queue->changes;
+    bool is_change = record->type != PERF_RECORD_SAMPLE && !is_switch_or_exit(record);
+    timed_record_vector *list = is_change ? &queue->changes : &queue->samples;
     vector_push(list, entry);
 }
 

@@ -15,7 +15,7 @@ typedef VECTOR(struct timed_record) timed_record_vector;
 
 /* A zeroed one is empty and ready. */
 struct record_queue {
-    timed_record_vector samples;
+    timed_record_vector samples; /* with the switches and exits, which also change nothing */
     timed_record_vector changes; /* all other records, which change the machine's state */
     timed_record_vector due;     /* what record_queue_advance found */
     size_t arrivals;

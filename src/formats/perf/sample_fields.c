@@ -48,33 +48,40 @@ static uint64_t read_id(const struct event *first, const struct record *record)
     return read_u64(&reader);
 }
 
-static const struct event *event_of(const struct events *events, const struct record *record)
+static struct origin event_of(const struct events *events, const struct record *record)
 {
-    return events->list.count > 1 ? events_find(events, read_id(events->list.items, record))
-                                  : events_find(events, 0);
+    uint64_t id = events->list.count > 1 ? read_id(events->list.items, record) : 0;
+    return (struct origin){
+        .event = events_find(events, id), .pid = NO_PID, .tid = NO_PID, .cpu = NO_CPU, .id = id};
 }
 
-static void read_thread_and_time(struct byte_reader *reader, struct origin *origin)
+/* `type` has the bits of the fields that the record has. */
+static void read_time_and_place(struct byte_reader *reader, uint64_t type, struct origin *origin)
 {
-    if (origin->event->sample_type & PERF_SAMPLE_TID) {
+    if (type & PERF_SAMPLE_TID) {
         origin->pid = read_u32(reader);
         origin->tid = read_u32(reader);
     }
-    origin->time = read_word_if(reader, origin->event->sample_type & PERF_SAMPLE_TIME);
+    origin->time = read_word_if(reader, type & PERF_SAMPLE_TIME);
+    skip_words(reader, type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID));
+    if (type & PERF_SAMPLE_CPU) {
+        origin->cpu = read_u32(reader);
+        read_u32(reader); /* reserved */
+    }
 }
 
-/* Leaves the reader after the time. */
+/* Leaves the reader after the processor's number. */
 static struct error *read_sample_start(const struct events *events, const struct record *record,
                                        struct byte_reader *reader, struct origin *origin,
                                        uint64_t *ip)
 {
-    *origin = (struct origin){.event = event_of(events, record), .pid = NO_PID, .tid = NO_PID};
+    *origin = event_of(events, record);
     if (UNLIKELY(!origin->event))
         return error_create(ERROR_INPUT, "at byte %zu: a sample belongs to no recorded event",
                             record->offset);
     read_word_if(reader, origin->event->sample_type & PERF_SAMPLE_IDENTIFIER);
     *ip = read_word_if(reader, origin->event->sample_type & PERF_SAMPLE_IP);
-    read_thread_and_time(reader, origin);
+    read_time_and_place(reader, origin->event->sample_type, origin);
     return NULL;
 }
 
@@ -87,13 +94,13 @@ struct error *record_origin(const struct events *events, const struct record *re
         TRY(read_sample_start(events, record, &reader, origin, &ip));
         return record_check(record, &reader);
     }
-    *origin = (struct origin){.event = event_of(events, record), .pid = NO_PID, .tid = NO_PID};
+    *origin = event_of(events, record);
     if (origin->event && event_has(origin->event, EVENT_SAMPLE_ID_ALL)) {
-        reader = last_words(record,
-                            origin->event->sample_type &
-                                (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
-                                 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER));
-        read_thread_and_time(&reader, origin);
+        uint64_t type = origin->event->sample_type &
+                        (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+                         PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER);
+        reader = last_words(record, type);
+        read_time_and_place(&reader, type, origin);
     }
     return record_check(record, &reader);
 }
@@ -171,8 +178,6 @@ struct error *sample_fields_read(const struct events *events, const struct recor
     TRY(read_sample_start(events, record, &reader, &sample->origin, &sample->ip));
     const struct event *event = sample->origin.event;
     uint64_t type = event->sample_type;
-    skip_words(&reader, type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-                                PERF_SAMPLE_CPU));
     sample->period = type & PERF_SAMPLE_PERIOD ? read_u64(&reader) : event_default_period(event);
     sample->mode = record_mode(record);
     struct slice nothing = {0};

@@ -4,6 +4,7 @@
 #include "formats/perf/events.h"
 
 #define NO_PID UINT32_MAX
+#define NO_CPU UINT32_MAX
 
 /* Which event a record belongs to, and when and where it happened. */
 struct origin {
@@ -11,6 +12,8 @@ struct origin {
     uint64_t time;             /* 0 if unknown */
     uint32_t pid;              /* NO_PID if unknown, as is the tid */
     uint32_t tid;
+    uint32_t cpu; /* or NO_CPU */
+    uint64_t id;  /* of the event on one processor or thread; 0 if there is only one event */
 };
 
 /* What a sample lacks is zero or empty. The slices point into the record. */

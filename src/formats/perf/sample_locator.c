@@ -154,7 +154,7 @@ struct error *locate_sample(struct sample_locator *locator, const struct record 
         .time = fields.origin.time ? time_for_log(fields.origin.time) : NO_TIME,
         .offset = record->offset,
     };
-    machine_attribute(machine, task, &located.sample);
+    machine_attribute(machine, task, fields.origin.cpu, &located.sample);
     if (fields.register_abi && event_stack_source(fields.origin.event) == STACKS_COPIED)
         located.sample.stack_copy = keep_stack_copy(locator, record, &fields);
     return add_for_events(locator, &fields, located, destination(locator, task));

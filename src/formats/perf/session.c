@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/parallel.h"
 #include "formats/perf/columns.h"
+#include "formats/perf/waits.h"
 
 enum { CHUNK_RECORDS = 8192, PREFETCH_DISTANCE = 4 };
 
@@ -31,6 +32,7 @@ void perf_session_deinit(struct perf_session *session)
     merger_deinit(&session->merger);
     batch_deinit(&session->located);
     record_queue_deinit(&session->queue);
+    switch_records_deinit(&session->switch_records);
     losses_deinit(&session->losses);
     sample_locator_deinit(&session->locator);
     machine_deinit(&session->machine);
@@ -58,6 +60,8 @@ static struct error *act_on(struct perf_session *session, const struct record *r
         return locate_sample(&session->locator, record);
     if (record->type == RECORD_CALLCHAIN_DEFERRED)
         return locate_deferred_chain(&session->locator, record);
+    if (is_switch_or_exit(record))
+        return switch_records_add(&session->switch_records, &session->machine, record);
     return machine_apply(&session->machine, record);
 }
 
@@ -100,6 +104,8 @@ static struct error *enqueue(struct perf_session *session, const struct record *
 {
     struct origin origin;
     TRY(record_origin(&session->metadata.events, record, &origin));
+    if (UNLIKELY(session->metadata.events.record_switches))
+        switch_records_watch(&session->switch_records, record, &origin);
     /* Samples can be put in order with the other records only if those have times too. */
     bool has_time =
         origin.time && origin.time != UINT64_MAX && event_has(origin.event, EVENT_SAMPLE_ID_ALL);
@@ -117,8 +123,21 @@ void perf_session_end_round(struct perf_session *session)
     session->latest_of_last_round = session->latest_time;
 }
 
+static struct error *note_gap_in_switches(struct perf_session *session, const struct record *record)
+{
+    struct origin origin;
+    TRY(record_origin(&session->metadata.events, record, &origin));
+    switch_records_watch(&session->switch_records, record, &origin);
+    return NULL;
+}
+
 struct error *perf_session_add(struct perf_session *session, const struct record *record)
 {
+    bool records_switches = session->metadata.events.record_switches;
+    if (records_switches && record->type == PERF_RECORD_LOST)
+        TRY(note_gap_in_switches(session, record));
+    if (is_switch_or_exit(record))
+        return records_switches ? enqueue(session, record) : NULL;
     switch (record->type) {
     case PERF_RECORD_SAMPLE:
     case PERF_RECORD_MMAP:
@@ -155,9 +174,8 @@ struct error *perf_session_finish(struct perf_session *session)
     losses_state(&session->losses, &input->facts);
     metadata_complete_modules(&session->metadata, &session->machine.files);
     TRY(columns_publish(&session->merger, &session->metadata));
-    int64_t first;
-    int64_t last;
-    if (input_time_span(input, &first, &last))
-        input->facts.duration = last - first;
+    switch_records_finish(&session->switch_records, &session->metadata, &session->losses);
+    TRY(add_wait_columns(session->machine.builder, &session->switch_records.switches));
+    input->facts.duration = input_sampled_duration(input);
     return NULL;
 }

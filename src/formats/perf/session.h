@@ -5,6 +5,7 @@
 #include "formats/perf/losses.h"
 #include "formats/perf/record_queue.h"
 #include "formats/perf/sample_locator.h"
+#include "formats/perf/switch_records.h"
 
 /* Its members point to each other, so a session must not be copied or moved. */
 struct perf_session {
@@ -12,6 +13,7 @@ struct perf_session {
     struct machine machine;
     struct sample_locator locator;
     struct losses losses;
+    struct switch_records switch_records;
     struct record_queue queue;
     size_t queue_limit; /* when this many records wait, those that are due are acted on */
 

@@ -45,10 +45,9 @@ static bool is_event(struct slice word)
            *word.data != ':';
 }
 
-static bool is_cpu(struct slice word)
+static bool parse_cpu(struct slice word, int64_t *cpu)
 {
-    int64_t cpu;
-    return slice_take_prefix(&word, "[") && slice_take_suffix(&word, "]") && parse_task(word, &cpu);
+    return slice_take_prefix(&word, "[") && slice_take_suffix(&word, "]") && parse_task(word, cpu);
 }
 
 /* What -F +misc prints: the mode that the processor was in. */
@@ -76,7 +75,7 @@ static void parse_thread(struct slice text, struct sample_header *header)
     struct slice word = slice_take_last_word(&rest);
     if (is_mode(word) && slice_trim(rest).size)
         word = slice_take_last_word(&rest);
-    if (is_cpu(word)) {
+    if (parse_cpu(word, &header->cpu)) {
         text = rest;
         word = slice_take_last_word(&rest);
     }
@@ -95,7 +94,7 @@ static void take_period(struct slice *text, struct sample_header *header)
     struct slice neighbour = slice_take_last_word(&before);
     struct sample_header other = {.pid = -1};
     bool follows_thread =
-        is_cpu(neighbour) || (parse_task_pair(neighbour, &other) && other.pid >= 0);
+        parse_cpu(neighbour, &other.cpu) || (parse_task_pair(neighbour, &other) && other.pid >= 0);
     if ((width >= PERIOD_WIDTH || follows_thread) && parse_number(word, &header->period))
         *text = rest;
 }
@@ -141,7 +140,7 @@ static bool parse_without_time(struct slice line, struct sample_header *header)
 
 bool sample_header_parse(struct slice line, struct sample_header *header)
 {
-    *header = (struct sample_header){.pid = -1, .tid = -1, .period = -1};
+    *header = (struct sample_header){.pid = -1, .tid = -1, .cpu = -1, .period = -1};
     struct slice rest = line;
     for (struct slice word; slice_take_word(&rest, &word);) {
         if (parse_time(word, &header->time)) {

@@ -11,8 +11,9 @@ struct sample_header {
     struct slice thread;
     struct slice event;
     struct slice rest; /* the sampled frame if there is no call chain, or a tracepoint's text */
-    int64_t pid;       /* negative if absent, like `tid` and `period` */
+    int64_t pid;       /* negative if absent, like `tid`, `cpu` and `period` */
     int64_t tid;
+    int64_t cpu;
     int64_t period;
     bool has_time;
     uint64_t time; /* nanoseconds; UINT64_MAX on overflow */

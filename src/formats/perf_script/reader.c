@@ -164,7 +164,12 @@ static struct error *read_no_sample(struct parser *parser, struct slice line)
         read_event_comment(parser, line);
     facts->trace_errors += is_trace_error(line);
     TRY(add_lost_samples(facts, line));
-    return finish_block(parser);
+    TRY(finish_block(parser));
+    struct sample_header header;
+    if (*line.data != '#' && !line_is_unfinished(parser->reading, line) &&
+        sample_header_parse(line, &header))
+        script_samples_add_record(&parser->samples, &header);
+    return NULL;
 }
 
 static bool parse_deferred_header(struct slice line, uint64_t *cookie)

@@ -3,7 +3,11 @@
 #include "base/memory.h"
 #include "formats/perf/events.h"
 #include "formats/perf/pmu_sums.h"
+#include "formats/perf/waits.h"
 #include "profile/units.h"
+
+/* Linux can be built for no more. */
+enum { MOST_CPUS = 8192 };
 
 static void attribute_to_thread(struct script_samples *samples, const struct sample_header *header,
                                 struct sample *sample)
@@ -28,6 +32,68 @@ static void attribute_to_thread(struct script_samples *samples, const struct sam
     sample->labels = *labels;
 }
 
+static void attribute(struct script_samples *samples, const struct sample_header *header,
+                      struct sample *sample)
+{
+    attribute_to_thread(samples, header, sample);
+    if (header->cpu >= 0 && header->cpu < MOST_CPUS)
+        sample->labels =
+            builder_add_cpu_label(samples->builder, sample->labels, (uint32_t)header->cpu);
+}
+
+/* Notes the line's time, and gives that of the line before it from the same processor. */
+static int64_t advance_clock(struct script_samples *samples, const struct sample_header *header)
+{
+    size_t cpu = header->cpu >= 0 && header->cpu < MOST_CPUS ? (size_t)header->cpu + 1 : 0;
+    vector_extend(&samples->last_times, cpu + 1);
+    int64_t last = samples->last_times.items[cpu];
+    if (header->has_time && header->time <= LATEST_TIME) {
+        samples->last_times.items[cpu] = (int64_t)header->time;
+        samples->switches.end = MAX(samples->switches.end, (int64_t)header->time);
+    }
+    return last;
+}
+
+/* The text is "PERF_RECORD_SWITCH OUT preempt", "PERF_RECORD_EXIT(7:8):(1:1)" and so on. */
+static bool parse_switch(struct slice text, enum switch_kind *kind)
+{
+    struct slice record = {0};
+    struct slice direction = {0};
+    struct slice detail = {0};
+    slice_take_word(&text, &record);
+    slice_take_word(&text, &direction);
+    slice_take_word(&text, &detail);
+    if (slice_starts_with(record, "PERF_RECORD_EXIT"))
+        *kind = SWITCH_EXIT;
+    else if (!slice_starts_with(record, "PERF_RECORD_SWITCH"))
+        return false;
+    else if (slice_equals(direction, "OUT"))
+        *kind = slice_equals(detail, "preempt") ? SWITCH_OUT_PREEMPTED : SWITCH_OUT_BLOCKED;
+    else
+        *kind = SWITCH_IN;
+    return *kind != SWITCH_IN || slice_equals(direction, "IN");
+}
+
+void script_samples_add_record(struct script_samples *samples, const struct sample_header *header)
+{
+    struct slice text = header->event.size
+                            ? slice_between(header->event.data, slice_end(header->rest))
+                            : header->rest;
+    int64_t last = advance_clock(samples, header);
+    int64_t time = time_for_log(header->time);
+    if (slice_starts_with(text, "PERF_RECORD_LOST") && time > 0)
+        vector_push(&samples->switches.gaps, (struct interval){MIN(last, time - 1), time});
+    enum switch_kind kind;
+    if (!header->has_time || header->tid <= 0 || !parse_switch(text, &kind))
+        return;
+    samples->has_cpu_wide_switches |= slice_starts_with(text, "PERF_RECORD_SWITCH_CPU_WIDE");
+    samples->has_exits |= kind == SWITCH_EXIT;
+    struct sample sample = {0};
+    attribute(samples, header, &sample);
+    switches_add(&samples->switches,
+                 (struct thread_switch){time, sample.thread, sample.labels, kind});
+}
+
 static bool is_clock(struct slice event)
 {
     return slice_starts_with(event, "cpu-clock") || slice_starts_with(event, "task-clock");
@@ -46,7 +112,8 @@ static struct error *read_header(struct script_samples *samples, const struct sa
         .value = has_period ? header->period : 1,
         .time = header->has_time ? time_for_log(header->time) : NO_TIME,
     };
-    attribute_to_thread(samples, header, &sample->sample);
+    attribute(samples, header, &sample->sample);
+    advance_clock(samples, header);
     return NULL;
 }
 
@@ -178,7 +245,13 @@ struct error *script_samples_finish(struct script_samples *samples)
         column->lacks_call_chains = samples->deepest > 1 && !samples->has_callers.items[i];
         TRY(correct_frequency(builder, column));
     }
-    return add_pmu_sums(builder);
+    TRY(add_pmu_sums(builder));
+    /* On a whole machine, the last switch of a thread that exits looks like the start of a wait. */
+    if ((samples->has_cpu_wide_switches && !samples->has_exits) || builder->input->facts.damage)
+        samples->switches.end = 0;
+    TRY(add_wait_columns(builder, &samples->switches));
+    builder->input->facts.duration = input_sampled_duration(builder->input);
+    return NULL;
 }
 
 void script_samples_deinit(struct script_samples *samples)
@@ -191,4 +264,6 @@ void script_samples_deinit(struct script_samples *samples)
     blob_pool_deinit(&samples->known_parts);
     vector_deinit(&samples->stack);
     vector_deinit(&samples->has_callers);
+    switches_deinit(&samples->switches);
+    vector_deinit(&samples->last_times);
 }

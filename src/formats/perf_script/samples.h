@@ -1,8 +1,8 @@
 /* Adds the samples of `perf script` to the input, given their headers and their stacks. */
 #pragma once
 
+#include "formats/perf/switches.h"
 #include "formats/perf_script/header.h"
-#include "profile/builder.h"
 
 struct thread_key {
     int64_t pid;
@@ -39,6 +39,11 @@ struct script_samples {
     id_vector stack;
     size_t deepest;
     VECTOR(bool) has_callers; /* by column: some sample of it has more than a leaf */
+
+    struct switches switches;
+    value_vector last_times; /* by 1 + the processor's number, or 0 for none: of its latest line */
+    bool has_cpu_wide_switches;
+    bool has_exits;
 };
 
 MUST_CHECK struct error *script_samples_add(struct script_samples *samples,
@@ -53,6 +58,9 @@ MUST_CHECK struct error *script_samples_defer(struct script_samples *samples,
 /* Adds the samples that wait for this cookie. */
 MUST_CHECK struct error *script_samples_complete(struct script_samples *samples, uint64_t cookie,
                                                  struct id_list user_part);
+
+/* Takes a line that --show-switch-events, --show-task-events or --show-lost-events added. */
+void script_samples_add_record(struct script_samples *samples, const struct sample_header *header);
 
 /* Adds the samples that still wait, and completes the input's columns. */
 MUST_CHECK struct error *script_samples_finish(struct script_samples *samples);

@@ -7,6 +7,7 @@ static struct error *decode_share(struct share_reader *reader, struct slice mess
     const struct input *input = reader->document->reading->input;
     uint64_t verdict = 0;
     uint64_t thread = 0;
+    uint64_t state = STATE_UNKNOWN;
     bool is_well_formed = true;
     reader->values.count = reader->counts.count = 0;
     struct byte_reader fields = byte_reader_of(message, false);
@@ -15,6 +16,8 @@ static struct error *decode_share(struct share_reader *reader, struct slice mess
             verdict = field.value;
         else if (field.number == SHARE_THREAD)
             thread = field.value;
+        else if (field.number == SHARE_STATE)
+            state = field.value;
         else if (field.number == SHARE_VALUES)
             is_well_formed &= wire_read_packed(field.bytes, &reader->values);
         else if (field.number == SHARE_COUNTS)
@@ -32,6 +35,7 @@ static struct error *decode_share(struct share_reader *reader, struct slice mess
                                           "a sample does not have one value for each sample type");
     sample->verdict = (uint32_t)verdict + 1;
     sample->thread = (uint32_t)thread;
+    sample->state = state < THREAD_STATE_COUNT ? (uint8_t)state : STATE_UNKNOWN;
     return NULL;
 }
 
@@ -92,19 +96,23 @@ static bool read_log(const struct document *document, struct slice message, stru
     struct byte_reader times = list_in(message, TIMES_TIMES);
     struct byte_reader shares = list_in(message, TIMES_SHARES);
     struct byte_reader values = list_in(message, TIMES_VALUES);
+    struct byte_reader lengths = list_in(message, TIMES_LENGTHS);
     bool has_values = bytes_remain(&values);
+    bool has_lengths = bytes_remain(&lengths);
     struct timed_sample entry = {.value = has_values ? 0 : column->period};
     while (bytes_remain(&times)) {
         entry.time = apply_change(entry.time, read_varint(&times));
         entry.value = has_values ? apply_change(entry.value, read_varint(&values)) : entry.value;
         uint64_t share = read_varint(&shares);
-        if (times.failed || values.failed || shares.failed ||
-            share >= document->sample_of_share.count)
+        uint64_t length = has_lengths ? read_varint(&lengths) : 0;
+        entry.length = length ? apply_change(entry.value, length - 1) : 0;
+        if (times.failed || values.failed || shares.failed || lengths.failed ||
+            !timed_sample_is_sane(entry) || share >= document->sample_of_share.count)
             return false;
         entry.sample = document->sample_of_share.items[share];
         sample_log_add(&column->log, entry);
     }
-    return !bytes_remain(&shares) && !bytes_remain(&values) &&
+    return !bytes_remain(&shares) && !bytes_remain(&values) && !bytes_remain(&lengths) &&
            column->log.count <= (uint64_t)column->total_count;
 }
 

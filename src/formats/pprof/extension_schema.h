@@ -45,8 +45,12 @@ enum {
     FACT(13, STRING, architecture)                                                                 \
     FACT(14, STRING, kernel_release)                                                               \
     FACT(15, STRING, command_line)                                                                 \
-    FACT(16, FLAG, may_lack_calls)
-enum { FACT_FIELDS = 17 };
+    FACT(16, FLAG, may_lack_calls)                                                                 \
+    FACT(17, NUMBER, doubtful_wait_time)                                                           \
+    FACT(18, NUMBER, dumped_process)                                                               \
+    FACT(19, NUMBER, dump_order)                                                                   \
+    FACT(20, NUMBER, dump_time)
+enum { FACT_FIELDS = 21 };
 
 enum {
     COLUMN_UNIT = 1,
@@ -94,10 +98,24 @@ enum {
     CALL_ARC_FIELDS,
 };
 
-enum { TIMES_COLUMN = 1, TIMES_TIMES = 2, TIMES_SHARES = 3, TIMES_VALUES = 4, TIMES_FIELDS };
+enum {
+    TIMES_COLUMN = 1,
+    TIMES_TIMES = 2,
+    TIMES_SHARES = 3,
+    TIMES_VALUES = 4,
+    TIMES_LENGTHS = 5,
+    TIMES_FIELDS,
+};
 
 /* In a Sample. */
-enum { SHARE_VERDICT = 1, SHARE_THREAD = 2, SHARE_VALUES = 3, SHARE_COUNTS = 4, SHARE_FIELDS };
+enum {
+    SHARE_VERDICT = 1,
+    SHARE_THREAD = 2,
+    SHARE_VALUES = 3,
+    SHARE_COUNTS = 4,
+    SHARE_STATE = 5,
+    SHARE_FIELDS,
+};
 
 /* In a Mapping. */
 enum {

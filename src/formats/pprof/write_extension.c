@@ -140,6 +140,7 @@ static void write_share(struct extension_writer *writer, uint32_t index, bool is
     buffer_clear(share);
     wire_write_number(share, SHARE_VERDICT, input->samples.items[index].verdict - 1);
     wire_write_number(share, SHARE_THREAD, input->samples.items[index].thread);
+    wire_write_number(share, SHARE_STATE, input->samples.items[index].state);
     if (!is_alone || writer->has_fractions)
         wire_write_packed(share, SHARE_VALUES, &writer->values);
     if (!counts_are_usual)
@@ -163,7 +164,9 @@ static void write_times_of(const struct input *input, size_t index, const uint32
     AUTO_BUFFER struct buffer times = {0};
     AUTO_BUFFER struct buffer shares = {0};
     AUTO_BUFFER struct buffer values = {0};
+    AUTO_BUFFER struct buffer lengths = {0};
     struct timed_sample last = {0};
+    bool has_lengths = false;
     bool values_are_period = true;
     for (struct sample_log_cursor cursor = sample_log_start(&column->log); sample_log_next(&cursor);
          last = cursor.entry) {
@@ -171,6 +174,9 @@ static void write_times_of(const struct input *input, size_t index, const uint32
         wire_write_varint(&shares, positions[cursor.entry.sample]);
         wire_write_varint(&values, encode_change(last.value, cursor.entry.value));
         values_are_period &= cursor.entry.value == column->period;
+        int64_t length = cursor.entry.length;
+        wire_write_varint(&lengths, length ? 1 + encode_change(cursor.entry.value, length) : 0);
+        has_lengths |= length != 0;
     }
     AUTO_BUFFER struct buffer message = {0};
     wire_write_number(&message, TIMES_COLUMN, index);
@@ -178,6 +184,8 @@ static void write_times_of(const struct input *input, size_t index, const uint32
     wire_write_bytes(&message, TIMES_SHARES, buffer_slice(&shares));
     if (!values_are_period)
         wire_write_bytes(&message, TIMES_VALUES, buffer_slice(&values));
+    if (has_lengths)
+        wire_write_bytes(&message, TIMES_LENGTHS, buffer_slice(&lengths));
     wire_write_bytes(profile, FIELD_TIMES, buffer_slice(&message));
 }
 

@@ -1,0 +1,11 @@
+/* The header lines on time: the window, the duration, the chosen dump, and waits that are missing.
+ */
+#pragma once
+
+#include "report/report.h"
+
+/* Also sets the summary's `duration` and `busy_cores`. */
+void report_add_time_notes(struct report *report);
+
+/* "1.5 cores" */
+struct amount_text cores_text(double cores);
