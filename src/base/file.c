@@ -92,9 +92,12 @@ struct contents contents_from_buffer(struct buffer *buffer)
     return (struct contents){.bytes = {buffer_release(buffer), size}};
 }
 
-void mapped_pages_release(struct slice pages)
+void mapped_pages_release(struct slice bytes)
 {
-    madvise((void *)pages.data, pages.size, MADV_DONTNEED);
+    size_t page = (size_t)getpagesize();
+    const char *start = bytes.data - (uintptr_t)bytes.data % page;
+    size_t size = (size_t)(slice_end(bytes) - start);
+    madvise((void *)start, size - size % page, MADV_DONTNEED);
 }
 
 void contents_deinit(struct contents *contents)

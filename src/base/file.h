@@ -35,8 +35,9 @@ void contents_watch(struct contents *contents, const char *name);
 /* Takes over the buffer's bytes, and leaves it empty. */
 struct contents contents_from_buffer(struct buffer *buffer);
 
-/* Lets the system reclaim whole pages of a mapped file. A later read loads them again. */
-void mapped_pages_release(struct slice pages);
+/* Lets the system reclaim the pages of a mapped file that end within `bytes`. A later read loads
+ * them again. */
+void mapped_pages_release(struct slice bytes);
 
 void contents_deinit(struct contents *contents);
 

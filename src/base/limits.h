@@ -4,12 +4,14 @@
 #include <stdint.h>
 
 #define LIMIT_INFLATED_BYTES (UINT64_C(4) << 30)
-/* Data may always inflate to FLOOR_BYTES, and beyond that to RATIO times its compressed size. The
- * ZSTD limits are for the records of `perf record -z`. */
+/* Data may always inflate to FLOOR_BYTES, and beyond that to RATIO times its compressed size.
+ * ZSTD_RATIO is for xz too, and ZSTD_FLOOR_BYTES only for the records of `perf record -z`. */
 #define LIMIT_GZIP_FLOOR_BYTES (256U << 20)
 #define LIMIT_GZIP_RATIO 200U
 #define LIMIT_ZSTD_FLOOR_BYTES (64U << 20)
 #define LIMIT_ZSTD_RATIO 2000U
+#define LIMIT_XZ_MEMORY_BYTES (256U << 20)
+#define LIMIT_PIPED_BYTES (UINT64_C(32) << 30)
 
 #define LIMIT_STACK_DEPTH 1000000U       /* with the inlined frames that a profile gives */
 #define LIMIT_INLINE_DEPTH 1024U         /* the frames that a profile gives for one address */

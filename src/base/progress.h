@@ -14,5 +14,8 @@ struct progress {
 struct progress progress_start(const char *activity);
 void progress_update(struct progress *progress, double fraction_done);
 
+/* In place of a bar, for a stream whose length is not known. */
+void progress_count_bytes(struct progress *progress, uint64_t bytes);
+
 /* Wipes the bar. */
 void progress_finish(struct progress *progress);

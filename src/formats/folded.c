@@ -5,10 +5,12 @@
 #include "formats/folded_trailer.h"
 #include "formats/fractions.h"
 #include "formats/lines.h"
+#include "formats/named_frames.h"
 
 enum {
     MOST_COLUMNS = 2,
     LINES_TO_RECOGNIZE = 100,
+    BYTES_TO_FIND_STACK = 4096,
     LARGEST_EXPONENT = 400,
 };
 
@@ -42,13 +44,16 @@ static bool take_sign(struct slice *text)
     return !slice_take_prefix(text, "+") && slice_take_prefix(text, "-");
 }
 
-/* Unlike strtold, this needs no NUL, ignores the locale, and takes no "inf" or "0x1". */
+/* Unlike strtold, this needs no NUL, takes the decimal mark of any locale, and takes no "inf" or
+ * "0x1". */
 static bool parse_count(struct slice text, long double *count)
 {
     bool is_negative = slice_take_prefix(&text, "-");
     long double digits = 0;
     size_t whole = take_digits(&text, &digits);
-    size_t decimals = slice_take_prefix(&text, ".") ? take_digits(&text, &digits) : 0;
+    bool has_mark =
+        slice_take_prefix(&text, ".") || (text.size > 1 && slice_take_prefix(&text, ","));
+    size_t decimals = has_mark ? take_digits(&text, &digits) : 0;
     long double exponent = 0;
     if (slice_take_prefix(&text, "e") || slice_take_prefix(&text, "E")) {
         bool is_small = take_sign(&text);
@@ -91,28 +96,25 @@ static bool is_comment(struct slice line)
 }
 
 /* Whether each line has two counts. A name can end in a number too, so a single line with only one
- * count means one column, unless that is a last line that was cut short. */
-static bool has_two_columns(const struct reading *reading)
+ * count means one column, unless that is a last line that was cut short. So does a stack that comes
+ * twice, as in "main;Worker 1 30" and "main;Worker 2 70": a comparison lists each once. */
+static bool has_two_columns(const struct reading *reading, struct slice text)
 {
+    CLEANUP(blob_pool_deinit) struct blob_pool stacks = {0};
     size_t lines = 0;
-    struct slice text = reading->bytes;
     for (struct slice line; lines_take(&text, &line);) {
         if (is_comment(line))
             continue;
         if (count_columns(line) < MOST_COLUMNS)
             return lines > 2 && line_is_unfinished(reading, line);
-        lines++;
+        if (++lines > LINES_TO_RECOGNIZE)
+            continue;
+        slice_take_last_word(&line);
+        slice_take_last_word(&line);
+        if (blob_pool_intern(&stacks, line) < lines)
+            return false;
     }
     return true;
-}
-
-/* Drops the suffixes by which FlameGraph's scripts mark kernel, inlined and JIT code. */
-static struct slice without_annotation(struct slice name)
-{
-    if (slice_ends_with(name, "]"))
-        (void)(slice_take_suffix(&name, "_[k]") || slice_take_suffix(&name, "_[i]") ||
-               slice_take_suffix(&name, "_[j]"));
-    return name;
 }
 
 static uint32_t locate_name(struct parser *parser, struct slice text)
@@ -121,8 +123,10 @@ static uint32_t locate_name(struct parser *parser, struct slice text)
     uint32_t name = builder_intern_string(builder, text);
     vector_extend(&parser->location_of_name, (size_t)name + 1);
     uint32_t *known = &parser->location_of_name.items[name];
-    if (*known == 0)
-        *known = 1 + builder_intern_named_location(builder, (struct given_function){.name = name});
+    if (*known == 0) {
+        struct named_frame frame = parse_flame_frame(text);
+        *known = 1 + locate_named_frame(builder, &frame);
+    }
     return *known - 1;
 }
 
@@ -133,11 +137,23 @@ static struct error *intern_stack(struct parser *parser, struct slice names, uin
         const char *separator = memrchr(names.data, ';', names.size);
         struct slice name = separator ? slice_between(separator + 1, slice_end(names)) : names;
         names = slice_between(names.data, separator ? separator : names.data);
-        name = without_annotation(slice_trim(name));
+        name = slice_trim(name);
         if (name.size)
             vector_push(&parser->stack, locate_name(parser, name));
     }
     return builder_intern_stack(parser->reading->builder, id_list_of(&parser->stack), stack);
+}
+
+/* "1,234" is a whole number in some countries, and a fraction in others. */
+static bool has_ambiguous_comma(struct slice counts)
+{
+    enum { GROUP_DIGITS = 3 };
+    for (struct slice word;
+         memchr(counts.data, ',', counts.size) && slice_take_word(&counts, &word);) {
+        if (word.size > GROUP_DIGITS && slice_end(word)[-GROUP_DIGITS - 1] == ',')
+            return true;
+    }
+    return false;
 }
 
 static struct error *read_line(void *context, struct slice line)
@@ -153,6 +169,8 @@ static struct error *read_line(void *context, struct slice line)
         if (!take_count(&names, &counts[i]))
             return line_reject(parser->reading, line, "a stack, a space and a count");
     }
+    if (has_ambiguous_comma(slice_between(slice_end(names), slice_end(line))))
+        return error_create(ERROR_INPUT, "the comma in its count may mark decimals or thousands");
     struct sample sample = {0};
     TRY(intern_stack(parser, names, &sample.stack));
     uint32_t index = builder_intern_sample(parser->reading->builder, sample);
@@ -161,29 +179,13 @@ static struct error *read_line(void *context, struct slice line)
     return NULL;
 }
 
-static struct error *read_folded(struct reading *reading)
-{
-    struct input *input = reading->input;
-    bool is_comparison = has_two_columns(reading);
-    if (is_comparison)
-        TRY(builder_add_column(reading->builder, "before", "count", &input->default_column));
-    TRY(builder_add_column(reading->builder, is_comparison ? "after" : "count", "count",
-                           &input->default_column));
-    CLEANUP(parser_deinit) struct parser parser = {.reading = reading};
-    TRY(lines_read(reading, reading->bytes, read_line, &parser));
-    for (size_t i = 0; i < input->columns.count; i++) {
-        TRY(fractions_store(&parser.values[i], &input->columns.items[i]));
-        TRY(folded_trailer_read(reading, &input->columns.items[i]));
-    }
-    return NULL;
-}
-
-/* Whether some semicolon is directly followed by a name. In prose and source code, a blank or the
- * end of the line follows it. */
+/* Whether some semicolon is followed by a name, directly or as indented as bpftrace prints it. In
+ * prose and source code, one blank or the end of the line follows it. */
 static bool looks_like_stack(struct slice names)
 {
     for (struct slice name; slice_take_field(&names, ';', &name) && names.size;) {
-        if (name.size && !is_blank(*names.data))
+        if (name.size && (!is_blank(*names.data) ||
+                          (slice_starts_with(names, "    ") && slice_find(names, "+"))))
             return true;
     }
     return false;
@@ -200,8 +202,66 @@ static bool looks_like_function(struct slice name)
     if (is_digit(*word.data) && !slice_starts_with(word, "0x"))
         return false;
     if (rest.size)
-        return slice_ends_with(name, ")") || slice_ends_with(name, ") const");
+        return slice_ends_with(name, ")") || slice_ends_with(name, ") const") ||
+               slice_find(name, ")+0x");
     return !strchr(":,=", slice_end(word)[-1]);
+}
+
+/* Whether some stack near the start of `text` has this root. */
+static bool is_root_of_some_stack(struct slice text, struct slice name)
+{
+    struct slice line;
+    for (size_t i = 0; i < LINES_TO_RECOGNIZE && lines_take(&text, &line); i++) {
+        struct slice root;
+        if (slice_take_field(&line, ';', &root) && line.size &&
+            slices_equal(slice_trim(root), name))
+            return true;
+    }
+    return false;
+}
+
+/* Takes the lines of a log that stand above the stacks, such as "Profiling process 48213". */
+static struct slice take_banner(struct slice *text)
+{
+    struct slice all = *text;
+    struct slice rest = all;
+    struct slice line;
+    for (size_t i = 0; i < LINES_TO_RECOGNIZE && lines_take(&rest, &line); i++) {
+        long double count;
+        if (is_comment(line))
+            continue;
+        bool has_count = take_count(&line, &count);
+        if (has_count && looks_like_stack(line))
+            return slice_between(all.data, text->data);
+        take_count(&line, &count);
+        line = slice_trim(line);
+        if (has_count && (looks_like_function(line) || is_root_of_some_stack(rest, line)))
+            return slice_between(all.data, text->data);
+        if (looks_like_stack(line))
+            break;
+        *text = rest;
+    }
+    *text = all;
+    return slice_head(all, 0);
+}
+
+static struct error *read_folded(struct reading *reading)
+{
+    struct input *input = reading->input;
+    struct slice text = reading->bytes;
+    reading_remark_on_banner(reading, take_banner(&text));
+    bool is_comparison = has_two_columns(reading, text);
+    if (is_comparison)
+        TRY(builder_add_column(reading->builder, "before", "count", &input->default_column));
+    TRY(builder_add_column(reading->builder, is_comparison ? "after" : "count", "count",
+                           &input->default_column));
+    CLEANUP(parser_deinit) struct parser parser = {.reading = reading};
+    TRY(lines_read(reading, text, read_line, &parser));
+    for (size_t i = 0; i < input->columns.count; i++) {
+        TRY(fractions_store(&parser.values[i], &input->columns.items[i]));
+        TRY(folded_trailer_read(reading, &input->columns.items[i]));
+    }
+    return NULL;
 }
 
 /* Many logs have lines that end in a number too. So either every line must be one function with a
@@ -212,8 +272,17 @@ static bool recognize_folded(struct slice bytes)
     size_t counted = 0;
     size_t stacks = 0;
     size_t functions = 0;
+    struct slice below_banner = bytes;
+    struct slice banner = take_banner(&below_banner);
+    if (memchr(banner.data, '\0', banner.size))
+        return false;
+    if (slice_find(slice_head(below_banner, BYTES_TO_FIND_STACK), ";"))
+        bytes = below_banner;
     for (struct slice line; lines < LINES_TO_RECOGNIZE && lines_take(&bytes, &line);) {
-        if (memchr(line.data, '\0', line.size))
+        const char *nul = memchr(line.data, '\0', line.size);
+        if (nul && stacks && starts_zeroed_block(slice_between(nul, slice_end(line))))
+            break;
+        if (nul)
             return false;
         if (is_comment(line))
             continue;
@@ -233,4 +302,4 @@ static bool recognize_folded(struct slice bytes)
     return 2 * counted >= lines && 2 * (stacks + functions) >= counted;
 }
 
-const struct format folded_format = {"folded stacks", recognize_folded, read_folded};
+const struct format folded_format = {"folded stacks", recognize_folded, read_folded, MARK_NONE};

@@ -10,22 +10,32 @@ struct reading {
     const struct recording *recording; /* the builder's */
     struct input *input;               /* the one that the builder is filling */
     struct slice bytes; /* all of it: inflated, and in UTF-8 without a byte-order mark if text */
-    bool is_mapped;     /* `bytes` are a whole mapped file */
+    bool is_mapped;     /* `bytes` lie in a mapped file */
+    size_t lines_above; /* of a banner, which is no part of `bytes` */
     struct recording_mark start; /* from before the input was added */
     struct progress progress;
     size_t next_checkpoint;
 };
 
+/* Where the files of a format show what they are. It decides the order in which formats are asked.
+ */
+enum format_mark {
+    MARK_AT_START,   /* in their first bytes or lines; if a log stands above, it is skipped */
+    MARK_FURTHER_ON, /* after other text, which the reader itself passes over */
+    MARK_NONE,       /* nowhere: almost anything could be such a file */
+};
+
 struct format {
     const char *name;
 
-    /* Tells quickly whether the file is of this format. Formats are asked in the order of
-     * format_list.h. */
+    /* Tells quickly whether the file is of this format. */
     bool (*recognize)(struct slice bytes);
 
     /* Fills reading->input. An error says where and why; the caller adds the file's name.
      * A file that ends early is no error: keep what is whole and call reading_note_damage. */
     struct error *(*read)(struct reading *reading);
+
+    enum format_mark mark;
 };
 
 #define FORMAT(name) extern const struct format name##_format;
@@ -43,6 +53,21 @@ MUST_CHECK static inline struct error *reading_checkpoint(struct reading *readin
     return UNLIKELY(is_due) ? reading_pass_checkpoint(reading, position) : NULL;
 }
 
+enum { LEAVE_BEHIND_BYTES = 1 << 18 };
+
+MUST_CHECK struct error *reading_leave_behind(struct reading *reading, const char **mark,
+                                              const char *position);
+
+/* Like reading_checkpoint, for a reader that goes straight through the file. It also gives back the
+ * memory of what was read since `*mark`, which it moves on. Those bytes can still be read. */
+MUST_CHECK static inline struct error *reading_advance(struct reading *reading, const char **mark,
+                                                       const char *position)
+{
+    return UNLIKELY(position - *mark >= LEAVE_BEHIND_BYTES)
+               ? reading_leave_behind(reading, mark, position)
+               : NULL;
+}
+
 /* Takes back all that has been read, and leaves a new `input` that knows only its file. */
 void reading_start_over(struct reading *reading);
 
@@ -52,5 +77,15 @@ MUST_CHECK NEVER_NULL PRINTF_LIKE(3) struct error *reading_error_at_byte(
 MUST_CHECK NEVER_NULL PRINTF_LIKE(3) struct error *reading_error_at_line(
     const struct reading *reading, const char *position, const char *format, ...);
 
+/* The error for a file that was made by joining several, and that cannot be read as their sum. */
+MUST_CHECK NEVER_NULL struct error *reading_error_joined(const struct reading *reading,
+                                                         const char *second);
+
 /* Records that the file was cut short, and what is lost. Only the first note is kept. */
 PRINTF_LIKE(2) void reading_note_damage(struct reading *reading, const char *format, ...);
+
+/* Tells the user, on load, of something that was left out or had to be assumed. */
+PRINTF_LIKE(2) void reading_remark(struct reading *reading, const char *format, ...);
+
+/* The remark for lines at the top that are no part of the profile. */
+void reading_remark_on_banner(struct reading *reading, struct slice banner);

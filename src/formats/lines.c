@@ -22,14 +22,61 @@ static struct error *add_line_number(const struct reading *reading, struct slice
     return numbered;
 }
 
+static bool is_all_zeros(struct slice bytes)
+{
+    return bytes.data[0] == '\0' && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0;
+}
+
+bool starts_zeroed_block(struct slice text)
+{
+    enum { SHORTEST_BLOCK = 16 };
+    return text.size >= SHORTEST_BLOCK && is_all_zeros(slice_head(text, SHORTEST_BLOCK));
+}
+
+static const char *find_zeroed_block(struct slice text)
+{
+    for (const char *nul; text.size && (nul = memchr(text.data, '\0', text.size));) {
+        text = slice_between(nul, slice_end(text));
+        if (starts_zeroed_block(text))
+            return nul;
+        text = slice_skip(text, 1);
+    }
+    return NULL;
+}
+
+/* The next lines of `text`: about LEAVE_BEHIND_BYTES of them. */
+static struct slice take_block(struct slice *text)
+{
+    struct slice rest = slice_skip(*text, LEAVE_BEHIND_BYTES);
+    struct slice line;
+    slice_take_field(&rest, '\n', &line);
+    struct slice block = slice_head(*text, text->size - rest.size);
+    *text = rest;
+    return block;
+}
+
 struct error *lines_read(struct reading *reading, struct slice text, line_handler *handle,
                          void *context)
 {
-    for (struct slice line; lines_take(&text, &line);) {
-        TRY(reading_checkpoint(reading, line.data));
-        struct error *error = handle(context, line);
-        if (UNLIKELY(error))
-            return add_line_number(reading, line, error);
+    for (const char *mark = text.data; text.size;) {
+        struct slice block = take_block(&text);
+        const char *zeroed = find_zeroed_block(block);
+        if (zeroed && !is_all_zeros(slice_between(zeroed, slice_end(reading->bytes))))
+            return reading_error_at_line(
+                reading, zeroed,
+                "the file is damaged: a block of it is NUL bytes, as after a crash of the machine");
+        if (zeroed) {
+            reading_note_damage(reading, "its end is NUL bytes, as after a crash of the machine");
+            const char *last_break = memrchr(block.data, '\n', (size_t)(zeroed - block.data));
+            block = slice_between(block.data, last_break ? last_break : block.data);
+            text.size = 0;
+        }
+        for (struct slice line; lines_take(&block, &line);) {
+            struct error *error = handle(context, line);
+            if (UNLIKELY(error))
+                return add_line_number(reading, line, error);
+        }
+        TRY(reading_advance(reading, &mark, text.data));
     }
     return NULL;
 }

@@ -24,6 +24,10 @@ typedef struct error *line_handler(void *context, struct slice line);
 MUST_CHECK struct error *lines_read(struct reading *reading, struct slice text,
                                     line_handler *handle, void *context);
 
+/* Whether a run of NULs starts here. A file gets those in place of the blocks that were not yet on
+ * the disk when the machine crashed. */
+bool starts_zeroed_block(struct slice text);
+
 /* Whether no line break follows in the file. `line` may be any part of a line. */
 bool line_is_unfinished(const struct reading *reading, struct slice line);
 

@@ -7,14 +7,8 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/pipeline.h"
-#include "formats/format.h"
+#include "formats/recognize.h"
 #include "formats/source.h"
-
-static const struct format *const formats[] = {
-#define FORMAT(name) &name##_format,
-#include "formats/format_list.h"
-#undef FORMAT
-};
 
 struct load {
     struct recording_builder builder;
@@ -31,37 +25,10 @@ static void load_deinit(struct load *load)
     builder_deinit(&load->builder);
 }
 
-static const struct format *recognize_format(struct slice bytes)
+static struct error *unrecognized_error(const struct source *source, const char *foreign)
 {
-    for (size_t i = 0; bytes.size && i < ARRAY_LENGTH(formats); i++) {
-        if (formats[i]->recognize(bytes))
-            return formats[i];
-    }
-    return NULL;
-}
-
-/* A perf map's lines are "START SIZE name". One whose names end in numbers would also pass as
- * folded stacks, so this is asked before the formats are. */
-static bool is_perf_map(struct slice bytes)
-{
-    enum { LINES_CHECKED = 20, SHORTEST_ADDRESS = 4 };
-    size_t checked = 0;
-    for (struct slice line, start, size;
-         checked < LINES_CHECKED && slice_take_line(&bytes, &line);) {
-        uint64_t number;
-        if (!slice_take_word(&line, &start))
-            continue;
-        if (start.size < SHORTEST_ADDRESS || !slice_to_hex(start, &number) ||
-            !slice_take_word(&line, &size) || !slice_to_hex(size, &number) ||
-            slice_trim(line).size == 0)
-            return false;
-        checked++;
-    }
-    return checked > 0;
-}
-
-static struct error *unrecognized_error(const struct source *source)
-{
+    if (foreign)
+        return error_create(ERROR_INPUT, "it is %s", foreign);
     if (source->is_cut)
         return error_create(ERROR_INPUT, "it is cut short, before anything that could be read");
     if (source->bytes.size == 0)
@@ -80,8 +47,9 @@ static bool is_plain_file(const struct source *source)
 }
 
 static struct error *read_profile(struct recording_builder *builder, struct source *source,
-                                  const struct format *format)
+                                  struct recognition found)
 {
+    const struct format *format = found.format;
     AUTO_FREE char *name = source_display_name(source->name);
     struct recording_mark start = recording_mark(builder->recording);
     struct input *input = builder_add_input(builder, name);
@@ -95,13 +63,18 @@ static struct error *read_profile(struct recording_builder *builder, struct sour
         .builder = builder,
         .recording = builder->recording,
         .input = input,
-        .bytes = source->bytes,
-        .is_mapped =
-            source->contents.is_mapped && source->contents.bytes.data == source->bytes.data,
+        .bytes = slice_skip(source->bytes, found.banner.size),
+        .is_mapped = source->contents.is_mapped,
         .start = start,
         .progress = progress_start("Reading"),
     };
+    for (size_t i = 0; i < found.banner.size; i++)
+        reading.lines_above += found.banner.data[i] == '\n';
     struct error *error = format->read(&reading);
+    reading_remark_on_banner(&reading, found.banner);
+    /* Among many lines of other text, one may look like a header by chance. */
+    if (!error && found.banner.size && reading.input->samples.count == 0)
+        error = unrecognized_error(source, NULL);
     error = error ? error : builder_finish_input(builder);
     progress_finish(&reading.progress);
     if (source->is_cut) {
@@ -121,7 +94,7 @@ static struct error *add_companion(string_vector *paths, const struct source *so
 {
     if (source->is_in_folder)
         return NULL;
-    if (!is_plain_file(source) || !source->contents.is_mapped)
+    if (!is_plain_file(source) || source->is_unpacked || !source->contents.is_mapped)
         return error_create(ERROR_INPUT, "a binary or a perf map must be an uncompressed file");
     vector_push(paths, string_copy(source->name));
     return NULL;
@@ -150,14 +123,13 @@ static struct error *take_source(struct load *load, struct source *source)
         return NULL;
     if (slice_starts_with(source->bytes, ELFMAG))
         return add_companion(&load->builder.recording->binaries, source);
-    if (is_perf_map(source->bytes))
+    struct recognition found = recognize_file(source->bytes);
+    if (found.is_perf_map)
         return add_companion(&load->builder.recording->perf_maps, source);
-
-    const struct format *format = recognize_format(source->bytes);
-    if (format)
-        return read_profile(&load->builder, source, format);
+    if (found.format)
+        return read_profile(&load->builder, source, found);
     if (!source->is_in_folder || source->is_cut)
-        return unrecognized_error(source);
+        return unrecognized_error(source, found.foreign);
     vector_push(load->passed_over, string_copy(source->name));
     return NULL;
 }
@@ -179,7 +151,9 @@ static struct error *read_source(void *context, size_t index)
 
 static struct error *read_sources(struct load *load)
 {
-    if (load->sources.count > 1)
+    if (load->sources.count == 1)
+        load->sources.items[0].shows_progress = true;
+    else
         load->progress = progress_start("Reading");
     struct error *error =
         pipeline_run(&(struct pipeline){load->sources.count, fetch_source, read_source, load});

@@ -17,6 +17,14 @@ struct error *reading_pass_checkpoint(struct reading *reading, const char *posit
     return interrupt_check();
 }
 
+struct error *reading_leave_behind(struct reading *reading, const char **mark, const char *position)
+{
+    if (reading->is_mapped)
+        mapped_pages_release(slice_between(*mark, position));
+    *mark = position;
+    return reading_checkpoint(reading, position);
+}
+
 void reading_start_over(struct reading *reading)
 {
     struct input old = *reading->input;
@@ -49,10 +57,17 @@ struct error *reading_error_at_line(const struct reading *reading, const char *p
     va_start(arguments, format);
     AUTO_FREE char *cause = string_vformat(format, arguments);
     va_end(arguments);
-    size_t line = 1;
+    size_t line = 1 + reading->lines_above;
     for (const char *byte = reading->bytes.data; byte < position; byte++)
         line += *byte == '\n';
     return error_create(ERROR_INPUT, "line %zu: %s", line, cause);
+}
+
+struct error *reading_error_joined(const struct reading *reading, const char *second)
+{
+    return reading_error_at_byte(reading, second,
+                                 "another profile follows the first, as when files are joined with "
+                                 "`cat`. Name each file by itself");
 }
 
 void reading_note_damage(struct reading *reading, const char *format, ...)
@@ -63,4 +78,25 @@ void reading_note_damage(struct reading *reading, const char *format, ...)
     va_end(arguments);
     if (!reading->input->facts.damage)
         reading->input->facts.damage = builder_intern_text(reading->builder, note);
+}
+
+void reading_remark(struct reading *reading, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *remark = string_vformat(format, arguments);
+    va_end(arguments);
+    vector_push(&reading->input->remarks, builder_intern_text(reading->builder, remark));
+}
+
+void reading_remark_on_banner(struct reading *reading, struct slice banner)
+{
+    enum { QUOTED_BYTES = 60 };
+    struct slice rest = slice_trim(banner);
+    struct slice first;
+    if (!slice_take_line(&rest, &first))
+        return;
+    reading_remark(reading, "the text above the profile is left out: \"%.*s%s\"",
+                   SLICE_PRINTF(slice_head(first, QUOTED_BYTES)),
+                   rest.size || first.size > QUOTED_BYTES ? "..." : "");
 }

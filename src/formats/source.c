@@ -6,11 +6,12 @@
 #include <unistr.h>
 
 #include "base/byte_reader.h"
-#include "base/gzip.h"
+#include "base/decompress.h"
 #include "base/memory.h"
+#include "base/spool.h"
 #include "base/subprocess.h"
 
-enum { MOST_GZIP_LAYERS = 4, MOST_QUOTED_BYTES = 200 };
+enum { MOST_COMPRESSED_LAYERS = 4, MOST_QUOTED_BYTES = 200 };
 
 bool source_is_url(const char *name)
 {
@@ -82,11 +83,16 @@ static struct error *download(struct source *source)
     return error;
 }
 
+static struct progress start_progress(const struct source *source, const char *activity)
+{
+    return source->shows_progress ? progress_start(activity) : (struct progress){0};
+}
+
 static struct error *read_file(struct source *source)
 {
     /* Unlike a path inside a profile, one that the user names may be a pipe, as from <(command). A
      * blocking open of a FIFO would wait for a writer, and Ctrl-C could not interrupt that on a
-     * worker thread. With O_NONBLOCK the wait happens in contents_read, which it can interrupt. */
+     * worker thread. With O_NONBLOCK the wait happens in spool_read_all, which it can interrupt. */
     CLEANUP(descriptor_close)
     int descriptor = strings_equal(source->name, "-")
                          ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -97,15 +103,19 @@ static struct error *read_file(struct source *source)
             strstr(source->name, "/debug/pprof") ? " (a URL starts with http://)" : "");
     if (S_ISCHR(source->status.st_mode) || S_ISBLK(source->status.st_mode))
         return error_create(ERROR_INPUT, "is a device, not a profile");
+    if (!S_ISREG(source->status.st_mode)) {
+        CLEANUP(progress_finish) struct progress progress = start_progress(source, "Receiving");
+        return spool_read_all(descriptor, &progress, &source->contents);
+    }
     TRY(contents_read(descriptor, &source->contents));
     contents_watch(&source->contents, source->name);
     return NULL;
 }
 
-static void replace_contents(struct source *source, struct buffer *replacement)
+static void replace_contents(struct source *source, struct contents replacement)
 {
     contents_deinit(&source->contents);
-    source->contents = contents_from_buffer(replacement);
+    source->contents = replacement;
     source->bytes = source->contents.bytes;
 }
 
@@ -137,32 +147,36 @@ static struct error *decode_utf16(struct source *source)
         buffer_add(&text, (struct slice){(const char *)bytes, (size_t)size});
         i += (size_t)used;
     }
-    replace_contents(source, &text);
+    replace_contents(source, contents_from_buffer(&text));
     return NULL;
 }
 
 /* Text whose lines end in a lone CR would otherwise read as one long line. */
 static void convert_lone_returns(struct source *source)
 {
+    enum { HEAD_BYTES = 1 << 18 };
     struct slice text = source->bytes;
-    if (slice_find(text, "\n") || !slice_find(text, "\r") || memchr(text.data, '\0', text.size))
+    struct slice head = slice_head(text, HEAD_BYTES);
+    if (slice_find(head, "\n") || !slice_find(head, "\r") || memchr(head.data, '\0', head.size))
         return;
     AUTO_BUFFER struct buffer lines = {0};
     for (size_t i = 0; i < text.size; i++)
         buffer_add_byte(&lines, (char)(text.data[i] == '\r' ? '\n' : text.data[i]));
-    replace_contents(source, &lines);
+    replace_contents(source, contents_from_buffer(&lines));
 }
 
 struct error *source_unpack(struct source *source)
 {
     source->bytes = source->contents.bytes;
     size_t stored_size = source->bytes.size;
-    for (int layers = 0; layers < MOST_GZIP_LAYERS && gzip_recognize(source->bytes); layers++) {
-        AUTO_BUFFER struct buffer inflated = {0};
-        bool is_whole;
-        TRY(gzip_inflate(source->bytes, stored_size, &inflated, &is_whole));
-        source->is_cut |= !is_whole;
-        replace_contents(source, &inflated);
+    for (int layers = 0; layers < MOST_COMPRESSED_LAYERS && is_compressed(source->bytes);
+         layers++) {
+        CLEANUP(progress_finish) struct progress progress = start_progress(source, "Unpacking");
+        struct decompression job = {&source->contents, stored_size, &progress};
+        TRY(decompress(&job));
+        source->is_cut |= !job.is_whole;
+        source->is_unpacked = true;
+        replace_contents(source, job.inflated);
     }
     if (slice_starts_with(source->bytes, "\xff\xfe") ||
         slice_starts_with(source->bytes, "\xfe\xff"))

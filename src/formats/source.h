@@ -7,14 +7,16 @@
 #include "base/file.h"
 
 struct source {
-    char *name;        /* a path, a URL, or "-" */
-    bool is_in_folder; /* found by listing a folder, where other files may lie too */
+    char *name;          /* a path, a URL, or "-" */
+    bool is_in_folder;   /* found by listing a folder, where other files may lie too */
+    bool shows_progress; /* only one at a time may */
 
     /* Set by source_fetch. */
     struct error *error;
     struct stat status; /* zeroed for a URL */
     struct contents contents;
     struct slice bytes; /* within `contents` */
+    bool is_unpacked;   /* it was compressed */
     bool is_cut;        /* the compressed data ends early */
 };
 

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "base/gzip.h"
+#include "base/decompress.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "formats/format.h"
@@ -63,7 +63,7 @@ static void fuzz_profile(struct slice bytes)
 
 static void fuzz_encodings(struct slice bytes)
 {
-    if (gzip_recognize(bytes) || slice_starts_with(bytes, "\xff\xfe"))
+    if (is_compressed(bytes) || slice_starts_with(bytes, "\xff\xfe"))
         fuzz_profile(bytes);
 }
 

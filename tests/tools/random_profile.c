@@ -96,8 +96,7 @@ static bool print_plain_profile(struct slice export)
     AUTO_BUFFER struct buffer whole = {0};
     AUTO_BUFFER struct buffer plain = {0};
     AUTO_BUFFER struct buffer file = {0};
-    bool is_whole;
-    if (gzip_inflate(export, export.size, &whole, &is_whole))
+    if (!gzip_inflate_at_once(export, SIZE_MAX, &whole))
         return false;
     struct byte_reader reader = byte_reader_of(buffer_slice(&whole), false);
     const char *start = reader.next;

@@ -112,9 +112,7 @@ static struct error *read_contention(struct stack_reader *stacks, struct slice t
     TRY(builder_add_column(reading->builder, "delay", "nanoseconds", last));
     struct parser parser = {.stacks = stacks, .is_scaled = is_scaled_by_go(text)};
     take_header(&text);
-    if (stacks->style != ADDRESSES_JAVA_FRAMES)
-        text = stack_reader_take_map(stacks, text);
-    TRY(lines_read(reading, text, read_line, &parser));
+    TRY(stack_reader_read_rows(stacks, text, read_line, &parser));
     stack_reader_describe(stacks, 0);
     reading->input->facts.has_lock_frames = reading->input->facts.stacks != STACKS_RUNTIME;
     return NULL;

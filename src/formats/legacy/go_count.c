@@ -64,7 +64,7 @@ static struct error *read_counts(struct reading *reading)
     column->period = 1;
 
     CLEANUP(stack_reader_deinit) struct stack_reader stacks = {.reading = reading};
-    TRY(lines_read(reading, stack_reader_take_map(&stacks, text), read_row, &stacks));
+    TRY(stack_reader_read_rows(&stacks, text, read_row, &stacks));
     input->facts.producer = PRODUCER_GO;
     stack_reader_describe(&stacks, 0);
     if ((uint64_t)column->total < total)

@@ -76,6 +76,9 @@ static struct error *read_ending(struct stack_reader *stacks, const struct layou
     for (struct record record; next_record(&reader, layout->word_size, &record);)
         records_end = reader.next;
     struct slice text = bytes_left(&reader);
+    const char *nul = text.size ? memchr(text.data, '\0', text.size) : NULL;
+    if (nul && recognize(slice_between(nul, slice_end(text))))
+        return reading_error_joined(reading, nul);
     bool needs_no_trailer = stacks->style == ADDRESSES_IN_CALLS && records_end == reader.end;
     if (reader.failed && !needs_no_trailer)
         reading_note_damage(reading, "it ends among the samples, so later ones and the memory map "

@@ -76,7 +76,7 @@ static struct error *read_heap(struct stack_reader *stacks, struct slice text)
                                      "expected \"heap profile: N: BYTES [N: BYTES] @ KIND\", of a "
                                      "kind such as heapprofile, heap_v2/RATE or growth");
     TRY(heap_add_columns(reading, parser.totals, parser.rate, false));
-    TRY(lines_read(reading, stack_reader_take_map(stacks, text), read_row, &parser));
+    TRY(stack_reader_read_rows(stacks, text, read_row, &parser));
     stack_reader_describe(stacks, parser.depth_limit);
     reading->input->facts.has_allocator_frames = !stacks->has_go_comments;
     check_ending(&parser, text);

@@ -55,7 +55,7 @@ static struct error *read_jemalloc(struct stack_reader *stacks, struct slice tex
         return reading_error_at_line(reading, line.data, "expected the totals, after \"t*:\"");
     stacks->style = ADDRESSES_AFTER_LEAF;
     TRY(heap_add_columns(reading, totals, parser.rate, false));
-    TRY(lines_read(reading, stack_reader_take_map(stacks, text), read_line, &parser));
+    TRY(stack_reader_read_rows(stacks, text, read_line, &parser));
     reading->input->facts.producer = PRODUCER_JEMALLOC;
     reading->input->facts.has_allocator_frames = true;
     stack_reader_describe(stacks, DEPTH_LIMIT);

@@ -1,18 +1,57 @@
 #include "formats/legacy/stack_reader.h"
 
-#include "formats/lines.h"
 #include "formats/memory_map.h"
 
-struct slice stack_reader_take_map(struct stack_reader *stacks, struct slice text)
+static const char *find_map(struct slice text)
 {
     const char *start = slice_find(text, "MAPPED_LIBRARIES:");
-    if (!start)
-        start = slice_find(text, "--- Memory map: ---");
+    return start ? start : slice_find(text, "--- Memory map: ---");
+}
+
+/* The first line below a map that starts a profile of one of these formats, or NULL. */
+static const char *find_second_profile(struct slice map)
+{
+    static const char *const starts[] = {"heap profile:", "heap_v2/",    "--- contention",
+                                         "--- mutex:",    "--- threadz", "--- Thread ",
+                                         "--- symbol",    NULL};
+    for (struct slice line; lines_take(&map, &line);) {
+        if (slice_starts_with_any(line, starts) || slice_find(line, " profile: total "))
+            return line.data;
+    }
+    return NULL;
+}
+
+/* Reads the memory map that ends a text profile, and cuts it off `*text`. */
+static struct error *take_map(struct stack_reader *stacks, struct slice *text)
+{
+    const char *start = find_map(*text);
     stacks->has_map = start != NULL;
-    if (!start)
-        start = slice_end(text);
-    memory_map_read(stacks->reading, slice_between(start, slice_end(text)), &stacks->space);
-    return slice_between(text.data, start);
+    struct slice map = slice_between(start ? start : slice_end(*text), slice_end(*text));
+    const char *second = find_second_profile(map);
+    if (second)
+        return reading_error_joined(stacks->reading, second);
+    memory_map_read(stacks->reading, map, &stacks->space);
+    text->size -= map.size;
+    return NULL;
+}
+
+/* The line of a Go frame, "#\t0xADDRESS\tname+0xOFFSET\tfile:line", shows whether it is whole. */
+static bool ends_inside_go_frame(struct slice text)
+{
+    const char *last_break = text.size ? memrchr(text.data, '\n', text.size) : NULL;
+    struct slice line =
+        slice_between(last_break ? last_break + 1 : slice_end(text), slice_end(text));
+    return slice_starts_with(line, "#\t") && take_line_number(&line) == 0;
+}
+
+struct error *stack_reader_read_rows(struct stack_reader *stacks, struct slice text,
+                                     line_handler *handle, void *context)
+{
+    if (stacks->style != ADDRESSES_JAVA_FRAMES)
+        TRY(take_map(stacks, &text));
+    if (ends_inside_go_frame(text))
+        reading_note_damage(stacks->reading, "it ends in the middle of a stack");
+    return lines_read(stacks->reading, text, handle, context);
 }
 
 static uint32_t locate_java_frame(struct stack_reader *stacks, uint64_t id)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/legacy/address_names.h"
+#include "formats/lines.h"
 
 enum address_style {
     ADDRESSES_RETURN,      /* each is a return address */
@@ -27,8 +28,10 @@ struct stack_reader {
     size_t go_cut_depth; /* the fewest frames shown of any stack that Go cut short, or 0 */
 };
 
-/* Reads the memory map that ends a text profile, and gives the text before it. */
-struct slice stack_reader_take_map(struct stack_reader *stacks, struct slice text);
+/* Reads the memory map that ends a text profile, and then the lines before it, as lines_read does.
+ */
+MUST_CHECK struct error *stack_reader_read_rows(struct stack_reader *stacks, struct slice text,
+                                                line_handler *handle, void *context);
 
 /* Adds the next address to the current stack. `frames` are its given frames; if 0, they are looked
  * up in `names`. */

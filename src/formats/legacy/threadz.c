@@ -78,6 +78,11 @@ static struct error *read_line(void *context, struct slice line)
     if (line_take_token(&rest, "#"))
         return NULL;
     if (!line_take_token(&rest, "---")) {
+        if (parser->is_in_block && line_is_unfinished(parser->stacks.reading, line)) {
+            reading_note_damage(parser->stacks.reading,
+                                "it ends in the middle of a thread's stack, which is left out");
+            parser->is_in_block = false;
+        }
         if (parser->is_in_block)
             push_addresses(&parser->stacks, line);
         return NULL;
@@ -100,8 +105,7 @@ static struct error *read_threads(struct reading *reading)
     input->columns.items->period = 1;
     CLEANUP(parser_deinit)
     struct parser parser = {.stacks = {.reading = reading, .style = ADDRESSES_AFTER_LEAF}};
-    struct slice blocks = stack_reader_take_map(&parser.stacks, reading->bytes);
-    TRY(lines_read(reading, blocks, read_line, &parser));
+    TRY(stack_reader_read_rows(&parser.stacks, reading->bytes, read_line, &parser));
     input->facts.has_handler_frames = true;
     return finish_block(&parser);
 }

@@ -2,7 +2,7 @@
 
 #include <zstd.h>
 
-#include "base/gzip.h"
+#include "base/decompress.h"
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/memory.h"

@@ -146,4 +146,5 @@ const struct format pprof_proto_format = {
     .name = "profile.proto",
     .recognize = recognize,
     .read = read_profile,
+    .mark = MARK_NONE,
 };

@@ -3,7 +3,7 @@
 #include <libdeflate.h>
 #include <zstd.h>
 
-#include "base/gzip.h"
+#include "base/decompress.h"
 #include "base/limits.h"
 #include "base/memory.h"
 
