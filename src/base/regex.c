@@ -60,6 +60,15 @@ bool regex_matches(struct regex *regex, const char *text)
     return result >= 0;
 }
 
+bool regex_find(struct regex *regex, const char *text, struct slice *match)
+{
+    if (!regex_matches(regex, text))
+        return false;
+    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(regex->match);
+    *match = slice_between(text + ends[0], text + ends[1]);
+    return true;
+}
+
 struct error *regex_check(const struct regex *regex)
 {
     if (regex && regex->gave_up)

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "base/slice.h"
 
 struct regex;
 
@@ -12,6 +13,9 @@ MUST_CHECK struct error *regex_compile(const char *expression, struct regex **re
 /* Whether the expression matches anywhere in the text. An attempt that exceeds the limit gives
  * false, and so does every later call: see regex_check. */
 bool regex_matches(struct regex *regex, const char *text);
+
+/* Like regex_matches, and sets `*match` to the part that matched. */
+bool regex_find(struct regex *regex, const char *text, struct slice *match);
 
 /* An error if any match so far has exceeded the limit, or if an interrupt is pending. */
 MUST_CHECK struct error *regex_check(const struct regex *regex);

@@ -60,7 +60,7 @@ static void write_rows(struct output *output, const struct amounts *amounts,
         add_origin(&table, row, &last_origin);
         enum style style = table_add_costs(&table, amounts, row->flat, row->cum, function_cum);
         table_format(&table, STYLE_PLAIN, "%" PRIx64, row->address);
-        table_add(&table, style, row->text);
+        table_add_code(&table, style, row->text);
         table_end_row(&table);
     }
     table_write(&table, output);

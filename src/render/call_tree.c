@@ -31,7 +31,7 @@ static void write_text(struct output *output, const struct report *report)
         output_line(output, STYLE_PLAIN,
                     "A row that is not indented further is the only child of the row above");
 
-    AUTO_TABLE struct table table = {.layout = "RRRL", .name_lines = 1};
+    AUTO_TABLE struct table table = {.layout = "RRRL"};
     AUTO_FREE size_t *indent_sizes = NEW_ARRAY(size_t, (size_t)tree->height + 1); /* by depth */
     AUTO_BUFFER struct buffer indent = {0};
     table_add_headings(&table, "cum|cum%|flat|name");
@@ -46,9 +46,11 @@ static void write_text(struct output *output, const struct report *report)
         table_add_amount(&table, amounts, STYLE_PLAIN, row->cost.cum);
         table_add(&table, style_of_share(amount_share(amounts, row->cost.flat)),
                   row->cost.flat ? amount_text(amounts, row->cost.flat).text : ".");
-        table_format(&table, STYLE_PLAIN, "%s%s%s%s%s", buffer_text(&indent), connector.own,
-                     call_tree_function(result, row)->name, inline_mark(&row->cost),
-                     row->is_folded ? " (recursive)" : "");
+        AUTO_FREE char *lines = string_format("%s%s", buffer_text(&indent), connector.own);
+        AUTO_FREE char *remarks =
+            string_format("%s%s", inline_mark(&row->cost), row->is_folded ? " (recursive)" : "");
+        const struct report_node *node = call_tree_function(result, row);
+        table_add_name(&table, style_of_node(report, node), lines, node->name, remarks);
         table_end_row(&table);
 
         buffer_add_text(&indent, connector.below);

@@ -17,9 +17,11 @@ static void add_call_rows(struct table *table, const struct callers_report *call
         table_add_amount(table, &amounts, STYLE_PLAIN, call->value);
         if (callers->counts_calls)
             table_add(table, STYLE_PLAIN, count_text(call->calls).text);
-        table_format(table, STYLE_PLAIN, "  %4s %s%s%s%s", direction, call->node->name,
-                     call->is_inlined ? " (inline)" : "", call->is_indirect ? " (indirect)" : "",
-                     buffer_text(&denominator));
+        AUTO_FREE char *remarks =
+            string_format("%s%s%s", call->is_inlined ? " (inline)" : "",
+                          call->is_indirect ? " (indirect)" : "", buffer_text(&denominator));
+        table_add_name(table, style_of_node(&callers->report, call->node), direction,
+                       call->node->name, remarks);
         table_end_row(table);
     }
 }
@@ -36,25 +38,24 @@ static void add_function_row(struct table *table, const struct callers_report *c
                      count_text(function->self_calls).text);
     else if (callers->counts_calls)
         table_add_calls(table, STYLE_HEADING, function->calls);
-    table_format(table, STYLE_HEADING, "%s%s", function->node->name,
-                 row->calls_itself ? " (recursive)" : "");
+    table_add_name(table, STYLE_HEADING, "", function->node->name,
+                   row->calls_itself ? " (recursive)" : "");
     table_end_row(table);
 }
 
 static void write_text(struct output *output, const struct report *report)
 {
     const struct callers_report *callers = (const struct callers_report *)report;
-    AUTO_TABLE struct table table = {.layout = callers->counts_calls ? "RRRRRL" : "RRRRL",
-                                     .name_lines = 2};
+    AUTO_TABLE struct table table = {.layout = callers->counts_calls ? "RRRRRL" : "RRRRL"};
     table_add_headings(&table, callers->counts_calls ? "flat|flat%|cum|cum%|calls|name"
                                                      : "flat|flat%|cum|cum%|name");
     for (size_t i = 0; i < callers->row_count; i++) {
         const struct callers_row *row = &callers->rows[i];
         if (i)
             table_end_row(&table);
-        add_call_rows(&table, callers, &row->callers, row->function.cost.cum, "from");
+        add_call_rows(&table, callers, &row->callers, row->function.cost.cum, "  from ");
         add_function_row(&table, callers, row);
-        add_call_rows(&table, callers, &row->callees, row->function.cost.cum, "to");
+        add_call_rows(&table, callers, &row->callees, row->function.cost.cum, "    to ");
     }
     write_header(output, report);
     table_write(&table, output);

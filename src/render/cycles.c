@@ -17,10 +17,10 @@ static void write_cycle(struct output *output, const struct amounts *amounts,
         output_indented(output, INDENT, cycle->explanation);
 
     size_t shown = MIN(cycle->member_count, output->folds ? MOST_MEMBERS_SHOWN : SIZE_MAX);
-    AUTO_TABLE struct table table = {.layout = "RRL", .name_lines = 2};
+    AUTO_TABLE struct table table = {.layout = "RRL"};
     for (size_t i = 0; i < shown; i++) {
         table_add_amount(&table, amounts, STYLE_PLAIN, cycle->members[i].cost.cum);
-        table_add(&table, STYLE_PLAIN, cycle->members[i].node->name);
+        table_add_name(&table, STYLE_PLAIN, "", cycle->members[i].node->name, "");
         table_end_row(&table);
     }
     if (shown < cycle->member_count)

@@ -26,13 +26,13 @@ static void write_text(struct output *output, const struct report *report)
 {
     const struct diff_report *diff = (const struct diff_report *)report;
     bool by_cum = diff->order == SORT_CUM;
-    AUTO_TABLE struct table table = {.layout = "RRRRLL", .name_lines = 2};
+    AUTO_TABLE struct table table = {.layout = "RRRRLL"};
     table_add_headings(&table, by_cum ? "cum before|after|change|of base||name"
                                       : "flat before|after|change|of base||name");
     for (size_t i = 0; i < diff->row_count; i++) {
         const struct diff_row *row = &diff->rows[i];
         add_change(&table, &report->amounts, by_cum ? row->cum : row->flat);
-        table_add(&table, STYLE_PLAIN, row->node->name);
+        table_add_name(&table, style_of_node(report, row->node), "", row->node->name, "");
         table_end_row(&table);
     }
     write_header(output, report);

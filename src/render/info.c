@@ -25,6 +25,20 @@ static void add_row(struct table *table, const char *heading, const char *text)
     table_end_row(table);
 }
 
+static void add_owners(struct table *table, const struct info_report *info)
+{
+    for (size_t i = 0; i < info->owners.count; i++) {
+        const struct owner_row *row = &info->owners.items[i];
+        AUTO_BUFFER struct buffer text = {0};
+        buffer_format(&text, "%s, flat %s", row->name,
+                      percent_text(&info->report.amounts, row->flat).text);
+        for (size_t j = 0; j < row->evidence_count; j++)
+            buffer_format(&text, "%s %s", j ? "," : ":", row->evidence[j]);
+        buffer_add_text(&text, row->has_more_evidence ? " and more" : "");
+        add_row(table, i ? "" : "Whose code", buffer_text(&text));
+    }
+}
+
 static void write_text(struct output *output, const struct report *report)
 {
     const struct info_report *info = (const struct info_report *)report;
@@ -45,7 +59,25 @@ static void write_text(struct output *output, const struct report *report)
                                              row->total.type, row->total.in_words);
         add_row(&table, i ? "" : "Sample types", text);
     }
+    add_owners(&table, info);
     table_write(&table, output);
+}
+
+static void put_owners(struct json *json, const struct info_report *info)
+{
+    json_begin_array(json, "owners");
+    for (size_t i = 0; i < info->owners.count; i++) {
+        const struct owner_row *row = &info->owners.items[i];
+        json_begin_object(json, NULL);
+        json_put_text(json, "owner", row->name);
+        json_put_amount(json, "flat", &info->report.amounts, row->flat);
+        json_begin_array(json, "evidence");
+        for (size_t j = 0; j < row->evidence_count; j++)
+            json_put_text(json, NULL, row->evidence[j]);
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
 }
 
 static void put_json(struct json *json, const struct report *report)
@@ -69,6 +101,7 @@ static void put_json(struct json *json, const struct report *report)
         json_end_object(json);
     }
     json_end_array(json);
+    put_owners(json, info);
 }
 
 const struct renderer info_renderer = {write_text, put_json};

@@ -9,14 +9,14 @@
 #include "base/memory.h"
 #include "render/text.h"
 
-enum { FLUSH_BYTES = 1 << 18, STALLED_READER_MILLISECONDS = 1000 };
+enum { FLUSH_BYTES = 1 << 18, STALLED_READER_MILLISECONDS = 1000, CONTINUATION_INDENT = 2 };
 
 #define HOT_SHARE 0.10
 #define WARM_SHARE 0.01
 
 static const char *const escape_codes[] = {
-    [STYLE_HEADING] = "1", [STYLE_FAINT] = "2", [STYLE_HOT] = "1;31",
-    [STYLE_WARM] = "33",   [STYLE_GOOD] = "32", [STYLE_BAD] = "31",
+    [STYLE_HEADING] = "1", [STYLE_FAINT] = "2", [STYLE_HOT] = "1;31", [STYLE_WARM] = "33",
+    [STYLE_GOOD] = "32",   [STYLE_BAD] = "31",  [STYLE_OWN] = "1;36",
 };
 
 void output_deinit(struct output *output)
@@ -55,8 +55,12 @@ void output_line(struct output *output, enum style style, const char *format, ..
 
 void output_lines(struct output *output, const char *const *lines, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        output_line(output, STYLE_PLAIN, "%s", lines[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (output->fits_width)
+            output_paragraph(output, 0, CONTINUATION_INDENT, lines[i]);
+        else
+            output_line(output, STYLE_PLAIN, "%s", lines[i]);
+    }
 }
 
 void output_paragraph(struct output *output, size_t column, size_t indent, const char *text)

@@ -12,6 +12,7 @@ enum style {
     STYLE_WARM,
     STYLE_GOOD,
     STYLE_BAD,
+    STYLE_OWN, /* the name of one of the user's own functions */
 };
 
 struct output {
@@ -30,8 +31,8 @@ struct output {
     bool is_terminal;
     bool has_color;
     bool has_unicode;
-    bool shortens_names; /* in tables, where they would take several lines */
-    bool folds;          /* abridge long listings and long lists of a cycle's members */
+    bool fits_width; /* shorten or break what would run past the width */
+    bool folds;      /* abridge long listings and long lists of a cycle's members */
 };
 
 void output_deinit(struct output *output);
@@ -46,7 +47,7 @@ void output_styled(struct output *output, enum style style, const char *text);
 /* Like output_styled, but formats the text and ends the line. */
 PRINTF_LIKE(3) void output_line(struct output *output, enum style style, const char *format, ...);
 
-/* Calls output_line for each line, in the plain style. */
+/* Plain lines, each of which is broken at spaces if the output must fit its width. */
 void output_lines(struct output *output, const char *const *lines, size_t count);
 
 /* Adds text, escaped as by output_styled and broken at spaces to fit the width. `column` is how far

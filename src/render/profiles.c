@@ -17,7 +17,7 @@ static void write_text(struct output *output, const struct report *report)
         const struct profile_row *row = &profiles->rows[i];
         table_format(&table, STYLE_HEADING, "%zu", i + 1);
         table_add(&table, STYLE_GOOD, role_of(row));
-        table_add(&table, STYLE_PLAIN, row->file);
+        table_add_name(&table, STYLE_PLAIN, "", row->file, "");
         table_add(&table, STYLE_PLAIN, row->total.in_words);
         table_add(&table, STYLE_FAINT, row->format);
         table_end_row(&table);

@@ -25,7 +25,7 @@ static void write_rows(struct output *output, const struct amounts *amounts,
         add_source_text(&text, row->text);
         enum style style = table_add_costs(&table, amounts, row->flat, row->cum, function_cum);
         table_format(&table, STYLE_FAINT, row->line ? "%u" : "?", row->line);
-        table_add(&table, style, buffer_text(&text));
+        table_add_code(&table, style, buffer_text(&text));
         table_end_row(&table);
     }
     table_write(&table, output);

@@ -3,17 +3,38 @@
 #include <ctype.h>
 
 #include "base/memory.h"
+#include "render/short_names.h"
 #include "render/text.h"
-#include "symbolize/names/elision.h"
 
-enum { WIDE_GAP = 2 };
+enum { WIDE_GAP = 2, ROOMY_NAME = 40, CRAMPED_NAME = 30, SHORTEST_NAME = 12 };
 
-void table_add(struct table *table, enum style style, const char *text)
+static const char *keep_printable(struct table *table, const char *text)
 {
     buffer_clear(&table->scratch);
     text_add_printable(&table->scratch, slice_of(text));
-    const char *printable = arena_copy(&table->text, buffer_slice(&table->scratch));
-    vector_push(&table->cells, (struct table_cell){printable, style});
+    return text[0] ? arena_copy(&table->text, buffer_slice(&table->scratch)) : "";
+}
+
+void table_add(struct table *table, enum style style, const char *text)
+{
+    vector_push(&table->cells,
+                (struct table_cell){keep_printable(table, text), style, CELL_TEXT, "", ""});
+}
+
+void table_add_name(struct table *table, enum style style, const char *before, const char *name,
+                    const char *after)
+{
+    table_add(table, style, name);
+    struct table_cell *cell = &vector_last(&table->cells);
+    cell->kind = CELL_NAME;
+    cell->before = keep_printable(table, before);
+    cell->after = keep_printable(table, after);
+}
+
+void table_add_code(struct table *table, enum style style, const char *text)
+{
+    table_add(table, style, text);
+    vector_last(&table->cells).kind = CELL_CODE;
 }
 
 void table_format(struct table *table, enum style style, const char *format, ...)
@@ -45,90 +66,160 @@ void table_add_line(struct table *table, enum style style, const char *format, .
     AUTO_FREE char *text = string_vformat(format, arguments);
     va_end(arguments);
     table_add(table, style, text);
-    vector_last(&table->cells).spans_row = true;
+    vector_last(&table->cells).kind = CELL_LINE;
     table_end_row(table);
 }
 
-static size_t *measure_columns(const struct table *table)
+struct column_layout {
+    size_t gap; /* before it */
+    size_t width;
+    bool is_left_out;
+};
+
+struct table_layout {
+    VECTOR(struct column_layout) columns;
+    size_t flexible; /* the column that gives way: that of the names or code, or else the last */
+    size_t room;     /* for the flexible column; SIZE_MAX if there is no limit */
+};
+
+static size_t width_around(const struct table_cell *cell)
 {
-    size_t *widths = NEW_ARRAY(size_t, strlen(table->layout));
-    size_t column = 0;
+    return text_width(slice_of(cell->before)) + text_width(slice_of(cell->after));
+}
+
+static size_t width_of_cell(const struct table_cell *cell)
+{
+    return text_width(slice_of(cell->text)) + (cell->kind == CELL_NAME ? width_around(cell) : 0);
+}
+
+static struct table_layout measure_columns(const struct table *table)
+{
+    struct table_layout layout = {.flexible = strlen(table->layout) - 1, .room = SIZE_MAX};
+    for (size_t i = 0; table->layout[i]; i++) {
+        size_t gap = isupper((unsigned char)table->layout[i]) ? WIDE_GAP : i > 0;
+        vector_push(&layout.columns, (struct column_layout){gap});
+    }
+    size_t index = 0;
     vector_foreach (cell, &table->cells) {
-        if (cell->text && !cell->spans_row) {
-            size_t width = text_width(slice_of(cell->text));
-            widths[column] = MAX(widths[column], width);
+        if (cell->text && cell->kind != CELL_LINE) {
+            size_t width = width_of_cell(cell);
+            layout.columns.items[index].width = MAX(layout.columns.items[index].width, width);
+            layout.flexible = cell->kind == CELL_TEXT ? layout.flexible : index;
         }
-        column = cell->text ? column + 1 : 0;
+        index = cell->text ? index + 1 : 0;
     }
-    return widths;
+    return layout;
 }
 
-/* Shortens the name to fit: first its deepest template arguments go, and then, unless it may wrap,
- * its packages and its end. */
-static void write_name(struct output *output, const struct table_cell *cell, size_t room,
-                       bool may_wrap)
+static size_t room_left(const struct table_layout *layout, size_t width)
 {
-    AUTO_BUFFER struct buffer name = {0};
-    buffer_add_text(&name, cell->text);
-    for (size_t depth = DEEPEST_ELISION + 1;
-         depth-- > 0 && text_width(buffer_slice(&name)) > room;) {
-        buffer_clear(&name);
-        name_elide(cell->text, depth, &name);
+    size_t used = 0;
+    for (size_t i = 0; i < layout->columns.count; i++) {
+        const struct column_layout *column = &layout->columns.items[i];
+        if (!column->is_left_out)
+            used += column->gap + (i == layout->flexible ? 0 : column->width);
     }
-    if (!may_wrap && text_width(buffer_slice(&name)) > room) {
-        AUTO_FREE char *bare = name_without_packages(buffer_text(&name));
-        bool fits = text_width(slice_of(bare)) <= room;
-        buffer_clear(&name);
-        buffer_add(&name, text_head(slice_of(bare), fits ? room : room - strlen("..")));
-        buffer_add_text(&name, fits ? "" : "..");
-    }
-    output_styled(output, cell->style, buffer_text(&name));
+    return width - MIN(width, used);
 }
 
-/* The columns that a name may take on its `name_lines`, or SIZE_MAX if names stay whole. */
-static size_t room_for_names(const struct table *table, const size_t *widths,
-                             const struct output *output)
+/* Closes up the gaps, and then leaves out the spare column, if the flexible one needs that room. */
+static void make_room(struct table_layout *layout, const struct table *table, size_t width)
 {
-    if (!table->name_lines || !output->shortens_names)
-        return SIZE_MAX;
-    size_t used = WIDE_GAP;
-    for (size_t column = 0; table->layout[column + 1]; column++)
-        used += WIDE_GAP + widths[column];
-    size_t whole = table->name_lines * output->width;
-    return MAX(whole - MIN(whole, used), output->width / 2);
+    struct column_layout *flexible = &layout->columns.items[layout->flexible];
+    if (room_left(layout, width) < MIN(flexible->width, ROOMY_NAME)) {
+        vector_foreach (column, &layout->columns)
+            column->gap = MIN(column->gap, column > layout->columns.items);
+    }
+    if (table->spare_column && room_left(layout, width) < MIN(flexible->width, CRAMPED_NAME))
+        layout->columns.items[table->spare_column].is_left_out = true;
+    layout->room = MAX(room_left(layout, width), SHORTEST_NAME);
+    flexible->width = MIN(flexible->width, layout->room);
 }
 
-void table_write(const struct table *table, struct output *output)
+static void shorten_names(struct table *table, size_t room)
 {
-    AUTO_FREE size_t *widths = measure_columns(table);
-    size_t column = 0;
-    size_t room = room_for_names(table, widths, output);
-    size_t spaces = 0; /* spaces are written only once text follows, so no line ends in any */
+    AUTO_VECTOR VECTOR(struct name_to_fit) names = {0};
     vector_foreach (cell, &table->cells) {
-        if (!cell->text) {
-            buffer_add_byte(&output->text, '\n');
-            column = spaces = 0;
-            if (!output_flush(output))
-                return;
+        if (cell->kind != CELL_NAME)
+            continue;
+        /* A name matters more than what is remarked after it. */
+        if (width_of_cell(cell) > room && width_around(cell) + SHORTEST_NAME > room)
+            cell->after = "";
+        vector_push(&names, (struct name_to_fit){cell->text, room - MIN(room, width_around(cell))});
+    }
+    fit_names(names.items, names.count, &table->text);
+    const struct name_to_fit *next = names.items;
+    vector_foreach (cell, &table->cells) {
+        if (cell->kind == CELL_NAME)
+            cell->text = next++->fitted;
+    }
+}
+
+static void write_cut(struct output *output, const struct table_cell *cell, size_t room)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    add_cut_text(&text, slice_of(cell->text), room);
+    output_styled(output, cell->style, buffer_text(&text));
+}
+
+static void write_cell(struct output *output, const struct table_cell *cell, size_t room)
+{
+    if (cell->kind == CELL_NAME) {
+        output_styled(output, STYLE_PLAIN, cell->before);
+        output_styled(output, cell->style, cell->text);
+        output_styled(output, cell->style == STYLE_HEADING ? cell->style : STYLE_FAINT,
+                      cell->after);
+    } else if (room == SIZE_MAX || width_of_cell(cell) <= room) {
+        output_styled(output, cell->style, cell->text);
+    } else if (cell->kind == CELL_TEXT) {
+        size_t indent = output->width - MIN(output->width, room);
+        output_paragraph(output, indent, indent, cell->text);
+        buffer_resize(&output->text, output->text.size - strlen("\n"));
+    } else {
+        write_cut(output, cell, room);
+    }
+}
+
+/* Returns the cell that ends the row. */
+static const struct table_cell *write_row(struct output *output, const struct table *table,
+                                          const struct table_layout *layout,
+                                          const struct table_cell *cell)
+{
+    size_t spaces = 0; /* spaces are written only once text follows, so no line ends in any */
+    for (size_t i = 0; cell->text; cell++, i++) {
+        const struct column_layout *column = &layout->columns.items[i];
+        if (cell->kind == CELL_LINE) {
+            write_cell(output, cell, layout->room == SIZE_MAX ? SIZE_MAX : output->width);
             continue;
         }
-        unsigned char letter = (unsigned char)table->layout[column];
-        size_t padding = cell->spans_row ? 0 : widths[column] - text_width(slice_of(cell->text));
-        bool is_right = tolower(letter) == 'r';
-        size_t gap = isupper(letter) ? WIDE_GAP : column > 0;
-        if (!cell->spans_row)
-            spaces += gap + (is_right ? padding : 0);
-        if (cell->text[0]) {
+        if (column->is_left_out)
+            continue;
+        size_t width = width_of_cell(cell);
+        size_t padding = column->width - MIN(column->width, width);
+        bool is_right = tolower((unsigned char)table->layout[i]) == 'r';
+        spaces += column->gap + (is_right ? padding : 0);
+        if (width) {
             buffer_repeat(&output->text, " ", spaces);
-            if (room == SIZE_MAX || table->layout[column + 1])
-                output_styled(output, cell->style, cell->text);
-            else
-                write_name(output, cell, room, table->name_lines > 1);
+            write_cell(output, cell, i == layout->flexible ? layout->room : SIZE_MAX);
             spaces = 0;
         }
         spaces += is_right ? 0 : padding;
-        column++;
     }
+    buffer_add_byte(&output->text, '\n');
+    return cell;
+}
+
+void table_write(struct table *table, struct output *output)
+{
+    struct table_layout layout = measure_columns(table);
+    if (output->fits_width) {
+        make_room(&layout, table, output->width);
+        shorten_names(table, layout.room);
+    }
+    for (size_t i = 0; i < table->cells.count && output_flush(output); i++)
+        i = (size_t)(write_row(output, table, &layout, &table->cells.items[i]) -
+                     table->cells.items);
+    vector_deinit(&layout.columns);
 }
 
 void table_deinit(struct table *table)

@@ -13,7 +13,7 @@ static void write_tag(struct output *output, const struct report *report, const 
         AUTO_BUFFER struct buffer text = {0};
         label_write_value(report->view.recording, &tag->values[i].label, &text);
         table_add_amount(&table, &report->amounts, STYLE_PLAIN, tag->values[i].value);
-        table_add(&table, STYLE_PLAIN, buffer_text(&text));
+        table_add_name(&table, STYLE_PLAIN, "", buffer_text(&text), "");
         table_end_row(&table);
     }
     if (tag->omitted_count)

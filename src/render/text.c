@@ -151,24 +151,29 @@ struct slice text_head(struct slice text, size_t width)
     return slice_head(text, size);
 }
 
+struct slice text_tail(struct slice text, size_t width)
+{
+    for (size_t used = text_width(text); used > width;) {
+        struct character character = first_character(text);
+        used -= width_of(character);
+        text = slice_skip(text, character.size);
+    }
+    return text;
+}
+
 void text_add_shortened(struct buffer *out, struct slice text, size_t width)
 {
     static const char gap[] = "..";
     AUTO_BUFFER struct buffer printable = {0};
     text_add_printable(&printable, text);
     text = buffer_slice(&printable);
-    size_t whole = text_width(text);
-    if (whole <= width || width <= 2 * strlen(gap)) {
+    if (text_width(text) <= width || width <= 2 * strlen(gap)) {
         buffer_add(out, text_head(text, width));
         return;
     }
     /* The end of a qualified name says more than its start. */
     size_t kept = width - strlen(gap);
-    struct slice head = text_head(text, kept / 3);
-    struct slice tail = slice_skip(text, text_head(text, whole - (kept - kept / 3)).size);
-    if (text_width(head) + text_width(tail) > kept)
-        tail = slice_skip(tail, first_character(tail).size);
-    buffer_add(out, head);
+    buffer_add(out, text_head(text, kept / 3));
     buffer_add_text(out, gap);
-    buffer_add(out, tail);
+    buffer_add(out, text_tail(text, kept - kept / 3));
 }

@@ -21,5 +21,6 @@ void text_add_shortened(struct buffer *out, struct slice text, size_t width);
 /* The text's width, in the columns of a terminal. */
 size_t text_width(struct slice text);
 
-/* The longest prefix that takes no more than `width` columns. */
+/* The longest prefix, or suffix, that takes no more than `width` columns. */
 struct slice text_head(struct slice text, size_t width);
+struct slice text_tail(struct slice text, size_t width);

@@ -31,6 +31,11 @@ void table_add_calls(struct table *table, enum style style, int64_t calls)
     table_add(table, style, calls ? count_text(calls).text : "");
 }
 
+enum style style_of_node(const struct report *report, const struct report_node *node)
+{
+    return node->is_own && !report->summary.shows_only_own_code ? STYLE_OWN : STYLE_PLAIN;
+}
+
 const char *inline_mark(const struct cost *cost)
 {
     if (!cost->is_ever_inlined)

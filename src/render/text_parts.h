@@ -17,6 +17,9 @@ void table_add_amount(struct table *table, const struct amounts *amounts, enum s
 /* A cell with the number of calls, which is empty if that is 0. */
 void table_add_calls(struct table *table, enum style style, int64_t calls);
 
+/* How the node's name is set, so that own code stands out among that of libraries. */
+enum style style_of_node(const struct report *report, const struct report_node *node);
+
 /* " (inline)", " (partial-inline)" or "". */
 const char *inline_mark(const struct cost *cost);
 

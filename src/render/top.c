@@ -3,6 +3,8 @@
 #include "render/json_parts.h"
 #include "render/text_parts.h"
 
+enum { SUM_COLUMN = 2 };
+
 static void add_call_columns(struct table *table, const struct top_report *top,
                              const struct function_row *row)
 {
@@ -20,7 +22,7 @@ static void write_text(struct output *output, const struct report *report)
     const struct top_report *top = (const struct top_report *)report;
     const struct amounts *amounts = &report->amounts;
     AUTO_TABLE struct table table = {.layout = top->counts_calls ? "RRRRRRRRL" : "RRRRRL",
-                                     .name_lines = 2};
+                                     .spare_column = SUM_COLUMN};
     table_add_headings(&table, top->counts_calls
                                    ? "flat|flat%|sum%|cum|cum%|calls|self/call|total/call|name"
                                    : "flat|flat%|sum%|cum|cum%|name");
@@ -34,11 +36,16 @@ static void write_text(struct output *output, const struct report *report)
         table_add_amount(&table, amounts, STYLE_PLAIN, row->cost.cum);
         if (top->counts_calls)
             add_call_columns(&table, top, row);
-        table_format(&table, STYLE_PLAIN, "%s%s", row->node->name, inline_mark(&row->cost));
+        table_add_name(&table, style_of_node(report, row->node), "", row->node->name,
+                       row->node->is_function ? inline_mark(&row->cost) : "");
         table_end_row(&table);
     }
     write_header(output, report);
     table_write(&table, output);
+    if (top->hides_own_code)
+        output_line(
+            output, STYLE_WARM,
+            "None of these is your own code: `top mine=on` shows which of it pays for them.");
 }
 
 static void put_json(struct json *json, const struct report *report)

@@ -12,11 +12,13 @@ static void write_stack(struct output *output, const struct stacks_report *stack
     output_line(output, STYLE_HEADING, "%s (%s)%s", amount_text(&report->amounts, row->value).text,
                 percent_text(&report->amounts, row->value).text, buffer_text(&labels));
     struct id_list nodes = stacks_report_nodes(stacks, row);
+    AUTO_TABLE struct table table = {.layout = "l"};
     for (size_t i = 0; i < nodes.count; i++) {
-        buffer_add_text(&output->text, "    ");
-        output_styled(output, STYLE_PLAIN, report->nodes[nodes.items[i]]->name);
-        buffer_add_byte(&output->text, '\n');
+        const struct report_node *node = report->nodes[nodes.items[i]];
+        table_add_name(&table, style_of_node(report, node), "    ", node->name, "");
+        table_end_row(&table);
     }
+    table_write(&table, output);
 }
 
 static void write_text(struct output *output, const struct report *report)

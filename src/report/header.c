@@ -115,6 +115,7 @@ const char *describe_filters(struct report *report)
     buffer_add_text(&text, "Filters:");
     for (enum frame_filter filter = 0; filter < FRAME_FILTER_COUNT; filter++)
         add_filter(&text, frame_filter_names[filter], filters->frames[filter]);
+    add_filter(&text, "mine", filters->mine ? "on" : "");
     add_filter(&text, "tagfocus", filters->tag_focus);
     add_filter(&text, "tagignore", filters->tag_ignore);
     if (!view_shows_means(view)) {

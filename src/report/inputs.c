@@ -93,7 +93,8 @@ struct error *info_report_create(struct report **report, struct query query)
         add_origin(info, query.recording, query.recording->inputs.items[inputs->items[0]]);
     info->profile_count = inputs->count;
     info->duration = sum_durations(&query);
-    return add_sample_types(info, &query);
+    TRY(add_sample_types(info, &query));
+    return report_add_owners(*report, query, &info->owners);
 }
 
 struct error *profiles_report_create(struct report **report, struct query query)

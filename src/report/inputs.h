@@ -1,7 +1,7 @@
-/* What the loaded files say about themselves, for `info` and `profiles`. No binary is read. */
+/* What the loaded files say about themselves, for `info` and `profiles`. */
 #pragma once
 
-#include "report/report.h"
+#include "report/owners.h"
 
 /* The unfiltered total of one sample type. */
 struct type_total {
@@ -38,6 +38,7 @@ struct info_report {
     int64_t duration; /* in nanoseconds; 0 if unknown */
     struct sample_type_row *types;
     size_t type_count;
+    struct owner_rows owners;
 };
 
 struct profile_row {

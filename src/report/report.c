@@ -78,6 +78,7 @@ static void warn_of_debug_problems(struct report *report)
 struct error *report_open_view(struct report *report, const struct query *query, unsigned needs)
 {
     struct view *view = &report->view;
+    needs |= query->marks_own_code ? VIEW_OWNERS : 0;
     TRY(view_init(view, query->resolution, &query->selection, &query->settings, needs));
     vector_foreach (text, &view->warnings)
         report_add_note(report, NOTE_WARNING, "%s", *text);
@@ -91,8 +92,11 @@ struct error *report_open_view(struct report *report, const struct query *query,
         .busy_cores = -1,
         .is_estimated = view_cum_source(view) != CUM_OF_STACKS,
         .has_base = view->has_base,
-        .has_files = granularity != GRANULARITY_FUNCTIONS && granularity != GRANULARITY_MODULES,
+        .has_files = granularity != GRANULARITY_FUNCTIONS && granularity != GRANULARITY_MODULES &&
+                     granularity != GRANULARITY_PACKAGES,
         .has_lines = granularity == GRANULARITY_LINES || granularity == GRANULARITY_ADDRESSES,
+        .knows_owners = view->owners != NULL,
+        .shows_only_own_code = view->settings.filters.mine,
     };
     report->amounts = amounts_of(&view->measure, view->total, query->unit, query->divide_by);
     report->nodes = NEW_ARRAY(const struct report_node *, view->nodes.count);
@@ -133,6 +137,7 @@ static struct report_node describe_node(const struct view *view, const struct no
         .line = node->line,
         .is_function = node->group != NO_ID,
         .is_synthetic = node->frame == NO_ID,
+        .is_own = node->is_own,
     };
     if (described.is_function) {
         enum name_form form = view->settings.naming.templates ? NAME_BARE : NAME_GENERIC;

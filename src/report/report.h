@@ -19,6 +19,7 @@ struct query {
     struct view_settings settings;
     const char *unit; /* in which to show values */
     double divide_by;
+    bool marks_own_code; /* set `is_own` on the report's nodes, which takes some time */
 };
 
 /* For a report that is about the inputs alone. */
@@ -52,6 +53,8 @@ struct summary {
     bool has_base;
     bool has_files; /* nodes are told apart by their source file */
     bool has_lines; /* and by their line */
+    bool knows_owners;
+    bool shows_only_own_code;
 };
 
 /* The function, line, file or module that a row stands for. */
@@ -69,6 +72,7 @@ struct report_node {
 
     bool is_function;
     bool is_synthetic; /* it stands for no code: a root such as [truncated], or a label */
+    bool is_own;       /* the user's own code; always false unless the summary `knows_owners` */
 };
 
 /* A node with its figures. */

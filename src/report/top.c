@@ -2,6 +2,16 @@
 
 #include "report/header.h"
 
+/* Whether the first of the ranked nodes that is the user's own comes after the rows. */
+static bool hides_own_code(const struct graph *graph, const id_vector *ranked, size_t row_count)
+{
+    for (size_t i = 0; i < ranked->count; i++) {
+        if (graph_view_node(graph, ranked->items[i])->is_own)
+            return i >= row_count && !graph->view->settings.filters.mine;
+    }
+    return false;
+}
+
 struct error *top_report_create(struct report **report, struct query query,
                                 struct trim_settings trim)
 {
@@ -15,7 +25,9 @@ struct error *top_report_create(struct report **report, struct query query,
 
     AUTO_VECTOR id_vector ranked = {0};
     graph_rank(&graph, trim.order, trim.drop_negative, &ranked);
+    graph_put_callers_first(&graph, trim.order, trim.node_count, &ranked);
     top->row_count = report_limit(*report, ranked.count, trim.node_count, "rows");
+    top->hides_own_code = hides_own_code(&graph, &ranked, top->row_count);
     top->rows = REPORT_ARRAY(*report, struct function_row, top->row_count);
     for (size_t i = 0; i < top->row_count; i++)
         top->rows[i] = report_function_row(*report, &graph, ranked.items[i]);

@@ -10,6 +10,7 @@ struct top_report {
     size_t row_count;
     bool counts_calls;
     bool has_costs_per_call; /* a row's cost may be divided by its calls */
+    bool hides_own_code;     /* no row is the user's own code, though some of that has a cost */
 };
 
 MUST_CHECK struct error *top_report_create(struct report **report, struct query query,

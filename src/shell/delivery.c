@@ -85,7 +85,7 @@ struct error *delivery_open(struct delivery *delivery, struct request *request,
         return open_file(delivery, request, false);
     }
     terminal_describe(&request->output);
-    request->output.shortens_names =
+    request->output.fits_width =
         request->output.is_terminal && request->options.names == NAMES_AUTO;
     /* At the prompt, the text is collected to see whether it needs the pager. */
     if (!request->output.is_terminal || !session->is_interactive)

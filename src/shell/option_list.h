@@ -18,6 +18,12 @@ OPTION(show_from, pattern, "", "^main$", "", OPTION_IS_FILTER, FILTERS,
        "make the outermost matching frame the root")
 OPTION(prune_from, pattern, "", "^malloc$", "", OPTION_IS_FILTER, FILTERS,
        "make the innermost matching frame the leaf")
+OPTION(mine, boolean, "off", "on", "", OPTION_IS_FILTER, FILTERS,
+       "show only your own code; what libraries cost goes to their caller")
+OPTION(libraries, pattern, "", "^util::", "", 0, FILTERS,
+       "also take these functions, files or modules for libraries")
+OPTION(own, pattern, "", "libengine", "", 0, FILTERS,
+       "also take these for your own code, even if libraries= matches")
 
 OPTION(tagfocus, label_filter, "", "thread=worker", "", OPTION_IS_FILTER | OPTION_CLEARED_BY_COLON,
        LABELS, "keep only the samples with a label like key=regex or key=1kb:4kb")
@@ -36,8 +42,8 @@ OPTION(base_time, window, "", "0:1s", "", OPTION_SHOWS_IN_PROMPT | OPTION_CLEARE
        "make this window of the same profiles the base")
 
 OPTION(granularity, choice, "functions", "lines",
-       "functions filefunctions files lines addresses modules", OPTION_TAKES_BARE_CHOICE, NAMES,
-       "what one row or box stands for")
+       "functions filefunctions files lines addresses modules packages", OPTION_TAKES_BARE_CHOICE,
+       NAMES, "what one row or box stands for")
 OPTION(noinlines, boolean, "off", "on", "", 0, NAMES,
        "count inlined code for the function that holds it")
 OPTION(templates, boolean, "on", "off", "", 0, NAMES,

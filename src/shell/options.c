@@ -180,6 +180,11 @@ void options_override(struct options *options, const struct options *from)
     }
 }
 
+bool option_is_changed(const struct options *options, enum option_id id)
+{
+    return !strings_equal(options->spelt[id], option_table[id].default_value);
+}
+
 void options_init(struct options *options)
 {
     for (size_t i = 0; i < OPTION_COUNT; i++)
@@ -201,6 +206,9 @@ struct view_settings options_for_view(const struct options *options)
         .filters.tag_hide = options->taghide,
         .filters.tag_root = options->tagroot,
         .filters.tag_leaf = options->tagleaf,
+        .filters.mine = options->mine,
+        .filters.libraries = options->libraries,
+        .filters.own = options->own,
         .naming = {options->templates, options->overloads, (enum name_style)options->names},
         .granularity = (enum granularity)options->granularity,
         .sample_index = options->sample_index,

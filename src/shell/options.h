@@ -116,6 +116,9 @@ MUST_CHECK struct error *option_set(struct options *options, struct blob_pool *s
 void option_reset(struct options *options, const struct option *option);
 void options_init(struct options *options);
 
+/* Whether the option differs from its default. */
+bool option_is_changed(const struct options *options, enum option_id id);
+
 /* Copies the options that were given in `from`, and leaves the others as they are. */
 void options_override(struct options *options, const struct options *from);
 

@@ -134,7 +134,7 @@ static char *make_prompt(const struct session *session)
         buffer_add_text(&filters, " diff");
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         if ((option_table[id].traits & (OPTION_IS_FILTER | OPTION_SHOWS_IN_PROMPT)) &&
-            session->options.spelt[id][0]) {
+            option_is_changed(&session->options, id)) {
             buffer_format(&filters, " %s=", option_table[id].name);
             text_add_printable(&filters, slice_of(session->options.spelt[id]));
         }

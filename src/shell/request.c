@@ -32,6 +32,7 @@ struct query request_query(struct request *request)
         .settings = options_for_view(&request->options),
         .unit = request->options.unit,
         .divide_by = request->options.divide_by,
+        .marks_own_code = request->output.is_terminal && !request_wants_json(request),
     };
 }
 

@@ -62,6 +62,8 @@ compare_mixes() {
     choose_flags
     # pprof files a label's frame under its key.
     [[ ${flags[*]} != *tenant*-files ]] || continue
+    # In pprof, `show` removes the roots that tagroot adds.
+    [[ ${flags[*]} != *-show=*tagroot* ]] || continue
     rows_of_pprof "${flags[@]}" "$profile" >theirs
     rows_of_pexplore "${flags[@]}" "$profile" >ours
     diff theirs ours >&2 || fail "they differ with ${flags[*]}"

@@ -31,7 +31,7 @@ test_frames_are_hidden_shown_and_cut() {
   report 'show_from=parse; top'
   expect_rows 'lex=30/30 parse=10/40'
   report 'prune_from=render; top'
-  expect_rows 'render=60/60 lex=30/30 parse=10/40 draw=0/60 main=0/100'
+  expect_rows 'render=60/60 lex=30/30 parse=10/40 main=0/100 draw=0/60'
 }
 
 test_a_commands_arguments_last_for_that_command() {

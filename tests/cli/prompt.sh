@@ -119,6 +119,43 @@ test_long_names_lose_their_inner_arguments_on_the_screen() {
   await ' run<second<\.\.\.> >$'
 }
 
+# Fails if tmux had to wrap a line of the screen.
+expect_no_wrapped_line() {
+  expect_equal "$(terminal capture-pane -p -S - | wc -l)" "$(terminal capture-pane -pJ -S - | wc -l)" "lines on $(cat screen)"
+}
+
+test_tables_fit_the_screen_and_their_names_stay_distinct_and_select() {
+  local long command name
+  long=$(printf 'a_scope_%s::' {1..12})
+  printf "main;$long%s::${long}run 1234567890123\n" first second 第三 >long
+  ARGUMENTS=long start PAGER=
+  enter 'top3'
+  await '^ *1,234,567,890,123 .* 100% .*第三.*run$'
+  expect_equal "$(grep -o 'a_scope.*' screen | sort -u | wc -l)" 3
+  name=$(grep -o 'a_scope.*second.*' screen)
+  for command in tree calltree traces info profiles options 'peek first' 'base 1; diff'; do
+    enter "$command"
+  done
+  enter 'base none; format=json'
+  enter "top $name > out"
+  await '^Wrote out'
+  expect_json '[.rows[].name | match("first|second|第三").string]' '["second"]'
+  expect_no_wrapped_line
+}
+
+test_own_functions_stand_out_and_a_top_without_them_suggests_mine() {
+  echo 'main;parse;malloc 3' >mixed
+  ARGUMENTS=mixed start
+  enter top1
+  await 'None of these is your own code: .top mine=on'
+  enter top2
+  await -e '36mmain'
+  expect_no_match screen '36mmalloc'
+  expect_equal "$(grep -c 'None of these' screen)" 1
+  enter mine
+  await '^\(pexplore mine=on\)$'
+}
+
 test_a_missing_pager_loses_nothing() {
   start PAGER=no-such-pager
   enter 'top64'

@@ -58,10 +58,10 @@ TEST(operators_stay_whole)
     assert_forms("my_operator<int>::f()", "my_operator::f", "my_operator<int>::f");
 }
 
-TEST(scopes_tags_and_lambdas_stay)
+TEST(scopes_and_lambdas_stay_but_abi_tags_go)
 {
     assert_forms("(anonymous namespace)::f(int)", "(anonymous namespace)::f", NULL);
-    assert_forms("name[abi:cxx11](int)", "name[abi:cxx11]", NULL);
+    assert_forms("name[abi:cxx11](int)", "name", NULL);
     assert_forms("A::f(int) const::{lambda(int)#2}::operator()(int) const",
                  "A::f::{lambda(int)#2}::operator()", NULL);
     assert_forms("auto main::{lambda(auto:1)#1}::operator()<int>(int) const",
@@ -135,7 +135,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(template_arguments_and_parameters_go),
         cmocka_unit_test(operators_stay_whole),
-        cmocka_unit_test(scopes_tags_and_lambdas_stay),
+        cmocka_unit_test(scopes_and_lambdas_stay_but_abi_tags_go),
         cmocka_unit_test(rust_keeps_its_traits),
         cmocka_unit_test(other_languages_stay_as_they_are),
         cmocka_unit_test(go_instances_share_a_generic_name),

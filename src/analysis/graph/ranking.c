@@ -2,12 +2,14 @@
 
 #include <math.h>
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 
 struct ordering {
     const struct graph *graph;
     enum sort_order order;
-    const double *scores; /* by node, or NULL */
+    const double *scores;   /* by node, or NULL */
+    const uint32_t *depths; /* by node, or NULL */
 };
 
 static int compare_names(const struct graph *graph, uint32_t a, uint32_t b)
@@ -15,22 +17,28 @@ static int compare_names(const struct graph *graph, uint32_t a, uint32_t b)
     return strcmp(graph_view_node(graph, a)->name, graph_view_node(graph, b)->name);
 }
 
+static int compare_costs(const struct ordering *ordering, uint32_t a, uint32_t b)
+{
+    const struct cost *cost_a = &ordering->graph->nodes.items[a].cost;
+    const struct cost *cost_b = &ordering->graph->nodes.items[b].cost;
+    int by_flat = COMPARE(llabs(cost_b->flat), llabs(cost_a->flat));
+    return ordering->order == SORT_FLAT && by_flat
+               ? by_flat
+               : COMPARE(llabs(cost_b->cum), llabs(cost_a->cum));
+}
+
 static int compare_nodes(const void *first, const void *second, void *context)
 {
     const struct ordering *ordering = context;
     uint32_t a = *(const uint32_t *)first;
     uint32_t b = *(const uint32_t *)second;
-    const struct cost *cost_a = &ordering->graph->nodes.items[a].cost;
-    const struct cost *cost_b = &ordering->graph->nodes.items[b].cost;
-    int by_flat = COMPARE(llabs(cost_b->flat), llabs(cost_a->flat));
-    int by_cum = COMPARE(llabs(cost_b->cum), llabs(cost_a->cum));
     int result = ordering->scores ? COMPARE(ordering->scores[b], ordering->scores[a]) : 0;
     if (!result)
-        result = ordering->order == SORT_FLAT ? by_flat : by_cum;
+        result = compare_costs(ordering, a, b);
+    if (!result && ordering->depths)
+        result = COMPARE(ordering->depths[a], ordering->depths[b]);
     if (!result)
         result = compare_names(ordering->graph, a, b);
-    if (!result)
-        result = ordering->order == SORT_FLAT ? by_cum : by_flat;
     return result ? result : COMPARE(a, b);
 }
 
@@ -44,6 +52,37 @@ void graph_rank(const struct graph *graph, enum sort_order order, bool drop_nega
             vector_push(ranked, i);
     }
     struct ordering ordering = {graph, order, NULL};
+    vector_sort_with(ranked, compare_nodes, &ordering);
+}
+
+/* By node: the fewest frames that any stack has above it. The caller frees the result. */
+static uint32_t *find_least_depths(const struct view *view)
+{
+    uint32_t *depths = NEW_ARRAY(uint32_t, view->nodes.count);
+    memset(depths, UINT8_MAX, view->nodes.count * sizeof *depths);
+    AUTO_VECTOR id_vector stack = {0};
+    for (size_t i = 0; i < view->samples.count && !interrupt_pending(); i++) {
+        view_stack(view, &view->samples.items[i], &stack);
+        for (size_t frame = 0; frame < stack.count; frame++) {
+            uint32_t *depth = &depths[view->frame_map.items[stack.items[frame]].node];
+            *depth = MIN(*depth, (uint32_t)(stack.count - 1 - frame));
+        }
+    }
+    return depths;
+}
+
+void graph_put_callers_first(const struct graph *graph, enum sort_order order, size_t shown,
+                             id_vector *ranked)
+{
+    struct ordering ordering = {graph, order};
+    bool has_tie = false;
+    for (size_t i = 1; i < ranked->count && i <= shown && !has_tie; i++)
+        has_tie = compare_costs(&ordering, ranked->items[i - 1], ranked->items[i]) == 0;
+    /* Stacks that are estimated from arcs are no evidence of who comes first. */
+    if (!has_tie || view_cum_source(graph->view) != CUM_OF_STACKS)
+        return;
+    AUTO_FREE uint32_t *depths = find_least_depths(graph->view);
+    ordering.depths = depths;
     vector_sort_with(ranked, compare_nodes, &ordering);
 }
 
@@ -176,6 +215,8 @@ struct error *graph_trim(struct graph *graph, const struct trim_settings *settin
 {
     AUTO_VECTOR id_vector ranked = {0};
     graph_rank(graph, settings->order, settings->drop_negative, &ranked);
+    if (!settings->is_for_drawing)
+        graph_put_callers_first(graph, settings->order, settings->node_count, &ranked);
     *trimming = (struct trimming){
         .node_count = ranked.count,
         .node_cutoff = view_cutoff(graph->view, settings->node_fraction),

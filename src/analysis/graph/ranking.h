@@ -14,9 +14,14 @@ struct trim_settings {
     bool is_for_drawing; /* prefer nodes where paths join or split, and drop redundant edges */
 };
 
-/* Lists, in order, the nodes that have anything to show. */
+/* Lists, in order, the nodes that have anything to show. Ties go by cum, and then by name. */
 void graph_rank(const struct graph *graph, enum sort_order order, bool drop_negative,
                 id_vector *ranked);
+
+/* Reorders the ties of graph_rank so that callers come before their callees. That takes a pass over
+ * the samples, which is spared if the first `shown` nodes have no tie. */
+void graph_put_callers_first(const struct graph *graph, enum sort_order order, size_t shown,
+                             id_vector *ranked);
 
 /* Heaviest first. */
 void graph_sort_edges(struct graph *graph);

@@ -17,7 +17,8 @@ static bool matches_path(struct pattern *pattern, uint8_t *known, const char *pa
     return *known == MATCHES;
 }
 
-static void flag_real_frames(struct view *view, struct pattern *pattern, enum frame_filter filter)
+static void match_real_frames(const struct view *view, struct pattern *pattern, bool tries_paths,
+                              bool *matches)
 {
     const struct frames *frames = view->frames;
     const struct recording *recording = view->recording;
@@ -25,31 +26,26 @@ static void flag_real_frames(struct view *view, struct pattern *pattern, enum fr
     AUTO_FREE uint8_t *paths = NEW_ARRAY(uint8_t, blob_pool_count(&recording->strings));
     for (size_t i = 0; i < frames->all.count; i++) {
         const struct frame *frame = &frames->all.items[i];
-        bool matches = pattern->selects[frame->function];
-        /* As in pprof, every filter but prune_from also matches source files and modules. */
-        if (!matches && filter != FILTER_PRUNE_FROM) {
+        matches[i] = pattern->selects[frame->function];
+        if (!matches[i] && tries_paths) {
             uint32_t file = frames_function(frames, frame->function)->file;
             uint32_t module = resolution_location(view->resolution, frame->location)->module;
             uint32_t path = resolution_module(view->resolution, module)->path;
-            matches = matches_path(pattern, &files[file], frames_string(frames, file)) ||
-                      matches_path(pattern, &paths[path], recording_string(recording, path));
+            matches[i] = matches_path(pattern, &files[file], frames_string(frames, file)) ||
+                         matches_path(pattern, &paths[path], recording_string(recording, path));
         }
-        if (matches)
-            view->frame_map.items[i].flags |= (uint16_t)(1U << filter);
     }
 }
 
-static void flag_synthetic_frames(struct view *view, struct pattern *pattern,
-                                  enum frame_filter filter)
+static void match_synthetic_frames(const struct view *view, struct pattern *pattern, bool *matches)
 {
     for (uint32_t i = view->first_root; i < view->frame_map.count; i++) {
         const char *name = view_node_of_frame(view, i)->name;
-        bool is_root = view->frame_map.items[i].flags & FRAME_SYNTHETIC_ROOT;
-        if (is_root ? pattern_names_root(pattern, name)
-                    : strings_equal(name, pattern->text) || pattern_matches_text(pattern, name)) {
-            view->frame_map.items[i].flags |= (uint16_t)(1U << filter);
-            pattern->has_matched = true;
-        }
+        if (i < view->first_root + SYNTHETIC_ROOT_COUNT)
+            matches[i] = pattern_names_root(pattern, name);
+        else
+            matches[i] = strings_equal(name, pattern->text) || pattern_matches_text(pattern, name);
+        pattern->has_matched |= matches[i];
     }
 }
 
@@ -69,20 +65,34 @@ struct error *view_init_pattern(const struct view *view, struct pattern *pattern
     return NULL;
 }
 
-static struct error *flag_matching_frames(struct view *view, enum frame_filter filter)
+struct error *view_match_frames(struct view *view, const char *text, bool tries_paths,
+                                bool **matches)
 {
+    *matches = NEW_ARRAY(bool, view->frame_map.count);
     CLEANUP(pattern_deinit) struct pattern pattern = {0};
-    TRY(view_init_pattern(view, &pattern, view->settings.filters.frames[filter]));
-    flag_real_frames(view, &pattern, filter);
-    flag_synthetic_frames(view, &pattern, filter);
+    TRY(view_init_pattern(view, &pattern, text));
+    match_real_frames(view, &pattern, tries_paths, *matches);
+    match_synthetic_frames(view, &pattern, *matches);
     if (!pattern.has_matched)
         vector_push(&view->warnings, pattern_describe_miss(&pattern));
     return regex_check(pattern.regex);
 }
 
+static struct error *flag_matching_frames(struct view *view, enum frame_filter filter)
+{
+    AUTO_FREE bool *matches = NULL;
+    /* As in pprof, every filter but prune_from also matches source files and modules. */
+    TRY(view_match_frames(view, view->settings.filters.frames[filter], filter != FILTER_PRUNE_FROM,
+                          &matches));
+    for (size_t i = 0; i < view->frame_map.count; i++)
+        view->frame_map.items[i].flags |= (uint16_t)(matches[i] << filter);
+    return NULL;
+}
+
 static struct error *flag_frames(struct view *view)
 {
     const char *const *patterns = view->settings.filters.frames;
+    view->edits_stacks |= view->settings.filters.mine;
     for (enum frame_filter filter = 0; filter < FRAME_FILTER_COUNT; filter++) {
         if (!patterns[filter][0])
             continue;
@@ -92,8 +102,9 @@ static struct error *flag_frames(struct view *view)
     if (!patterns[FILTER_HIDE][0] && !patterns[FILTER_SHOW][0])
         return NULL;
     vector_foreach (frame, &view->frame_map) {
-        bool is_shown = !patterns[FILTER_SHOW][0] ||
-                        (frame->flags & (1U << FILTER_SHOW | FRAME_SYNTHETIC_ROOT));
+        bool is_shown =
+            !patterns[FILTER_SHOW][0] ||
+            (frame->flags & (1U << FILTER_SHOW | FRAME_SYNTHETIC_ROOT | FRAME_LABEL_ROOT));
         if (!is_shown || (frame->flags & 1U << FILTER_HIDE))
             frame->flags |= FRAME_HIDDEN;
     }
@@ -142,10 +153,12 @@ static unsigned flags_of_sample(struct sample_filter *filter, const struct view_
 {
     const struct view *view = filter->view;
     unsigned flags = 0;
-    if (sample->first_frame || view->label_frames) {
+    bool mine = view->settings.filters.mine;
+    if (sample->first_frame || view->label_frames || mine) {
         view_unfiltered_stack(view, sample, &filter->stack);
-        vector_foreach (frame, &filter->stack)
-            flags |= view->frame_map.items[*frame].flags;
+        flags = view_flags_of_stack(view, &filter->stack);
+        if (mine && !(flags & FRAME_OWN))
+            flags |= view->frame_map.items[view->first_root + ROOT_LIBRARIES].flags;
         return flags;
     }
     for (size_t i = 0; i < sample->depth; i++)
@@ -161,7 +174,25 @@ static bool loses_frames(struct sample_filter *filter, const struct view_sample 
     view_unfiltered_stack(filter->view, sample, &filter->stack);
     size_t depth = filter->stack.count;
     view_filter_stack(filter->view, &filter->stack);
-    return filter->stack.count < depth;
+    return filter->stack.count < depth ||
+           (filter->view->settings.filters.mine &&
+            (view_flags_of_stack(filter->view, &filter->stack) & FRAME_OF_LIBRARY));
+}
+
+/* Whether the filters leave a frame to show. Without `show`, a sample that had no frames to begin
+ * with passes too. */
+static bool keeps_frames(struct sample_filter *filter, const struct view_sample *sample)
+{
+    const struct view *view = filter->view;
+    unsigned wanted = view->settings.filters.frames[FILTER_SHOW][0] ? 1U << FILTER_SHOW : 0;
+    view_unfiltered_stack(view, sample, &filter->stack);
+    size_t depth = filter->stack.count;
+    view_filter_stack(view, &filter->stack);
+    vector_foreach (frame, &filter->stack) {
+        if ((view->frame_map.items[*frame].flags & (wanted | FRAME_SYNTHETIC_ROOT)) == wanted)
+            return true;
+    }
+    return !wanted && filter->stack.count == depth;
 }
 
 static bool passes_frame_filters(struct sample_filter *filter, const struct view_sample *sample)
@@ -174,10 +205,7 @@ static bool passes_frame_filters(struct sample_filter *filter, const struct view
     }
     if (!patterns[FILTER_HIDE][0] && !patterns[FILTER_SHOW][0] && !patterns[FILTER_SHOW_FROM][0])
         return true;
-    /* A sample is dropped if no frame is left to show. Without `show`, one that had no frames to
-     * begin with is kept. */
-    view_stack(filter->view, sample, &filter->stack);
-    return filter->stack.count > 0 || (!patterns[FILTER_SHOW][0] && !loses_frames(filter, sample));
+    return keeps_frames(filter, sample);
 }
 
 static void remove_samples(struct view *view, const bool *label_set_passes)

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/view/labels.h"
+#include "analysis/view/packages.h"
 #include "analysis/view/pairing.h"
 #include "analysis/view/pattern.h"
 #include "analysis/view/stable_name.h"
@@ -10,11 +11,12 @@
 
 /* What tells nodes apart. Members that the view's granularity does not use are 0. */
 struct node_identity {
-    uint32_t group; /* NO_ID at the granularity of files or modules */
+    uint32_t group; /* NO_ID at the granularity of files, modules or packages */
     uint32_t file;
     uint32_t line;
     uint32_t module_name;
     uint64_t address;
+    uint64_t package; /* an id in the builder's `package_names` */
 };
 
 struct builder {
@@ -22,10 +24,36 @@ struct builder {
     KEY_POOL(struct node_identity) identities; /* by node; empty at GRANULARITY_FUNCTIONS */
     struct blob_pool synthetic_names;
     id_vector synthetic_nodes; /* by id in `synthetic_names`, less one */
+    struct blob_pool package_names;
+    id_vector packages; /* by function; empty unless the granularity is packages */
 };
 
-static struct node_identity identity_of_frame(const struct view *view, const struct frame *frame)
+static void builder_deinit(struct builder *builder)
 {
+    key_pool_deinit(&builder->identities);
+    blob_pool_deinit(&builder->synthetic_names);
+    vector_deinit(&builder->synthetic_nodes);
+    blob_pool_deinit(&builder->package_names);
+    vector_deinit(&builder->packages);
+}
+
+static struct error *find_packages(struct builder *builder)
+{
+    const struct frames *frames = builder->view->frames;
+    CLEANUP(package_rules_deinit) struct package_rules rules = {0};
+    TRY(package_rules_init(&rules));
+    vector_foreach (function, &frames->functions.all) {
+        struct slice package = package_of(&rules, frames_string(frames, function->names[NAME_BARE]),
+                                          frames_string(frames, function->file));
+        vector_push(&builder->packages, blob_pool_intern(&builder->package_names, package));
+    }
+    return NULL;
+}
+
+static struct node_identity identity_of_frame(const struct builder *builder,
+                                              const struct frame *frame)
+{
+    const struct view *view = builder->view;
     const struct function *function = frames_function(view->frames, frame->function);
     struct node_identity identity = {
         .group = view->naming.group_of[frame->function],
@@ -35,6 +63,12 @@ static struct node_identity identity_of_frame(const struct view *view, const str
     switch (view->settings.granularity) {
     case GRANULARITY_MODULES:
         return (struct node_identity){.group = NO_ID, .module_name = module_name};
+    case GRANULARITY_PACKAGES:
+        return (struct node_identity){
+            .group = NO_ID,
+            .package = builder->packages.items[frame->function],
+            .module_name = builder->packages.items[frame->function] ? 0 : module_name,
+        };
     case GRANULARITY_FILES:
         return (struct node_identity){
             .group = NO_ID,
@@ -55,7 +89,8 @@ static struct node_identity identity_of_frame(const struct view *view, const str
 
 /* Hashes the texts that the identity's ids stand for. The ids themselves differ from one resolution
  * to the next, and a key must not. */
-static uint64_t key_of_node(const struct view *view, const struct node_identity *identity)
+static uint64_t key_of_node(const struct view *view, const struct node_identity *identity,
+                            const char *package)
 {
     const char *file = frames_string(view->frames, identity->file);
     const char *module = frames_string(view->frames, identity->module_name);
@@ -63,15 +98,18 @@ static uint64_t key_of_node(const struct view *view, const struct node_identity 
         identity->group == NO_ID ? 0 : view->naming.groups.items[identity->group].key,
         XXH3_64bits(file, strlen(file)),
         XXH3_64bits(module, strlen(module)),
+        XXH3_64bits(package, strlen(package)),
         identity->line,
         identity->address,
     };
     return XXH3_64bits(parts, sizeof parts);
 }
 
-static const char *name_of_node(struct view *view, const struct node_identity *identity)
+static const char *name_of_node(struct view *view, const struct node_identity *identity,
+                                const char *package)
 {
     AUTO_BUFFER struct buffer name = {0};
+    buffer_add_text(&name, package);
     const char *module = frames_string(view->frames, identity->module_name);
     if (identity->address)
         buffer_format(&name, "0x%" PRIx64, identity->address);
@@ -81,6 +119,8 @@ static const char *name_of_node(struct view *view, const struct node_identity *i
         buffer_add_item(&name, " ", frames_string(view->frames, identity->file));
     if (identity->file && identity->line)
         buffer_format(&name, ":%u", identity->line);
+    if (name.size == 0 && !module[0] && view->settings.granularity == GRANULARITY_PACKAGES)
+        buffer_add_text(&name, "[no package]");
     if (name.size == 0) {
         bool is_bare =
             module[0] == '[' || (module[0] && view->settings.granularity == GRANULARITY_MODULES);
@@ -108,12 +148,13 @@ static uint32_t node_of_frame(struct builder *builder, uint32_t index)
         view->nodes.items[group].frame = MIN(view->nodes.items[group].frame, index);
         return group;
     }
-    struct node_identity identity = identity_of_frame(view, frame);
+    struct node_identity identity = identity_of_frame(builder, frame);
     uint32_t id = key_pool_intern(&builder->identities, &identity);
     if (id == view->nodes.count) {
+        const char *package = blob_pool_text(&builder->package_names, (uint32_t)identity.package);
         struct node node = {
-            .name = name_of_node(view, &identity),
-            .key = key_of_node(view, &identity),
+            .name = name_of_node(view, &identity, package),
+            .key = key_of_node(view, &identity, package),
             .group = identity.group,
             .file = identity.file,
             .line = identity.line,
@@ -170,7 +211,8 @@ static struct node *add_synthetic_frame(struct builder *builder, struct slice na
     return &view->nodes.items[builder->synthetic_nodes.items[id - 1]];
 }
 
-static void add_label_frame(struct builder *builder, struct labels labels, struct slice key)
+static void add_label_frame(struct builder *builder, struct labels labels, struct slice key,
+                            uint16_t flags)
 {
     const struct recording *recording = builder->view->recording;
     AUTO_BUFFER struct buffer name = {0};
@@ -182,7 +224,7 @@ static void add_label_frame(struct builder *builder, struct labels labels, struc
     }
     if (name.size == 0)
         buffer_format(&name, "[no %.*s]", SLICE_PRINTF(key));
-    struct node *node = add_synthetic_frame(builder, buffer_slice(&name), 0);
+    struct node *node = add_synthetic_frame(builder, buffer_slice(&name), flags);
     if (node->stable_name)
         return;
     buffer_clear(&name);
@@ -196,7 +238,7 @@ static void add_label_frame(struct builder *builder, struct labels labels, struc
 /* Adds a synthetic frame for each label key in `keys`, a comma-separated list. The first key is
  * nearest the root, so its frame comes last. */
 static struct frame_range add_frames_of_keys(struct builder *builder, struct labels labels,
-                                             const char *keys)
+                                             const char *keys, uint16_t flags)
 {
     AUTO_VECTOR VECTOR(struct slice) names = {0};
     struct slice rest = slice_of(keys);
@@ -204,7 +246,7 @@ static struct frame_range add_frames_of_keys(struct builder *builder, struct lab
         vector_push(&names, slice_trim(key));
     struct frame_range range = {(uint32_t)builder->view->frame_map.count, (uint32_t)names.count};
     while (names.count)
-        add_label_frame(builder, labels, names.items[--names.count]);
+        add_label_frame(builder, labels, names.items[--names.count], flags);
     return range;
 }
 
@@ -216,8 +258,9 @@ static void add_label_frames(struct builder *builder)
     view->label_frames = NEW_ARRAY(struct label_frames, count);
     for (uint32_t set = 0; set < count; set++) {
         struct labels labels = recording_labels(view->recording, set);
-        view->label_frames[set].leaf = add_frames_of_keys(builder, labels, filters->tag_leaf);
-        view->label_frames[set].root = add_frames_of_keys(builder, labels, filters->tag_root);
+        view->label_frames[set].leaf = add_frames_of_keys(builder, labels, filters->tag_leaf, 0);
+        view->label_frames[set].root =
+            add_frames_of_keys(builder, labels, filters->tag_root, FRAME_LABEL_ROOT);
     }
     view->edits_stacks = true;
     view_pair_labels(view);
@@ -229,29 +272,29 @@ struct error *view_build_nodes(struct view *view)
         [ROOT_TRUNCATED] = TRUNCATED_ROOT,
         [ROOT_UNWIND_FAILED] = UNWIND_FAILED_ROOT,
         [ROOT_NO_STACK] = "[no stack]",
+        [ROOT_LIBRARIES] = LIBRARIES_ROOT,
     };
     enum granularity granularity = view->settings.granularity;
+    CLEANUP(builder_deinit) struct builder builder = {.view = view};
     naming_init(&view->naming, view->frames, view->settings.naming);
     view_pair_functions(view);
     if (granularity == GRANULARITY_FUNCTIONS)
         add_function_nodes(view);
     else if (granularity == GRANULARITY_MODULES)
         view->settings.no_inlines = true;
+    else if (granularity == GRANULARITY_PACKAGES)
+        TRY(find_packages(&builder));
     else
         TRY(frames_resolve_lines(view->frames, NULL));
 
-    struct builder builder = {.view = view};
     map_real_frames(&builder);
     find_inline_chains(view);
     view->first_root = (uint32_t)view->frame_map.count;
     for (size_t i = 0; i < SYNTHETIC_ROOT_COUNT; i++)
-        add_synthetic_frame(&builder, slice_of(roots[i]), FRAME_SYNTHETIC_ROOT);
+        add_synthetic_frame(&builder, slice_of(roots[i]),
+                            i == ROOT_LIBRARIES ? 0 : FRAME_SYNTHETIC_ROOT);
     if (filters_add_frames(&view->settings.filters))
         add_label_frames(&builder);
-
-    key_pool_deinit(&builder.identities);
-    blob_pool_deinit(&builder.synthetic_names);
-    vector_deinit(&builder.synthetic_nodes);
     return NULL;
 }
 

@@ -51,6 +51,8 @@ static struct spelling spelling_of(const struct frames *frames, struct slice nam
 
 static bool is_spelt(const struct function *function, struct spelling spelling)
 {
+    if (function->literal_name == spelling.whole)
+        return true;
     for (enum name_form form = 0; form <= NAME_FORM_COUNT; form++) {
         uint32_t name = form == NAME_FORM_COUNT ? function->mangled : function->names[form];
         if (name == spelling.whole ||
@@ -61,7 +63,7 @@ static bool is_spelt(const struct function *function, struct spelling spelling)
 }
 
 /* This function and the next two set `selects[function]` for each function that they find, and
- * return whether they found any. Only this one takes NULL for `selects`. */
+ * return whether they found any. */
 static bool select_whole_name(const struct frames *frames, struct slice name, bool *selects)
 {
     struct spelling spelling = spelling_of(frames, name);
@@ -69,8 +71,7 @@ static bool select_whole_name(const struct frames *frames, struct slice name, bo
     for (uint32_t id = 0; id < selectable_count(frames); id++) {
         bool is_it = is_spelt(selectable(frames, id), spelling);
         any |= is_it;
-        if (selects)
-            selects[id] |= is_it;
+        selects[id] |= is_it;
     }
     return any;
 }
@@ -107,6 +108,26 @@ static bool select_elided(const struct frames *frames, struct slice name, bool *
                     any = selects[id] = true;
             }
         }
+    }
+    return any;
+}
+
+/* Selects by a name that a table shortened in any other way. */
+static bool select_shortened(const struct frames *frames, const char *text, bool *selects)
+{
+    AUTO_FREE char *shortened = slice_copy(without_inline_mark(text));
+    AUTO_BUFFER struct buffer name = {0};
+    bool any = false;
+    for (uint32_t id = 0; id < selectable_count(frames); id++) {
+        const struct function *function = selectable(frames, id);
+        for (enum name_form form = NAME_BARE; form <= NAME_FULL && !selects[id]; form++) {
+            buffer_clear(&name);
+            buffer_add_text(&name, frames_string(frames, function->names[form]));
+            if (function->qualifier)
+                buffer_format(&name, " [%s]", frames_string(frames, function->qualifier));
+            selects[id] = is_shortened_from(shortened, buffer_text(&name));
+        }
+        any |= selects[id];
     }
     return any;
 }
@@ -187,6 +208,9 @@ static void select_by_expression(struct pattern *pattern, const char *expression
         for (enum name_form form = NAME_BARE; form <= longest && !pattern->selects[id]; form++)
             pattern->selects[id] =
                 pattern_matches_text(pattern, frames_string(frames, names[form]));
+        uint32_t literal = selectable(frames, id)->literal_name;
+        if (!pattern->selects[id] && literal != names[NAME_BARE])
+            pattern->selects[id] = pattern_matches_text(pattern, frames_string(frames, literal));
     }
 }
 
@@ -199,11 +223,11 @@ static struct error *select_functions(struct pattern *pattern)
         return NULL;
     const char *expression = pattern->has_matched ? buffer_text(&rest) : text;
     /* Unescaped, "[truncated]" would be a character class. */
+    static const char *const roots[] = {TRUNCATED_ROOT, UNWIND_FAILED_ROOT, LIBRARIES_ROOT, NULL};
     AUTO_BUFFER struct buffer escaped = {0};
     for (const char *at = expression; *at; at++) {
         bool is_escaped = at > expression && at[-1] == '\\';
-        if (!is_escaped &&
-            (string_starts_with(at, TRUNCATED_ROOT) || string_starts_with(at, UNWIND_FAILED_ROOT)))
+        if (!is_escaped && slice_starts_with_any(slice_of(at), roots))
             buffer_add_byte(&escaped, '\\');
         buffer_add_byte(&escaped, *at);
     }
@@ -219,7 +243,15 @@ struct error *pattern_init(struct pattern *pattern, const char *text, const stru
         .frames = frames,
         .selects = NEW_ARRAY(bool, selectable_count(frames)),
     };
-    TRY(select_functions(pattern));
+    struct error *error = select_functions(pattern);
+    /* "a..b" is an expression too, and that meaning comes first. */
+    if (!pattern->has_matched && strstr(text, ELIDED_TEXT) &&
+        select_shortened(frames, text, pattern->selects)) {
+        pattern->has_matched = true;
+        error_destroy(error);
+        error = NULL;
+    }
+    TRY(error);
     const bool *selects_folded = pattern->selects + frames->functions.all.count;
     for (size_t i = 0; i < frames->functions.folded.count; i++)
         pattern->selects[frames->functions.folded.items[i].into] |= selects_folded[i];
@@ -275,5 +307,8 @@ char *pattern_describe_miss(const struct pattern *pattern)
 
 bool is_function_name(const struct frames *frames, const char *text)
 {
-    return select_whole_name(frames, without_inline_mark(text), NULL);
+    AUTO_FREE bool *selects = NEW_ARRAY(bool, selectable_count(frames));
+    bool has_inner_gap = strstr(text, ELIDED_TEXT) && !slice_ends_with(slice_of(text), ELIDED_TEXT);
+    return select_whole_name(frames, without_inline_mark(text), selects) ||
+           (has_inner_gap && select_shortened(frames, text, selects));
 }

@@ -5,9 +5,10 @@
 #include "base/regex.h"
 #include "resolve/resolution.h"
 
-/* The synthetic roots of stacks that end before a real one. */
+/* The synthetic roots of stacks that end before a real one, or have no own code. */
 #define TRUNCATED_ROOT "[truncated]"
 #define UNWIND_FAILED_ROOT "[unwind failed]"
+#define LIBRARIES_ROOT "[libraries]"
 
 struct pattern {
     const char *text;

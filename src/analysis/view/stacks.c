@@ -93,6 +93,14 @@ static unsigned flags_at(const struct view *view, const id_vector *stack, size_t
     return view->frame_map.items[stack->items[index]].flags;
 }
 
+unsigned view_flags_of_stack(const struct view *view, const id_vector *stack)
+{
+    unsigned flags = 0;
+    for (size_t i = 0; i < stack->count; i++)
+        flags |= flags_at(view, stack, i);
+    return flags;
+}
+
 static void remove_flagged(const struct view *view, id_vector *stack, unsigned flags)
 {
     size_t kept = 0;
@@ -132,6 +140,21 @@ void view_filter_stack(const struct view *view, id_vector *stack)
         prune_from(view, stack);
 }
 
+/* Removes the frames of libraries. If no own frame is left, [libraries] takes their place. */
+static void keep_own_code(const struct view *view, id_vector *stack)
+{
+    if (view_flags_of_stack(view, stack) & FRAME_OWN) {
+        remove_flagged(view, stack, FRAME_OF_LIBRARY);
+        return;
+    }
+    remove_flagged(view, stack, FRAME_OF_LIBRARY | FRAME_SYNTHETIC_ROOT);
+    size_t place = stack->count;
+    vector_extend(stack, place + 1);
+    for (; place && (flags_at(view, stack, place - 1) & FRAME_LABEL_ROOT); place--)
+        stack->items[place] = stack->items[place - 1];
+    stack->items[place] = view->first_root + ROOT_LIBRARIES;
+}
+
 /* Of what the filters left of each inline chain, keeps only the outermost frame. */
 static void fold_inlined(const struct view *view, id_vector *stack)
 {
@@ -155,6 +178,8 @@ static void edited_stack(const struct view *view, const struct view_sample *samp
 {
     view_unfiltered_stack(view, sample, stack);
     view_filter_stack(view, stack);
+    if (view->settings.filters.mine)
+        keep_own_code(view, stack);
     if (view->settings.no_inlines)
         fold_inlined(view, stack);
     /* If the filters removed every real frame, the synthetic root goes too. */

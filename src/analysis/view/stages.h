@@ -25,6 +25,14 @@ MUST_CHECK struct error *view_drop_profiler_frames(struct view *view);
 /* Cuts the kernel's scheduler off the leaf of each wait. */
 MUST_CHECK struct error *view_drop_scheduler_frames(struct view *view);
 
+/* Fills the owners, and flags the frames and the nodes by them. */
+MUST_CHECK struct error *view_find_owners(struct view *view);
+
+/* Says by frame whether the pattern matches its function or, with `tries_paths`, its source file or
+ * module. Warns if it matches nothing. The caller frees `*matches`, even if this fails. */
+MUST_CHECK struct error *view_match_frames(struct view *view, const char *text, bool tries_paths,
+                                           bool **matches);
+
 /* Flags the frames that the user's filters match, and removes the samples that do not pass. */
 MUST_CHECK struct error *view_apply_filters(struct view *view);
 
@@ -37,3 +45,6 @@ void view_unfiltered_stack(const struct view *view, const struct view_sample *sa
 
 /* Removes from a stack the frames that hide, show, show_from and prune_from take out. */
 void view_filter_stack(const struct view *view, id_vector *stack);
+
+/* The union of the frames' flags. */
+unsigned view_flags_of_stack(const struct view *view, const id_vector *stack);

@@ -208,6 +208,8 @@ struct error *view_init(struct view *view, struct resolution *resolution,
         TRY(build_unfiltered_view(view));
     TRY(view_drop_profiler_frames(view));
     TRY(view_drop_scheduler_frames(view));
+    if ((needs & VIEW_OWNERS) || settings->filters.mine)
+        TRY(view_find_owners(view));
     TRY(view_apply_filters(view));
     if (settings->relative_percentages)
         view_take_total(view);
@@ -227,6 +229,7 @@ static void release(struct view *view)
     vector_deinit(&view->frame_map);
     free(view->inline_chains);
     free(view->label_frames);
+    free(view->owners);
     regex_destroy(view->shown_labels);
     regex_destroy(view->hidden_labels);
     vector_deinit(&view->samples);

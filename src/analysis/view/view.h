@@ -7,6 +7,7 @@
 
 #include "analysis/view/measure.h"
 #include "analysis/view/series.h"
+#include "analysis/view/owner_rules.h"
 #include "analysis/view/view_settings.h"
 #include "base/buffer.h"
 #include "base/regex.h"
@@ -20,11 +21,12 @@ struct node {
     /* The same function, line or address has the same key in every view of a session, whatever the
      * filters, the sample type and the style of names. */
     uint64_t key;
-    /* An index into naming.groups; NO_ID for a file, a module or a synthetic frame. */
+    /* An index into naming.groups; NO_ID for a file, a module, a package or a synthetic frame. */
     uint32_t group;
     uint32_t file; /* an id for frames_string; 0 unless the granularity has files */
     uint32_t line;
     uint32_t frame; /* the first frame that maps to this node; NO_ID for a synthetic node */
+    bool is_own;    /* it has some of the user's own code; set only if the view has `owners` */
 };
 
 /* The bits below these are `1 << filter`, for each frame_filter whose pattern matches the frame. */
@@ -35,6 +37,10 @@ enum frame_flags {
     /* Stack repair restored this frame, which the profiler skipped. Its function does not call the
      * leaf directly, so other frames may still be missing between the two. */
     FRAME_MAY_SKIP_CALLEES = FRAME_INLINED << 3,
+    FRAME_LABEL_ROOT = FRAME_INLINED << 4, /* tagroot added it */
+    /* In a view with `owners`, each real frame has one of these two. */
+    FRAME_OWN = FRAME_INLINED << 5,
+    FRAME_OF_LIBRARY = FRAME_INLINED << 6,
 };
 
 struct mapped_frame {
@@ -71,7 +77,15 @@ struct view_arc {
     bool reenters; /* the file says that the callee was already on the stack */
 };
 
-enum synthetic_root { ROOT_TRUNCATED, ROOT_UNWIND_FAILED, ROOT_NO_STACK, SYNTHETIC_ROOT_COUNT };
+enum synthetic_root {
+    ROOT_TRUNCATED,
+    ROOT_UNWIND_FAILED,
+    ROOT_NO_STACK,
+    /* Under `mine`, the whole of a stack without own code. Unlike the others it has a flat cost, so
+     * it lacks FRAME_SYNTHETIC_ROOT, and stays in tables. */
+    ROOT_LIBRARIES,
+    SYNTHETIC_ROOT_COUNT,
+};
 
 /* The synthetic frames that tagleaf and tagroot add to the stacks of one label set. */
 struct label_frames {
@@ -120,6 +134,7 @@ struct view {
     struct label_frames *label_frames; /* by label set; NULL without tagroot and tagleaf */
     bool edits_stacks;                 /* filters remove frames from stacks, or labels add some */
     struct regex *shown_labels, *hidden_labels;
+    struct ownership *owners; /* by function; NULL without VIEW_OWNERS or `mine` */
 
     /* These four are parallel arrays. The values of the base are negative. */
     VECTOR(struct view_sample) samples;

@@ -8,6 +8,8 @@ const struct filters no_filters = {
     .tag_hide = "",
     .tag_root = "",
     .tag_leaf = "",
+    .libraries = "",
+    .own = "",
 };
 
 bool filters_match_frames(const struct filters *filters)
@@ -16,7 +18,7 @@ bool filters_match_frames(const struct filters *filters)
         if (filters->frames[filter][0])
             return true;
     }
-    return false;
+    return filters->mine;
 }
 
 bool filters_are_active(const struct filters *filters)

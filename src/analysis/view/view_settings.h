@@ -11,6 +11,7 @@ enum granularity {
     GRANULARITY_LINES,
     GRANULARITY_ADDRESSES,
     GRANULARITY_MODULES,
+    GRANULARITY_PACKAGES,
 };
 
 enum frame_filter {
@@ -31,6 +32,11 @@ struct filters {
     const char *tag_hide;
     const char *tag_root;
     const char *tag_leaf;
+
+    bool mine; /* show only the user's own code */
+    /* These two patterns correct the guess at what that is. */
+    const char *libraries;
+    const char *own;
 };
 
 extern const struct filters no_filters;
@@ -38,7 +44,7 @@ extern const struct filters no_filters;
 /* Whether a filter is set that could remove samples or frames. */
 bool filters_are_active(const struct filters *filters);
 
-/* Whether one of `filters->frames` is set. */
+/* Whether `mine` or one of `filters->frames` is set. */
 bool filters_match_frames(const struct filters *filters);
 
 /* Whether tagroot or tagleaf is set. */
@@ -86,4 +92,6 @@ enum view_needs {
     VIEW_WEIGHTLESS_SAMPLES = 1 << 6,
     /* The view has all dumps of each series, which the report must keep apart. */
     VIEW_WHOLE_SERIES = 1 << 7,
+    /* The report tells the user's own code from that of libraries. */
+    VIEW_OWNERS = 1 << 8,
 };

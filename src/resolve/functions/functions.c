@@ -25,6 +25,8 @@ static void derive_names(struct functions *functions, struct function *function)
         bool is_same = slices_equal(buffer_slice(&forms[form]), buffer_slice(&forms[form + 1]));
         names[form] = is_same ? names[form + 1] : intern(functions, buffer_slice(&forms[form]));
     }
+    struct slice literal = buffer_slice(&functions->scratch.literal);
+    function->literal_name = literal.size ? intern(functions, literal) : names[NAME_BARE];
 }
 
 static struct definition_key key_of(struct functions *functions, const struct mention *mention,

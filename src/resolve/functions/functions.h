@@ -12,6 +12,7 @@
 /* All numbers but `line` are ids for functions_string. */
 struct function {
     uint32_t names[NAME_FORM_COUNT];
+    uint32_t literal_name; /* see name_forms.h */
     uint32_t mangled;
     uint32_t qualifier; /* what tells it from others of its full name, such as "a.c"; or empty */
     uint32_t unnumbered_qualifier; /* the same without line, column and hash, which builds change */

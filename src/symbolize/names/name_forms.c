@@ -206,37 +206,79 @@ static void add_without_go_arguments(const char *name, struct buffer *generic)
     buffer_add_text(generic, copied);
 }
 
-static void abbreviate_strings(struct buffer *name)
+/* Returns the name with `replacement` for each `wanted`, and frees the old one. */
+static char *respell(char *name, const char *wanted, const char *replacement)
 {
-    static const char spelt_out[] =
-        "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >";
-    if (!strstr(buffer_text(name), spelt_out))
-        return;
-    AUTO_FREE char *whole = buffer_release(name);
-    const char *rest = whole;
-    for (const char *found; (found = strstr(rest, spelt_out));) {
-        buffer_add(name, slice_between(rest, found));
-        buffer_add_text(name, "std::string");
-        rest = found + strlen(spelt_out);
-        rest += string_starts_with(rest, " >");
+    struct buffer result = {0};
+    const char *rest = name;
+    for (const char *found; (found = strstr(rest, wanted));) {
+        buffer_add(&result, slice_between(rest, found));
+        buffer_add_text(&result, replacement);
+        rest = found + strlen(wanted);
+        /* The space only kept two closing brackets apart. */
+        rest += rest[-1] == '>' && string_starts_with(rest, " >");
     }
-    buffer_add_text(name, rest);
+    buffer_add_text(&result, rest);
+    free(name);
+    return buffer_release(&result);
+}
+
+static char *without_abi_tags(const char *name)
+{
+    struct buffer result = {0};
+    for (const char *tag; (tag = strstr(name, "[abi:")) && strchr(tag, ']');) {
+        buffer_add(&result, slice_between(name, tag));
+        name = strchr(tag, ']') + 1;
+    }
+    buffer_add_text(&result, name);
+    return buffer_release(&result);
+}
+
+/* The caller frees the result. */
+static char *as_users_spell_it(const char *full_name)
+{
+    static const char *const spellings[][2] = {
+        {"std::__cxx11::", "std::"},
+        {"std::__1::", "std::"},
+        {"std::__ndk1::", "std::"},
+        {"std::basic_string<char, std::char_traits<char>, std::allocator<char> >", "std::string"},
+        {"std::basic_string<char, std::char_traits<char>, std::allocator<char>>", "std::string"},
+        {"std::basic_string_view<char, std::char_traits<char> >", "std::string_view"},
+    };
+    char *name = without_abi_tags(full_name);
+    for (size_t i = 0; i < ARRAY_LENGTH(spellings); i++) {
+        if (strstr(name, spellings[i][0]))
+            name = respell(name, spellings[i][0], spellings[i][1]);
+    }
+    return name;
+}
+
+/* Sets the forms from the bare name to the signature. */
+static void derive_short_forms(const char *name, struct name_forms *result)
+{
+    for (enum name_form form = NAME_BARE; form <= NAME_SIGNATURE; form++)
+        buffer_clear(&result->forms[form]);
+    if (strpbrk(name, "(<") && simplify(name, result))
+        return;
+    for (enum name_form form = NAME_BARE; form <= NAME_SIGNATURE; form++) {
+        buffer_clear(&result->forms[form]);
+        buffer_add_text(&result->forms[form], name);
+    }
 }
 
 void name_forms_derive(const char *full_name, struct name_forms *result)
 {
     struct buffer *forms = result->forms;
-    for (enum name_form form = 0; form < NAME_FORM_COUNT; form++)
-        buffer_clear(&forms[form]);
-    bool is_simplified = strpbrk(full_name, "(<") && simplify(full_name, result);
-    for (enum name_form form = is_simplified ? NAME_FULL : NAME_BARE; form <= NAME_FULL; form++) {
-        buffer_clear(&forms[form]);
-        buffer_add_text(&forms[form], full_name);
+    buffer_clear(&result->literal);
+    derive_short_forms(full_name, result);
+    AUTO_FREE char *usual = strchr(full_name, ':') ? as_users_spell_it(full_name) : NULL;
+    if (usual && usual[0] && !strings_equal(usual, full_name)) {
+        buffer_add(&result->literal, buffer_slice(&forms[NAME_BARE]));
+        derive_short_forms(usual, result);
     }
-    if (is_simplified) {
-        abbreviate_strings(&forms[NAME_TEMPLATED]);
-        abbreviate_strings(&forms[NAME_SIGNATURE]);
-    }
+    buffer_clear(&forms[NAME_FULL]);
+    buffer_add_text(&forms[NAME_FULL], full_name);
+    buffer_clear(&forms[NAME_GENERIC]);
     add_without_go_arguments(buffer_text(&forms[NAME_BARE]), &forms[NAME_GENERIC]);
 }
 
@@ -244,4 +286,5 @@ void name_forms_deinit(struct name_forms *result)
 {
     for (enum name_form form = 0; form < NAME_FORM_COUNT; form++)
         buffer_deinit(&result->forms[form]);
+    buffer_deinit(&result->literal);
 }

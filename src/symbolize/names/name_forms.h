@@ -14,8 +14,12 @@ enum name_form {
     NAME_FORM_COUNT,
 };
 
+/* All forms but the full one spell the C++ library as its users do: std::string, and no inline
+ * namespaces or ABI tags. */
 struct name_forms {
     struct buffer forms[NAME_FORM_COUNT];
+    /* The bare name with those left in, as other tools print it. Empty if that is the same. */
+    struct buffer literal;
 };
 
 /* Overwrites all forms, so one zeroed `result` serves many names. */

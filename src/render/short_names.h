@@ -1,0 +1,25 @@
+/* Names that fit a width. All names here are printable already, and widths are in columns. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+
+/* Adds as much of the name as fits. Template arguments go first, then parameters, then packages,
+ * and at last its middle. */
+void add_short_name(struct buffer *out, const char *name, size_t width);
+
+/* Like add_short_name, for a flame graph, where there is often room for one word only. The name
+ * loses its scopes, but not the function that a closure belongs to, and then its end. */
+void add_short_label(struct buffer *out, const char *name, size_t width);
+
+/* The start of the text, with ".." if the rest does not fit. */
+void add_cut_text(struct buffer *out, struct slice text, size_t width);
+
+struct name_to_fit {
+    const char *whole;
+    size_t width;
+    const char *fitted; /* the result */
+};
+
+/* Shortens all names, so that those which differ still do. The results live in `storage`. */
+void fit_names(struct name_to_fit *names, size_t count, struct arena *storage);

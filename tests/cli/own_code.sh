@@ -1,0 +1,116 @@
+#!/usr/bin/env bash
+# Telling the user's own code from libraries: mine, its corrections, and packages.
+source "$(dirname "$0")/../harness.sh"
+source "$(dirname "$0")/../self_profile.sh"
+
+# Takes functions as "own NAME" or "library NAME", each perhaps with "|FILE" after it.
+expect_owners() {
+  printf '%s\n' "$@" | jq -Rn '[inputs | capture("^\\w+ (?<name>[^|]*)(\\|(?<file>.*))?") | del(..|nulls)] |
+    {shared: {frames: .}, profiles: [{type: "sampled", name: "p", unit: "none", startValue: 0, endValue: length,
+      samples: [keys[] | [.]], weights: map(1)}]}' >profile
+  px --json -c 'top mine=on' profile
+  expect_equal "$(jq -r '.rows[].full_name' out | grep -Fvx '[libraries]' | sort)" \
+    "$(printf '%s\n' "$@" | sed -n 's/|.*//; s/^own //p' | sort)"
+}
+
+test_library_frames_give_their_cost_to_the_nearest_own_one() {
+  printf '%s\n' 'main;parse;std::regex::regex();malloc 8' 'main;std::sort();less;memcmp 4' \
+    'main;std::sort() 2' 'start_thread;__nanosleep 1' >stacks
+  px --json -mine -top stacks
+  expect_rows 'parse=8/8 less=4/4 main=2/14 [libraries]=1/1'
+  px --json -c 'mine; top -[libraries]; top [libraries]; top malloc' stacks
+  expect_json '[.rows[].flat] | add' '14 1 8'
+  px --json -c 'mine; top libraries=parse|less own=less|sort' stacks
+  expect_rows 'main=8/14 less=4/4 std::sort=2/6 [libraries]=1/1'
+}
+
+test_c_and_cplusplus() {
+  expect_owners 'own main|/home/u/vendor/app/main.cc' 'own run|/home/u/vendor/app/src/run.cc' \
+    'library deflate|/home/u/vendor/app/third_party/zlib/deflate.c' 'own read|/home/u/vendor/app/io.c' \
+    'own std::hash<Key>::operator()(Key) const|/home/u/vendor/app/key.h' 'own free_list' 'own __solver_MOD_step' \
+    'library __gthread_once|/usr/include/x86_64-linux-gnu/c++/12/bits/gthr-default.h' \
+    'library f|/opt/llvm/include/c++/v1/vector' 'library boost::any::type()' 'library g|/usr/include/boost/any.hpp' \
+    'library operator new(unsigned long)' 'library _int_malloc' 'library memcpy@plt' 'library [unknown]'
+}
+
+test_rust() {
+  expect_owners 'own shop::main::{{closure}}' 'own <shop::Order as core::fmt::Display>::fmt' \
+    'own <alloc::vec::Vec<T> as shop::Priced>::price' 'own <u8 as shop::Priced>::price' \
+    'library <alloc::vec::Vec<T> as core::ops::Drop>::drop' 'library <u64 as core::iter::Sum>::sum' \
+    'library <str>::to_lowercase' 'library core::ptr::drop_in_place<shop::Order>' 'library tokio::spawn' \
+    'library rare::f|/home/u/.cargo/registry/src/index-1/rare-1.0.0/src/lib.rs'
+}
+
+test_go() {
+  expect_owners 'own main.main|/src/shop/main.go' 'own shop/log.Print|/src/shop/log/log.go' \
+    'own github.com/u/shop/internal/db.Open' 'library net/http.(*conn).serve|/opt/go/src/net/http/server.go' \
+    'library runtime.mallocgc' 'library memeqbody|/opt/go/src/internal/bytealg/equal_amd64.s' \
+    'library github.com/a/b.F|/home/u/go/pkg/mod/github.com/a/b@v1.2.0/b.go' 'library x.io/c.G|x.io/c@v0.3.1/c.go'
+}
+
+test_java() {
+  expect_owners 'own com.acme.Shop.run' 'own Shop.main' 'own Lcom/acme/Cart;::total' 'own io.acme.Shop.run' \
+    'own net.acme.Shop.run' 'own net/acme/Shop.run' 'library java.util.HashMap.get' 'library Ljava/lang/String;::hashCode' \
+    'library org.springframework.Proxy.invoke' 'library Interpreter' 'library G1ParTask::work'
+}
+
+test_python_and_javascript() {
+  expect_owners 'own handle (app.py:18)' 'own total (shop/__init__.py:3)' 'own run|/srv/shop/queue.py' \
+    'own __init__ (shop/cart.py:3)' 'own read (app.py:30)' 'own index (app.py:40)' \
+    'library loads (json/__init__.py:346)' 'library run (threading.py:975)' 'library _PyEval_EvalFrameDefault' \
+    'library get|/venv/lib/python3.11/site-packages/requests/api.py' 'library dumps|/usr/lib/python3.11/json/x.py'
+  expect_owners 'own parse|/srv/app.js' 'own JS:*total /srv/cart.js:1:2' 'library emit|node:events' \
+    'library each|/srv/node_modules/@scope/dep/index.js' 'library stringify' 'library (garbage collector)'
+}
+
+test_all_that_a_system_call_calls_is_the_kernel() {
+  echo 'main;save;write;entry_SYSCALL_64;ksys_write;ext4_file_write_iter 3' >stacks
+  px --json -c 'top mine=on; info' stacks
+  expect_json '(.rows // .owners)[] | "\(.name // .owner)=\(.flat)"' 'save=3 main=0 own=0 standard library=0 kernel=3'
+}
+
+test_inlined_library_code_goes_to_the_line_that_uses_it() {
+  cat >sort.cc <<'END'
+#include <algorithm>
+#include <functional>
+extern "C" {
+#include "self_profile.h"
+}
+int main(int count, char **)
+{
+    int order[] = {count, 0};
+    std::for_each(order, order + 2, self_profile_sample);
+    std::function<void()> later = [] { self_profile_sample(2); };
+    later();
+    self_profile_write();
+}
+END
+  build_program g++ sort.cc
+  px --json -c 'mine; libraries=self_profile; list ^main$; info' cpu.prof
+  expect_json '.functions[0]?.lines[]? | select(.cum > 0) | "\(.line)=\(.flat / 1e7)/\(.cum / 1e7)"' '9=1/1 11=0/2'
+  expect_json '.owners[]? | select(.owner == "own").evidence[0]' sort.cc
+}
+
+test_the_roots_of_tagroot_survive_show_and_mine() {
+  printf '%s\n' 'app 7/7 1.0: 1 cycles:' $'\t1 malloc (/lib/libc.so.6)' $'\t2 work (/app)' '' \
+    'timer 7/8 2.0: 2 cycles:' $'\t1 malloc (/lib/libc.so.6)' '' >script
+  px --json -c 'tagroot=thread; folded mine=on; folded show=work' script
+  expect_equal "$(cat out)" $'app;work 1\ntimer;[libraries] 2\napp;work 1'
+}
+
+test_packages() {
+  # shellcheck disable=SC2016 # a Java name
+  printf 'main;%s\n' 'geo::Box<int>::grow(int) 1' 'geo::area() 1' '<shop::Order as core::fmt::Display>::fmt 4' \
+    'github.com/a/b.(*T).Run.func1 8' 'main.worker.Run.func1 16' 'com.acme.Shop$1.run 32' 'java/util/List.of 64' \
+    'get (site-packages/requests/api.py:3) 128' 'handle (app.py:18) 256' 'main::{lambda()#1}::operator()() 512' >stacks
+  px --json -c 'packages; top' stacks
+  expect_json '[.rows[].name] | reverse | join(",")' 'geo,shop,github.com/a/b,main,com.acme,java/util,requests,app.py,[no package]'
+}
+
+test_ties_go_by_cum_and_then_callers_first() {
+  printf '%s\n' 'zebra;yak;park 9' 'ant;park 1' >stacks
+  px --json -c 'top; top3 -cum' stacks
+  expect_json '.rows[].name' 'park zebra yak ant park zebra yak'
+}
+
+run_tests
