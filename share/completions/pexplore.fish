@@ -58,7 +58,6 @@ complete -c pexplore -o tagroot -r -d 'add the values of these keys, between com
 complete -c pexplore -o tagleaf -r -d 'add the values of these keys as leaves'
 complete -c pexplore -o time -r -d 'keep only this window, such as 1s:2.5s, 500ms: or 10%:50%; or heap snapshot #3'
 complete -c pexplore -o base_time -r -d 'make this window of the same profiles the base'
-complete -c pexplore -o granularity -x -a 'functions filefunctions files lines addresses modules' -d 'what one row or box stands for'
 complete -c pexplore -o granularity -x -a 'functions filefunctions files lines addresses modules packages' -d 'what one row or box stands for'
 complete -c pexplore -o noinlines -d 'count inlined code for the function that holds it'
 complete -c pexplore -o templates -d 'keep the instances of templates and generics apart'

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "base/path.h"
 #include "report/header.h"
 
 static struct type_total total_of(struct report *report, const struct measure *measure,
@@ -22,11 +23,44 @@ static void set_fact(struct info_report *info, enum origin_fact fact, const char
     info->origin[fact] = text[0] ? arena_copy(&info->report.storage, slice_of(text)) : NULL;
 }
 
+/* The position of the first word of the command line that names the module, or 0. The very first
+ * word is the profiler. */
+static size_t place_in_command(const struct recording *recording, const struct input *input,
+                               const struct module *module)
+{
+    const char *name = path_base_name(recording_string(recording, module->path));
+    struct slice rest = slice_of(recording_string(recording, input->facts.command_line));
+    size_t place = 0;
+    for (struct slice word; slice_take_word(&rest, &word); place++) {
+        if (place && name[0] && slice_take_suffix(&word, name) &&
+            (word.size == 0 || slice_ends_with(word, "/")))
+            return place;
+    }
+    return 0;
+}
+
+/* The program that was started. The main module is the busiest, which may be a child of that. */
+static const struct module *program_of(const struct recording *recording, const struct input *input)
+{
+    const struct module *program = input_module(input, input->main_module);
+    if (!program || place_in_command(recording, input, program))
+        return program;
+    size_t first = SIZE_MAX;
+    vector_foreach (module, &input->modules_as_seen) {
+        size_t place = place_in_command(recording, input, module);
+        if (place && place < first) {
+            first = place;
+            program = module;
+        }
+    }
+    return program;
+}
+
 static void add_origin(struct info_report *info, const struct recording *recording,
                        const struct input *input)
 {
     const struct facts *facts = &input->facts;
-    const struct module *program = input_module(input, input->main_module);
+    const struct module *program = program_of(recording, input);
     set_fact(info, ORIGIN_FILE, input->name);
     set_fact(info, ORIGIN_FORMAT, input->format);
     if (program) {

@@ -114,7 +114,8 @@ static void check_granularity(const struct request *request, const struct report
 static void check_filters(const struct request *request, const struct view *view)
 {
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-        if ((option_table[id].traits & OPTION_IS_FILTER) && option_is_changed(&request->options, id) && follows_command(request, id) &&
+        if ((option_table[id].traits & OPTION_IS_FILTER) &&
+            option_is_changed(&request->options, id) && follows_command(request, id) &&
             !filters_are_active(&view->settings.filters))
             warn(request, id, "this command takes all samples");
     }

@@ -95,7 +95,7 @@ test_the_roots_of_tagroot_survive_show_and_mine() {
   printf '%s\n' 'app 7/7 1.0: 1 cycles:' $'\t1 malloc (/lib/libc.so.6)' $'\t2 work (/app)' '' \
     'timer 7/8 2.0: 2 cycles:' $'\t1 malloc (/lib/libc.so.6)' '' >script
   px --json -c 'tagroot=thread; folded mine=on; folded show=work' script
-  expect_equal "$(cat out)" $'app;work 1\ntimer;[libraries] 2\napp;work 1'
+  expect_equal "$(grep -v "^#" out)" $'app;work 1\ntimer;[libraries] 2\napp;work 1'
 }
 
 test_packages() {

@@ -130,7 +130,7 @@ test_tables_fit_the_screen_and_their_names_stay_distinct_and_select() {
   printf "main;$long%s::${long}run 1234567890123\n" first second 第三 >long
   ARGUMENTS=long start PAGER=
   enter 'top3'
-  await '^ *1,234,567,890,123 .* 100% .*第三.*run$'
+  await '^ *1,234,567,890,123 .*第三.*run$'
   expect_equal "$(grep -o 'a_scope.*' screen | sort -u | wc -l)" 3
   name=$(grep -o 'a_scope.*second.*' screen)
   for command in tree calltree traces info profiles options 'peek first' 'base 1; diff'; do

@@ -49,8 +49,8 @@ static void print_roff(const char *prefix, const char *text, const char *suffix)
 {
     fputs(prefix, stdout);
     print_replacing(
-        text, "\\-^~`'\n",
-        (const char *const[]){"\\e", "\\-", "\\(ha", "\\(ti", "\\(ga", "\\(aq", "\n.br\n"});
+        text, "\\-^~`'\n|",
+        (const char *const[]){"\\e", "\\-", "\\(ha", "\\(ti", "\\(ga", "\\(aq", "\n.br\n", "|\\:"});
     fputs(suffix, stdout);
 }
 

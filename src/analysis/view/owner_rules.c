@@ -155,7 +155,8 @@ static bool rule_matches(const struct owner_rules *rules, size_t index,
 {
     enum subject subject = all_rules[index].subject;
     const char *text = text_of_subject(subject, code);
-    for (const char *rest = text; rest && regex_find(rules->expressions.items[index], rest, evidence);
+    for (const char *rest = text;
+         rest && regex_find(rules->expressions.items[index], rest, evidence);
          rest = slice_end(*evidence)) {
         if (subject != SOURCE_PATH || !holds_main(rules, text, *evidence))
             return true;

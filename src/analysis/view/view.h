@@ -6,8 +6,8 @@
 #pragma once
 
 #include "analysis/view/measure.h"
-#include "analysis/view/series.h"
 #include "analysis/view/owner_rules.h"
+#include "analysis/view/series.h"
 #include "analysis/view/view_settings.h"
 #include "base/buffer.h"
 #include "base/regex.h"
