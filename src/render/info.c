@@ -1,6 +1,9 @@
 #include "render/json_parts.h"
+#include "render/text.h"
 #include "render/text_parts.h"
 #include "report/inputs.h"
+
+enum { WIDEST_EVIDENCE = 48 };
 
 static const struct {
     const char *key;
@@ -32,8 +35,10 @@ static void add_owners(struct table *table, const struct info_report *info)
         AUTO_BUFFER struct buffer text = {0};
         buffer_format(&text, "%s, flat %s", row->name,
                       percent_text(&info->report.amounts, row->flat).text);
-        for (size_t j = 0; j < row->evidence_count; j++)
-            buffer_format(&text, "%s %s", j ? "," : ":", row->evidence[j]);
+        for (size_t j = 0; j < row->evidence_count; j++) {
+            buffer_add_text(&text, j ? ", " : ": ");
+            text_add_shortened(&text, slice_of(row->evidence[j]), WIDEST_EVIDENCE);
+        }
         buffer_add_text(&text, row->has_more_evidence ? " and more" : "");
         add_row(table, i ? "" : "Whose code", buffer_text(&text));
     }

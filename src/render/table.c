@@ -77,7 +77,8 @@ struct column_layout {
 };
 
 struct table_layout {
-    VECTOR(struct column_layout) columns;
+    struct column_layout *columns;
+    size_t count;
     size_t flexible; /* the column that gives way: that of the names or code, or else the last */
     size_t room;     /* for the flexible column; SIZE_MAX if there is no limit */
 };
@@ -94,16 +95,16 @@ static size_t width_of_cell(const struct table_cell *cell)
 
 static struct table_layout measure_columns(const struct table *table)
 {
-    struct table_layout layout = {.flexible = strlen(table->layout) - 1, .room = SIZE_MAX};
-    for (size_t i = 0; table->layout[i]; i++) {
-        size_t gap = isupper((unsigned char)table->layout[i]) ? WIDE_GAP : i > 0;
-        vector_push(&layout.columns, (struct column_layout){gap});
-    }
+    size_t count = strlen(table->layout);
+    struct table_layout layout = {NEW_ARRAY(struct column_layout, count), count, count - 1,
+                                  SIZE_MAX};
+    for (size_t i = 0; i < count; i++)
+        layout.columns[i].gap = isupper((unsigned char)table->layout[i]) ? WIDE_GAP : i > 0;
     size_t index = 0;
     vector_foreach (cell, &table->cells) {
         if (cell->text && cell->kind != CELL_LINE) {
             size_t width = width_of_cell(cell);
-            layout.columns.items[index].width = MAX(layout.columns.items[index].width, width);
+            layout.columns[index].width = MAX(layout.columns[index].width, width);
             layout.flexible = cell->kind == CELL_TEXT ? layout.flexible : index;
         }
         index = cell->text ? index + 1 : 0;
@@ -114,8 +115,8 @@ static struct table_layout measure_columns(const struct table *table)
 static size_t room_left(const struct table_layout *layout, size_t width)
 {
     size_t used = 0;
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        const struct column_layout *column = &layout->columns.items[i];
+    for (size_t i = 0; i < layout->count; i++) {
+        const struct column_layout *column = &layout->columns[i];
         if (!column->is_left_out)
             used += column->gap + (i == layout->flexible ? 0 : column->width);
     }
@@ -125,30 +126,31 @@ static size_t room_left(const struct table_layout *layout, size_t width)
 /* Closes up the gaps, and then leaves out the spare column, if the flexible one needs that room. */
 static void make_room(struct table_layout *layout, const struct table *table, size_t width)
 {
-    struct column_layout *flexible = &layout->columns.items[layout->flexible];
+    struct column_layout *flexible = &layout->columns[layout->flexible];
     if (room_left(layout, width) < MIN(flexible->width, ROOMY_NAME)) {
-        vector_foreach (column, &layout->columns)
-            column->gap = MIN(column->gap, column > layout->columns.items);
+        for (size_t i = 0; i < layout->count; i++)
+            layout->columns[i].gap = i > 0;
     }
     if (table->spare_column && room_left(layout, width) < MIN(flexible->width, CRAMPED_NAME))
-        layout->columns.items[table->spare_column].is_left_out = true;
+        layout->columns[table->spare_column].is_left_out = true;
     layout->room = MAX(room_left(layout, width), SHORTEST_NAME);
     flexible->width = MIN(flexible->width, layout->room);
 }
 
 static void shorten_names(struct table *table, size_t room)
 {
-    AUTO_VECTOR VECTOR(struct name_to_fit) names = {0};
+    AUTO_FREE struct name_to_fit *names = NEW_ARRAY(struct name_to_fit, table->cells.count);
+    size_t count = 0;
     vector_foreach (cell, &table->cells) {
         if (cell->kind != CELL_NAME)
             continue;
         /* A name matters more than what is remarked after it. */
         if (width_of_cell(cell) > room && width_around(cell) + SHORTEST_NAME > room)
             cell->after = "";
-        vector_push(&names, (struct name_to_fit){cell->text, room - MIN(room, width_around(cell))});
+        names[count++] = (struct name_to_fit){cell->text, room - MIN(room, width_around(cell))};
     }
-    fit_names(names.items, names.count, &table->text);
-    const struct name_to_fit *next = names.items;
+    fit_names(names, count, &table->text);
+    const struct name_to_fit *next = names;
     vector_foreach (cell, &table->cells) {
         if (cell->kind == CELL_NAME)
             cell->text = next++->fitted;
@@ -187,7 +189,7 @@ static const struct table_cell *write_row(struct output *output, const struct ta
 {
     size_t spaces = 0; /* spaces are written only once text follows, so no line ends in any */
     for (size_t i = 0; cell->text; cell++, i++) {
-        const struct column_layout *column = &layout->columns.items[i];
+        const struct column_layout *column = &layout->columns[i];
         if (cell->kind == CELL_LINE) {
             write_cell(output, cell, layout->room == SIZE_MAX ? SIZE_MAX : output->width);
             continue;
@@ -219,7 +221,7 @@ void table_write(struct table *table, struct output *output)
     for (size_t i = 0; i < table->cells.count && output_flush(output); i++)
         i = (size_t)(write_row(output, table, &layout, &table->cells.items[i]) -
                      table->cells.items);
-    vector_deinit(&layout.columns);
+    free(layout.columns);
 }
 
 void table_deinit(struct table *table)

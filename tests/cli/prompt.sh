@@ -119,11 +119,6 @@ test_long_names_lose_their_inner_arguments_on_the_screen() {
   await ' run<second<\.\.\.> >$'
 }
 
-# Fails if tmux had to wrap a line of the screen.
-expect_no_wrapped_line() {
-  expect_equal "$(terminal capture-pane -p -S - | wc -l)" "$(terminal capture-pane -pJ -S - | wc -l)" "lines on $(cat screen)"
-}
-
 test_tables_fit_the_screen_and_their_names_stay_distinct_and_select() {
   local long command name
   long=$(printf 'a_scope_%s::' {1..12})
@@ -140,7 +135,9 @@ test_tables_fit_the_screen_and_their_names_stay_distinct_and_select() {
   enter "top $name > out"
   await '^Wrote out'
   expect_json '[.rows[].name | match("first|second|第三").string]' '["second"]'
-  expect_no_wrapped_line
+  terminal capture-pane -pJ -S - | sed 's/ *$//' >everything
+  expect_match everything 'flat before'
+  expect_no_match everything '^[^l].{80}' # but for the status line, which starts with "long"
 }
 
 test_own_functions_stand_out_and_a_top_without_them_suggests_mine() {
