@@ -83,12 +83,30 @@ test_a_rebuilt_library_is_refused_if_the_call_into_it_misses() {
   expect_json '[.flat_percent, .findings[0].kind]' '[0,"wrong_binary"]'
 }
 
+test_a_namesake_of_a_library_that_is_gone_is_refused() {
+  record_call_into_library 'hot()'
+  rm libwork.so
+  mkdir elsewhere
+  cd elsewhere || return
+  build_library unrelated
+  px --json -coverage ../cpu.prof
+  expect_json '[.flat_percent, .findings[0].kind]' '[0,"wrong_binary"]'
+  build_library hot cold
+  px --json -coverage ../cpu.prof
+  expect_json '[.flat_percent, .findings]' '[100,[]]'
+}
+
 test_a_newer_binary_that_no_call_confirms_is_not_trusted() {
   record_call_into_library 'pointer = hot; pointer()'
   build_library cold hot
   px_exits 1 --json -coverage -min_coverage=50 cpu.prof
   expect_json '[.flat_percent, .findings[0].kind]' '[0,"newer_binary"]'
   expect_match err 'newer than the profile'
+  px -c 'proto > saved; folded > text' cpu.prof
+  px --json -coverage saved
+  expect_json '[.flat_percent, .findings[0].kind]' '[0,"newer_binary"]'
+  px --json -coverage text
+  expect_json '[.flat_percent, .findings[0].kind]' '[0,"faulty_original"]'
   touch -d '1 minute' cpu.prof
   px --json -coverage -min_coverage=50 cpu.prof
 }

@@ -79,4 +79,33 @@ END
   expect_match out '^Calls are not exact'
 }
 
+test_a_program_whose_functions_changed_places_is_refused() {
+  require_programs cc
+  cat >program.c <<'END'
+#define STEP(name) __attribute__((noinline)) void name(void) { sink++; }
+volatile int sink;
+#ifdef REORDERED
+STEP(rare) STEP(often)
+#else
+STEP(often) STEP(rare)
+#endif
+__attribute__((noinline)) void by_tail_call(void) { often(); }
+int main(void)
+{
+    for (int i = 0; i < 9; i++) often();
+    sink += sink * sink + sink / 3;
+    rare();
+    by_tail_call();
+    return 0;
+}
+END
+  cc -O2 -fno-ipa-icf -fno-toplevel-reorder -pg -o program program.c && ./program
+  px --json -top program gmon.out
+  expect_json '.rows[] | select(.name == "often").calls' 10
+  cc -O2 -fno-ipa-icf -fno-toplevel-reorder -pg -DREORDERED -o program program.c
+  px --json -top program gmon.out
+  expect_match err 'program does not fit: its code cannot make'
+  expect_no_match out 'often|rare'
+}
+
 run_tests

@@ -2,7 +2,7 @@
 
 #include "symbolize/code/call_site.h"
 
-enum { RETURN_ADDRESS_ROUNDING = 16, WIDEST_PADDING = 16 };
+enum { WIDEST_PADDING = 16 };
 
 /* Takes the first direct call in the range, or else the last indirect one. Every function starts
  * with a call to mcount, which must not be chosen: a direct one is recognised by its name, and one

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "resolve/modules/arc_fit.h"
 #include "resolve/modules/layout.h"
 #include "symbolize/code/call_site.h"
 
@@ -179,8 +180,10 @@ static struct fit check_without_build_id(const struct recording *recording,
                                          const struct module_use *use, struct binary *binary)
 {
     const struct elf_file *file = binary_file(binary);
-    if (use->input->facts.samples_main_only)
-        return (struct fit){.objection = layout_check_histogram(file, use->module)};
+    if (use->input->facts.samples_main_only) {
+        char *objection = layout_check_histogram(file, use->module);
+        return objection ? (struct fit){objection} : check_arcs(recording, use->input, binary);
+    }
     if (is_other_file_at_path(recording, use, binary))
         return (struct fit){.objection =
                                 string_copy("another file was at that path when this code ran")};

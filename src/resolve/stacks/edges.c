@@ -187,15 +187,37 @@ static struct edge_verdict judge_hiding(struct edge_checker *edges, uint32_t low
                                  restored_location(edges, hidden)};
 }
 
-/* A file that has taken the place of a refused one may be a mere namesake. It then lacks the name
- * that the stub calls, which would otherwise pass for a call into a binary that is missing. */
-static bool is_namesake(struct edge_checker *edges, uint32_t called, uint32_t lower)
+/* Whether the code of every library that the profiled process had mapped is at hand. A file that
+ * was converted or exported may list only the libraries that have samples. */
+static bool has_all_libraries(const struct edge_checker *edges)
 {
+    const struct input *input = edges->checker->input;
+    if (input->facts.producer == PRODUCER_UNKNOWN || input->verdicts.count)
+        return false;
+    vector_foreach (module, &input->modules) {
+        struct binary *binary = modules_binary(edges->graph.modules, *module);
+        if (modules_get(edges->graph.modules, *module)->kind == MODULE_FILE &&
+            !(binary && binary_has_code(binary)))
+            return false;
+    }
+    return true;
+}
+
+/* A library that was found by its name alone may be a mere namesake. It then lacks the function
+ * that the stub calls. That could also be in a binary that is missing, so either none may be
+ * missing, or the library must have taken the place of one that was refused. */
+static bool is_namesake(struct edge_checker *edges, uint32_t called, uint32_t lower,
+                        bool hides_caller)
+{
+    struct modules *modules = edges->graph.modules;
     uint32_t module = locations_get(edges->checker->locations, lower)->module;
     const struct code_node *stub = code_graph_read(&edges->graph, called);
-    return edges->graph.modules->states[module].use.refused.count &&
-           symbol_is_plt_stub(stub->function.symbol) && stub->function.module != module &&
-           !stub->tail_callees.count && !stub->ifunc_binary;
+    if (!symbol_is_plt_stub(stub->function.symbol) || stub->function.module == module ||
+        stub->tail_callees.count || stub->ifunc_binary)
+        return false;
+    return modules->states[module].use.refused.count ||
+           (!hides_caller && modules_get(modules, module)->kind == MODULE_FILE &&
+            !modules_binary_is_proven(modules, module) && has_all_libraries(edges));
 }
 
 static struct edge_verdict judge(struct edge_checker *edges, uint32_t lower, uint32_t upper,
@@ -215,7 +237,7 @@ static struct edge_verdict judge(struct edge_checker *edges, uint32_t lower, uin
     if (kind != CALL_DIRECT)
         return must_hide ? HIDES_CALLER : FITS;
     uint32_t called = node_of(edges, upper, callee);
-    if (is_namesake(edges, called, lower))
+    if (is_namesake(edges, called, lower, must_hide))
         return IMPOSSIBLE;
     enum reach reach = reach_of(edges, called, lower);
     if (reach != CANNOT_REACH && !must_hide)

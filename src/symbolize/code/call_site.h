@@ -4,6 +4,9 @@
 
 #include "symbolize/binary.h"
 
+/* gmon.out rounds each return address down to a multiple of this. */
+enum { RETURN_ADDRESS_ROUNDING = 16 };
+
 enum call_kind {
     CALL_UNKNOWN, /* the architecture is not supported, or the bytes are not in the file */
     CALL_NONE,
