@@ -4,6 +4,7 @@
 
 #include "analysis/view/tally.h"
 #include "base/memory.h"
+#include "base/rounding.h"
 
 /* A change is significant if it exceeds this many standard deviations. */
 #define SIGNIFICANT_DEVIATIONS 3.0
@@ -138,6 +139,7 @@ struct error *comparison_init(struct comparison *comparison, const struct view *
         TRY(tally(view, &sums.of_samples[quantity], &sums.of_nodes[quantity]));
     comparison->total = judge(comparison->total.before, comparison->total.after,
                               comparison->uncounted ? (double)NAN : sums.variance);
+    comparison->noise = round_saturated(SIGNIFICANT_DEVIATIONS * sqrt(sums.variance));
 
     for (uint32_t i = 0; i < view->nodes.count; i++) {
         struct comparison_row row = compare_sides(view, &sums, i);

@@ -21,7 +21,8 @@ struct comparison_row {
 struct comparison {
     VECTOR(struct comparison_row) rows; /* the greatest change first */
     struct change total;                /* of all that the filters leave */
-    bool has_samples;              /* they leave some of the inputs, and not only of the base */
+    int64_t noise;    /* the total may change by this much by chance, as far as counts are known */
+    bool has_samples; /* they leave some of the inputs, and not only of the base */
     const struct input *uncounted; /* the first input that lacks sample counts, or NULL */
 };
 

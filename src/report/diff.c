@@ -5,6 +5,7 @@
 #include "report/header.h"
 
 #define NEGLIGIBLE_LOSS_PERCENT 2.0
+#define MOST_EXCUSED_PERCENT 50.0
 
 /* The share of the samples that the profiler lost, in the view's inputs from `first` up to `end`.
  */
@@ -76,12 +77,16 @@ static struct error *check_comparable(const struct comparison *comparison, const
     return check_losses(view, max_regression);
 }
 
+static bool exceeds(int64_t growth, const struct amounts *amounts, double max_regression)
+{
+    return (double)growth * 100 > max_regression * (double)amounts->total;
+}
+
 static struct error *check_growth(const char *name, struct change change,
                                   const struct amounts *amounts, double max_regression)
 {
     int64_t growth = change_amount(change);
-    if (change.significance == CHANGE_IS_NOISE ||
-        (double)growth * 100 <= max_regression * (double)amounts->total)
+    if (change.significance == CHANGE_IS_NOISE || !exceeds(growth, amounts, max_regression))
         return NULL;
     return error_create(
         ERROR_FAILED, "%s grew by %s, %s of the base, which is over max_regression=%g%s", name,
@@ -90,8 +95,33 @@ static struct error *check_growth(const char *name, struct change change,
         change.significance == CHANGE_CANNOT_BE_JUDGED ? "; whether that is noise is unknown" : "");
 }
 
-static struct error *check_threshold(const struct comparison *comparison,
-                                     const struct report *report, double max_regression)
+static int64_t greatest_growth(const struct comparison *comparison)
+{
+    int64_t greatest = change_amount(comparison->total);
+    vector_foreach (row, &comparison->rows)
+        greatest = MAX(greatest, change_amount(row->flat));
+    return greatest;
+}
+
+/* With a handful of samples, even a run that takes twice as long would pass for noise. */
+static struct error *check_excused_growth(const struct comparison *comparison,
+                                          struct report *report, double max_regression)
+{
+    const struct amounts *amounts = &report->amounts;
+    int64_t growth = greatest_growth(comparison);
+    if (exceeds(growth, amounts, MAX(max_regression, MOST_EXCUSED_PERCENT)))
+        return error_create(ERROR_FAILED,
+                            "max_regression cannot be checked: there are too few samples to tell "
+                            "growth of %s of the base from noise; record for longer",
+                            percent_text(amounts, growth).text);
+    if (exceeds(comparison->noise, amounts, max_regression))
+        report_add_note(report, NOTE_HEADER, "Noise could hide growth of up to %s of the base",
+                        percent_text(amounts, comparison->noise).text);
+    return NULL;
+}
+
+static struct error *check_threshold(const struct comparison *comparison, struct report *report,
+                                     double max_regression)
 {
     TRY(error_context(check_comparable(comparison, &report->view, max_regression),
                       "max_regression cannot be checked"));
@@ -104,7 +134,8 @@ static struct error *check_threshold(const struct comparison *comparison,
     if (worst)
         TRY(check_growth(report->view.nodes.items[worst->node].name, worst->flat, &report->amounts,
                          max_regression));
-    return check_growth("the total", comparison->total, &report->amounts, max_regression);
+    TRY(check_growth("the total", comparison->total, &report->amounts, max_regression));
+    return check_excused_growth(comparison, report, max_regression);
 }
 
 static void note_unknown_noise(struct report *report, const struct input *uncounted,

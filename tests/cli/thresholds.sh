@@ -105,6 +105,19 @@ test_without_sample_counts_the_threshold_alone_decides() {
   expect_match out 'has no sample counts: the threshold alone decides'
 }
 
+test_too_few_samples_excuse_no_gross_growth() {
+  printf '%s\n' 'main;work 2' 'main;steady 1' >before
+  printf '%s\n' 'main;work 8' 'main;steady 1' >after
+  gate 1 max_regression=10
+  expect_match err 'cannot be checked: there are too few samples to tell growth of 200'
+  gate 0 max_regression=200
+  gate 0 max_regression=10 after before
+  echo 'main;work 97' >before
+  echo 'main;work 128' >after
+  px -c 'diff max_regression=10' -diff_base before after
+  expect_match out '^Noise could hide growth of up to 46(\.[0-9]+)?% of the base'
+}
+
 test_a_threshold_that_no_command_checks_fails() {
   write_pair
   local commands
