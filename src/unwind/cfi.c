@@ -81,10 +81,10 @@ static Dwarf_Frame *find_frame(struct cfi *cfi, uint64_t address)
     return NULL;
 }
 
-static bool find_go_frame_size(const struct cfi *cfi, uint64_t address, uint64_t *size)
+static bool find_go_frame(const struct cfi *cfi, uint64_t address, struct go_stack_frame *frame)
 {
     const struct go_table *table = binary_go_table(cfi->binary);
-    return table && go_table_frame_size(table, address, size);
+    return table && go_table_stack_frame(table, address, frame);
 }
 
 static struct expression cfa_of(Dwarf_Frame *frame)
@@ -122,9 +122,9 @@ enum frame_shape cfi_shape_at(struct cfi *cfi, uint64_t address)
     if (!cfi->convention)
         return SHAPE_UNKNOWN;
     /* Go keeps a frame pointer in every function that has a frame. */
-    uint64_t size;
-    if (find_go_frame_size(cfi, address, &size))
-        return size ? SHAPE_FRAMED : SHAPE_FRAMELESS;
+    struct go_stack_frame go;
+    if (find_go_frame(cfi, address, &go))
+        return go.size == 0 ? SHAPE_FRAMELESS : go.may_be_unlinked ? SHAPE_UNKNOWN : SHAPE_FRAMED;
     AUTO_FREE Dwarf_Frame *frame = find_frame(cfi, address);
     bool is_signal_frame = false;
     if (!frame || dwarf_frame_info(frame, NULL, NULL, &is_signal_frame) < 0 || is_signal_frame)
@@ -144,11 +144,11 @@ enum frame_shape cfi_shape_at(struct cfi *cfi, uint64_t address)
 
 bool cfi_has_frame_at(struct cfi *cfi, uint64_t address)
 {
-    uint64_t size;
+    struct go_stack_frame go;
     if (!cfi->convention)
         return false;
-    if (find_go_frame_size(cfi, address, &size))
-        return size > 0;
+    if (find_go_frame(cfi, address, &go))
+        return go.size > 0;
     AUTO_FREE Dwarf_Frame *frame = find_frame(cfi, address);
     struct expression cfa = frame ? cfa_of(frame) : (struct expression){0};
     if (cfa.count != 1 || cfa.operations->atom != DW_OP_bregx)
@@ -242,9 +242,9 @@ static const struct frame_rule *rule_of_go_frame(struct cfi *cfi, uint64_t size)
 
 static const struct frame_rule *make_rule(struct cfi *cfi, uint64_t address)
 {
-    uint64_t size;
-    if (find_go_frame_size(cfi, address, &size))
-        return rule_of_go_frame(cfi, size);
+    struct go_stack_frame go;
+    if (find_go_frame(cfi, address, &go))
+        return rule_of_go_frame(cfi, go.size);
     AUTO_FREE Dwarf_Frame *frame = find_frame(cfi, address);
     return frame ? rule_of_frame(cfi, frame) : NULL;
 }

@@ -42,4 +42,15 @@ test_a_hidden_caller_is_put_back() {
   expect_equal "$(figures '^main')" 'main.first=0/5 main.leaf=5/5 main.main=0/5'
 }
 
+test_a_frame_that_is_not_yet_linked_hides_its_caller_too() {
+  require_programs go objdump
+  GOCACHE=$FILE_FOLDER/go-cache go build -o program "$PROGRAMS/hidden_caller.go"
+  local address
+  address=$(objdump --disassemble=main.framed program |
+    awk '/(lea .*\(%rsp\)|mov +%rsp),%rbp|sub\tx29, sp/ { print $1 }')
+  ./program "0x${address%:}"
+  px --json -top cpu.prof
+  expect_equal "$(figures '^main')" 'main.first=0/5 main.framed=5/5 main.main=0/5'
+}
+
 run_tests

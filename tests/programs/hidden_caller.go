@@ -1,4 +1,5 @@
 // Records a stack as a walk along frame pointers gives it: `leaf` has no frame, so it hides `first`.
+// An argument is the address to sample in its place.
 package main
 
 import (
@@ -7,6 +8,7 @@ import (
 	"os"
 	"reflect"
 	"runtime"
+	"strconv"
 )
 
 var sum int
@@ -19,8 +21,15 @@ func leaf() {
 }
 
 //go:noinline
+func framed() {
+	leaf()
+	sum++
+}
+
+//go:noinline
 func first() {
 	leaf()
+	framed()
 	depth = runtime.Callers(2, callers[:])
 }
 
@@ -35,7 +44,11 @@ func second() {
 func main() {
 	first()
 	second()
-	words := []uint64{0, 3, 0, 10000, 0, 5, uint64(1 + depth), uint64(reflect.ValueOf(leaf).Pointer())}
+	sampled := uint64(reflect.ValueOf(leaf).Pointer())
+	if len(os.Args) > 1 {
+		sampled, _ = strconv.ParseUint(os.Args[1], 0, 64)
+	}
+	words := []uint64{0, 3, 0, 10000, 0, 5, uint64(1 + depth), sampled}
 	for _, caller := range callers[:depth] {
 		words = append(words, uint64(caller))
 	}

@@ -111,23 +111,36 @@ static bool find_function(const struct go_table *table, uint64_t address,
     return false;
 }
 
+/* The addresses from `start` up to `end` have this value in a pc table. */
+struct run {
+    int32_t value;
+    uint64_t start, end;
+};
+
 /* A pc table is pairs of varints: a change of the value, which starts at -1, and the number of
- * instructions for which the result holds. Gives -1 where the table says nothing. */
-static int32_t value_at_address(const struct go_table *table, const struct go_function *function,
-                                uint32_t pc_table, uint64_t address)
+ * instructions for which the result holds. The value is -1 where the table says nothing. */
+static struct run run_at_address(const struct go_table *table, const struct go_function *function,
+                                 uint32_t pc_table, uint64_t address)
 {
     struct byte_reader pairs = reader_at(table, table->pc_tables, pc_table);
     uint32_t value = UINT32_MAX;
-    for (uint64_t end = function->start; pc_table && bytes_remain(&pairs);) {
+    for (uint64_t start = function->start; pc_table && bytes_remain(&pairs);) {
         uint32_t zigzag = (uint32_t)read_varint(&pairs);
-        if (zigzag == 0 && end > function->start)
+        if (zigzag == 0 && start > function->start)
             break;
         value += zigzag >> 1 ^ -(zigzag & 1);
-        end += read_varint(&pairs) * table->instruction_size;
+        uint64_t end = start + read_varint(&pairs) * table->instruction_size;
         if (address < end)
-            return (int32_t)value;
+            return (struct run){(int32_t)value, start, end};
+        start = end;
     }
-    return -1;
+    return (struct run){-1};
+}
+
+static int32_t value_at_address(const struct go_table *table, const struct go_function *function,
+                                uint32_t pc_table, uint64_t address)
+{
+    return run_at_address(table, function, pc_table, address).value;
 }
 
 static bool read_inlined_call(const struct go_table *table, const struct go_function *function,
@@ -258,12 +271,16 @@ void go_table_frames(const struct go_table *table, uint64_t address, source_fram
     vector_push(frames, outermost);
 }
 
-bool go_table_frame_size(const struct go_table *table, uint64_t address, uint64_t *size)
+bool go_table_stack_frame(const struct go_table *table, uint64_t address,
+                          struct go_stack_frame *frame)
 {
+    enum { LONGEST_SET_UP = 16, LONGEST_RELEASE = 8 }; /* bytes of code */
     struct go_function function;
     if (!find_function(table, address, &function))
         return false;
-    int32_t value = value_at_address(table, &function, function.frame_sizes, address);
-    *size = (uint64_t)value;
-    return value >= 0;
+    struct run run = run_at_address(table, &function, function.frame_sizes, address);
+    frame->size = (uint64_t)run.value;
+    frame->may_be_unlinked =
+        address - run.start < LONGEST_SET_UP || run.end - address <= LONGEST_RELEASE;
+    return run.value >= 0;
 }

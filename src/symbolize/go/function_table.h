@@ -31,5 +31,12 @@ struct symbol go_table_symbol(const struct go_table *table, size_t function);
  * none, because the line might belong to an inlined function that could not be named. */
 void go_table_frames(const struct go_table *table, uint64_t address, source_frame_vector *frames);
 
-/* How far the function at the address has moved the stack pointer. Fails outside Go code. */
-bool go_table_frame_size(const struct go_table *table, uint64_t address, uint64_t *size);
+struct go_stack_frame {
+    uint64_t size; /* how far the function has moved the stack pointer */
+    /* The frame was only just made or is about to go, so the frame pointer may be the caller's. */
+    bool may_be_unlinked;
+};
+
+/* Fails outside Go code. */
+bool go_table_stack_frame(const struct go_table *table, uint64_t address,
+                          struct go_stack_frame *frame);
