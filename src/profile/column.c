@@ -84,6 +84,7 @@ struct column column_empty_like(const struct column *column)
         .scale = column->scale,
         .period = column->period,
         .is_exact = column->is_exact,
+        .depth_limit = column->depth_limit,
         .lacks_call_chains = column->lacks_call_chains,
         .is_whole_run = column->is_whole_run,
     };

@@ -130,3 +130,18 @@ void event_name_write(const struct event_name *name, struct buffer *text)
     buffer_add(text, name->modifiers[1]);
     buffer_add(text, name->repetition);
 }
+
+void event_name_write_with_level(struct slice spelt, bool excludes_user, bool excludes_kernel,
+                                 struct buffer *text)
+{
+    struct event_name name = event_name_parse(spelt);
+    if (excludes_user == excludes_kernel || !counts_at_level(&name, excludes_user ? "u" : "k")) {
+        buffer_add(text, spelt);
+        return;
+    }
+    AUTO_BUFFER struct buffer modifiers = {0};
+    buffer_add_text(&modifiers, excludes_user ? "k" : "u");
+    buffer_add(&modifiers, name.modifiers[0]);
+    name.modifiers[0] = buffer_slice(&modifiers);
+    event_name_write(&name, text);
+}

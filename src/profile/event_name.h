@@ -29,3 +29,8 @@ bool event_names_count_alike(const struct event_name *a, const struct event_name
 /* Appends the name as perf would spell it. `name` must come from event_name_parse, with no changes
  * except to `pmu` and `repetition`. */
 void event_name_write(const struct event_name *name, struct buffer *text);
+
+/* Adds the name, with the modifier u or k if only that level was counted and the name does not say
+ * so. perf's options --all-user and --all-kernel leave names as they are. */
+void event_name_write_with_level(struct slice spelt, bool excludes_user, bool excludes_kernel,
+                                 struct buffer *text);

@@ -110,4 +110,16 @@ test_profiles_of_different_machines_merge_and_compare_by_whole_events() {
   expect_match err 'share no sample type'
 }
 
+test_a_recording_of_user_mode_alone_says_so_in_its_type() {
+  local each
+  for each in cycles=cycles:u cycles:u=cycles:u cycles:pp=cycles:upp cpu/cycles/=cpu/cycles/u; do
+    { echo all-user && event 0 0 && name_event "${each%=*}" && raw_sample 2 0x1000; } |
+      write_perf_data pipe >perf.data
+    printf '# event : name = %s, size = 128, exclude_kernel = 1\napp 7 1.0: 1 %s: 10 f (/app)\n' \
+      "${each%=*}" "${each%=*}" >perf.txt
+    px --json -c 'top; load perf.txt; use 2; top' perf.data
+    expect_json .sample_type "${each#*=} ${each#*=}"
+  done
+}
+
 run_tests

@@ -207,6 +207,22 @@ test_off_cpu_samples_weigh_their_waits_in_both_layouts() {
   expect_json .duration 5
 }
 
+test_off_cpu_stacks_have_their_own_depth_limit() {
+  local frames
+  mapfile -t frames < <(seq 4112 4143)
+  {
+    clock_event && ID=2 event 1 10 "$WITH_CHAIN" && ID=2 name_event offcpu-time
+    map 0x1000 0x1000 0 /no/app
+    sample "${frames[@]}" 4200
+    ID=2 PERIOD=500 sample "${frames[@]}"
+  } | write_perf_data pipe >perf.data
+  px --json -coverage -sample_index=offcpu-time perf.data
+  expect_classes truncated=500
+  expect_json .depth_limit 32
+  px --json -coverage perf.data
+  expect_json .stacks.truncated 0
+}
+
 test_without_periods_a_frequency_is_no_weight() {
   local fields=$((BASIC_FIELDS & ~0x100))
   {

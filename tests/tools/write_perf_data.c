@@ -4,6 +4,7 @@
  *
  *     event TYPE CONFIG ID SAMPLE_TYPE READ_FORMAT REGISTER_MASK MAX_STACK BRANCH_SAMPLE_TYPE
  *     frequency HERTZ                 for the events that follow, instead of a period of 1
+ *     all-user                        the events that follow exclude the kernel
  *     feature NUMBER FIELD...         in ascending order
  *     record TYPE MISC FIELD...
  *     bytes FIELD...                  data between records
@@ -33,6 +34,7 @@ struct writer {
     bool is_compressed;
     bool is_unfinished;
     uint64_t frequency;
+    bool excludes_kernel;
     struct buffer ids;
     struct buffer attrs;
     struct buffer data;
@@ -116,6 +118,7 @@ static void add_event(struct writer *writer, struct slice line)
     uint64_t flags = 0;
     for (unsigned bit = 0; bit < 64; bit++)
         flags |= (uint64_t)(bit == EVENT_SAMPLE_ID_ALL || bit == EVENT_EXCLUDE_GUEST ||
+                            (bit == EVENT_EXCLUDE_KERNEL && writer->excludes_kernel) ||
                             (bit == EVENT_FREQUENCY && writer->frequency))
                  << (writer->big_endian ? 63 - bit : bit);
     add_number(writer, &attr, flags, WORD_BYTES);
@@ -146,6 +149,8 @@ static void add_line(struct writer *writer, struct slice line)
         add_event(writer, line);
     } else if (slice_take_prefix(&line, "frequency")) {
         writer->frequency = take_number(&line);
+    } else if (slice_take_prefix(&line, "all-user")) {
+        writer->excludes_kernel = true;
     } else if (slice_take_prefix(&line, "bytes")) {
         add_fields(writer, &writer->data, line);
     } else if (slice_take_prefix(&line, "record")) {

@@ -12,10 +12,15 @@ enum { OFF_CPU_DEPTH_LIMIT = 32 };
 
 static uint32_t plain_name(const struct metadata *metadata, const struct event *event)
 {
-    if (event->name)
+    if (event->is_off_cpu)
         return event->name;
     AUTO_BUFFER struct buffer name = {0};
-    event_describe(event, &name);
+    if (event->name)
+        event_name_write_with_level(
+            blob_pool_get(&metadata->builder->recording->strings, event->name),
+            event_has(event, EVENT_EXCLUDE_USER), event_has(event, EVENT_EXCLUDE_KERNEL), &name);
+    else
+        event_describe(event, &name);
     return builder_intern_string(metadata->builder, buffer_slice(&name));
 }
 
@@ -121,6 +126,7 @@ struct error *columns_publish(struct merger *merger, const struct metadata *meta
         note_stack_source(&input->facts, event, merger->deepest_stack);
         /* The members of a group that is read with each sample have the stacks of its leader. */
         reads_groups |= (event->sample_type & PERF_SAMPLE_READ) != 0;
+        column->depth_limit = event->is_off_cpu ? OFF_CPU_DEPTH_LIMIT : 0;
         column->lacks_call_chains = event_stack_source(event) == STACKS_ABSENT && !reads_groups;
         TRY(publish(merger->builder, names.items[i], event, column));
     }

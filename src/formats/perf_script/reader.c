@@ -1,8 +1,10 @@
 /* The output of `perf script`: for each sample a header, and then its frames, leaf first.
  * Blank lines mean nothing here; a sample ends where the next begins. */
 #include "formats/lines.h"
+#include "formats/perf/events.h"
 #include "formats/perf_script/frames.h"
 #include "formats/perf_script/samples.h"
+#include "profile/event_name.h"
 
 enum { PERF_DEPTH_LIMIT = 127, LINES_TO_RECOGNIZE = 1000 };
 
@@ -23,12 +25,14 @@ struct parser {
     enum stack_source stated_stacks;
     bool mixes_stack_sources;
     uint64_t stated_depth_limit;
+    VECTOR(struct slice) event_comments;
 };
 
 static void parser_deinit(struct parser *parser)
 {
     script_frames_deinit(&parser->frames);
     script_samples_deinit(&parser->samples);
+    vector_deinit(&parser->event_comments);
 }
 
 static struct error *finish_block(struct parser *parser)
@@ -146,6 +150,7 @@ static enum stack_source stack_source_of(struct slice event)
 
 static void read_event_comment(struct parser *parser, struct slice event)
 {
+    vector_push(&parser->event_comments, event);
     enum stack_source source = stack_source_of(event);
     if (source == STACKS_ABSENT)
         return;
@@ -233,6 +238,20 @@ static void describe_stacks(const struct parser *parser, struct facts *facts)
         facts->depth_limit = (uint32_t)deepest;
 }
 
+/* Gives the event's sample type the name that it has in perf.data. */
+static void add_level_to_type(struct recording_builder *builder, struct slice event)
+{
+    struct slice name = event_attribute(event, "# event : name = ");
+    uint32_t type = blob_pool_find(&builder->recording->strings, name);
+    AUTO_BUFFER struct buffer text = {0};
+    event_name_write_with_level(name, event_attribute(event, ", exclude_user = ").size > 0,
+                                event_attribute(event, ", exclude_kernel = ").size > 0, &text);
+    vector_foreach (column, &builder->input->columns) {
+        if (column->type == type && !slice_equals(name, OFF_CPU_EVENT_NAME))
+            column->type = builder_intern_string(builder, buffer_slice(&text));
+    }
+}
+
 static struct error *read_perf_script(struct reading *reading)
 {
     CLEANUP(parser_deinit) struct parser parser = {.reading = reading,
@@ -241,6 +260,8 @@ static struct error *read_perf_script(struct reading *reading)
                                                    .samples.builder = reading->builder};
     TRY(lines_read(reading, reading->bytes, read_line, &parser));
     TRY(finish_block(&parser));
+    vector_foreach (event, &parser.event_comments)
+        add_level_to_type(reading->builder, *event);
     TRY(script_samples_finish(&parser.samples));
     if (reading->input->columns.count == 0)
         return reading_error_at_line(reading, slice_end(reading->bytes),

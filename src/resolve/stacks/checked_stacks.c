@@ -318,6 +318,21 @@ static void mark_bare_leaves(struct checked_stacks *checked, const struct input 
     }
 }
 
+static const struct column *find_shallow_column(const struct input *input)
+{
+    vector_foreach (column, &input->columns) {
+        if (column->depth_limit)
+            return column;
+    }
+    return NULL;
+}
+
+static uint32_t depth_limit_of(const struct checked_stacks *checked, size_t sample, uint32_t usual)
+{
+    const struct column *shallow = checked->shallow_column;
+    return shallow && value_at(&shallow->counts, sample) ? shallow->depth_limit : usual;
+}
+
 /* Leaves `checked` zeroed if it is interrupted. */
 static struct error *check_input(struct edge_checker *edges, const struct input *input,
                                  struct checked_stacks *checked, bool *has_refused)
@@ -337,10 +352,13 @@ static struct error *check_input(struct edge_checker *edges, const struct input 
     *checked = (struct checked_stacks){
         .by_sample = allocate(input->samples.count, sizeof(struct checked_stack)),
         .depth_limit = check.cuts.lowered_limit ? check.cuts.lowered_limit : checker->depth_limit,
+        .shallow_column = find_shallow_column(input),
     };
+    uint32_t usual_limit = checker->depth_limit;
     checked->limit_is_inferred = checked->depth_limit != input->facts.depth_limit;
     for (; check.sample < input->samples.count; check.sample++) {
         const struct sample *sample = &input->samples.items[check.sample];
+        checker->depth_limit = depth_limit_of(checked, check.sample, usual_limit);
         checked->by_sample[check.sample] =
             sample->verdict ? check_exported(&check, sample) : check_sample(&check, sample);
         if (check.sample % SAMPLES_PER_INTERRUPT_CHECK == 0 && interrupt_pending())
@@ -391,7 +409,7 @@ struct facts checked_facts(const struct checked_stacks *checked, const struct in
 {
     struct facts facts = input_facts_of_sample(input, sample);
     if (!input->samples.items[sample].verdict) {
-        facts.depth_limit = checked->depth_limit;
+        facts.depth_limit = depth_limit_of(checked, sample, checked->depth_limit);
         facts.depth_limit_is_inferred = checked->limit_is_inferred;
     }
     return facts;

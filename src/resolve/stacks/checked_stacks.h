@@ -20,6 +20,7 @@ struct checked_stacks {
     struct checked_stack *by_sample;
     uint32_t depth_limit; /* the input's own, or an inferred one; 0 if there is none */
     bool limit_is_inferred;
+    const struct column *shallow_column; /* whose stacks have a lower limit; or NULL */
 };
 
 /* Fills the entry of `by_input` for each input in use, and adds the locations and stacks that they
