@@ -45,8 +45,9 @@ struct error *find_line_costs(const struct graph *graph, const id_vector *nodes,
     key_pool_intern(&keys, &(struct line_key){.node = NO_ID});
     for (uint32_t i = 0; i < view->frames->all.count; i++) {
         const struct frame *frame = &view->frames->all.items[i];
-        struct line_key key = {view->frame_map.items[i].node, frame->line ? frame->file : 0,
-                               frame->line};
+        struct source_place place = view_place_of_frame(view, i);
+        struct line_key key = {view->frame_map.items[i].node, place.line ? place.file : 0,
+                               place.line};
         key_of_frame[i] = is_listed[key.node] ? key_pool_intern(&keys, &key) : 0;
         vector_extend(&locations, keys.count);
         locations.items[key_of_frame[i]] = frame->location;

@@ -69,10 +69,10 @@ bool take_bracketed_suffix(struct slice *name, struct slice *text)
     return false;
 }
 
-/* FlameGraph's scripts and async-profiler mark kernel, inlined, compiled and interpreted code. */
+/* FlameGraph's scripts and async-profiler mark inlined, compiled and interpreted code. */
 static struct slice without_annotation(struct slice name)
 {
-    static const char *const marks[] = {"_[k]", "_[i]", "_[j]", "_[0]", "_[1]"};
+    static const char *const marks[] = {"_[i]", "_[j]", "_[0]", "_[1]"};
     for (size_t i = 0; i < ARRAY_LENGTH(marks) && !slice_take_suffix(&name, marks[i]); i++)
         continue;
     return name;
@@ -80,6 +80,8 @@ static struct slice without_annotation(struct slice name)
 
 struct named_frame parse_flame_frame(struct slice text)
 {
+    if (slice_take_suffix(&text, "_[k]"))
+        return (struct named_frame){.name = text, .module = slice_of(KERNEL_MODULE_PATH)};
     text = without_annotation(text);
     struct slice name = text;
     struct slice place;

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Two runs of one program pair up, whatever numbers their names have.
 source "$(dirname "$0")/../harness.sh"
+source "$(dirname "$0")/../self_profile.sh"
 
 changes() {
   json '.rows[] | select(.before + .after > 0) | "\(.name):\(.before)>\(.after)"'
@@ -32,7 +33,8 @@ test_lambdas_pair_up_in_every_language() {
 }
 
 test_lines_addresses_and_thread_ids_pair_up() {
-  expect_pair 'handle (app.py:18)' 'handle (app.py:19)' 'handle (app.py)'
+  expect_pair 'handle (app.py:18)' 'handle (app.py:19)' handle
+  expect_pair 'handle (app:18)' 'handle (app:19)' 'handle (app)'
   expect_pair 'JS:*run app.js:12:3' 'JS:*run app.js:14:3' 'JS:*run app.js'
   expect_pair 'thread (0x7F3C)' 'thread (0x7FA0)' thread
   expect_pair '[main tid=4242]' '[main tid=977]' '[main]'
@@ -50,10 +52,10 @@ test_numbers_that_are_part_of_a_name_keep_functions_apart() {
 }
 
 test_numbers_that_shift_onto_each_other_are_no_regression() {
-  printf '%s\n' 'f.func1 5' 'f.func2 1000' 'f.func3 5' 'g (a.py:1) 900' 'g (a.py:7) 40' 'g (a.py:8) 1' >before
-  printf '%s\n' 'f.func2 5' 'f.func3 1000' 'f.func4 5' 'g (a.py:1) 900' 'g (a.py:8) 40' 'g (a.py:9) 1' >after
+  printf '%s\n' 'f.func1 5' 'f.func2 1000' 'f.func3 5' 'g (a:1) 900' 'g (a:7) 40' 'g (a:8) 1' >before
+  printf '%s\n' 'f.func2 5' 'f.func3 1000' 'f.func4 5' 'g (a:1) 900' 'g (a:8) 40' 'g (a:9) 1' >after
   px --json -c 'diff max_regression=0' -diff_base before after
-  expect_equal "$(changes)" 'f.func:1010>1010 g (a.py):941>941'
+  expect_equal "$(changes)" 'f.func:1010>1010 g (a):941>941'
 }
 
 test_closures_that_kept_their_numbers_stay_apart() {
@@ -64,12 +66,12 @@ test_closures_that_kept_their_numbers_stay_apart() {
 }
 
 test_a_pair_is_selected_by_any_of_its_names() {
-  printf '%s\n' 'handle (app.py:18) 400' 'other 5' >before
-  printf '%s\n' 'handle (app.py:19) 800' 'other 5' >after
+  printf '%s\n' 'handle (app:18) 400' 'other 5' >before
+  printf '%s\n' 'handle (app:19) 800' 'other 5' >after
   local name
-  for name in app.py:18 app.py:19 'handle (app.py)'; do
+  for name in app:18 app:19 'handle (app)'; do
     px --json -c "diff '$name'" -diff_base before after
-    expect_equal "$(changes)" 'handle (app.py):400>800'
+    expect_equal "$(changes)" 'handle (app):400>800'
     expect_empty err
   done
 }
@@ -98,6 +100,21 @@ test_threads_pair_up_as_roots() {
   write_script 977 >after
   px --json -c 'calltree tagroot=pid,tid' -diff_base before after
   expect_json '.rows[] | "\(.name)=\(.cum)"' '[pid]=0 [tid]=0 work=0'
+}
+
+test_lines_move_with_their_function() {
+  printf '%s\n' '#include "self_profile.h"' 'int main(void)' '{' '    self_profile_sample(3);' \
+    '    self_profile_sample(5);' '    self_profile_write();' '}' >main.c
+  local build
+  for build in old new; do
+    mkdir $build
+    (cd $build && cp ../main.c . && build_program cc "$PWD/main.c")
+    sed -i '1i /* a comment */' main.c
+  done
+  px --json -c 'diff max_regression=0 granularity=lines' -diff_base old/cpu.prof new/cpu.prof
+  expect_equal "$(changes | sed "s|$PWD/||g; s/0000000//g")" 'main new/main.c:6:5>5 main new/main.c:5:3>3'
+  px --json -c 'list ^main$' -diff_base old/cpu.prof new/cpu.prof new/cpu.prof
+  expect_json '.functions[].lines[] | select(.flat != 0) | "\(.line):\(.flat / 1e7)"' '5:3 6:5'
 }
 
 run_tests

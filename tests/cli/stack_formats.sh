@@ -121,7 +121,8 @@ test_folded_names_keep_blanks_and_lose_annotations() {
   printf '%s\n' '# interval: 100' 'main;f(int, int);read_[k] 3' 'main;thread 1 2' 'main;read 1.25' >profile
   expect_totals profile count/count=6.25
   top_of profile
-  expect_row read '4.25 4.25'
+  expect_row 'read [kernel]' '3 3'
+  expect_row 'read [?]' '1.25 1.25'
   expect_row 'thread 1' '2 2'
   expect_same_when_resaved profile
 }

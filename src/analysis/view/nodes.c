@@ -50,14 +50,15 @@ static struct error *find_packages(struct builder *builder)
     return NULL;
 }
 
-static struct node_identity identity_of_frame(const struct builder *builder,
-                                              const struct frame *frame)
+static struct node_identity identity_of_frame(const struct builder *builder, uint32_t index)
 {
     const struct view *view = builder->view;
+    const struct frame *frame = &view->frames->all.items[index];
+    struct source_place place = view_place_of_frame(view, index);
     const struct function *function = frames_function(view->frames, frame->function);
     struct node_identity identity = {
         .group = view->naming.group_of[frame->function],
-        .file = frame->file ? frame->file : function->file,
+        .file = place.file ? place.file : function->file,
     };
     uint32_t module_name = view_paired_module(view, frame->module_name);
     switch (view->settings.granularity) {
@@ -77,10 +78,10 @@ static struct node_identity identity_of_frame(const struct builder *builder,
         };
     case GRANULARITY_ADDRESSES:
         identity.address = resolution_address(view->resolution, frame->location);
-        identity.line = frame->line;
+        identity.line = place.line;
         return identity;
     case GRANULARITY_LINES:
-        identity.line = frame->line;
+        identity.line = place.line;
         return identity;
     default:
         return identity;
@@ -148,7 +149,7 @@ static uint32_t node_of_frame(struct builder *builder, uint32_t index)
         view->nodes.items[group].frame = MIN(view->nodes.items[group].frame, index);
         return group;
     }
-    struct node_identity identity = identity_of_frame(builder, frame);
+    struct node_identity identity = identity_of_frame(builder, index);
     uint32_t id = key_pool_intern(&builder->identities, &identity);
     if (id == view->nodes.count) {
         const char *package = blob_pool_text(&builder->package_names, (uint32_t)identity.package);

@@ -240,6 +240,44 @@ static void join_groups(struct view *view, const struct member *groups,
     naming_join(naming, view->frames, targets);
 }
 
+static bool are_declared_alike(const struct frame *one, const struct frame *other)
+{
+    return one->declared_file == other->declared_file && one->declared_line == other->declared_line;
+}
+
+/* A function that the inputs declare in several places, as joined lambdas are, is left as it is. */
+static void pair_declarations(struct view *view, const struct presence *locations)
+{
+    const struct frame *frames = view->frames->all.items;
+    const uint32_t *group_of = view->naming.group_of;
+    AUTO_FREE uint32_t *current = NEW_ARRAY(uint32_t, view->naming.groups.count); /* plus one */
+    AUTO_FREE bool *is_ambiguous = NEW_ARRAY(bool, view->naming.groups.count);
+    for (uint32_t i = 0; i < view->frames->all.count; i++) {
+        uint32_t group = group_of[frames[i].function];
+        if (!frames[i].declared_line || locations[frames[i].location].costs[false] == 0)
+            continue;
+        is_ambiguous[group] |=
+            current[group] && !are_declared_alike(&frames[current[group] - 1], &frames[i]);
+        current[group] = i + 1;
+    }
+    vector_foreach (frame, &view->frames->all) {
+        uint32_t group = group_of[frame->function];
+        vector_push(&view->current_frames,
+                    frame->declared_line && !is_ambiguous[group] ? current[group] : 0);
+    }
+}
+
+struct source_place view_place_of_frame(const struct view *view, uint32_t index)
+{
+    const struct frame *frame = &view->frames->all.items[index];
+    uint32_t current = index < view->current_frames.count ? view->current_frames.items[index] : 0;
+    if (!current || frame->file != frame->declared_file || frame->line < frame->declared_line)
+        return (struct source_place){frame->file, frame->line};
+    const struct frame *now = &view->frames->all.items[current - 1];
+    return (struct source_place){now->declared_file,
+                                 now->declared_line + (frame->line - frame->declared_line)};
+}
+
 void view_pair_functions(struct view *view)
 {
     /* Two addresses are two instructions, whatever their functions are called. */
@@ -265,6 +303,7 @@ void view_pair_functions(struct view *view)
     }
     choose_joined(groups, naming->groups.count, blob_pool_count(&families));
     join_groups(view, groups, &families);
+    pair_declarations(view, locations);
 }
 
 static void weigh_frames(const struct view *view, struct frame_range range, size_t sample,

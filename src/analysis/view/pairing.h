@@ -8,7 +8,7 @@
 
 #include "analysis/view/view.h"
 
-/* Sets the view's `paired_modules`, and joins groups of its naming. */
+/* Sets the view's `paired_modules` and `current_frames`, and joins groups of its naming. */
 void view_pair_functions(struct view *view);
 
 /* Maps the frames of tagroot and tagleaf that pair up to one node. */

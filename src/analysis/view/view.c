@@ -223,6 +223,7 @@ static void release(struct view *view)
     vector_deinit(&view->members);
     naming_deinit(&view->naming);
     vector_deinit(&view->paired_modules);
+    vector_deinit(&view->current_frames);
     measure_deinit(&view->measure);
     measure_deinit(&view->divisor);
     vector_deinit(&view->nodes);

@@ -118,6 +118,8 @@ struct view {
     struct view_settings settings;
     unsigned needs;
     struct naming naming;
+    /* By frame, against a base: 1 + a frame of the inputs that tells where its function is now. */
+    id_vector current_frames;
     id_vector paired_modules; /* see pairing.h */
     /* Those of the selection, and then those of its base. Of a series, there is only one dump. */
     id_vector inputs;
@@ -183,6 +185,15 @@ void view_stack(const struct view *view, const struct view_sample *sample, id_ve
 
 /* The synthetic root of the sample's stack, such as [truncated], or NO_ID if it gets none. */
 uint32_t view_synthetic_root(const struct view *view, const struct view_sample *sample);
+
+struct source_place {
+    uint32_t file; /* an id for frames_string */
+    uint32_t line;
+};
+
+/* A real frame's file and line. Those of the base move with their function, to where it is in the
+ * inputs. */
+struct source_place view_place_of_frame(const struct view *view, uint32_t index);
 
 /* The node that has this key, or NO_ID. It searches all nodes. */
 uint32_t view_find_node(const struct view *view, uint64_t key);

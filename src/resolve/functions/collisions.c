@@ -53,6 +53,16 @@ static uint32_t owner_of(const struct functions *functions, uint32_t definition)
     return owner == NO_ID ? definition : owner;
 }
 
+/* For a function without a file: its module, or else a question mark. */
+static void write_last_resort(const struct functions *functions, const struct function *function,
+                              struct buffer *text)
+{
+    struct slice module = blob_pool_get(&functions->strings, function->module_name);
+    if (slice_take_prefix(&module, "["))
+        slice_take_suffix(&module, "]");
+    buffer_add(text, module.size ? module : slice_of("?"));
+}
+
 static void write_qualifier(const struct functions *functions, uint32_t definition,
                             struct detail detail, struct buffer *text)
 {
@@ -77,7 +87,7 @@ static void write_qualifier(const struct functions *functions, uint32_t definiti
     /* The qualifier must not be empty: as a pattern, the bare name would also select the other
      * functions of that name. */
     if (text->size == 0 && (detail.path_components || detail.module || detail.line))
-        buffer_add_text(text, "?");
+        write_last_resort(functions, function, text);
 }
 
 /* How many functions this detail tells apart, summed over the inputs. */

@@ -37,6 +37,8 @@ static void add_frame(struct frames *frames, struct mention mention, struct fram
     frame.function = identified.definition;
     frame.module_name = identified.module_name;
     frame.rank = (uint8_t)identified.rank;
+    frame.declared_file = mention.line ? file_id(frames, mention.file) : 0;
+    frame.declared_line = mention.line;
     vector_push(&frames->all, frame);
 }
 

@@ -15,6 +15,10 @@ struct frame {
     uint32_t location;
     uint32_t file; /* the file that `line` is in, as an id for frames_string */
     uint32_t line; /* 0 if unknown, as it is for an innermost frame before frames_resolve_lines */
+    /* Where this frame's build declares the function, or 0. Builds share a function, and each may
+     * have it elsewhere. */
+    uint32_t declared_file;
+    uint32_t declared_line;
     uint32_t module_name; /* an id for frames_string */
     uint8_t rank;         /* an enum piece_rank */
     bool is_inlined;
