@@ -9,6 +9,7 @@ struct query {
     const char *unit; /* NULL for any */
     bool keeps_pmu;   /* only the PMU that `type` names will do, and no sum */
     bool takes_any_modifiers;
+    bool takes_any_terms; /* such as the period in page-faults/period=100/ */
 };
 
 /* Formats have different names for one sample type: perf's cpu-clock is pprof's cpu. */
@@ -58,6 +59,8 @@ static bool is_wanted_event(const struct query *query, const struct event_name *
     if (!slices_equal(name.repetition, wanted->repetition) ||
         (query->keeps_pmu && !slices_equal(name.pmu, wanted->pmu)))
         return false;
+    if (query->takes_any_terms && name.event.size)
+        name.terms = wanted->terms;
     return query->takes_any_modifiers ? event_names_same_event(&name, wanted)
                                       : event_names_count_alike(&name, wanted);
 }
@@ -93,6 +96,8 @@ const struct column *column_named(const struct recording *recording, const struc
     struct query query = {.type = name, .keeps_pmu = parts.pmu.size > 0};
     const struct column *column = find_column(recording, input, &query);
     query.takes_any_modifiers = parts.modifiers[0].size + parts.modifiers[1].size == 0;
+    column = column ? column : find_column(recording, input, &query);
+    query.takes_any_terms = parts.terms.size == 0;
     return column ? column : find_column(recording, input, &query);
 }
 

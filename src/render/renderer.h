@@ -29,7 +29,10 @@ extern const struct renderer profiles_renderer;
 extern const struct renderer settings_renderer;
 extern const struct renderer source_listing_renderer;
 extern const struct renderer tags_renderer;
+extern const struct renderer threads_renderer;
+extern const struct renderer timeline_renderer;
 extern const struct renderer top_renderer;
+extern const struct renderer top_types_renderer;
 
 /* These take a call_graph_report. All but the first run Graphviz. */
 extern const struct renderer dot_renderer, svg_renderer, png_renderer, pdf_renderer;

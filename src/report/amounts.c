@@ -110,6 +110,14 @@ struct amount_text average_text(const struct amounts *amounts, int64_t value, in
     return text_of_number(amounts, (double)value / (double)count);
 }
 
+struct amount_text quotient_text(double quotient, const struct unit *unit)
+{
+    struct amounts amounts = {.unit = unit, .divisor = 1, .is_rounded = true};
+    if (!unit && quotient != 0 && fabs(quotient) < 1)
+        return formatted("%.3g", quotient);
+    return text_of_number(&amounts, quotient / (unit ? (double)unit->size : 1));
+}
+
 struct amount_text duration_text(int64_t nanoseconds)
 {
     return amount_text(&(struct amounts){.unit = unit_find("ns"), .divisor = 1}, nanoseconds);

@@ -33,6 +33,9 @@ struct amount_text change_text(const struct amounts *amounts, int64_t value);
 /* The value divided by `count`, which must not be 0. */
 struct amount_text average_text(const struct amounts *amounts, int64_t value, int64_t count);
 
+/* A rate or a ratio, in nanoseconds or bytes if `unit` is one of those dimensions, or else NULL. */
+struct amount_text quotient_text(double quotient, const struct unit *unit);
+
 /* All digits, with commas if there are many. */
 struct amount_text count_text(int64_t count);
 

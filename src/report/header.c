@@ -109,6 +109,11 @@ static void add_filter(struct buffer *text, const char *name, const char *value)
 
 const char *describe_filters(struct report *report)
 {
+    return describe_filters_leaving(report, view_sum(&report->view));
+}
+
+const char *describe_filters_leaving(struct report *report, int64_t left)
+{
     const struct view *view = &report->view;
     const struct filters *filters = &view->settings.filters;
     AUTO_BUFFER struct buffer text = {0};
@@ -119,7 +124,6 @@ const char *describe_filters(struct report *report)
     add_filter(&text, "tagfocus", filters->tag_focus);
     add_filter(&text, "tagignore", filters->tag_ignore);
     if (!view_shows_means(view)) {
-        int64_t left = view_sum(view);
         buffer_format(&text, " (leaving %s, %s)", amount_text(&report->amounts, left).text,
                       percent_text(&report->amounts, left).text);
     }

@@ -17,3 +17,6 @@ const char *describe_total(struct report *report, const struct measure *measure,
 
 /* "Filters: focus=parse (leaving 488ms, 19.87%)" */
 const char *describe_filters(struct report *report);
+
+/* The same, if what they leave is not the sum of the view. */
+const char *describe_filters_leaving(struct report *report, int64_t left);

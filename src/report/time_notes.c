@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "analysis/coverage/findings.h"
+#include "analysis/time/activity.h"
 #include "base/path.h"
-#include "profile/sample_types.h"
 
 struct amount_text cores_text(double cores)
 {
@@ -34,9 +34,7 @@ static double busy_cores(const struct view *view, int64_t duration)
 {
     CLEANUP(measure_deinit) struct measure other = {0};
     const struct measure *cpu = &view->measure;
-    if (column_named(view->recording, cpu->inputs.items->input, "cpu") !=
-            cpu->inputs.items->whole ||
-        counts_raw_samples(cpu->inputs.items)) {
+    if (!measures_cpu_time(cpu, view->recording)) {
         cpu = &other;
         struct error *error = view_measure(view, "cpu", &other);
         bool has_failed = error != NULL;
@@ -44,13 +42,12 @@ static double busy_cores(const struct view *view, int64_t duration)
         if (has_failed)
             return -1;
     }
-    const struct unit *unit = unit_find(cpu->unit);
+    double nanoseconds = nanoseconds_per_value(cpu);
     const struct measured_input *measured = cpu->inputs.items;
     /* A timer that is set too fast loses ticks. */
-    if (!unit || unit->dimension != DIMENSION_TIME ||
-        is_suspect_period(measured->input->facts.timer_period) || cpu->total != cpu->magnitude)
+    if (nanoseconds == 0 || is_suspect_period(measured->input->facts.timer_period) ||
+        cpu->total != cpu->magnitude)
         return -1;
-    double nanoseconds = (double)unit->size / (double)cpu->scale;
     double time = (double)duration;
     /* The first sample stands for the period before it. */
     if (duration == input_sampled_duration(measured->input))

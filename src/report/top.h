@@ -13,5 +13,9 @@ struct top_report {
     bool hides_own_code;     /* no row is the user's own code, though some of that has a cost */
 };
 
+/* For a kind of report that starts with a top_report. */
+MUST_CHECK struct error *top_report_fill(struct top_report *top, struct query query,
+                                         struct trim_settings trim);
+
 MUST_CHECK struct error *top_report_create(struct report **report, struct query query,
                                            struct trim_settings trim);

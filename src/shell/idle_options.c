@@ -83,6 +83,15 @@ static void check_mean(const struct request *request, const struct view *view)
         warning("mean=on divides %s by itself, as it is the first sample type", view->measure.type);
 }
 
+static void check_sample_types(const struct view *view)
+{
+    CLEANUP(string_vector_deinit) string_vector types = {0};
+    split_sample_types(view->recording, id_list_of(&view->inputs), view->settings.sample_index,
+                       &types);
+    if (types.count > 1)
+        warning("only `top` shows several sample types; this is %s", view->measure.type);
+}
+
 /* `id` is tagroot or tagleaf. */
 static void check_label_keys(const struct request *request, enum option_id id)
 {
@@ -131,6 +140,8 @@ void warn_of_idle_options(const struct request *request)
     check_unit(request, report);
     check_base(request, &report->view);
     check_mean(request, &report->view);
+    if (request->renderer != &top_types_renderer)
+        check_sample_types(&report->view);
     check_label_keys(request, OPTION_tagroot);
     check_label_keys(request, OPTION_tagleaf);
     check_granularity(request, report);

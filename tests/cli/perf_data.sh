@@ -204,7 +204,7 @@ test_off_cpu_samples_weigh_their_waits_in_both_layouts() {
     expect_json "$TOTALS" 'offcpu-time nanoseconds 1840 off_cpu nanoseconds 1840'
   done
   px --json -c info new.data
-  expect_json .duration 5
+  expect_json .duration 1505
 }
 
 test_off_cpu_stacks_have_their_own_depth_limit() {

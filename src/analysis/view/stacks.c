@@ -199,6 +199,14 @@ void view_stack(const struct view *view, const struct view_sample *sample, id_ve
         add_synthetic_root(view, sample, stack);
 }
 
+uint32_t view_leaf_node(const struct view *view, const struct view_sample *sample, id_vector *stack)
+{
+    if (!view->edits_stacks && sample->depth && leaf_inline_chain(view, sample).count)
+        return view->frame_map.items[leaf_inline_chain(view, sample).first].node;
+    view_stack(view, sample, stack);
+    return stack->count ? view->frame_map.items[stack->items[0]].node : NO_ID;
+}
+
 bool view_call_is_recursive(const struct view *view, uint32_t caller, uint32_t callee)
 {
     if (view_node_of_frame(view, callee)->group == NO_ID)

@@ -183,6 +183,10 @@ MUST_CHECK struct error *view_frames(struct resolution *resolution,
  * none. */
 void view_stack(const struct view *view, const struct view_sample *sample, id_vector *stack);
 
+/* The node of the first frame that view_stack would give, or NO_ID. `stack` is scratch space. */
+uint32_t view_leaf_node(const struct view *view, const struct view_sample *sample,
+                        id_vector *stack);
+
 /* The synthetic root of the sample's stack, such as [truncated], or NO_ID if it gets none. */
 uint32_t view_synthetic_root(const struct view *view, const struct view_sample *sample);
 
