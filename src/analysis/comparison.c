@@ -2,12 +2,14 @@
 
 #include <math.h>
 
+#include "analysis/view/noise.h"
 #include "analysis/view/tally.h"
 #include "base/memory.h"
 #include "base/rounding.h"
 
-/* A change is significant if it exceeds this many standard deviations. */
-#define SIGNIFICANT_DEVIATIONS 3.0
+/* A change is significant if it exceeds this many standard deviations. The last digit keeps
+ * rounding errors from deciding a change of exactly three, such as from 0 samples to 9. */
+#define SIGNIFICANT_DEVIATIONS 3.000000001
 
 /* A tally adds integers, so variances are scaled to have this sum. */
 #define SCALED_VARIANCE_SUM 0x1p60
@@ -27,30 +29,6 @@ static void sums_deinit(struct sums *sums)
         vector_deinit(&sums->of_samples[quantity]);
         free(sums->of_nodes[quantity]);
     }
-}
-
-/* A count of raw samples has a Poisson distribution, so its variance is the count itself. That of
- * their value is greater by the square of what one weighs. Gives NAN if that is unknown. */
-static double variance_of_sample(const struct view *view, size_t index)
-{
-    const struct view_sample *sample = &view->samples.items[index];
-    const struct measured_input *measured = &view->measure.inputs.items[sample->input];
-    const struct column *column = measured->column;
-    double size = fabs((double)view->values.items[index]);
-    int64_t count = view->counts.items[index];
-    if (column->is_exact || size == 0)
-        return 0;
-    /* An estimated stack has only a part of a sample's value, but may have all of its count. */
-    if (count && !sample->is_estimated)
-        return size * size / (double)count;
-
-    double weight = (double)column->period;
-    if (measured->values == &column->counts)
-        weight = 1;
-    else if (!column->period && sample->is_estimated && column->total_count)
-        weight = (double)column->magnitude / (double)column->total_count;
-    weight *= (double)measured->factor * (sample->is_base ? 1 : fabs(view->normalizing_factor));
-    return weight > 0 ? size * weight : (double)NAN;
 }
 
 static void weigh_samples(struct comparison *comparison, struct sums *sums, const struct view *view)

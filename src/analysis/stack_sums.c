@@ -1,5 +1,6 @@
 #include "analysis/stack_sums.h"
 
+#include "analysis/view/noise.h"
 #include "base/interrupt.h"
 
 struct error *stack_sums_init(struct stack_sums *sums, const struct view *view, bool by_labels)
@@ -17,7 +18,7 @@ struct error *stack_sums_init(struct stack_sums *sums, const struct view *view, 
             vector_push(&sums->sums, (struct stack_sum){key.stack, key.labels});
         sums->sums.items[id].value += view->values.items[i];
         sums->sums.items[id].base_value += sample->is_base ? view->values.items[i] : 0;
-        sums->sums.items[id].count += view->measure.count ? view->counts.items[i] : 0;
+        sums->sums.items[id].variance += variance_of_sample(view, i);
     }
     return interrupt_check();
 }

@@ -8,7 +8,7 @@ struct stack_sum {
     uint32_t labels; /* a label set of the recording; 0 unless labels tell stacks apart */
     int64_t value;
     int64_t base_value; /* the part of `value` that is the base's, and so not positive */
-    int64_t count;      /* of raw samples; 0 if unknown */
+    double variance;    /* of `value`; NAN if unknown */
 };
 
 struct stack_key {

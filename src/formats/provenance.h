@@ -6,6 +6,10 @@
 #include "formats/format.h"
 #include "formats/sample_counts.h"
 
+/* In a callgrind export, this follows the name of a function whose samples have their own weight.
+ */
+#define SAMPLE_WEIGHT_COMMENT "# A sample here weighs about "
+
 struct provenance {
     struct sample_period period;
     struct facts facts; /* `damage` is only a flag here */

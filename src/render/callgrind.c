@@ -112,6 +112,9 @@ static void write_callgrind(struct output *output, const struct report *report)
             buffer_add_byte(writer.out, '\n');
             write_function(&writer, (struct keywords){"ob", "fl", "fn"}, row->function);
             current_file = declared_file;
+            if (row->sample_weight)
+                buffer_format(writer.out, SAMPLE_WEIGHT_COMMENT "%" PRId64 "\n",
+                              row->sample_weight);
         }
         const char *file = row->file ? row->file : declared_file;
         if (file != current_file)

@@ -1,6 +1,7 @@
 /* Folded stacks, as flamegraph.pl and other flame-graph tools read them. */
 #include <inttypes.h>
 
+#include "base/rounding.h"
 #include "formats/folded_trailer.h"
 #include "render/renderer.h"
 #include "render/text.h"
@@ -38,16 +39,24 @@ static void write_value(struct output *output, int64_t value, int64_t scale)
         buffer_resize(&output->text, output->text.size - 1);
 }
 
+/* Samples that differ in weight count as the fewer equal ones that would have the same noise. */
+static int64_t count_of(const struct stack_sum *row)
+{
+    long double value = row->value;
+    return row->variance > 0 ? MAX(round_saturated(value * value / row->variance), 1) : 0;
+}
+
 static void write_trailer(struct output *output, const struct stacks_report *stacks)
 {
     const struct view *view = &stacks->report.view;
     CLEANUP(column_deinit) struct column sums = {.scale = view->measure.scale};
     vector_foreach (row, &stacks->stacks.sums) {
         vector_push(&sums.values, row->value);
-        vector_push(&sums.counts, row->count);
+        vector_push(&sums.counts, count_of(row));
         sums.total += row->value;
         sums.magnitude += llabs(row->value);
-        sums.total_count += view->has_arcs ? 0 : row->count;
+        sums.total_count +=
+            view->measure.period || !view->measure.count ? 0 : vector_last(&sums.counts);
     }
     folded_trailer_write(stacks->provenance, &sums, &output->text);
 }

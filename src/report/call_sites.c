@@ -24,6 +24,7 @@ static void add_rows(struct call_sites_report *result, const struct call_sites *
 
     result->rows = REPORT_ARRAY(report, struct call_site_row, count);
     result->row_count = count;
+    AUTO_FREE int64_t *weights = typical_weights_of_leaves(&report->view);
     for (size_t i = 0; i < count; i++) {
         const struct call_site_key *key = &sites->keys.items[by_function.items[i]];
         const struct call_site_cost *cost = &sites->costs.items[by_function.items[i]];
@@ -34,6 +35,7 @@ static void add_rows(struct call_sites_report *result, const struct call_sites *
             .line = key->line,
             .value = cost->value,
             .calls = cost->calls,
+            .sample_weight = weights ? weights[key->function.node] : 0,
         };
     }
 }
@@ -52,7 +54,7 @@ struct error *call_sites_report_create(struct report **report, struct query quer
             "the profile has no stacks: the costs of calls in this export are estimates");
     TRY(call_sites_init(&sites, &graph));
     result->counts_calls = sites.counts_calls;
-    result->provenance = provenance_of_view(&result->report.view, true);
+    result->provenance = provenance_of_view(&result->report.view);
     result->provenance.facts.has_estimated_stacks = graph.cum_source >= CUM_ESTIMATED;
     /* A reader takes costs beside real call counts to be exact. */
     if (sites.counts_calls && result->provenance.period.kind == PERIOD_NONE)

@@ -17,6 +17,7 @@ struct call_site_row {
     uint32_t line;
     int64_t value;
     int64_t calls;
+    int64_t sample_weight; /* typical of the function's own samples, if functions differ in it */
 };
 
 struct call_sites_report {

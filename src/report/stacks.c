@@ -76,7 +76,7 @@ struct error *folded_report_create(struct report **report, struct query query)
     TRY(report_open_stack_export_view(*report, query));
     const struct view *view = &result->report.view;
     TRY(stack_sums_init(&result->stacks, view, false));
-    result->provenance = provenance_of_view(view, !view->has_arcs);
+    result->provenance = provenance_of_view(view);
     result->provenance.facts.has_estimated_stacks = result->report.summary.is_estimated;
     add_nodes(result);
     return NULL;

@@ -311,6 +311,21 @@ test_a_folded_export_keeps_the_counts_that_its_values_do_not_show() {
   expect_json '.rows[0].significant' null
 }
 
+test_exports_keep_the_noise_of_samples_that_differ_widely() {
+  local count
+  for count in 4 8; do
+    { seq -f 'app 1 1.%03g: 1000 cycles: 10 f (/absent/app)' $count &&
+      seq -f 'app 1 2.%03g: 10 cycles: 14 f (/absent/app)' 900 &&
+      seq -f 'app 1 3.%03g: 1 cycles: 20 g (/absent/app)' $((count * 100)); } >script
+    px -c "folded > folded$count; callgrind > callgrind$count" script
+  done
+  local format
+  for format in folded callgrind; do
+    px --json -diff -diff_base ${format}4 ${format}8
+    expect_json '.rows[] | "\(.name) \(.significant)"' 'f false g true'
+  done
+}
+
 test_what_a_folded_export_adds_weighs_nothing() {
   record_losses lossy 6 4
   px -folded lossy

@@ -22,6 +22,13 @@ test_every_pointer_size_and_byte_order_is_read() {
   done
 }
 
+test_exports_keep_the_period_of_ticks_that_are_divided() {
+  write_profile 8
+  px -c 'callgrind > calls; folded > stacks' profile
+  expect_match calls 'Sample period: about 10000000$'
+  expect_match stacks 'Sample period: about 10000000\] 0$'
+}
+
 test_a_cut_file_keeps_its_whole_bins() {
   write_profile 8
   head -c -23 profile >cut-short

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "analysis/coverage/findings.h"
+#include "analysis/view/noise.h"
+#include "base/memory.h"
 #include "base/rounding.h"
 
 long double share_left_by_filters(const struct view *view)
@@ -18,34 +20,61 @@ long double share_left_by_filters(const struct view *view)
  * count is unknown. */
 static long double typical_weight(const struct view *view)
 {
-    const struct measure *measure = &view->measure;
-    if (measure->period || !measure->count)
-        return measure->period;
+    if (view->measure.period || !view->measure.count)
+        return view->measure.period;
     long double variance = 0;
     long double sum = 0;
     for (size_t i = 0; i < view->samples.count; i++) {
-        long double size = llabs(view->values.items[i]);
-        bool is_counted = view->counts.items[i] && !view->samples.items[i].is_estimated;
-        variance += size * (is_counted ? size / view->counts.items[i]
-                                       : (long double)measure->magnitude / measure->count);
-        sum += size;
+        variance += variance_of_sample(view, i);
+        sum += llabs(view->values.items[i]);
     }
-    return sum > 0 ? variance / sum : 0;
+    return sum > 0 && !isnan(variance) ? variance / sum : 0;
 }
 
-static struct sample_period period_of_view(const struct view *view, bool has_whole_samples)
+int64_t *typical_weights_of_leaves(const struct view *view)
+{
+    if (view->measure.period || !view->measure.count || view->measure.is_exact)
+        return NULL;
+    AUTO_FREE long double *variances = NEW_ARRAY(long double, view->nodes.count);
+    AUTO_VECTOR id_vector stack = {0};
+    int64_t *weights = NEW_ARRAY(int64_t, view->nodes.count); /* at first the sums of values */
+    for (size_t i = 0; i < view->samples.count; i++) {
+        view_stack(view, &view->samples.items[i], &stack);
+        if (stack.count == 0)
+            continue;
+        uint32_t leaf = view->frame_map.items[stack.items[0]].node;
+        variances[leaf] += variance_of_sample(view, i);
+        weights[leaf] += llabs(view->values.items[i]);
+    }
+    for (size_t node = 0; node < view->nodes.count; node++) {
+        long double weight = weights[node] ? variances[node] / weights[node] : 0;
+        weights[node] = weight > 0 ? MAX(round_saturated(weight / view->measure.scale), 1) : 0;
+    }
+    return weights;
+}
+
+/* A sample may be divided, as is a tick of gmon.out whose bin straddles two functions. */
+static bool has_whole_samples(const struct view *view)
 {
     const struct measure *measure = &view->measure;
-    if (measure->is_exact)
+    if (!measure->count || !measure->period || measure->period % measure->scale != 0)
+        return false;
+    vector_foreach (value, &view->values) {
+        if (*value % measure->period != 0)
+            return false;
+    }
+    return true;
+}
+
+static struct sample_period period_of_view(const struct view *view)
+{
+    if (view->measure.is_exact)
         return (struct sample_period){PERIOD_NONE};
     long double weight = typical_weight(view);
     if (weight == 0)
         return (struct sample_period){PERIOD_UNKNOWN};
-    bool is_fixed = has_whole_samples && measure->count && measure->period &&
-                    measure->period % measure->scale == 0 &&
-                    measure->magnitude / measure->count == measure->period;
-    return (struct sample_period){is_fixed ? PERIOD_FIXED : PERIOD_TYPICAL,
-                                  MAX(round_saturated(weight / measure->scale), 1)};
+    return (struct sample_period){has_whole_samples(view) ? PERIOD_FIXED : PERIOD_TYPICAL,
+                                  MAX(round_saturated(weight / view->measure.scale), 1)};
 }
 
 /* Rounds up, so that no export fares better than its original. */
@@ -99,9 +128,9 @@ static void add_losses(struct facts *all, const struct view *view)
     all->samples_main_only = coverage.findings[FINDING_OUTSIDE_HISTOGRAM].is_found;
 }
 
-struct provenance provenance_of_view(const struct view *view, bool has_whole_samples)
+struct provenance provenance_of_view(const struct view *view)
 {
-    struct provenance provenance = {.period = period_of_view(view, has_whole_samples)};
+    struct provenance provenance = {.period = period_of_view(view)};
     provenance.facts.is_filtered_by_estimate = view->is_filtered_by_estimate;
     add_losses(&provenance.facts, view);
     return provenance;

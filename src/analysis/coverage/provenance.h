@@ -5,8 +5,11 @@
 #include "analysis/view/view.h"
 #include "formats/provenance.h"
 
-/* `has_whole_samples` is false if the export divides a sample's value among several stacks. */
-struct provenance provenance_of_view(const struct view *view, bool has_whole_samples);
+struct provenance provenance_of_view(const struct view *view);
+
+/* By node: what a raw sample with that leaf typically weighs, or 0. NULL unless samples differ in
+ * weight and have counts. The caller frees it. */
+int64_t *typical_weights_of_leaves(const struct view *view);
 
 /* Nobody knows which of the missing samples the filters would have left, so an export keeps as
  * large a share of them as of the others. This is that share. */

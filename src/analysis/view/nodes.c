@@ -61,14 +61,15 @@ static struct node_identity identity_of_frame(const struct builder *builder, uin
         .file = place.file ? place.file : function->file,
     };
     uint32_t module_name = view_paired_module(view, frame->module_name);
+    uint32_t package = builder->packages.count ? builder->packages.items[frame->function] : 0;
     switch (view->settings.granularity) {
     case GRANULARITY_MODULES:
         return (struct node_identity){.group = NO_ID, .module_name = module_name};
     case GRANULARITY_PACKAGES:
         return (struct node_identity){
             .group = NO_ID,
-            .package = builder->packages.items[frame->function],
-            .module_name = builder->packages.items[frame->function] ? 0 : module_name,
+            .package = package,
+            .module_name = package ? 0 : module_name,
         };
     case GRANULARITY_FILES:
         return (struct node_identity){

@@ -68,7 +68,8 @@ static struct error *store_own_costs(const struct costs *costs, struct reading *
     uint32_t index = builder_intern_sample(reading->builder, sample);
     for (size_t column = 0; column < costs->own.count; column++)
         TRY(column_add(&input->columns.items[column], index,
-                       value_at(&costs->own.items[column], position), 0));
+                       value_at(&costs->own.items[column], position),
+                       column ? 0 : value_at(&costs->sample_counts, position)));
     return NULL;
 }
 
@@ -148,6 +149,7 @@ void costs_deinit(struct costs *costs)
     free(costs->recent_positions);
     vector_deinit(&costs->arcs);
     vector_deinit(&costs->calls);
+    vector_deinit(&costs->sample_counts);
     vector_foreach (values, &costs->own)
         vector_deinit(values);
     vector_foreach (values, &costs->inclusive)

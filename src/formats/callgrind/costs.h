@@ -24,6 +24,7 @@ struct costs {
     /* Indexed as own[column][position] and inclusive[column][arc]. */
     VECTOR(value_vector) own;
     VECTOR(value_vector) inclusive;
+    value_vector sample_counts; /* by position, of the first column; only exports have them */
 };
 
 struct costs costs_for_file(size_t file_size);

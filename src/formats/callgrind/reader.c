@@ -29,7 +29,8 @@ struct parser {
     uint32_t file; /* of the current code, which may be inlined */
     uint32_t function_file;
     uint32_t function;
-    uint32_t reference; /* of `function`; NO_ID until a cost needs it */
+    uint64_t sample_weight; /* of `function`, if an export states one */
+    uint32_t reference;     /* of `function`; NO_ID until a cost needs it */
     uint64_t subpositions[SUBPOSITION_KINDS];
     struct call call;
 };
@@ -117,7 +118,10 @@ static struct error *add_own_costs(struct parser *parser)
             return overflow_error();
         TRY(value_add_at(&parser->costs.own.items[event->column], position, value));
     }
-    return NULL;
+    if (LIKELY(!parser->sample_weight) || value_at(&parser->values, 0) == 0)
+        return NULL;
+    int64_t count = round_saturated((long double)parser->values.items[0] / parser->sample_weight);
+    return value_add_at(&parser->costs.sample_counts, position, MAX(llabs(count), 1));
 }
 
 static struct error *add_call(struct parser *parser)
@@ -224,6 +228,7 @@ static struct error *enter_function(struct parser *parser, struct slice text)
     parser->function = name.text;
     parser->function_file = parser->file;
     parser->reference = NO_ID;
+    parser->sample_weight = 0;
     return NULL;
 }
 
@@ -231,8 +236,11 @@ static struct error *read_other_line(struct parser *parser, struct slice line)
 {
     struct slice key;
     struct slice value;
-    if (slice_starts_with(line, "#"))
+    if (slice_starts_with(line, "#")) {
+        if (slice_take_prefix(&line, SAMPLE_WEIGHT_COMMENT))
+            (void)slice_to_decimal(line, &parser->sample_weight);
         return NULL;
+    }
     if (!callgrind_split_header(line, &key, &value))
         return line_reject(parser->reading, line, "a header, a name, a call or costs");
     TRY(callgrind_read_header(&parser->headers, key, value));
@@ -295,8 +303,10 @@ static struct error *describe_input(const struct parser *parser)
     struct sample_period period = headers->period;
     if (period.kind == PERIOD_NOT_STATED && !is_sampled)
         period.kind = PERIOD_NONE;
-    vector_foreach (column, &input->columns)
-        TRY(apply_sample_period(column, period));
+    vector_foreach (column, &input->columns) {
+        if (column->total_count == 0)
+            TRY(apply_sample_period(column, period));
+    }
     return NULL;
 }
 

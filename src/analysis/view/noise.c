@@ -1,0 +1,28 @@
+#include "analysis/view/noise.h"
+
+#include <math.h>
+
+/* A count of raw samples has a Poisson distribution, so its variance is the count itself. That of
+ * their value is greater by the square of what one weighs. */
+double variance_of_sample(const struct view *view, size_t index)
+{
+    const struct view_sample *sample = &view->samples.items[index];
+    const struct measured_input *measured = &view->measure.inputs.items[sample->input];
+    const struct column *column = measured->column;
+    double size = fabs((double)view->values.items[index]);
+    int64_t count = view->counts.items[index];
+    if (column->is_exact || size == 0)
+        return 0;
+    /* An estimated stack has only a part of a sample's value, but may have all of its count. */
+    if (count && !sample->is_estimated)
+        return size * size / (double)count;
+
+    int64_t recorded_count = value_at(&column->counts, sample->index);
+    double weight = (double)column->period;
+    if (measured->values == &column->counts)
+        weight = 1;
+    else if (!column->period && recorded_count)
+        weight = fabs((double)value_at(&column->values, sample->index)) / (double)recorded_count;
+    weight *= (double)measured->factor * (sample->is_base ? 1 : fabs(view->normalizing_factor));
+    return weight > 0 ? size * weight : (double)NAN;
+}
