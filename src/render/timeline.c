@@ -29,8 +29,8 @@ struct alphabet {
     const char *marks[MARK_COUNT];
 };
 
-static const struct alphabet unicode = {{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}, {"─", "~", "·"}};
-static const struct alphabet ascii = {{":", ":", "+", "+", "*", "*", "#", "#"}, {"-", "~", "."}};
+static const struct alphabet unicode = {{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}, {"·", "~", "─"}};
+static const struct alphabet ascii = {{":", ":", "+", "+", "*", "*", "#", "#"}, {".", "~", "-"}};
 
 struct drawing {
     struct output *output;

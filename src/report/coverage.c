@@ -104,9 +104,7 @@ struct error *coverage_report_create(struct report **report, struct query query,
     struct coverage_report *result = NEW_REPORT(struct coverage_report, report, deinit);
     const struct view *view = &result->report.view;
     query_drop_base(&query);
-    struct window time = query.settings.time;
     query.settings = coverage_view_settings(&query.settings);
-    query.settings.time = time;
     TRY(report_open_view(*report, &query, VIEW_IGNORES_MEAN));
     coverage_init(&result->coverage, view, cputime);
     result->report.amounts.total = result->report.summary.total = result->coverage.total;

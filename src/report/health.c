@@ -91,6 +91,7 @@ static struct error *judge_inputs(struct report *report, const struct query *que
                                   id_vector inputs, int64_t cputime)
 {
     struct view_settings settings = coverage_view_settings(&query->settings);
+    settings.time = (struct window){0};
     struct selection selection = {.inputs = inputs};
     CLEANUP(view_deinit) struct view view = {0};
     struct error *error = view_init(&view, query->resolution, &selection, &settings, 0);

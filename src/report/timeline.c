@@ -67,15 +67,16 @@ static size_t rank_functions(struct function_pass *pass, struct function_rank *r
 {
     const struct view *view = &pass->timeline->report.view;
     const struct axis *axis = &pass->timeline->axis;
-    AUTO_VECTOR VECTOR(struct index_range) slots = {0};
+    /* An input that is a run has no first dump, and all of it counts as the last. */
+    AUTO_FREE struct index_range *slots = NEW_ARRAY(struct index_range, view->inputs.count);
     for (size_t i = 0; i < view->inputs.count; i++)
-        vector_push(&slots, axis->is_series ? axis_slots_of_dump(axis, view, i)
-                                            : (struct index_range){1, axis->slot_count});
+        slots[i] = axis->is_series ? axis_slots_of_dump(axis, view, i)
+                                   : (struct index_range){1, axis->slot_count};
     AUTO_VECTOR id_vector stack = {0};
     size_t count = 0;
     for (size_t i = 0; i < view->samples.count; i++) {
         const struct view_sample *sample = &view->samples.items[i];
-        struct index_range shown = slots.items[sample->input];
+        struct index_range shown = slots[sample->input];
         uint32_t node = pass->leaves[i] = view_leaf_node(view, sample, &stack);
         if (node == NO_ID || (axis->is_series && shown.first == shown.end))
             continue;

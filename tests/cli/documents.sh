@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # The documents say what the program does.
 source "$(dirname "$0")/../harness.sh"
+# shellcheck source=../timed_profile.sh
+source "$SOURCE/tests/timed_profile.sh"
 
 readonly GENERATED=(doc/reference.md man/pexplore.1 completions/{pexplore,_pexplore,pexplore.fish})
 
@@ -54,11 +56,13 @@ test_the_examples_of_help_run() {
   cp cpu.prof second.prof
   cp chess unstripped-binary
   echo top >checks.txt
-  local name example count=0
+  { three_phases && runs 1820 3000 parse main; } >timed.txt
+  local name example profile count=0
   for name in $(names_in COMMAND commands/command_list.h); do
     px -c "help $name"
+    profile=$([[ $name == timeline || $name == threads ]] && echo timed.txt || echo cpu.prof)
     while read -r example; do
-      TMPDIR=$PWD BROWSER=true px -c "$([[ $name != diff ]] || echo base 1); $example" cpu.prof
+      TMPDIR=$PWD BROWSER=true px -c "$([[ $name != diff ]] || echo base 1); $example" "$profile"
       count=$((count + 1))
     done < <(sed -n '/^Examples/,$ s/^  //p' out)
   done

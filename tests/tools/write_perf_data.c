@@ -5,6 +5,7 @@
  *     event TYPE CONFIG ID SAMPLE_TYPE READ_FORMAT REGISTER_MASK MAX_STACK BRANCH_SAMPLE_TYPE
  *     frequency HERTZ                 for the events that follow, instead of a period of 1
  *     all-user                        the events that follow exclude the kernel
+ *     switch-events                   the events that follow have the flag context_switch
  *     feature NUMBER FIELD...         in ascending order
  *     record TYPE MISC FIELD...
  *     bytes FIELD...                  data between records
@@ -35,6 +36,7 @@ struct writer {
     bool is_unfinished;
     uint64_t frequency;
     bool excludes_kernel;
+    bool records_switches;
     struct buffer ids;
     struct buffer attrs;
     struct buffer data;
@@ -119,6 +121,7 @@ static void add_event(struct writer *writer, struct slice line)
     for (unsigned bit = 0; bit < 64; bit++)
         flags |= (uint64_t)(bit == EVENT_SAMPLE_ID_ALL || bit == EVENT_EXCLUDE_GUEST ||
                             (bit == EVENT_EXCLUDE_KERNEL && writer->excludes_kernel) ||
+                            (bit == EVENT_CONTEXT_SWITCH && writer->records_switches) ||
                             (bit == EVENT_FREQUENCY && writer->frequency))
                  << (writer->big_endian ? 63 - bit : bit);
     add_number(writer, &attr, flags, WORD_BYTES);
@@ -149,6 +152,8 @@ static void add_line(struct writer *writer, struct slice line)
         add_event(writer, line);
     } else if (slice_take_prefix(&line, "frequency")) {
         writer->frequency = take_number(&line);
+    } else if (slice_take_prefix(&line, "switch-events")) {
+        writer->records_switches = true;
     } else if (slice_take_prefix(&line, "all-user")) {
         writer->excludes_kernel = true;
     } else if (slice_take_prefix(&line, "bytes")) {

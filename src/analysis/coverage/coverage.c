@@ -354,6 +354,7 @@ struct view_settings coverage_view_settings(const struct view_settings *current)
         .filters = no_filters,
         .naming = current->naming,
         .sample_index = current->sample_index,
+        .time = current->time,
         .no_inlines = true,
     };
 }

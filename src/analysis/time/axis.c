@@ -101,7 +101,7 @@ struct index_range axis_slots_of_dump(const struct axis *axis, const struct view
     /* With more dumps than slots, the first and the last are among those that are shown. */
     size_t first = place * axis->slot_count / count;
     size_t end = (place + 1) * axis->slot_count / count;
-    if (count > axis->slot_count) {
+    if (count > MAX(axis->slot_count, 1)) {
         first = place ? 1 + (place - 1) * (axis->slot_count - 1) / (count - 1) : 0;
         end = 1 + place * (axis->slot_count - 1) / (count - 1);
     }

@@ -18,6 +18,9 @@ enum { WATCHED_NODES = 63, TOTAL = WATCHED_NODES, FEATURES, SHORTEST_SEGMENT = 2
 /* ...and by this many standard deviations. */
 #define SIGNIFICANT_DEVIATIONS 4
 
+/* A slot is merged with the segment that it is nearer to, so a border is off by no more slots. */
+#define HALF 0.5
+
 struct segment {
     uint32_t start;
     uint32_t slots;
@@ -25,6 +28,7 @@ struct segment {
 };
 
 struct segmenter {
+    VECTOR(struct segment) slots;
     VECTOR(struct segment) segments;
     uint64_t *features; /* by sample: a bit for each feature that it adds to */
     double weight;      /* the mean value of a raw sample */
@@ -33,6 +37,7 @@ struct segmenter {
 
 static void segmenter_deinit(struct segmenter *segmenter)
 {
+    vector_deinit(&segmenter->slots);
     vector_deinit(&segmenter->segments);
     free(segmenter->features);
 }
@@ -91,7 +96,7 @@ static struct error *describe_samples(struct segmenter *segmenter, const struct 
 static void add_to_slot(void *context, size_t sample, size_t slot, int64_t value)
 {
     struct segmenter *segmenter = context;
-    double *sums = segmenter->segments.items[slot].sums;
+    double *sums = segmenter->slots.items[slot].sums;
     for (uint64_t bits = segmenter->features[sample]; bits; bits &= bits - 1)
         sums[__builtin_ctzll(bits)] += (double)llabs(value);
 }
@@ -157,20 +162,48 @@ static bool merge_a_pair(struct segmenter *segmenter, size_t most)
     return true;
 }
 
+/* How far the slot is on the way from the means of `left` to those of the next segment: 0 to 1. */
+static double progress_of(const struct segment *slot, const struct segment *left)
+{
+    double along = 0;
+    double whole = 0;
+    for (size_t i = 0; i < FEATURES; i++) {
+        double step = mean_of(left + 1, i) - mean_of(left, i);
+        along += (slot->sums[i] - mean_of(left, i)) * step;
+        whole += step * step;
+    }
+    return fmin(fmax(along / whole, 0), 1);
+}
+
+/* A change seldom falls between two slots, so one of those at the border is a mixture. */
+static int64_t estimate_start(const struct segmenter *segmenter, const struct axis *axis,
+                              const struct segment *segment)
+{
+    int64_t border = axis_slot_start(axis, segment->start);
+    if (segment->start == 0)
+        return border;
+    const struct segment *first = &segmenter->slots.items[segment->start];
+    double slots = 1 - progress_of(first, segment - 1) - progress_of(first - 1, segment - 1);
+    return border + llround(fmin(fmax(slots, -HALF), HALF) * (double)axis->slot_length);
+}
+
 struct error *find_segments(const struct axis *axis, const struct view *view, size_t most,
-                            id_vector *starts)
+                            start_vector *starts)
 {
     CLEANUP(segmenter_deinit) struct segmenter segmenter = {
         .weight = (double)view->measure.magnitude / (double)MAX(view->measure.count, 1)};
     for (uint32_t slot = 0; slot < axis->slot_count; slot++)
-        vector_push(&segmenter.segments, (struct segment){slot, 1});
+        vector_push(&segmenter.slots, (struct segment){slot, 1});
     TRY(describe_samples(&segmenter, view));
     TRY(axis_spread(axis, view, add_to_slot, &segmenter));
-    vector_foreach (segment, &segmenter.segments)
-        segmenter.peak = fmax(segmenter.peak, segment->sums[TOTAL]);
+    vector_foreach (slot, &segmenter.slots) {
+        segmenter.peak = fmax(segmenter.peak, slot->sums[TOTAL]);
+        vector_push(&segmenter.segments, *slot);
+    }
     while (merge_a_pair(&segmenter, most))
         continue;
     vector_foreach (segment, &segmenter.segments)
-        vector_push(starts, segment->start);
+        vector_push(starts, (struct segment_start){segment->start,
+                                                   estimate_start(&segmenter, axis, segment)});
     return NULL;
 }

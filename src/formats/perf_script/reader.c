@@ -283,6 +283,9 @@ static bool recognize_perf_script(struct slice bytes)
         uint64_t cookie;
         if (parse_deferred_header(line, &cookie))
             return true;
+        if (slice_find(line, " PERF_RECORD_SWITCH") && parse_header(line, &header) &&
+            header.has_time && header.tid >= 0)
+            return true;
         if (is_no_sample(line))
             continue;
         if (!parse_header(line, &header))
