@@ -97,7 +97,7 @@ static void write_verdict(struct output *output, const struct coverage_report *r
     else
         buffer_format(&text, "%s trusted", share_text(result->trusted_share).text);
     if (coverage->has_unchecked_calls)
-        buffer_add_text(&text, ", at most: only perf.data can show skipped callers");
+        buffer_add_text(&text, ", at most: only perf.data can show all skipped callers");
     if (result->has_unknown_losses)
         buffer_add_text(&text, "; but much may be missing");
     output_line(output, result->is_sound ? STYLE_GOOD : STYLE_BAD, "%s", buffer_text(&text));

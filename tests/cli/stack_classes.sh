@@ -340,11 +340,54 @@ test_perf_script_shows_where_a_copy_ran_out() {
   expect_match out 'dwarf,65528'
 }
 
+# Writes one sample as `perf script` would, from pairs of a label of frames.s and a printed name.
+write_text() {
+  local base
+  base=$(readelf -lW frames | awk '$1 == "LOAD" && / E / { print $3 " - " $2 }')
+  {
+    echo '# event : name = cpu-clock, sample_type = IP|CALLCHAIN'
+    echo 'app 7 1.000000: 1 cpu-clock:'
+    for (( ; $#; )); do
+      printf '\t%x %s+0x1 (%s)\n' $((ADDRESS[$1] - ($base))) "$2" "$PWD/frames"
+      shift 2
+    done
+    echo
+  } >perf.data
+}
+
+test_perf_script_text_is_checked_against_the_code_that_confirms_its_names() {
+  build
+  local root=(in_libc __libc_start_call_main)
+  write_text in_frameless frameless after_outer main "${root[@]}"
+  expect_trace complete "$ROOT;outer;frameless"
+  expect_trace skipped "$ROOT;frameless" -repair=off
+  sed -i 1d perf.data
+  expect_trace complete "$ROOT;outer;frameless"
+  write_text in_frameless frameless after_recursion outer after_outer main "${root[@]}"
+  expect_trace complete "$ROOT;outer;outer;frameless"
+  write_text in_frameless frameless after_pointer main "${root[@]}"
+  expect_trace skipped "$ROOT;frameless"
+  write_text in_frameless frameless after_outer of_another_build "${root[@]}"
+  expect_trace skipped '__libc_start_call_main;of_another_build;frameless'
+  write_text in_frameless of_another_build after_outer main "${root[@]}"
+  expect_trace complete "$ROOT;of_another_build"
+  write_text in_frameless frameless after_outer main "${root[@]}"
+  touch -d '1 minute' frames
+  expect_trace complete "$ROOT;frameless"
+}
+
+test_what_perf_script_could_not_name_is_not_blamed_on_a_missing_binary() {
+  echo 'app 7 1.000000: 1 cpu-clock: 1150 [unknown] (/srv/app)' >profile.txt
+  px --json -coverage profile.txt
+  expect_json '.findings[] | [.kind, .evidence]' \
+    '["no_symbol","The tool that wrote this file had no name for this code."]'
+}
+
 test_the_verdict_on_perf_script_text_is_an_upper_bound() {
   printf '%s\n' 'app 7 1.000000: 1000 cpu-clock:' $'\t1150 leaf+0x1 (/srv/app)' \
     $'\t1190 _start+0x9 (/srv/app)' '' >profile.txt
   px -c 'coverage; proto > export' profile.txt
-  expect_match out 'cum 100% trusted, at most: only perf.data can show skipped callers'
+  expect_match out 'cum 100% trusted, at most: only perf.data can show all skipped callers'
   px -c coverage export
   expect_match out 'cum 100% trusted, at most'
 }

@@ -232,8 +232,11 @@ static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, c
         return;
     }
     uint32_t module = resolution_location(resolution, finding->example_location)->module;
-    if (resolution_symbol(resolution, finding->example_location)->uses_given_frames &&
-        !resolution_location(resolution, finding->example_location)->stored_class) {
+    bool is_placeholder =
+        resolution_symbol(resolution, finding->example_location)->uses_given_frames &&
+        !resolution_location(resolution, finding->example_location)->stored_class;
+    if (is_placeholder || (kind == FINDING_NO_SYMBOL &&
+                           resolution_module(resolution, module)->offsets == OFFSETS_MEANINGLESS)) {
         finding->evidence = "The tool that wrote this file had no name for this code.";
         finding->advice = "Open the original recording, or convert it again where its binaries and "
                           "their symbols are.";

@@ -72,7 +72,12 @@ static uint32_t intern_object(struct recording_builder *builder, struct slice ob
     struct module module = {.kind = kind_of_object(object), .offsets = OFFSETS_MEANINGLESS};
     if (module.kind != MODULE_UNMAPPED)
         module.path = builder_intern_string(builder, object);
-    return builder_intern_module(builder, &module);
+    uint32_t id = builder_intern_module(builder, &module);
+    /* The module in which resolve/stacks/twins.h looks for the code of these frames. */
+    module.offsets = OFFSETS_IN_FILE;
+    if (module.kind == MODULE_FILE)
+        builder_intern_module(builder, &module);
+    return id;
 }
 
 static void push_function(struct script_frames *frames, struct slice name)

@@ -13,7 +13,10 @@ static enum leaf_class class_of_unnamed(const struct module *module,
     case MODULE_UNMAPPED:
         return LEAF_UNMAPPED;
     default:
-        return source->path ? LEAF_NO_SYMBOL : LEAF_MISSING_BINARY;
+        /* Where offsets mean nothing, no binary could help. */
+        return source->path || (module->path && module->offsets == OFFSETS_MEANINGLESS)
+                   ? LEAF_NO_SYMBOL
+                   : LEAF_MISSING_BINARY;
     }
 }
 
@@ -137,8 +140,6 @@ static uint32_t add_location(struct locations *locations, const struct location 
         modules_note_unwound(locations->modules, location);
         vector_extend(&locations->symbols, id + 1U);
     }
-    if (!locations->symbols.items[id].is_in_use)
-        locations->symbols.items[id] = symbolize(locations->modules, location);
     return id;
 }
 
@@ -147,5 +148,13 @@ uint32_t locations_intern(struct locations *locations, struct location location)
     uint32_t index = key_pool_intern(&locations->interned, &location);
     if (UNLIKELY(index == locations->interned_ids.count))
         vector_push(&locations->interned_ids, add_location(locations, &location));
-    return locations->interned_ids.items[index];
+    uint32_t id = locations->interned_ids.items[index];
+    if (UNLIKELY(!locations->symbols.items[id].is_in_use))
+        locations->symbols.items[id] = symbolize(locations->modules, &location);
+    return id;
+}
+
+void locations_release(struct locations *locations, uint32_t id)
+{
+    locations->symbols.items[id] = (struct location_symbol){0};
 }

@@ -36,6 +36,9 @@ void locations_destroy(struct locations *locations);
 /* Finds or adds a location. That may move the results of the two functions below. */
 uint32_t locations_intern(struct locations *locations, struct location location);
 
+/* Takes a location that is in no stack out of use, until it is interned again. */
+void locations_release(struct locations *locations, uint32_t id);
+
 static inline const struct location *locations_get(const struct locations *locations, uint32_t id)
 {
     size_t recorded = locations->recording->locations.count;

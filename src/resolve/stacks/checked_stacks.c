@@ -7,6 +7,7 @@
 #include "resolve/stacks/frame_roles.h"
 #include "resolve/stacks/rebuilt_binaries.h"
 #include "resolve/stacks/roots.h"
+#include "resolve/stacks/twins.h"
 
 enum { SAMPLES_PER_INTERRUPT_CHECK = 1024 };
 
@@ -17,12 +18,14 @@ struct input_check {
     enum walk walk; /* of the stacks that the profiler made, as opposed to those unwound here */
     size_t sample;  /* the one that is being checked */
     struct go_cuts cuts;
+    struct twins twins;
     struct contradictions contradictions;
 };
 
 static void input_check_deinit(struct input_check *check)
 {
     key_pool_deinit(&check->cuts.roots);
+    twins_deinit(&check->twins);
     contradictions_deinit(&check->contradictions);
 }
 
@@ -107,8 +110,10 @@ static void start_frames(struct checker *checker, struct id_list frames)
 static void apply_edges(struct input_check *check, enum walk walk, struct id_list *stack,
                         struct checked_stack *checked)
 {
-    struct edge_findings found = check_edges(check->edges, *stack, walk);
+    struct edge_findings found =
+        check_edges(check->edges, twins_of_stack(&check->twins, *stack), walk);
     contradictions_add(&check->contradictions, check->checker, check->sample, &found);
+    twins_translate_back(&check->twins, *stack, &found);
     if (is_worse_fault(found.fault, checked->fault)) {
         checked->fault = (uint8_t)found.fault;
         checked->culprit = found.lower + 1;
@@ -298,11 +303,11 @@ static struct checked_stacks stored_verdicts(const struct input *input)
     return checked;
 }
 
-static enum walk walk_of_input(struct edge_checker *edges)
+static enum walk walk_of_input(struct edge_checker *edges, struct twins *twins)
 {
     enum stack_source source = edges->checker->input->facts.stacks;
     if (source == STACKS_UNWOUND || source == STACKS_UNCHECKED)
-        return infer_walk(edges);
+        return infer_walk(edges, twins);
     return WALK_BY_FRAME_POINTERS;
 }
 
@@ -346,9 +351,10 @@ static struct error *check_input(struct edge_checker *edges, const struct input 
     CLEANUP(input_check_deinit) struct input_check check = {
         .checker = checker,
         .edges = edges,
-        .walk = walk_of_input(edges),
         .cuts = find_go_cuts(checker),
+        .twins = twins_create(checker),
     };
+    check.walk = walk_of_input(edges, &check.twins);
     *checked = (struct checked_stacks){
         .by_sample = allocate(input->samples.count, sizeof(struct checked_stack)),
         .depth_limit = check.cuts.lowered_limit ? check.cuts.lowered_limit : checker->depth_limit,

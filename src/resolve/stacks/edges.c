@@ -4,6 +4,7 @@
 #include "resolve/modules/layout.h"
 #include "resolve/stacks/frame_roles.h"
 #include "resolve/stacks/roots.h"
+#include "resolve/stacks/twins.h"
 #include "symbolize/code/call_site.h"
 
 /* The special numbers in edge_notes. Those of functions follow. */
@@ -337,14 +338,15 @@ struct edge_findings check_edges(struct edge_checker *edges, struct id_list stac
 }
 
 /* Unwind tables lead from a leaf without a frame to its caller, and frame pointers never do. */
-enum walk infer_walk(struct edge_checker *edges)
+enum walk infer_walk(struct edge_checker *edges, struct twins *twins)
 {
     struct checker *checker = edges->checker;
     size_t with_caller = 0;
     size_t without_caller = 0;
     AUTO_KEY_POOL KEY_POOL(uint64_t) seen = {0};
     vector_foreach (sample, &checker->input->samples) {
-        struct id_list stack = stack_table_get(checker->stacks, sample->stack);
+        struct id_list stack =
+            twins_of_stack(twins, stack_table_get(checker->stacks, sample->stack));
         for (size_t i = 0; i + 1 < MIN(stack.count, FRAMES_FOR_INFERENCE); i++) {
             uint32_t lower = stack.items[i];
             uint32_t upper = stack.items[i + 1];

@@ -52,7 +52,8 @@ struct edge_checker {
 void edge_checker_start_input(struct edge_checker *edges);
 
 /* For an input whose profiler can be built to walk either way. */
-enum walk infer_walk(struct edge_checker *edges);
+struct twins;
+enum walk infer_walk(struct edge_checker *edges, struct twins *twins);
 
 struct edge_findings {
     enum stack_fault fault; /* the worst of any edge */
