@@ -78,9 +78,11 @@ static void write_option(struct output *output, const struct option *option, con
 
 static void write_usage(struct output *output)
 {
-    output_format(output, "Usage: pexplore [FLAG]... [BINARY]... [PROFILE|FOLDER|URL|-]...\n"
-                          "Opens profiles at a prompt, or runs commands on them. Files are told "
-                          "apart by content.\n\n");
+    output_format(output,
+                  "Usage: pexplore [FLAG]... [BINARY]... [PROFILE|FOLDER|URL|-]...\n"
+                  "       pexplore record [FLAG]... [--] COMMAND [ARGUMENT]...\n"
+                  "Opens profiles at a prompt, or runs commands on them. Files are told "
+                  "apart by content.\n`record` first runs a command, and writes its profile.\n\n");
     AUTO_TABLE struct table table = {.layout = "LL"};
     for (const struct flag *flag = flag_table; flag->name; flag++) {
         table_format(&table, STYLE_HEADING, "%s%s %s", flag->argument ? "-" : "--", flag->name,

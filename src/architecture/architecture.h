@@ -78,6 +78,17 @@ struct calling_convention {
     /* The mask of registers that perf records here. It identifies the architecture of old piped
      * files, which do not name theirs. */
     uint64_t usual_register_mask;
+
+    /* For each register of that mask, its place among those that ptrace gives. NULL if they are in
+     * the same order. */
+    const uint8_t *traced_order;
+    /* The place there of a system call's result, if a tracer can have the call restarted by
+     * changing that; else 0. */
+    size_t traced_result;
+
+    /* How many bytes a function's prologue is seen to take for local variables; perhaps too few. It
+     * gets the function's code from its start. */
+    size_t (*measure_locals)(struct slice code);
 };
 
 struct architecture {

@@ -122,6 +122,27 @@ static const struct call_encoding calls = {
     .signal_trampolines = signal_trampolines,
 };
 
+/* Looks for `sub $N, %rsp`, whose N has one byte or four. */
+static size_t measure_locals(struct slice code)
+{
+    enum { LONGEST_PROLOGUE = 64 };
+    for (size_t at = 0; at < MIN(code.size, LONGEST_PROLOGUE); at++) {
+        struct slice rest = slice_skip(code, at);
+        bool is_short = slice_take_prefix(&rest, "\x48\x83\xec");
+        if (!is_short && !slice_take_prefix(&rest, "\x48\x81\xec"))
+            continue;
+        struct byte_reader reader = byte_reader_of(rest, false);
+        int32_t size = is_short ? (int8_t)read_u8(&reader) : (int32_t)read_u32(&reader);
+        return (size_t)MAX(size, 0);
+    }
+    return 0;
+}
+
+/* Where struct user_regs_struct has rax, rbx, rcx, rdx, rsi, rdi, rbp, rsp, rip, the flags, cs, ss,
+ * and r8 to r15. */
+static const uint8_t x86_64_traced_order[] = {10, 5,  11, 12, 13, 14, 4, 19, 16, 18,
+                                              17, 20, 9,  8,  7,  6,  3, 2,  1,  0};
+
 /* rax, rbx, rcx, rdx, rsi, rdi, rbp, rsp, rip, and r8 to r15. */
 static const struct register_number x86_64_registers[] = {
     {0, 0},  {1, 3},  {2, 2},   {3, 1},   {4, 4},   {5, 5},   {6, 6},   {7, 7},   {8, 16},
@@ -143,6 +164,9 @@ const struct architecture x86_64_architecture = {
             .copied_registers = x86_64_registers,
             .copied_register_count = ARRAY_LENGTH(x86_64_registers),
             .usual_register_mask = 0xff0fff,
+            .traced_order = x86_64_traced_order,
+            .traced_result = 10,
+            .measure_locals = measure_locals,
         },
     .plt_alignment = 8,
     .decode_plt_stub = decode_plt_stub,

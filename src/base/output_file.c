@@ -73,11 +73,19 @@ struct error *output_file_open(struct output_file *file, const char *path, bool 
     return open_draft(file, path, exists ? &old : NULL);
 }
 
+/* Some file systems report a failed write only when a descriptor is closed. */
+static struct error *check_writes(const struct output_file *file)
+{
+    int copy = dup(file->descriptor);
+    if (copy >= 0 && close(copy) != 0)
+        return error_from_errno(ERROR_FAILED, "cannot write %s", file->path);
+    return NULL;
+}
+
 struct error *output_file_commit(struct output_file *file)
 {
-    /* Some file systems report a failed write only now. */
-    int copy = dup(file->descriptor);
-    if ((copy >= 0 && close(copy) != 0) || (file->draft && rename(file->draft, file->path) != 0))
+    TRY(check_writes(file));
+    if (file->draft && rename(file->draft, file->path) != 0)
         return error_from_errno(ERROR_FAILED, "cannot write %s", file->path);
     free(file->draft);
     file->draft = NULL;
@@ -106,4 +114,29 @@ struct error *file_replace(const char *path, struct slice bytes)
     TRY(output_file_open(&file, path, false));
     TRY(error_context(descriptor_write(file.descriptor, bytes), "%s", path));
     return output_file_commit(&file);
+}
+
+struct error *file_create(const char *path, struct slice bytes, bool *is_taken)
+{
+    CLEANUP(output_file_deinit) struct output_file file = {0};
+    TRY(open_draft(&file, path, NULL));
+    TRY(error_context(descriptor_write(file.descriptor, bytes), "%s", path));
+    TRY(check_writes(&file));
+    /* NFS has only links, and FAT has none. The draft's own name is removed either way. */
+    bool is_created = renameat2(AT_FDCWD, file.draft, AT_FDCWD, path, RENAME_NOREPLACE) == 0;
+    if (!is_created && errno != EEXIST && file.draft)
+        is_created = link(file.draft, path) == 0;
+    *is_taken = !is_created && errno == EEXIST;
+    return is_created || *is_taken ? NULL : error_from_errno(ERROR_FAILED, "cannot write %s", path);
+}
+
+char *unused_file_name(const char *suffix)
+{
+    for (unsigned number = 1;; number++) {
+        char *name = string_format("profile%03u%s", number, suffix);
+        struct stat status;
+        if (lstat(name, &status) != 0)
+            return name;
+        free(name);
+    }
 }

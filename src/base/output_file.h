@@ -29,4 +29,10 @@ void output_file_deinit(struct output_file *file);
 /* Opens, writes and commits in one call. */
 MUST_CHECK struct error *file_replace(const char *path, struct slice bytes);
 
+/* Like file_replace, but if the name is taken, it only says so. */
+MUST_CHECK struct error *file_create(const char *path, struct slice bytes, bool *is_taken);
+
+/* The first of profile001, profile002... with this suffix that is not in the current folder. */
+char *unused_file_name(const char *suffix);
+
 MUST_CHECK struct error *descriptor_write(int descriptor, struct slice bytes);

@@ -2,35 +2,28 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/compiler.h"
 
 enum { BAR_WIDTH = 30, FIRST_DRAW_NANOSECONDS = 400000000, REDRAW_NANOSECONDS = 100000000 };
-
-static int64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
-}
 
 struct progress progress_start(const char *activity)
 {
     return (struct progress){
         .activity = activity,
-        .next_draw = isatty(STDERR_FILENO) ? now() + FIRST_DRAW_NANOSECONDS : 0,
+        .next_draw = isatty(STDERR_FILENO) ? clock_now() + FIRST_DRAW_NANOSECONDS : 0,
     };
 }
 
 /* Whether it is time to draw. If so, the caller must. */
 static bool take_turn(struct progress *progress)
 {
-    if (!progress->next_draw || now() < progress->next_draw)
+    if (!progress->next_draw || clock_now() < progress->next_draw)
         return false;
     progress->is_drawn = true;
-    progress->next_draw = now() + REDRAW_NANOSECONDS;
+    progress->next_draw = clock_now() + REDRAW_NANOSECONDS;
     return true;
 }
 

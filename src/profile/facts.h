@@ -62,6 +62,7 @@ struct facts {
 
     int64_t start_time; /* nanoseconds since 1970 */
     int64_t duration;   /* nanoseconds */
+    int64_t cpu_time;   /* nanoseconds of user and system time, as the kernel counted them */
 
     /* For a dump, which holds all that its process has allocated or waited for so far. Dumps of one
      * process form a series, and are never added up. */

@@ -20,8 +20,9 @@ struct sample {
     uint32_t thread;     /* 1 + an index into the input's threads, or 0 if unknown */
 
     /* The kernel put off the user part of the call chain, and that part never came. */
-    uint16_t lacks_user_frames;
-    uint8_t is_cut; /* the file shows that callers are missing: see `cut_evidence` */
+    uint8_t lacks_user_frames;
+    uint8_t unwinder_fault; /* an enum stack_fault, if it was unwound as it was recorded */
+    uint8_t is_cut;         /* the file shows that callers are missing: see `cut_evidence` */
 
     uint8_t state; /* an enum thread_state, which the label `state` also tells */
 

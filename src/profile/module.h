@@ -17,6 +17,9 @@ enum module_kind {
  * and the module's `file_offset` is then that symbol's runtime address. */
 #define KERNEL_MODULE_PATH "[kernel.kallsyms]"
 
+/* The function that stands for time in the kernel, where a recording could not look inside it. */
+#define SYSTEM_TIME_NAME "[system]"
+
 /* What the offsets of a module's locations are. */
 enum offset_kind {
     OFFSETS_IN_FILE,

@@ -75,6 +75,22 @@ static const struct producer_traits producers[] = {
         {
             .cut_evidence = "The spans around these were not recorded.",
         },
+    [PRODUCER_PEXPLORE] =
+        {
+            .depth_advice = "A sample copies at most 64 KiB of stack, and less if perf events may "
+                            "lock little memory: lower -hz, or raise `ulimit -l`. For deeper "
+                            "stacks, build with frame pointers, and use `sysctl "
+                            "kernel.perf_event_max_stack=2048` and `perf record --call-graph "
+                            "fp,2048`.",
+            .missing_time_advice =
+                "Unless samples were lost, a program ran that may not be watched, "
+                "as sudo may not. Record that program itself, as its user.",
+            .loss_advice = "Lower -hz, or raise `ulimit -l` so that the buffers can be larger.",
+            .stackless_advice =
+                "For [system], record as root or with `sysctl kernel.perf_event_paranoid=1`. CPU "
+                "time in [no stack] is of threads too short to be sampled: raise -hz. A wait has "
+                "no stack if the thread was preempted, or woke before it was looked at.",
+        },
 };
 
 const struct producer_traits *producer_traits(enum producer producer)

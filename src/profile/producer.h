@@ -17,6 +17,7 @@ enum producer {
     PRODUCER_DHAT,
     PRODUCER_GO_TRACEBACK,
     PRODUCER_TRACE_EVENTS,
+    PRODUCER_PEXPLORE,
 };
 
 /* A text is NULL where there is nothing particular to say. */
@@ -29,6 +30,8 @@ struct producer_traits {
     const char *timer_depth_advice;  /* the same, if it differs for the profiles of a CPU timer */
     const char *missing_time_advice; /* for samples that cover only a part of the run */
     const char *rate_advice;         /* for a timer faster than the kernel's tick; no full stop */
+    const char *loss_advice;         /* for samples that were lost or throttled */
+    const char *stackless_advice;    /* for samples that have no stack */
 };
 
 const struct producer_traits *producer_traits(enum producer producer);

@@ -123,10 +123,11 @@ static struct error *parse_plain_words(struct request *request, const struct wor
                                        size_t count)
 {
     const struct command *command = request->command;
-    if (count == 0 && command->arguments != TAKES_TOPICS)
+    if (count == 0 && command->arguments != TAKES_TOPICS &&
+        command->arguments != TAKES_COMMAND_LINE)
         return usage_error(command, "an argument is missing");
     for (size_t i = 0; i < count; i++) {
-        if (command->arguments == TAKES_FILES)
+        if (command_takes_files(command))
             add_files(request, &words[i]);
         else
             vector_push(&request->words, string_copy(words[i].text));
@@ -150,6 +151,7 @@ struct error *request_parse(struct request *request, const char *count, const st
     case TAKES_WORDS:
     case TAKES_TOPICS:
     case TAKES_FILES:
+    case TAKES_COMMAND_LINE:
         return parse_plain_words(request, words, word_count);
     default:
         return parse_filters(request, words, word_count);

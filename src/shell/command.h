@@ -14,6 +14,7 @@ enum command_arguments {
     TAKES_OPTIONS,       /* [option=value]... */
     TAKES_WORDS,         /* at least one */
     TAKES_FILES,         /* at least one, and wildcards are expanded */
+    TAKES_COMMAND_LINE,  /* any number of words, and wildcards are expanded */
     TAKES_TOPICS,        /* any number of names of commands and options */
 };
 
@@ -61,6 +62,11 @@ extern const char *const command_group_names[COMMAND_GROUP_COUNT];
 static inline bool command_takes_functions(const struct command *command)
 {
     return command->arguments == TAKES_FILTERS || command->arguments == TAKES_PATTERN;
+}
+
+static inline bool command_takes_files(const struct command *command)
+{
+    return command->arguments == TAKES_FILES || command->arguments == TAKES_COMMAND_LINE;
 }
 
 /* By name or alias; NULL if there is none. */

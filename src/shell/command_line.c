@@ -1,5 +1,7 @@
 #include "shell/command_line.h"
 
+#include <inttypes.h>
+
 #include "shell/assignment.h"
 #include "shell/command.h"
 #include "shell/thresholds.h"
@@ -79,12 +81,47 @@ static struct error *apply_base(struct flag_reader *reader)
     return add_base(reader, false);
 }
 
+static struct error *take_count(const struct flag_reader *reader, uint64_t most, uint64_t *count)
+{
+    if (!slice_to_decimal(slice_of(reader->value), count) || *count == 0)
+        return error_create(ERROR_USAGE, "-%s takes a whole number above 0", reader->name);
+    if (*count > most)
+        return error_create(ERROR_USAGE, "-%s takes at most %" PRIu64, reader->name, most);
+    return NULL;
+}
+
 static struct error *apply_seconds(struct flag_reader *reader)
 {
-    uint64_t seconds;
-    if (!slice_to_decimal(slice_of(reader->value), &seconds) || seconds == 0)
-        return error_create(ERROR_USAGE, "-seconds takes a whole number above 0");
     reader->line->seconds = reader->value;
+    return take_count(reader, UINT64_MAX, &reader->line->record.seconds);
+}
+
+static struct error *require_record(const struct flag_reader *reader)
+{
+    if (reader->line->wants_record)
+        return NULL;
+    return error_create(ERROR_USAGE, "-%s is a flag of `pexplore record`%s", reader->name,
+                        strings_equal(reader->name, "o") ? "; for reports, use -output" : "");
+}
+
+static struct error *apply_record_path(struct flag_reader *reader)
+{
+    reader->line->record_path = reader->value;
+    return require_record(reader);
+}
+
+static struct error *apply_hz(struct flag_reader *reader)
+{
+    TRY(require_record(reader));
+    return take_count(reader, HIGHEST_HZ, &reader->line->record.hz);
+}
+
+static struct error *apply_pid(struct flag_reader *reader)
+{
+    uint64_t pid;
+    TRY(require_record(reader));
+    TRY(take_count(reader, INT32_MAX, &pid));
+    reader->line->record.pid = (pid_t)pid;
     return NULL;
 }
 
@@ -106,16 +143,22 @@ static struct error *apply_version(struct flag_reader *reader)
 }
 
 const struct flag flag_table[] = {
-    {"c", true, apply_commands, "COMMANDS", "run the commands and leave; may be repeated"},
-    {"f", true, apply_script, "FILE", "run the commands in a file and leave"},
-    {"output", true, apply_output, "FILE", "write the reports to a file"},
-    {"diff_base", true, apply_diff_base, "FILE",
+    {"c", true, false, apply_commands, "COMMANDS", "run the commands and leave; may be repeated"},
+    {"f", true, false, apply_script, "FILE", "run the commands in a file and leave"},
+    {"output", true, false, apply_output, "FILE", "write the reports to a file"},
+    {"diff_base", true, false, apply_diff_base, "FILE",
      "compare with this profile; percentages are of it"},
-    {"base", true, apply_base, "FILE", "subtract this profile; percentages are of all changes"},
-    {"seconds", true, apply_seconds, "N", "ask a URL for a profile of this length"},
-    {"json", false, apply_json, NULL, "print reports as JSON"},
-    {"help", false, apply_help, NULL, "print this help"},
-    {"version", false, apply_version, NULL, "print the version"},
+    {"base", true, false, apply_base, "FILE",
+     "subtract this profile; percentages are of all changes"},
+    {"seconds", true, true, apply_seconds, "N",
+     "record for this long, or ask a URL for a profile of this length"},
+    {"o", true, true, apply_record_path, "FILE", "record: write the profile to this new file"},
+    {"hz", true, true, apply_hz, "N",
+     "record: samples for each second of CPU time; by default 1000"},
+    {"p", true, true, apply_pid, "PID", "record: a process that is running, in place of a command"},
+    {"json", false, false, apply_json, NULL, "print reports as JSON"},
+    {"help", false, false, apply_help, NULL, "print this help"},
+    {"version", false, false, apply_version, NULL, "print the version"},
     {NULL},
 };
 
@@ -154,12 +197,15 @@ static struct error *take_report(struct flag_reader *reader, const struct comman
 static struct error *take_flag(struct flag_reader *reader)
 {
     const char *name = strings_equal(reader->name, "h") ? "help" : reader->name;
+    bool only_record_flags = reader->line->takes_only_record_flags;
     for (const struct flag *flag = flag_table; flag->name; flag++) {
-        if (strings_equal(name, flag->name)) {
+        if (strings_equal(name, flag->name) && (flag->is_for_record || !only_record_flags)) {
             TRY(flag->takes_value ? take_value(reader) : take_switch(reader));
             return flag->apply(reader);
         }
     }
+    if (only_record_flags)
+        return error_create(ERROR_USAGE, "record has no flag -%s; see `help record`", name);
     if (slice_is_any_of(slice_of(name), sample_type_flags)) {
         reader->line->sample_type = name;
         return NULL;
@@ -187,14 +233,18 @@ static struct error *take_flag(struct flag_reader *reader)
 struct error *command_line_parse(struct command_line *line, struct session *session,
                                  char **arguments)
 {
-    *line = (struct command_line){.base_sets_total = true};
+    line->base_sets_total = true;
+    line->wants_record = *arguments && strings_equal(*arguments, "record");
     options_init(&line->options);
-    struct flag_reader reader = {.line = line, .session = session, .next = arguments};
+    struct flag_reader reader = {
+        .line = line, .session = session, .next = arguments + line->wants_record};
     bool flags_have_ended = false;
     while (*reader.next) {
         const char *argument = *reader.next++;
         if (flags_have_ended || argument[0] != '-' || !argument[1]) {
-            vector_push(&line->files, string_copy(argument));
+            vector_push(line->wants_record ? &line->record.command : &line->files,
+                        string_copy(argument));
+            flags_have_ended |= line->wants_record;
         } else if (strings_equal(argument, "--")) {
             flags_have_ended = true;
         } else {
@@ -205,11 +255,14 @@ struct error *command_line_parse(struct command_line *line, struct session *sess
             TRY(error_as(ERROR_USAGE, take_flag(&reader)));
         }
     }
+    if (line->record.pid && line->record.command.count)
+        return error_create(ERROR_USAGE, "record takes either -p or a command, not both");
     return NULL;
 }
 
 void command_line_deinit(struct command_line *line)
 {
+    record_settings_deinit(&line->record);
     string_vector_deinit(&line->files);
     string_vector_deinit(&line->base_files);
     vector_deinit(&line->actions);

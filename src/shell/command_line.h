@@ -22,12 +22,19 @@ struct command_line {
     const char *output_path; /* or NULL */
     const char *sample_type; /* from a flag such as -inuse_space; or NULL */
     const char *seconds;     /* from -seconds, to add to each URL; or NULL */
+
+    bool wants_record; /* the first word is `record` */
+    struct record_settings record;
+    const char *record_path;      /* from -o; or NULL */
+    bool takes_only_record_flags; /* set before parsing, for `record` at the prompt */
+
     bool wants_help;
     bool wants_version;
     struct arena text;
 };
 
-/* Parses argv into `line`. The session is used only to store the strings of option values. */
+/* Parses argv into `line`, which is zeroed. The session is used only to store the strings of option
+ * values. */
 MUST_CHECK struct error *command_line_parse(struct command_line *line, struct session *session,
                                             char **arguments);
 void command_line_deinit(struct command_line *line);
@@ -36,7 +43,8 @@ struct flag_reader;
 
 struct flag {
     const char *name;
-    bool takes_value; /* if not, it is a switch, and may be given as -name=on or -name=off */
+    bool takes_value;   /* if not, it is a switch, and may be given as -name=on or -name=off */
+    bool is_for_record; /* the command `record` takes it too */
     struct error *(*apply)(struct flag_reader *reader);
 
     /* For `help` and the manual. */

@@ -124,7 +124,7 @@ static void offer_values(struct completer *completer, const struct option *optio
 
 static void offer_arguments(struct completer *completer, const struct command *command)
 {
-    completer->result.wants_files = command->arguments == TAKES_FILES;
+    completer->result.wants_files = command_takes_files(command);
     if (command->arguments == TAKES_TOPICS) {
         offer_commands_and_options(completer, false);
     } else if (command->arguments == TAKES_LABEL_FILTERS) {

@@ -49,16 +49,6 @@ static struct error *open_file(struct delivery *delivery, struct request *reques
     return NULL;
 }
 
-static char *unused_file_name(const char *suffix)
-{
-    for (unsigned number = 1;; number++) {
-        char *name = string_format("profile%03u%s", number, suffix);
-        if (access(name, F_OK) != 0)
-            return name;
-        free(name);
-    }
-}
-
 struct error *delivery_open(struct delivery *delivery, struct request *request,
                             const struct statement *statement)
 {

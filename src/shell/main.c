@@ -29,7 +29,7 @@ static struct error *run_action(struct session *session, const struct action *ac
 
 static struct error *run_batch(struct session *session, const struct command_line *line)
 {
-    if (line->actions.count == 0) {
+    if (line->actions.count == 0 && !line->wants_record) {
         TRY(execute_stream(session, stdin, "standard input"));
         return session->has_run_command ? NULL : session_require_profile(session);
     }
@@ -52,6 +52,8 @@ static struct error *run(struct session *session, struct command_line *line)
     bool is_input_taken = names_standard_input(line);
     session->is_interactive =
         line->actions.count == 0 && isatty(is_input_taken ? STDOUT_FILENO : STDIN_FILENO);
+    /* After `pexplore record COMMAND > FILE`, a prompt would write into that file. */
+    session->is_interactive &= !line->wants_record || isatty(STDOUT_FILENO);
     if (line->actions.count == 0 && is_input_taken && !session->is_interactive)
         return error_create(ERROR_USAGE,
                             "the profile is on standard input, so give commands with -c");
@@ -59,7 +61,7 @@ static struct error *run(struct session *session, struct command_line *line)
     if (session->is_interactive && is_input_taken && !freopen("/dev/tty", "re", stdin))
         return error_from_errno(ERROR_USAGE, "cannot open the terminal");
     if (session->is_interactive)
-        return prompt_run(session);
+        return session->is_terminated ? NULL : prompt_run(session);
     TRY(run_batch(session, line));
     return thresholds_require_checked(&session->unchecked);
 }
@@ -100,6 +102,7 @@ int main(int count, char **arguments)
     if (!error)
         error = run(&session, &line);
     command_line_deinit(&line);
+    bool has_failed_command = session.has_failed_command;
     session_deinit(&session);
-    return finish(error);
+    return !error && has_failed_command ? EXIT_FAILURE : finish(error);
 }

@@ -11,7 +11,7 @@ struct request {
     /* From the command's arguments. */
     struct options options; /* the session's, changed for this command only */
     const char *pattern;    /* for TAKES_PATTERN */
-    string_vector words;    /* for TAKES_WORDS, TAKES_FILES and TAKES_TOPICS */
+    string_vector words;    /* for the commands that take no filters or options */
     bool has_switch;
 
     struct output output;

@@ -46,6 +46,7 @@ void session_deinit(struct session *session)
     blob_pool_deinit(&session->warnings_given);
     vector_deinit(&session->in_use);
     vector_deinit(&session->base);
+    record_settings_deinit(&session->last_recorded);
     free(session->why_no_profile);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/view/view.h"
+#include "record/settings.h"
 #include "shell/thresholds.h"
 
 struct session {
@@ -21,6 +22,10 @@ struct session {
      * to be done: see session_finish_start. */
     struct error *(*finish_start)(void *context);
     void *start_context;
+
+    struct record_settings last_recorded;
+    bool has_failed_command; /* a recorded one did, which the exit status is to show */
+    bool is_terminated;      /* a signal asked us to end during a recording, so no prompt follows */
 
     bool is_interactive;
     bool has_run_command;

@@ -12,6 +12,7 @@
 #include "shell/dispatch.h"
 #include "shell/health.h"
 #include "shell/messages.h"
+#include "shell/recording.h"
 
 static const char *const usual_names[] = {"cpu.prof", "perf.data", "gmon.out"};
 
@@ -99,8 +100,19 @@ static void ask_urls_for_seconds(struct command_line *line)
     }
 }
 
+/* Standard output is kept for the reports, if any were asked for. */
+static struct error *record_profile(struct session *session, const struct command_line *line)
+{
+    if (!record_settings_have_target(&line->record))
+        return error_create(ERROR_USAGE, "record needs a command, or -p PID; see --help");
+    return session_record(session, &line->record, line->record_path,
+                          line->actions.count ? STDERR_FILENO : STDOUT_FILENO, &session->in_use);
+}
+
 static struct error *load_profiles(struct session *session, struct command_line *line)
 {
+    if (line->wants_record)
+        TRY(record_profile(session, line));
     ask_urls_for_seconds(line);
     TRY(session_load(session, &line->files, &session->in_use));
     if (session->in_use.count == 0) {

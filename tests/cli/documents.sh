@@ -3,19 +3,23 @@
 source "$(dirname "$0")/../harness.sh"
 # shellcheck source=../timed_profile.sh
 source "$SOURCE/tests/timed_profile.sh"
+# shellcheck source=../recording.sh
+source "$SOURCE/tests/recording.sh"
 
 readonly GENERATED=(doc/reference.md man/pexplore.1 completions/{pexplore,_pexplore,pexplore.fish})
 
 # Follows the tutorial once for the whole file, and copies what it made here.
 have_tutorial_files() {
   require_programs cc
-  [[ $(cc -print-file-name=libprofiler.so.0) == /* ]] || skip "needs gperftools"
+  require_recording
   local folder=$FILE_FOLDER/tutorial
   if [[ ! -d $folder ]]; then
     mkdir -p "$folder/runs"
     cp "$SOURCE/share/examples/chess.c" "$folder"
-    sed -n 's/^    \$ \(cc \|LD_PRELOAD\)/\1/p' "$SOURCE/share/doc/tutorial.md" | env -C "$folder" bash -e
-    cp "$folder/cpu.prof" "$folder/runs/1.prof"
+    sed -n 's/^    \$ \(cc \|pexplore record\)/\1/p' "$SOURCE/share/doc/tutorial.md" | env -C "$folder" bash -e
+    # The other pages give these names to whatever profiles a reader has.
+    cp "$folder/before.pb.gz" "$folder/before.prof"
+    tee "$folder"/{cpu.prof,profile001.pb.gz} <"$folder/after.pb.gz" >"$folder/runs/1.prof"
   fi
   cp -a "$folder"/* .
 }
@@ -27,6 +31,9 @@ run_examples() {
     if [[ $line == '(pexplore) '* ]]; then
       typed+=${line#* }$'\n'
       bash -c "$started" <<<"$typed" >out || fail "$1: $line"
+    elif [[ $line =~ ^'$ pexplore record '(-o\ ([^ ]+)\ )?'./chess'$ ]]; then
+      # Following the tutorial has recorded this already.
+      started="pexplore ${BASH_REMATCH[2]:-profile001.pb.gz}" typed=
     elif [[ $line == '$ '*pexplore* || $line == '$ mkdir'* ]]; then
       started=${line#* } typed=
       bash -e -o pipefail -c "$started" </dev/null >out || fail "$1: $line"

@@ -42,6 +42,7 @@ static void choose_example(const struct view *view, struct finding *finding)
 static void explain_truncated(struct coverage *coverage, struct finding *finding)
 {
     choose_example(coverage->view, finding);
+    struct facts facts = facts_of(coverage->view, finding->example);
     if (finding->example->fault == FAULT_LBR_TOO_SHORT) {
         finding->evidence =
             "These stacks end in no entry point. The processor's last branch record "
@@ -51,23 +52,23 @@ static void explain_truncated(struct coverage *coverage, struct finding *finding
         return;
     }
     if (finding->example->fault == FAULT_COPY_STOPS_EARLY) {
-        finding->evidence =
-            "The kernel copied less of the stack than perf asked for. It stops at a "
-            "page that is not in memory, such as an unused part of a large array.";
+        finding->evidence = "The kernel copied less of the stack than was asked for. It stops at a "
+                            "page that is not in memory, such as an unused part of a large array.";
         finding->advice = "A larger copy cannot help. Build with -fstack-clash-protection, which "
                           "touches every page of the stack, or build with frame pointers and use "
                           "`perf record -g`.";
         return;
     }
     if (finding->example->fault == FAULT_COPY_TOO_SHORT) {
-        finding->evidence = "Unwinding ran off the end of the stack bytes that perf copied.";
+        finding->evidence = "Unwinding ran off the end of the stack bytes that were copied.";
         finding->advice =
             "Copy more with `perf record --call-graph dwarf,65528`. For still deeper stacks, build "
             "with frame pointers, and use `sysctl kernel.perf_event_max_stack=2048` and `perf "
             "record --call-graph fp,2048`.";
+        if (facts.producer == PRODUCER_PEXPLORE)
+            finding->advice = advice_for_depth(&facts);
         return;
     }
-    struct facts facts = facts_of(coverage->view, finding->example);
     coverage->depth_limit = facts.depth_limit;
     finding->certainty = facts.depth_limit_is_inferred ? LIKELY : CERTAIN;
     finding->evidence = arena_format(
@@ -111,8 +112,8 @@ static void explain_broken(struct coverage *coverage, struct finding *finding)
         break;
     case FAULT_STOPS_IN_JIT:
         finding->evidence = "Unwinding stops in generated code, which has no unwind tables.";
-        finding->advice = "Record with `perf record -g`, and have the runtime keep frame pointers "
-                          "(Java: -XX:+PreserveFramePointer).";
+        finding->advice = "Have the runtime keep frame pointers (Java: -XX:+PreserveFramePointer), "
+                          "and record with `pexplore record` or `perf record -g`.";
         break;
     default:
         finding->certainty = LIKELY;
@@ -164,6 +165,16 @@ const char *why_stacks_are_unchecked(struct coverage *coverage)
                                : "there are no stacks";
 }
 
+static const char *advice_for_stackless(const struct coverage *coverage,
+                                        const struct finding *finding, const char *usual)
+{
+    const char *advice =
+        finding->example
+            ? producer_traits(facts_of(coverage->view, finding->example).producer)->stackless_advice
+            : NULL;
+    return advice ? advice : usual;
+}
+
 static void explain_unchecked(struct coverage *coverage, struct finding *finding)
 {
     choose_example(coverage->view, finding);
@@ -176,6 +187,8 @@ static void explain_unchecked(struct coverage *coverage, struct finding *finding
               "symbols, or say where those are with binary_path=FOLDER."
             : "Open the profiler's own file, and record it with call stacks, as "
               "`perf record --call-graph dwarf` does.";
+    if (finding->example->fault == FAULT_NO_CALL_CHAIN)
+        finding->advice = advice_for_stackless(coverage, finding, finding->advice);
 }
 
 const char *advice_for_module(const struct resolution *resolution, uint32_t id,
@@ -227,8 +240,10 @@ static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, c
         return;
     if (finding->example_location == NO_ID) {
         finding->evidence = "These samples have no address at all.";
-        finding->advice = "None is known. The profiler recorded no stack for these samples, as "
-                          "happens on the Go runtime's own threads.";
+        finding->advice = advice_for_stackless(
+            coverage, finding,
+            "None is known. The profiler recorded no stack for these samples, as "
+            "happens on the Go runtime's own threads.");
         return;
     }
     uint32_t module = resolution_location(resolution, finding->example_location)->module;

@@ -39,3 +39,6 @@ bool has_unchecked_calls(const struct view *view, const struct view_sample *samp
 
 /* For a view in which no stack can be checked: the reason, as the end of a sentence. */
 const char *why_stacks_are_unchecked(struct coverage *coverage);
+
+/* The CPU time that the kernel counted for the view's inputs; 0 unless they all know it. */
+int64_t counted_cpu_time(const struct view *view);

@@ -165,6 +165,8 @@ static void check_losses(struct coverage *coverage, const struct facts *all)
         &coverage->text, "The kernel suspended sampling %" PRIu64 " time%s, as it came too fast.",
         all->throttlings, plural(all->throttlings));
     throttled->advice = "Lower perf's -F, or raise the sysctl kernel.perf_event_max_sample_rate.";
+    if (producer_traits(all->producer)->loss_advice)
+        lost->advice = throttled->advice = producer_traits(all->producer)->loss_advice;
 }
 
 static void check_damage(struct coverage *coverage, const struct input *input)
@@ -179,8 +181,21 @@ static void check_damage(struct coverage *coverage, const struct input *input)
     finding->advice = "Copy the file again, or record again and let the profiler finish.";
 }
 
+int64_t counted_cpu_time(const struct view *view)
+{
+    long double sum = 0;
+    vector_foreach (source, &view->measure.inputs) {
+        if (source->input->facts.cpu_time == 0)
+            return 0;
+        sum += source->input->facts.cpu_time;
+    }
+    return round_saturated(sum);
+}
+
 void find_missing_samples(struct coverage *coverage)
 {
+    if (!coverage->expected_time)
+        coverage->expected_time = counted_cpu_time(coverage->view);
     struct facts all = {0};
     vector_foreach (source, &coverage->view->measure.inputs) {
         const struct facts own = facts_in_window(source);

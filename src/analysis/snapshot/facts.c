@@ -107,6 +107,8 @@ void copy_facts(struct copier *copier, bool keeps_arcs)
         all.stacks = STACKS_UNCHECKED;
     if (filters_are_active(&view->settings.filters))
         filter_losses(&all, view);
+    else if (!window_is_set(&view->settings.time))
+        all.cpu_time = counted_cpu_time(view);
     all.architecture = copy_string(copier, all.architecture);
     all.kernel_release = copy_string(copier, all.kernel_release);
     all.command_line = copy_string(copier, all.command_line);

@@ -2,8 +2,6 @@
 
 #include "formats/perf/sample_fields.h"
 
-enum { MMAP_BUILD_ID_BYTES = 20, MISC_MMAP_HAS_BUILD_ID = 1 << 14 };
-
 static struct process empty_process(struct machine *machine)
 {
     return (struct process){
@@ -176,7 +174,9 @@ static void span_remapped_text(const struct machine *machine, const struct proce
 static void map_user_code(struct machine *machine, const struct mapping_description *description)
 {
     struct process *process = process_of(machine, description->pid);
-    struct mapping mapping = builder_intern_mapping(machine->builder, description);
+    const struct live_producer *live = machine->live;
+    struct mapping mapping = live ? live->intern_mapping(live->context, *description)
+                                  : builder_intern_mapping(machine->builder, description);
     if (is_remapped_text(machine, process, &mapping))
         return;
     span_remapped_text(machine, process, &mapping);
@@ -258,10 +258,16 @@ static void apply_comm(struct machine *machine, const struct record *record,
         loading.command_line = is_workload ? machine->metadata->workload : 0;
         replace_process(machine, pid, loading);
     }
-    task->name = builder_intern_string(machine->builder, read_string(reader));
+    struct slice name = read_string(reader);
+    task->name = builder_intern_string(machine->builder, name);
     task->labels = 0;
-    if (tid == pid)
-        machine_process(machine, task)->name = task->name;
+    if (tid != pid)
+        return;
+    struct process *process = machine_process(machine, task);
+    process->name = task->name;
+    if (machine->live && !process->command_line)
+        process->command_line = builder_intern_string(
+            machine->builder, machine->live->command_line_of(machine->live->context, pid, name));
 }
 
 static void apply_fork(struct machine *machine, const struct record *record,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/perf/ksymbols.h"
+#include "formats/perf/live_producer.h"
 #include "formats/perf/mapped_files.h"
 #include "formats/perf/metadata.h"
 #include "profile/stack_copies.h"
@@ -29,6 +30,7 @@ struct task {
 struct machine {
     const struct metadata *metadata;
     struct recording_builder *builder;
+    const struct live_producer *live; /* NULL for a file */
 
     KEY_POOL(uint32_t) pids;
     VECTOR(struct process) processes; /* parallel to `pids` */

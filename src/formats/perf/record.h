@@ -24,6 +24,7 @@ enum {
 };
 
 enum { RECORD_HEADER_BYTES = 8, WORD_BYTES = 8 };
+enum { MMAP_BUILD_ID_BYTES = 20, MISC_MMAP_HAS_BUILD_ID = 1 << 14 };
 
 struct record {
     struct slice body;

@@ -76,6 +76,22 @@ static struct slice keep_bytes(struct stack_copies *copies, const struct record 
                                 : bytes;
 }
 
+static struct stack_copy stack_copy_of(const struct sample_locator *locator,
+                                       const struct sample_fields *fields)
+{
+    return (struct stack_copy){
+        .registers = fields->registers,
+        .register_mask = fields->origin.event->user_register_mask,
+        .bytes = fields->stack,
+        .space = locator->chain.process->space,
+        .is_32_bit = fields->register_abi == PERF_SAMPLE_REGS_ABI_32,
+        .big_endian = fields->big_endian,
+        .stops_early = fields->stack_stops_early,
+        .replaces_stack = fields->mode == PERF_RECORD_MISC_USER,
+        .is_in_exec = locator->chain.process->is_in_exec,
+    };
+}
+
 /* Saves the sample's registers and stack bytes for unwinding. Gives the value for
  * sample.stack_copy. */
 static uint32_t keep_stack_copy(struct sample_locator *locator, const struct record *record,
@@ -85,21 +101,20 @@ static uint32_t keep_stack_copy(struct sample_locator *locator, const struct rec
     if (!input->stack_copies)
         input->stack_copies = NEW(struct stack_copies);
     struct stack_copies *copies = input->stack_copies;
-    const struct process *process = locator->chain.process;
-    struct stack_copy copy = {
-        .registers = keep_bytes(copies, record, fields->registers),
-        .register_mask = fields->origin.event->user_register_mask,
-        .bytes = keep_bytes(copies, record, fields->stack),
-        .space = process->space,
-        .is_32_bit = fields->register_abi == PERF_SAMPLE_REGS_ABI_32,
-        .big_endian = record->big_endian,
-        .stops_early = fields->stack_stops_early,
-        .replaces_stack = fields->mode == PERF_RECORD_MISC_USER,
-        .is_in_exec = process->is_in_exec,
-    };
+    struct stack_copy copy = stack_copy_of(locator, fields);
+    copy.registers = keep_bytes(copies, record, copy.registers);
+    copy.bytes = keep_bytes(copies, record, copy.bytes);
     space_history_freeze(&locator->machine->spaces, copy.space);
     vector_push(&copies->copies, copy);
     return (uint32_t)copies->copies.count;
+}
+
+/* Gives the value for sample.unwinder_fault. */
+static uint8_t unwind_now(struct sample_locator *locator, const struct sample_fields *fields)
+{
+    const struct live_producer *live = locator->machine->live;
+    struct stack_copy copy = stack_copy_of(locator, fields);
+    return (uint8_t)live->unwind(live->context, &copy, &locator->chain.locations);
 }
 
 static uint64_t increase_of(struct sample_locator *locator, struct counter_key key, uint64_t value)
@@ -155,7 +170,9 @@ struct error *locate_sample(struct sample_locator *locator, const struct record 
         .offset = record->offset,
     };
     machine_attribute(machine, task, fields.origin.cpu, &located.sample);
-    if (fields.register_abi && event_stack_source(fields.origin.event) == STACKS_COPIED)
+    if (machine->live)
+        located.sample.unwinder_fault = unwind_now(locator, &fields);
+    else if (fields.register_abi && event_stack_source(fields.origin.event) == STACKS_COPIED)
         located.sample.stack_copy = keep_stack_copy(locator, record, &fields);
     return add_for_events(locator, &fields, located, destination(locator, task));
 }

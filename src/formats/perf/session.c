@@ -123,6 +123,13 @@ void perf_session_end_round(struct perf_session *session)
     session->latest_of_last_round = session->latest_time;
 }
 
+struct error *perf_session_settle(struct perf_session *session, uint64_t time)
+{
+    session->settled_time = time;
+    TRY(act_until(session, time));
+    return merger_add(&session->merger, &session->located);
+}
+
 static struct error *note_gap_in_switches(struct perf_session *session, const struct record *record)
 {
     struct origin origin;

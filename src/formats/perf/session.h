@@ -47,5 +47,8 @@ MUST_CHECK struct error *perf_session_add(struct perf_session *session,
 /* Says that each ring buffer has been drained once more, as a FINISHED_ROUND record does. */
 void perf_session_end_round(struct perf_session *session);
 
+/* For a live producer, in place of rounds: acts at once on the records up to this time. */
+MUST_CHECK struct error *perf_session_settle(struct perf_session *session, uint64_t time);
+
 /* Acts on the records that still wait, and completes the input. */
 MUST_CHECK struct error *perf_session_finish(struct perf_session *session);

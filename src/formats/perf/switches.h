@@ -22,6 +22,9 @@ struct switches {
     /* A thread that was switched out and never in again waited until this time. It is 0 if that
      * cannot be told: the thread may have exited unseen, or the last records may be missing. */
     int64_t end;
+
+    /* If the stacks of waits come from looking at the threads, how often that was done; else 0. */
+    int64_t poll_period;
 };
 
 void switches_add(struct switches *switches, struct thread_switch added);

@@ -84,8 +84,33 @@ static struct error *take_samples_of_switches(struct maker *maker, struct column
     return NULL;
 }
 
+/* Polling misses most waits that are shorter than its period, and catches each in proportion to its
+ * length. So a short wait that was caught is a sample, and stands for those that follow it, just as
+ * a sample of the clock stands for a whole period. */
+static void spread_polled_stacks(struct maker *maker)
+{
+    enum { PERIODS_OF_SHORT_WAIT = 2, MOST_PERIODS_STOOD_FOR = 8 };
+    int64_t period = maker->switches->poll_period;
+    const struct wait *caught = NULL;
+    int64_t time_left = 0;
+    vector_foreach (wait, &maker->waits) {
+        int64_t length = interval_length(wait->interval);
+        if (wait->state != STATE_BLOCKED || length >= PERIODS_OF_SHORT_WAIT * period)
+            continue;
+        if (wait->sample != NO_ID) {
+            caught = wait;
+            time_left = MOST_PERIODS_STOOD_FOR * period;
+        } else if (caught && caught->thread == wait->thread && length <= time_left) {
+            wait->sample = caught->sample;
+            time_left -= length;
+        }
+    }
+}
+
 static struct error *add_waits(struct maker *maker)
 {
+    if (maker->switches->poll_period)
+        spread_polled_stacks(maker);
     vector_foreach (wait, &maker->waits) {
         int64_t length = interval_length(wait->interval);
         int64_t *doubtful = &maker->input->facts.doubtful_wait_time;

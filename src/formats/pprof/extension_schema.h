@@ -49,8 +49,9 @@ enum {
     FACT(17, NUMBER, doubtful_wait_time)                                                           \
     FACT(18, NUMBER, dumped_process)                                                               \
     FACT(19, NUMBER, dump_order)                                                                   \
-    FACT(20, NUMBER, dump_time)
-enum { FACT_FIELDS = 21 };
+    FACT(20, NUMBER, dump_time)                                                                    \
+    FACT(21, NUMBER, cpu_time)
+enum { FACT_FIELDS = 22 };
 
 enum {
     COLUMN_UNIT = 1,

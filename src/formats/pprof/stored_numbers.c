@@ -43,7 +43,8 @@
     STORE(11, PRODUCER_MASSIF)                                                                     \
     STORE(12, PRODUCER_DHAT)                                                                       \
     STORE(13, PRODUCER_GO_TRACEBACK)                                                               \
-    STORE(14, PRODUCER_TRACE_EVENTS)
+    STORE(14, PRODUCER_TRACE_EVENTS)                                                               \
+    STORE(15, PRODUCER_PEXPLORE)
 
 #define STACK_SOURCES(STORE, SKIP)                                                                 \
     STORE(0, STACKS_UNCHECKED)                                                                     \

@@ -1,5 +1,7 @@
 #include "resolve/locations/placeholders.h"
 
+#include "profile/module.h"
+
 /* Without 0x, a short word such as "add" or "face" is more likely to be a name. */
 static bool is_address(struct slice name)
 {
@@ -30,7 +32,7 @@ enum placeholder placeholder_of(struct slice name, bool has_file)
         "??", "???", "<unknown>", "(unknown)", "unknown_Java", "not_walkable_Java", NULL};
     /* JavaScript has true names in brackets, such as [Symbol.iterator]. */
     if (slice_starts_with(name, "[") && slice_ends_with(name, "]")) {
-        if (has_file || slice_starts_with(name, "[Symbol."))
+        if (has_file || slice_starts_with(name, "[Symbol.") || slice_equals(name, SYSTEM_TIME_NAME))
             return NO_PLACEHOLDER;
         bool is_generated = slice_starts_with(name, "[anon") || slice_ends_with(name, ".map]") ||
                             slice_starts_with(name, "[JIT");

@@ -80,19 +80,19 @@ static struct slice read_note_field(struct byte_reader *notes, uint32_t size)
     return field;
 }
 
-static void add_running_build_id(struct buffer *digits)
+void kernel_read_running_build_id(struct buffer *bytes)
 {
     CLEANUP(contents_deinit) struct contents contents = {0};
     read_file(RUNNING_NOTES, &contents);
     struct byte_reader notes = byte_reader_of(contents.bytes, BYTE_ORDER == BIG_ENDIAN);
-    while (bytes_remain(&notes) && digits->size == 0) {
+    while (bytes_remain(&notes) && bytes->size == 0) {
         uint32_t owner_size = read_u32(&notes);
         uint32_t value_size = read_u32(&notes);
         uint32_t type = read_u32(&notes);
         struct slice owner = read_note_field(&notes, owner_size);
         struct slice value = read_note_field(&notes, value_size);
         if (type == NT_GNU_BUILD_ID && slice_starts_with(owner, ELF_NOTE_GNU))
-            buffer_add_hex(digits, value);
+            buffer_add(bytes, value);
     }
 }
 
@@ -100,7 +100,9 @@ static void add_running_build_id(struct buffer *digits)
 static const char *why_another_kernel(const struct profiled_kernel *kernel, struct arena *texts)
 {
     AUTO_BUFFER struct buffer build_id = {0};
-    add_running_build_id(&build_id);
+    AUTO_BUFFER struct buffer bytes = {0};
+    kernel_read_running_build_id(&bytes);
+    buffer_add_hex(&build_id, buffer_slice(&bytes));
     if (*kernel->build_id && build_id.size) {
         if (build_ids_match(kernel->build_id, buffer_text(&build_id)))
             return NULL;

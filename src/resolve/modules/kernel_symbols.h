@@ -9,3 +9,6 @@
  * `texts`. */
 struct name_source kernel_symbols_find(const struct resolve_context *context,
                                        const struct input *input, struct arena *texts);
+
+/* Fills an empty buffer with the build id of the running kernel, if it tells that. */
+void kernel_read_running_build_id(struct buffer *bytes);

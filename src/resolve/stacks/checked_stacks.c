@@ -197,7 +197,7 @@ static struct checked_stack check_copy(struct input_check *check, const struct s
     struct unwind_request request;
     if (!prepare_unwinding(checker, copy, &request))
         return (struct checked_stack){.stack = sample->stack, .fault = FAULT_CANNOT_UNWIND};
-    if (is_of_previous_program(checker, copy, &request))
+    if (is_of_previous_program(&checker->input->stack_copies->spaces, copy, &request))
         return check_native(check, sample->stack);
     start_frames(checker,
                  stack_table_get(checker->stacks, copy->replaces_stack ? 0 : sample->stack));
@@ -205,6 +205,21 @@ static struct checked_stack check_copy(struct input_check *check, const struct s
     struct id_list stack = id_list_of(&checker->frames);
     apply_edges(check, WALK_BY_UNWIND_TABLES, &stack, &checked);
     checked.stack = stack_table_intern(checker->stacks, stack);
+    return checked;
+}
+
+/* A stack that was unwound as it was recorded gets the verdict that its copy would have got. */
+static struct checked_stack check_unwound(struct input_check *check, const struct sample *sample)
+{
+    struct id_list stack = stack_table_get(check->checker->stacks, sample->stack);
+    struct checked_stack checked = {.stack = sample->stack, .fault = sample->unwinder_fault};
+    if (stack.count == 0)
+        return (struct checked_stack){.fault = FAULT_NO_CALL_CHAIN};
+    if (checked.fault == FAULT_NONE)
+        checked.fault = (uint8_t)root_fault(check->checker, stack);
+    apply_edges(check, WALK_BY_UNWIND_TABLES, &stack, &checked);
+    if (checked.is_repaired)
+        checked.stack = stack_table_intern(check->checker->stacks, stack);
     return checked;
 }
 
@@ -232,6 +247,8 @@ static struct checked_stack check_sample(struct input_check *check, const struct
         return (struct checked_stack){.stack = sample->stack, .fault = FAULT_NO_CALL_CHAIN};
     if (producer_traits(checker->input->facts.producer)->cut_evidence)
         return check_marked(sample);
+    if (checker->input->facts.producer == PRODUCER_PEXPLORE)
+        return check_unwound(check, sample);
     switch (checker->input->facts.stacks) {
     case STACKS_ABSENT:
     case STACKS_ARCS:

@@ -8,14 +8,9 @@ struct process {
     uint32_t space;
 };
 
-bool prepare_unwinding(const struct checker *checker, const struct stack_copy *copy,
-                       struct unwind_request *request)
+bool describe_stack_copy(const struct calling_convention *convention, const struct stack_copy *copy,
+                         struct unwind_request *request)
 {
-    const char *name =
-        recording_string(checker->locations->recording, checker->input->facts.architecture);
-    const struct architecture *architecture =
-        name[0] ? architecture_named(name) : architecture_of_register_mask(copy->register_mask);
-    const struct calling_convention *convention = architecture ? architecture->convention : NULL;
     if (!convention || copy->is_32_bit || copy->big_endian)
         return false;
     *request = (struct unwind_request){.convention = convention, .stack = copy->bytes};
@@ -28,12 +23,21 @@ bool prepare_unwinding(const struct checker *checker, const struct stack_copy *c
     return register_get(&request->registers, convention->instruction_pointer, &value);
 }
 
-bool is_of_previous_program(const struct checker *checker, const struct stack_copy *copy,
+bool prepare_unwinding(const struct checker *checker, const struct stack_copy *copy,
+                       struct unwind_request *request)
+{
+    const char *name =
+        recording_string(checker->locations->recording, checker->input->facts.architecture);
+    const struct architecture *architecture =
+        name[0] ? architecture_named(name) : architecture_of_register_mask(copy->register_mask);
+    return describe_stack_copy(architecture ? architecture->convention : NULL, copy, request);
+}
+
+bool is_of_previous_program(const struct space_history *spaces, const struct stack_copy *copy,
                             const struct unwind_request *request)
 {
     uint64_t address = request->registers.values[request->convention->instruction_pointer];
-    return copy->is_in_exec &&
-           !space_history_find(&checker->input->stack_copies->spaces, copy->space, address);
+    return copy->is_in_exec && !space_history_find(spaces, copy->space, address);
 }
 
 static const struct frame_rule *rule_at(struct checker *checker, uint32_t location)
@@ -50,7 +54,7 @@ static const struct frame_rule *rule_at(struct checker *checker, uint32_t locati
     return checker->rules.items[location];
 }
 
-static bool has_no_frame(const struct location_symbol *at)
+bool has_no_frame(const struct location_symbol *at)
 {
     return at->binary && at->symbol &&
            (at->address == at->symbol->start || symbol_is_plt_stub(at->symbol));
@@ -87,12 +91,9 @@ static bool crosses_missing_binary(const struct checker *checker)
     return false;
 }
 
-static enum stack_fault fault_of(struct checker *checker, const struct stack_copy *copy,
-                                 enum unwind_end end)
+enum stack_fault fault_of_unwinding(const struct stack_copy *copy, enum unwind_end end)
 {
     switch (end) {
-    case UNWIND_AT_OUTERMOST:
-        return FAULT_NONE;
     case UNWIND_OFF_THE_COPY:
         return copy->stops_early ? FAULT_COPY_STOPS_EARLY : FAULT_COPY_TOO_SHORT;
     case UNWIND_GARBAGE:
@@ -100,7 +101,7 @@ static enum stack_fault fault_of(struct checker *checker, const struct stack_cop
     case UNWIND_TOO_DEEP:
         return FAULT_DEPTH_LIMIT;
     default:
-        return root_fault(checker, id_list_of(&checker->frames));
+        return FAULT_NONE;
     }
 }
 
@@ -114,7 +115,8 @@ enum stack_fault unwind_copy(struct checker *checker, const struct stack_copy *c
     enum unwind_end end = unwind(request, &checker->unwound);
     vector_foreach (frame, &checker->unwound)
         vector_push(&checker->frames, frame->id);
-    enum stack_fault fault = fault_of(checker, copy, end);
+    enum stack_fault fault = end == UNWIND_STUCK ? root_fault(checker, id_list_of(&checker->frames))
+                                                 : fault_of_unwinding(copy, end);
     /* Only frame pointers lead through a missing binary, and they may have skipped callers. */
     return fault == FAULT_NONE && crosses_missing_binary(checker) ? FAULT_ROOT_UNCHECKABLE : fault;
 }

@@ -6,13 +6,23 @@
 
 /* Fills in the architecture, the registers and the stack of a request. Fails if copies of that
  * architecture cannot be unwound. */
+bool describe_stack_copy(const struct calling_convention *convention, const struct stack_copy *copy,
+                         struct unwind_request *request);
+
+/* The same, with the architecture of the input that is being checked. */
 bool prepare_unwinding(const struct checker *checker, const struct stack_copy *copy,
                        struct unwind_request *request);
 
 /* Whether the copy was taken during exec, with an instruction pointer outside the new program.
  * While the kernel loads a program, the user registers are still those of the previous one. */
-bool is_of_previous_program(const struct checker *checker, const struct stack_copy *copy,
+bool is_of_previous_program(const struct space_history *spaces, const struct stack_copy *copy,
                             const struct unwind_request *request);
+
+/* For the member of struct unwind_code. */
+bool has_no_frame(const struct location_symbol *at);
+
+/* What the end of unwinding shows by itself. If the unwinder was stuck, only the root can tell. */
+enum stack_fault fault_of_unwinding(const struct stack_copy *copy, enum unwind_end end);
 
 /* Appends the frames to checker->frames, and tells what is wrong with the resulting stack. */
 enum stack_fault unwind_copy(struct checker *checker, const struct stack_copy *copy,

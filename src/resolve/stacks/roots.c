@@ -68,6 +68,11 @@ static bool is_in_entry_function(const struct location_symbol *at)
     return at->binary && at->symbol && at->symbol->start == binary_entry_point(at->binary);
 }
 
+bool is_entry_point(const struct location_symbol *at)
+{
+    return (at->name && kind_of_name(at->name) == ROOT_ENTRY) || is_in_entry_function(at);
+}
+
 static enum root_kind find_root_kind(struct checker *checker, uint32_t location)
 {
     struct location_symbol at = *locations_symbol(checker->locations, location);

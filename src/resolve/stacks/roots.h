@@ -17,6 +17,9 @@ enum root_kind {
 
 enum root_kind root_kind_of(struct checker *checker, uint32_t location);
 
+/* Whether a function of a binary is known by its name or its address to have no caller. */
+bool is_entry_point(const struct location_symbol *at);
+
 /* Whether a stack lacks nothing at its root end, even though it is as deep as the limit. */
 bool reaches_entry_point(struct checker *checker, struct id_list stack);
 

@@ -96,11 +96,15 @@ struct elf_file *elf_file_open(const char *path)
 {
     struct stat status;
     int descriptor = file_open_regular(path, &status);
-    if (descriptor < 0)
-        return NULL;
+    return descriptor < 0 ? NULL : elf_file_from_descriptor(path, descriptor, &status);
+}
+
+struct elf_file *elf_file_from_descriptor(const char *path, int descriptor,
+                                          const struct stat *status)
+{
     prepare_libelf();
     struct elf_file *file = NEW(struct elf_file);
-    file->status = status;
+    file->status = *status;
     file->descriptor = descriptor;
     file->elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     file = read_headers(file, path);

@@ -36,6 +36,10 @@ struct elf_file {
 /* NULL unless `path` is a regular file in ELF format. */
 struct elf_file *elf_file_open(const char *path);
 
+/* Takes over the descriptor, whose bytes are those of the file that had this path and status. */
+struct elf_file *elf_file_from_descriptor(const char *path, int descriptor,
+                                          const struct stat *status);
+
 /* Takes over the buffer's bytes, and gives NULL unless they are in ELF format. */
 struct elf_file *elf_file_from_buffer(const char *name, struct buffer *bytes);
 

@@ -4,20 +4,33 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/path.h"
+
+static struct elf_file **slot_of(struct elf_store *store, const struct stat *status)
+{
+    struct file_version identity = {status->st_dev, status->st_ino, file_stamp_of(status)};
+    uint32_t id = key_pool_intern(&store->identities, &identity);
+    vector_extend(&store->files, store->identities.count);
+    return &store->files.items[id];
+}
 
 static const struct elf_file *open_once(struct elf_store *store, const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         return NULL;
-    struct file_identity identity = {status.st_dev, status.st_ino, file_stamp_of(&status)};
-    uint32_t id = key_pool_intern(&store->identities, &identity);
-    vector_extend(&store->files, store->identities.count);
-    if (!store->files.items[id])
-        store->files.items[id] = elf_file_open(path);
-    return store->files.items[id];
+    struct elf_file **slot = slot_of(store, &status);
+    if (!*slot)
+        *slot = elf_file_open(path);
+    return *slot;
+}
+
+static void add_version(struct path_state *state, const struct elf_file *file)
+{
+    if (file && (state->versions.count == 0 || vector_last(&state->versions) != file))
+        vector_push(&state->versions, file);
 }
 
 static struct path_state *state_of(struct elf_store *store, const char *path)
@@ -34,15 +47,25 @@ static const struct path_state *look_at(struct elf_store *store, const char *pat
         return state;
     state->is_looked_at = true;
     state->current = open_once(store, path);
-    if (state->current &&
-        (state->versions.count == 0 || vector_last(&state->versions) != state->current))
-        vector_push(&state->versions, state->current);
+    add_version(state, state->current);
     return state;
 }
 
 const struct elf_file *elf_store_open(struct elf_store *store, const char *path)
 {
     return look_at(store, path)->current;
+}
+
+const struct elf_file *elf_store_keep(struct elf_store *store, const char *path, int descriptor,
+                                      const struct stat *status)
+{
+    struct elf_file **slot = slot_of(store, status);
+    if (*slot)
+        descriptor_close(&descriptor);
+    else
+        *slot = elf_file_from_descriptor(path, descriptor, status);
+    add_version(state_of(store, path), *slot);
+    return *slot;
 }
 
 const elf_file_vector *elf_store_versions(struct elf_store *store, const char *path)
@@ -92,7 +115,7 @@ const struct elf_file *elf_store_own_vdso(struct elf_store *store)
 
 bool elf_store_has(const struct elf_store *store, const struct stat *status)
 {
-    struct file_identity identity = {status->st_dev, status->st_ino, file_stamp_of(status)};
+    struct file_version identity = {status->st_dev, status->st_ino, file_stamp_of(status)};
     uint32_t id = key_pool_find(&store->identities, &identity);
     return id != NO_ID && store->files.items[id];
 }

@@ -8,7 +8,7 @@
 typedef VECTOR(const struct elf_file *) elf_file_vector;
 
 /* A file that was written again is another file. */
-struct file_identity {
+struct file_version {
     uint64_t device;
     uint64_t inode;
     struct file_stamp stamp;
@@ -27,13 +27,18 @@ struct path_state {
 struct elf_store {
     struct blob_pool paths;
     VECTOR(struct path_state) by_path;
-    KEY_POOL(struct file_identity) identities;
+    KEY_POOL(struct file_version) identities;
     VECTOR(struct elf_file *) files; /* parallel to `identities`; NULL if it is not ELF */
     struct elf_file *own_vdso;
 };
 
 /* NULL unless there is an ELF file at `path`. Each path is looked at once between refreshes. */
 const struct elf_file *elf_store_open(struct elf_store *store, const char *path);
+
+/* Takes over the descriptor of a file with this status, or of a copy, as one that has been at
+ * `path`. NULL unless it is in ELF format. */
+const struct elf_file *elf_store_keep(struct elf_store *store, const char *path, int descriptor,
+                                      const struct stat *status);
 
 /* Every file that has been at `path`, the current one last. The next call to the store may move
  * the vector, as with the function below. */

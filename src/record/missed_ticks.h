@@ -1,0 +1,50 @@
+/* The CPU time for which the kernel writes no samples. The switches tell how long each thread ran,
+ * so that time can be counted, and added in whole periods. There are two kinds:
+ *
+ * - Where a user may not profile the kernel, the clock's ticks in kernel code give no record.
+ * - A thread's clock starts afresh, so one that ends within a period has no tick at all. */
+#pragma once
+
+#include "record/outbox.h"
+
+/* What runs on one processor. */
+struct processor {
+    struct thread_id thread; /* its tid is 0 if none is known to run */
+    uint64_t since;          /* the time up to which it is accounted for */
+};
+
+/* A thread has a clock of its own on each processor. */
+struct clock_key {
+    uint32_t tid;
+    uint32_t ring;
+};
+
+struct clock {
+    int64_t run_time;
+    int64_t unsampled; /* the part of that which has no samples */
+};
+
+/* Ready once it has its first two members. */
+struct missed_ticks {
+    uint64_t period;
+    bool excludes_kernel;
+
+    VECTOR(struct processor) processors; /* by ring */
+    KEY_POOL(struct clock_key) clock_keys;
+    VECTOR(struct clock) clocks; /* parallel to `clock_keys` */
+
+    VECTOR(struct origin) exits; /* of threads whose other records may be still to come */
+    int64_t left_over;           /* from the threads that have ended; less than a period */
+};
+
+/* Takes each record of a ring in turn, and adds the ticks in the kernel that came before it. */
+void missed_ticks_follow(struct missed_ticks *ticks, size_t ring, const struct record *record,
+                         const struct origin *origin, struct outbox *outbox);
+
+/* Adds what is left of the threads that ended by this time, up to which all records were taken. */
+void missed_ticks_settle(struct missed_ticks *ticks, uint64_t time, struct outbox *outbox);
+
+/* Adds the ticks of the threads that are still running. */
+void missed_ticks_finish(struct missed_ticks *ticks, uint64_t now, struct outbox *outbox);
+
+void missed_ticks_deinit(struct missed_ticks *ticks);

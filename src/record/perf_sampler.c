@@ -1,0 +1,258 @@
+/* Sampling with perf events. */
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <time.h>
+
+#include "base/memory.h"
+#include "profile/units.h"
+#include "record/missed_ticks.h"
+#include "record/rings.h"
+#include "record/sampler.h"
+#include "record/sleepers.h"
+
+/* A round takes WAIT_POLL_PERIOD while threads keep blocking, so that their waits are caught.
+ * This long after the last one blocked, rounds become longer. */
+enum {
+    ALERT_TIME = 250 * NANOSECONDS_PER_MILLISECOND,
+    LONGEST_ROUND = 10 * NANOSECONDS_PER_MILLISECOND,
+};
+
+struct perf_sampler {
+    struct sampler sampler;
+    struct perf_event_attr event;
+    struct events events; /* the same, for parsing */
+    id_vector tids;       /* the threads that there were at the start */
+    struct rings rings;
+    struct sleepers sleepers;
+    struct missed_ticks missed_ticks;
+    int64_t earlier_stolen_time;
+    struct outbox *outbox; /* while the rings are drained */
+};
+
+static void take_record(void *context, size_t ring, const struct record *record)
+{
+    struct perf_sampler *self = context;
+    struct sample_fields sample;
+    bool is_sample = record->type == PERF_RECORD_SAMPLE;
+    struct error *error = is_sample ? sample_fields_read(&self->events, record, &sample)
+                                    : record_origin(&self->events, record, &sample.origin);
+    if (is_sample && !error) {
+        struct byte_reader reader = record_reader(record);
+        sample.origin.id = read_u64(&reader);
+        outbox_add_sample(self->outbox, &sample);
+    } else {
+        outbox_add(self->outbox, record); /* if it is malformed, the session will say so */
+    }
+    if (!error)
+        missed_ticks_follow(&self->missed_ticks, ring, record, &sample.origin, self->outbox);
+    if (!error && record->type == PERF_RECORD_SWITCH)
+        sleepers_note_switch(&self->sleepers, &sample.origin, record->misc);
+    error_destroy(error);
+}
+
+/* A record that another depends on, as a sample does on its mapping, is whole before that other is
+ * begun. So the records from before the drain lack none that they need. */
+static void drain(struct perf_sampler *self, struct outbox *outbox)
+{
+    outbox->settled_time = record_clock_now();
+    self->outbox = outbox;
+    rings_drain(&self->rings, take_record, self);
+    missed_ticks_settle(&self->missed_ticks, outbox->settled_time, outbox);
+}
+
+/* The kernel reports only what changes, so this tells how a running process was at the start. */
+static void attach(struct perf_sampler *self, struct outbox *outbox)
+{
+    uint32_t pid = (uint32_t)self->sampler.target->pid;
+    uint64_t start = record_clock_now();
+    rings_command(&self->rings, PERF_EVENT_IOC_ENABLE);
+    AUTO_BUFFER struct buffer text = {0};
+    AUTO_VECTOR VECTOR(struct origin) asleep = {0};
+    bool has_mappings = false;
+    vector_foreach (tid, &self->tids) {
+        struct thread_id thread = {pid, *tid};
+        struct origin origin = origin_at(thread, start);
+        outbox_add_name(outbox, origin, procfs_name(thread, &text), 0);
+        /* A main thread that has exited by itself lists no mappings. */
+        if (!has_mappings && procfs_read(thread, "maps", &text) && text.size) {
+            outbox_add_mappings(outbox, origin, buffer_slice(&text));
+            has_mappings = true;
+        }
+        if (procfs_is_asleep(thread))
+            vector_push(&asleep, origin);
+        drain(self, outbox);
+    }
+    vector_foreach (origin, &asleep) {
+        if (sleepers_know(&self->sleepers, origin->tid))
+            continue;
+        outbox_add_switch(outbox, *origin, PERF_RECORD_MISC_SWITCH_OUT);
+        sleepers_note_switch(&self->sleepers, origin, PERF_RECORD_MISC_SWITCH_OUT);
+    }
+}
+
+static struct error *start(struct sampler *sampler, struct outbox *outbox)
+{
+    struct perf_sampler *self = (struct perf_sampler *)sampler;
+    self->sleepers.last_block = record_clock_now();
+    self->earlier_stolen_time = procfs_stolen_time();
+    target_release(sampler->target);
+    if (!sampler->target->program)
+        attach(self, outbox);
+    return NULL;
+}
+
+static void run_round(struct sampler *sampler, struct outbox *outbox)
+{
+    struct perf_sampler *self = (struct perf_sampler *)sampler;
+    bool is_alert = record_clock_now() - self->sleepers.last_block < ALERT_TIME;
+    uint64_t length = MIN(is_alert ? WAIT_POLL_PERIOD : LONGEST_ROUND,
+                          rings_fill_time(&self->rings, &self->event) / 8);
+    nanosleep(&(struct timespec){.tv_nsec = (long)length}, NULL);
+    drain(self, outbox);
+    sleepers_visit(&self->sleepers, outbox);
+    target_poll(sampler->target);
+}
+
+static void stop(struct sampler *sampler, struct outbox *outbox)
+{
+    struct perf_sampler *self = (struct perf_sampler *)sampler;
+    uint64_t end = record_clock_now();
+    rings_command(&self->rings, PERF_EVENT_IOC_DISABLE);
+    drain(self, outbox);
+    sleepers_visit(&self->sleepers, outbox);
+    missed_ticks_finish(&self->missed_ticks, end, outbox);
+    sampler->cpu_time = (int64_t)rings_count(&self->rings);
+    sampler->stolen_time = procfs_stolen_time() - self->earlier_stolen_time;
+}
+
+static void destroy(struct sampler *sampler)
+{
+    struct perf_sampler *self = (struct perf_sampler *)sampler;
+    rings_close(&self->rings);
+    events_deinit(&self->events);
+    sleepers_deinit(&self->sleepers);
+    missed_ticks_deinit(&self->missed_ticks);
+    vector_deinit(&self->tids);
+    vector_deinit(&sampler->ids);
+    free(self);
+}
+
+static struct perf_event_attr describe_event(const struct sampler *sampler)
+{
+    struct perf_event_attr event = clock_event(sampler->convention);
+    event.sample_period = sampler->period;
+    event.disabled = event.inherit = event.exclude_hv = true;
+    event.enable_on_exec = sampler->target->program != NULL;
+    event.mmap = event.mmap2 = event.comm = event.comm_exec = event.task = true;
+    /* Nobody waits for the kernel to wake them, so it is asked to do that as seldom as it can. */
+    event.watermark = true;
+    event.wakeup_watermark = UINT32_MAX;
+    return event;
+}
+
+static bool has_same_threads(const struct perf_sampler *self)
+{
+    AUTO_VECTOR id_vector now = {0};
+    procfs_list_threads((uint32_t)self->sampler.target->pid, &now);
+    /* Threads are listed from the oldest to the newest. */
+    return now.count == 0 || self->tids.count == 0 || vector_last(&now) == vector_last(&self->tids);
+}
+
+/* A thread that starts meanwhile may or may not inherit the event, so this then begins again. */
+static int open_for_all_threads(struct perf_sampler *self)
+{
+    enum { ATTEMPTS = 20 };
+    for (int attempt = 1;; attempt++) {
+        self->tids.count = 0;
+        if (self->sampler.target->program)
+            vector_push(&self->tids, (uint32_t)self->sampler.target->pid);
+        else
+            procfs_list_threads((uint32_t)self->sampler.target->pid, &self->tids);
+        int failure = rings_open(&self->rings, &self->event, id_list_of(&self->tids));
+        if (failure || attempt == ATTEMPTS || has_same_threads(self))
+            return failure;
+        rings_close(&self->rings);
+    }
+}
+
+/* Each thread takes a descriptor on each processor. The limit stays raised, which no command
+ * notices unless one is recorded later in this session. */
+static void allow_most_descriptors(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static const char *shortcoming_of(const struct perf_sampler *self)
+{
+    uint32_t pid = (uint32_t)self->sampler.target->pid;
+    AUTO_BUFFER struct buffer text = {0};
+    if (!procfs_read((struct thread_id){pid, pid}, "syscall", &text) && errno == EPERM)
+        return "waits will have no stacks, as this user may not read the process's memory; "
+               "`sysctl kernel.yama.ptrace_scope=0` would allow that";
+    return NULL;
+}
+
+static bool is_too_paranoid(void)
+{
+    enum { HIGHEST_THAT_ALLOWS_USERS = 2 };
+    AUTO_BUFFER struct buffer text = {0};
+    procfs_read_path("/proc/sys/kernel/perf_event_paranoid", &text);
+    uint64_t level;
+    return slice_to_decimal(slice_trim(buffer_slice(&text)), &level) &&
+           level > HIGHEST_THAT_ALLOWS_USERS;
+}
+
+static struct error *explain_refusal(const struct target *target, int failure)
+{
+    bool is_denied = failure == EACCES || failure == EPERM;
+    if (failure == ENOMEM)
+        return error_create(ERROR_INPUT, "perf events may lock no more memory; `ulimit -l` or "
+                                         "`sysctl kernel.perf_event_mlock_kb` would allow more");
+    if (failure == EACCES && !target->program && !is_too_paranoid())
+        return error_create(ERROR_INPUT, "it is another user's, or has made itself private");
+    if (!is_denied && failure != ENOSYS) {
+        errno = failure;
+        return error_from_errno(ERROR_INPUT, "perf events cannot be opened");
+    }
+    return error_create(ERROR_INPUT, "the kernel refuses perf events; %s would allow them",
+                        is_too_paranoid() ? "`sysctl kernel.perf_event_paranoid=2`"
+                                          : "a seccomp filter with perf_event_open, as from "
+                                            "`docker run --cap-add PERFMON`,");
+}
+
+struct error *perf_sampler_create(struct sampler common, struct sampler **sampler)
+{
+    struct perf_sampler *self = NEW(struct perf_sampler);
+    self->sampler = common;
+    self->event = describe_event(&common);
+    if (!common.target->program)
+        allow_most_descriptors();
+    int failure = open_for_all_threads(self);
+    if (failure == EACCES || failure == EPERM) {
+        self->event.exclude_kernel = self->event.exclude_callchain_kernel = true;
+        failure = open_for_all_threads(self);
+    }
+    if (failure) {
+        destroy(&self->sampler);
+        return explain_refusal(common.target, failure);
+    }
+
+    struct byte_reader reader = byte_reader_of(
+        (struct slice){(const char *)&self->event, sizeof self->event}, BYTE_ORDER == BIG_ENDIAN);
+    events_read_attr(&self->events, &reader);
+    vector_foreach (descriptor, &self->rings.descriptors) {
+        vector_push(&self->sampler.ids, 0);
+        ioctl(*descriptor, PERF_EVENT_IOC_ID, &vector_last(&self->sampler.ids));
+    }
+    self->missed_ticks = (struct missed_ticks){common.period, self->event.exclude_kernel};
+    self->sampler.shortcoming = shortcoming_of(self);
+    self->sampler.start = start;
+    self->sampler.run_round = run_round;
+    self->sampler.stop = stop;
+    self->sampler.destroy = destroy;
+    *sampler = &self->sampler;
+    return NULL;
+}

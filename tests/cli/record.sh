@@ -1,0 +1,339 @@
+#!/usr/bin/env bash
+# `record`, on real programs. Most tests run once with each sampler that the kernel allows.
+source "$(dirname "$0")/../harness.sh"
+# shellcheck source=../recording.sh
+source "$SOURCE/tests/recording.sh"
+
+# Usage: build NAME [FLAG...]
+build() {
+  require_programs cc
+  local name=$1
+  shift
+  [[ -e $FILE_FOLDER/$name ]] ||
+    cc -O2 -g -fomit-frame-pointer -pthread -w "$@" -o "$FILE_FOLDER/$name" "$PROGRAMS/recorded.c" -ldl
+  cp "$FILE_FOLDER/$name" .
+}
+
+# Usage: expect_between FILTER LEAST MOST, where the filter may use cum(NAME) in percent.
+expect_between() {
+  local value
+  value=$(json "def cum(name): 100 * ([.rows[] | select(.name == name).cum] | add // 0) / .total; $1")
+  jq -en "$value >= $2 and $value <= $3" >/dev/null ||
+    fail "with $SAMPLER, $1 is $value, and not between $2 and $3: $(head -c 2000 out)"
+}
+
+await_match() {
+  local try
+  for ((try = 0; try < 600; try++)); do
+    ! grep -qsE -- "$2" "$1" || return 0
+    sleep 0.05
+  done
+  fail "'$2' never came in $1: $(cat "$1")"
+}
+
+check_depths() {
+  record -o deep.pb.gz -top ./recorded depths
+  expect_between 'cum("main")' 80 100
+  expect_between '100 * cum("descend") / cum("main")' 30 50
+  px --json -coverage deep.pb.gz
+  expect_json '[.stacks.truncated, .stacks.broken, .time.lost_samples]' '[0,0,0]'
+  expect_between '.time.expected / 1e6' 240 400
+  expect_between '.time.sampled / .time.expected' 0.9 1.5
+  px --json -info deep.pb.gz
+  expect_json '[.. | .sample_types? // empty | .[].type]' '["samples","cpu","off_cpu","wall"]'
+}
+
+test_deep_stacks_without_frame_pointers_are_whole_and_time_is_checked() {
+  build recorded
+  with_each_sampler check_depths unprivileged
+}
+
+check_family() {
+  record -o family.pb.gz -top ./recorded family
+  local name
+  for name in in_thread in_child work in_library; do
+    expect_between "cum(\"$name\")" 12 40
+  done
+  px --json -top -tagfocus thread=helper family.pb.gz
+  expect_json '[.rows[].name | select(startswith("in_"))]' '["in_thread"]'
+}
+
+test_threads_forks_execs_and_libraries_are_followed() {
+  build recorded
+  build library.so -DLIBRARY -shared -fPIC
+  with_each_sampler check_family
+}
+
+# `cp` writes over the first program, `rm` deletes the second, and the third has no build id.
+check_rebuilds() {
+  record -o rebuilt.pb.gz sh -c 'cp first program; ./program; cp second program; ./program
+    rm program; cp third program; ./program; rm program'
+  px --json -top rebuilt.pb.gz
+  local name
+  for name in first second third; do
+    expect_between "cum(\"$name\")" 15 45
+  done
+  px --json -c 'top1 granularity=lines focus=first' rebuilt.pb.gz
+  expect_match out 'recorded\.c'
+}
+
+test_a_binary_that_is_overwritten_or_deleted_keeps_its_names() {
+  build first -DWORK=first
+  build second -DWORK=second
+  build third -DWORK=third -Wl,--build-id=none
+  with_each_sampler check_rebuilds
+}
+
+check_waits() {
+  rm -f err
+  { await_match err '^1.0$' && sleep 0.3; } | record -o waits.pb.gz ./unoptimized waits
+  px --json -top -sample_index off_cpu waits.pb.gz
+  expect_between 'cum("take_lock") * .total / 1e8' 150 60000
+  expect_between 'cum("nap") * .total / 1e8' 150 60000
+  px -folded -sample_index off_cpu -focus '^nap$' -show_from '^main$' waits.pb.gz
+  expect_match out '^main;waits;nap;[a-z_]*read[a-z_]* '
+}
+
+# Unoptimized code needs the frame pointer, which the kernel does not tell of a sleeping thread.
+test_waits_have_their_stacks() {
+  build unoptimized -O0 -fno-omit-frame-pointer
+  with_each_sampler check_waits unprivileged
+}
+
+check_short_waits() {
+  record -top -sample_index off_cpu -tagfocus state=blocked ./recorded doze
+  expect_between 'cum("doze")' 10 100
+}
+
+test_waits_shorter_than_a_period_are_sampled() {
+  build recorded
+  with_each_sampler check_short_waits
+}
+
+check_system_time() {
+  record -top ./recorded kernel
+  expect_between '.total / 1e6' 170 400
+  expect_between '100 * ([.rows[] | select(.module == "[kernel]").flat] | add) / .total' 50 100
+  [[ $SAMPLER == perf ]] || expect_between 'cum("[system]")' 50 100
+}
+
+test_system_time_is_never_missing() {
+  build recorded
+  with_each_sampler check_system_time unprivileged
+}
+
+check_short_processes() {
+  # shellcheck disable=SC2016
+  record -coverage -hz 200 sh -c 'for i in $(seq 200); do env true; done'
+  expect_between '.time.sampled / .time.expected' 0.7 1.5
+}
+
+test_processes_too_short_to_be_sampled_still_count() {
+  with_each_sampler check_short_processes
+}
+
+check_interruptions() {
+  record -hz 4000 ./recorded interruptions
+  expect_equal "$(cat out)" 0 "interrupted calls with $SAMPLER"
+}
+
+test_no_system_call_is_interrupted() {
+  [[ $(uname -m) == x86_64 ]] || NO_SKIPS='' skip "a tracer restarts calls only on x86-64"
+  build recorded
+  with_each_sampler check_interruptions
+}
+
+check_endings() {
+  record_exits 1 -top ./recorded crash
+  expect_match err 'recorded was ended by signal 9'
+  expect_between 'cum("work")' 50 100
+  record_exits 1 sh -c 'exit 3'
+  expect_match err 'sh exited with status 3'
+  record_exits 2 -o never.pb.gz ./absent
+  expect_match err 'cannot run ./absent: No such file'
+  [[ ! -e never.pb.gz ]]
+  record_exits 2 recorded
+  expect_match err 'did you mean ./recorded'
+}
+
+test_a_failed_command_is_reported_on_and_sets_the_exit_status() {
+  build recorded
+  with_each_sampler check_endings
+}
+
+# Sets RECORDER and SERVER to the ids of pexplore's process and of the command.
+start_server_under_record() {
+  rm -f err
+  "${LAUNCHER[@]}" "$PEXPLORE" record --json "$@" ./recorded serve >out 2>err &
+  RECORDER=$!
+  await_match err '^serving'
+  SERVER=$(sed -n 's/^serving as //p' err)
+}
+
+check_signals() {
+  local signal status
+  for signal in INT TERM; do
+    start_server_under_record -top
+    kill "-$signal" "$RECORDER"
+    status=0
+    wait "$RECORDER" || status=$?
+    expect_equal "$status" 1 "the exit status after $signal with $SAMPLER"
+    expect_between 'cum("work") * .total / 1e8' 30 200
+    [[ ! -e /proc/$SERVER ]] || fail "the command still runs"
+  done
+}
+
+test_a_signal_ends_the_command_and_keeps_the_profile() {
+  build recorded
+  with_each_sampler check_signals
+}
+
+check_death() {
+  start_server_under_record -o never.pb.gz
+  kill -KILL "$RECORDER"
+  wait "$RECORDER" || true
+  await_match "/proc/$SERVER/status" '^TracerPid:\s0$'
+  await_match "/proc/$SERVER/status" '^State:\s[RS]'
+  kill "$SERVER"
+  expect_nothing "$(find . -maxdepth 1 -name never.pb.gz -o -name '.pexplore-*')"
+}
+
+test_the_command_goes_on_if_pexplore_is_killed() {
+  build recorded
+  with_each_sampler check_death
+}
+
+test_a_time_limit_ends_the_command_and_is_no_failure() {
+  require_recording
+  record -seconds 1 -top -sample_index wall sleep 1000
+  expect_between '.total / 1e9' 0.5 60
+}
+
+test_a_running_process_is_recorded_with_its_threads_and_left_running() {
+  require_perf_events
+  build recorded
+  ./recorded serve 2>log &
+  SERVER=$!
+  trap 'kill "$SERVER"' EXIT
+  await_match log '^serving'
+  rm recorded
+  record -p "$SERVER" -seconds 1 -o server.pb.gz -top
+  expect_between 'cum("in_thread")' 50 100
+  expect_between 'cum("work")' 0 0
+  kill -0 "$SERVER"
+  grep -q ptrace_scope err && return
+  px --json -top -sample_index off_cpu server.pb.gz
+  expect_between 'cum("take_lock") * .total / 1e11' 0.5 60
+}
+
+test_the_command_keeps_its_streams_and_signals_and_gets_nothing_of_ours() {
+  require_recording
+  local probe='cat; ls /proc/self/fd; grep -E "^Sig(Blk|Ign)" /proc/self/status'
+  env --default-signal sh -c "$probe" <<<typed >expected
+  SECRET=hunter2 env --default-signal "$PEXPLORE" record -o probe.pb.gz sh -c "$probe" <<<typed >out
+  diff expected out
+  gzip -dc probe.pb.gz >plain
+  expect_no_match plain hunter2
+  record -info echo printed
+  expect_match err '^printed$'
+  expect_no_match out '^printed$'
+}
+
+test_no_file_is_replaced() {
+  require_recording
+  echo kept >profile001.pb.gz
+  record true
+  expect_match err '^Wrote profile002.pb.gz$'
+  record_exits 2 -o profile001.pb.gz touch ran
+  record_exits 2 -o absent/new.pb.gz touch ran
+  [[ ! -e ran ]]
+  record -o late sh -c 'echo kept >late'
+  expect_match err '^Wrote profile003.pb.gz$'
+  expect_equal "$(cat profile001.pb.gz late | paste -sd ' ')" 'kept kept'
+}
+
+test_filters_do_not_reach_the_file() {
+  require_recording
+  build recorded
+  record -o whole.pb.gz -top -focus nothing -noinlines ./recorded work
+  px --json -top whole.pb.gz
+  expect_between 'cum("work")' 50 100
+}
+
+test_record_in_a_script_uses_the_new_profile_and_repeats() {
+  require_recording
+  build first -DWORK=first
+  build second -DWORK=second
+  ln -s first program
+  px --json -c 'record -hz 2000 ./prog* -flag; record ln -sf second program; record ./program' \
+    -c 'record; base 1; diff > diff.json; record echo said > said.txt'
+  cp diff.json out
+  expect_json '[.rows[] | select(.name == "first" or .name == "second").name] | sort' '["first","second"]'
+  expect_equal "$(cat said.txt)" said
+  px_exits 1 -c 'record false; info'
+  expect_match out 'Command +false'
+}
+
+test_bad_usage_is_refused() {
+  local case
+  for case in 'record:needs a command' 'record -p 1 true:not both' 'record -hz 0 true:above 0' \
+    'record -hz 99999 true:at most' '-hz 5:flag of .pexplore record' 'record -p 2147483647:No such'; do
+    # shellcheck disable=SC2086
+    px_exits 2 ${case%:*}
+    expect_match err "${case#*:}"
+  done
+  for case in 'record:nothing was recorded' 'record -top true:no flag -top' 'record true | cat:pipeline'; do
+    px_exits 1 -c "${case%:*}"
+    expect_match err "${case#*:}"
+  done
+  echo 'main 1' >record
+  px -top ./record
+  expect_match out main
+}
+
+test_without_perf_events_one_line_says_so_and_without_tracing_nothing_runs() {
+  use_sampler tracer || NO_SKIPS='' skip "the kernel refuses seccomp filters or ptrace"
+  record true
+  expect_equal "$(grep -c 'traced.*refuses perf events.*would allow' err)" 1
+  record_exits 2 -p $$
+  expect_match err 'refuses perf events'
+  LAUNCHER+=(-ptrace)
+  # LeakSanitizer needs ptrace itself.
+  ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 record_exits 2 touch ran
+  expect_match err 'cannot be traced'
+  [[ ! -e ran ]]
+}
+
+terminal() {
+  tmux -S socket -f /dev/null "$@"
+}
+
+await_screen() {
+  local try
+  for ((try = 0; try < 400; try++)); do
+    terminal capture-pane -p -S - >screen
+    ! grep -qE -- "$1" screen || return 0
+    ! grep -q '^left with' screen || break
+    sleep 0.05
+  done
+  fail "'$1' never showed: $(cat screen)"
+}
+
+test_on_a_terminal_progress_leaves_the_output_whole_and_ctrl_c_leads_to_the_prompt() {
+  require_programs tmux
+  require_recording
+  trap 'terminal kill-server 2>/dev/null || true' EXIT
+  terminal new-session -d -x 80 -y 10 bash -c "trap : INT; '$PEXPLORE' record sh -c \
+    'seq 20; printf half; read -r _; seq 21 40; exec sleep 1000'; echo \"left with \$?\"; cat"
+  await_screen '^Recording: .* samples'
+  terminal send-keys -l ' a line'
+  terminal send-keys Enter
+  await_screen '^40$'
+  terminal send-keys C-c
+  await_screen '^\(pexplore\)'
+  expect_match screen 'Wrote profile001.pb.gz'
+  expect_no_match screen Recording
+  expect_equal "$(grep -E '^([0-9]+|half.*)$' screen | paste -sd ' ')" "$(echo {1..20} half a line {21..40})"
+}
+
+run_tests

@@ -1,0 +1,191 @@
+/* Programs to record. The first argument names one. Work is measured in CPU time, so its shares do
+ * not depend on how busy the machine is. Built with -DLIBRARY, it is the library for `family`. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define CALLED __attribute__((noinline, noclone))
+
+#ifndef WORK
+#define WORK work
+#endif
+
+static volatile unsigned long sink;
+
+static long cpu_milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+CALLED static void burn(long milliseconds)
+{
+    for (long end = cpu_milliseconds() + milliseconds; cpu_milliseconds() < end;) {
+        for (unsigned i = 0; i < 300000; i++)
+            sink += i;
+    }
+}
+
+/* The addition keeps the call from being a jump. */
+#define BURNER(name, milliseconds)                                                                 \
+    CALLED void name(void);                                                                        \
+    CALLED void name(void)                                                                         \
+    {                                                                                              \
+        burn(milliseconds);                                                                        \
+        sink++;                                                                                    \
+    }
+
+#ifdef LIBRARY
+BURNER(in_library, 60)
+#else
+BURNER(WORK, 60)
+BURNER(shallow, 150)
+BURNER(in_thread, 60)
+BURNER(in_child, 60)
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+CALLED static void descend(int frames)
+{
+    if (frames)
+        descend(frames - 1);
+    else
+        burn(100);
+    sink++;
+}
+
+static void *run_thread(void *unused)
+{
+    pthread_setname_np(pthread_self(), "helper");
+    in_thread();
+    return unused;
+}
+
+static void family(char *self)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, run_thread, NULL);
+    pthread_join(thread, NULL);
+    if (fork() == 0) {
+        in_child();
+        execl(self, self, "work", NULL);
+        _exit(1);
+    }
+    wait(NULL);
+    void *library = dlopen("./library.so", RTLD_NOW);
+    void (*function)(void);
+    *(void **)&function = dlsym(library, "in_library");
+    function();
+    dlclose(library);
+}
+
+/* Calls as deep as the sleep's own have left their return addresses in the array. */
+CALLED static void nap(void)
+{
+    volatile char unused[2048];
+    unused[0] = 0;
+    read(STDIN_FILENO, (char *)unused, 1);
+    sink++;
+}
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+CALLED static void *take_lock(void *unused)
+{
+    pthread_mutex_lock(&lock);
+    pthread_mutex_unlock(&lock);
+    return unused;
+}
+
+static void waits(void)
+{
+    pthread_t thread;
+    pthread_mutex_lock(&lock);
+    pthread_create(&thread, NULL, take_lock, NULL);
+    fprintf(stderr, "%.1f\n", 1.0);
+    nap();
+    pthread_mutex_unlock(&lock);
+    pthread_join(thread, NULL);
+}
+
+CALLED static void doze(void)
+{
+    for (int i = 0; i < 1000; i++)
+        usleep(300);
+    sink++;
+}
+
+static void stay_in_kernel(void)
+{
+    static char bytes[1 << 16];
+    int zeros = open("/dev/zero", O_RDONLY);
+    for (long end = cpu_milliseconds() + 200; cpu_milliseconds() < end;) {
+        for (int i = 0; i < 100; i++)
+            sink += (unsigned long)read(zeros, bytes, sizeof bytes);
+    }
+}
+
+/* epoll_wait is one of the calls that any stop or signal would make fail. */
+static int count_interruptions(void)
+{
+    int failures = 0;
+    int poller = epoll_create1(0);
+    for (int i = 0; i < 200; i++) {
+        if (i % 10 == 0 && fork() == 0)
+            _exit(0);
+        for (unsigned k = 0; k < 100000; k++)
+            sink += k;
+        failures += epoll_wait(poller, &(struct epoll_event){0}, 1, 1) < 0;
+    }
+    return failures;
+}
+
+static _Noreturn void serve(void)
+{
+    pthread_t thread;
+    pthread_mutex_lock(&lock);
+    pthread_create(&thread, NULL, take_lock, NULL);
+    WORK();
+    fprintf(stderr, "serving as %d\n", getpid());
+    for (;;) {
+        pthread_create(&thread, NULL, run_thread, NULL);
+        pthread_join(thread, NULL);
+        usleep(50000);
+    }
+}
+
+int main(int count, char **arguments)
+{
+    const char *name = count > 1 ? arguments[1] : "";
+    if (strcmp(name, "depths") == 0) {
+        shallow();
+        descend(400);
+    } else if (strcmp(name, "family") == 0) {
+        family(arguments[0]);
+    } else if (strcmp(name, "waits") == 0) {
+        waits();
+    } else if (strcmp(name, "doze") == 0) {
+        doze();
+    } else if (strcmp(name, "kernel") == 0) {
+        stay_in_kernel();
+    } else if (strcmp(name, "interruptions") == 0) {
+        printf("%d\n", count_interruptions());
+    } else if (strcmp(name, "serve") == 0) {
+        serve();
+    } else {
+        WORK();
+    }
+    if (strcmp(name, "crash") == 0)
+        raise(SIGKILL);
+    return 0;
+}
+#endif

@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# For tests that run `record`. What the kernel allows differs between machines, even in CI, so a test
+# that it refuses says so and is skipped.
+
+SAMPLER='the usual sampler'
+LAUNCHER=()
+
+# Like px_exits for `pexplore record --json`, with the chosen sampler.
+record_exits() {
+  local expected=$1 status=0
+  shift
+  "${LAUNCHER[@]}" "$PEXPLORE" record --json "$@" >out 2>err || status=$?
+  ((status == expected)) || fail "record $* exited with $status, not $expected, with $SAMPLER: $(cat err)"
+}
+
+record() {
+  record_exits 0 "$@"
+}
+
+# Leaves in `probe.err` what pexplore says of a recording. Fails only if the kernel allows none.
+can_record() {
+  "${LAUNCHER[@]}" "$PEXPLORE" record -o "$(mktemp -u probe.XXXXXX)" true 2>probe.err ||
+    ! grep -qE 'cannot be traced|recording needs|^refuse_calls:|^setpriv:' probe.err
+}
+
+has_perf_events() {
+  can_record && ! grep -q 'is traced' probe.err
+}
+
+require_recording() {
+  can_record || NO_SKIPS='' skip "the kernel refuses both perf events and ptrace"
+}
+
+require_perf_events() {
+  has_perf_events || NO_SKIPS='' skip "the kernel refuses perf events"
+}
+
+# Chooses `perf`, `unprivileged` or `tracer`. Fails if that one cannot be had here.
+use_sampler() {
+  SAMPLER=$1 LAUNCHER=()
+  case $1 in
+    perf) has_perf_events ;;
+    unprivileged)
+      LAUNCHER=(setpriv '--bounding-set=-perfmon,-sys_admin')
+      ((EUID == 0 && $(cat /proc/sys/kernel/perf_event_paranoid) == 2)) && has_perf_events
+      ;;
+    tracer)
+      require_programs cc
+      LAUNCHER=("$FILE_FOLDER/refuse_calls")
+      [[ -e ${LAUNCHER[0]} ]] || cc -o "${LAUNCHER[0]}" "$PROGRAMS/refuse_calls.c"
+      can_record
+      ;;
+  esac
+}
+
+# Usage: with_each_sampler FUNCTION [unprivileged]
+# If the kernel refuses perf events, the test ends as skipped, once it has passed with the tracer.
+with_each_sampler() {
+  local sampler
+  for sampler in tracer "${@:2}" perf; do
+    rm -f ./*.pb.gz
+    if use_sampler "$sampler"; then
+      "$1"
+    elif [[ $sampler == perf ]]; then
+      NO_SKIPS='' skip "the kernel refuses perf events"
+    fi
+  done
+}
