@@ -59,7 +59,8 @@ static void write_mapping(struct output *output, const struct recording *recordi
 
 static void write_text(struct output *output, const struct report *report)
 {
-    const struct snapshot *snapshot = &((const struct snapshot_report *)report)->snapshot;
+    const struct snapshot_report *raw = (const struct snapshot_report *)report;
+    const struct snapshot *snapshot = &raw->snapshot;
     const struct recording *recording = snapshot->recording;
     write_header(output, report);
     output_line(output, STYLE_HEADING, report->is_trimmed ? "The first samples" : "Samples");
@@ -67,7 +68,7 @@ static void write_text(struct output *output, const struct report *report)
         AUTO_FREE char *type = type_and_unit(snapshot, i);
         output_line(output, STYLE_FAINT, "  column %zu: %s", i + 1, type);
     }
-    for (uint32_t i = 0; i < snapshot->samples.count && output_flush(output); i++)
+    for (uint32_t i = 0; i < raw->sample_count && output_flush(output); i++)
         write_sample(output, snapshot, i);
     output_line(output, STYLE_HEADING, "Locations");
     for (uint32_t id = 0; id < recording->locations.count && output_flush(output); id++)
@@ -137,7 +138,8 @@ static void put_mapping(struct json *json, const struct recording *recording, ui
 
 static void put_json(struct json *json, const struct report *report)
 {
-    const struct snapshot *snapshot = &((const struct snapshot_report *)report)->snapshot;
+    const struct snapshot_report *raw = (const struct snapshot_report *)report;
+    const struct snapshot *snapshot = &raw->snapshot;
     const struct recording *recording = snapshot->recording;
     json_put_summary(json, report);
     json_begin_array(json, "sample_types");
@@ -147,7 +149,7 @@ static void put_json(struct json *json, const struct report *report)
     }
     json_end_array(json);
     json_begin_array(json, "samples");
-    for (uint32_t i = 0; i < snapshot->samples.count && output_flush(json->output); i++)
+    for (uint32_t i = 0; i < raw->sample_count && output_flush(json->output); i++)
         put_sample(json, snapshot, i);
     json_end_array(json);
     json_begin_array(json, "locations");

@@ -15,6 +15,8 @@ struct error *snapshot_report_create(struct report **report, struct query query,
     TRY(report_open_stack_export_view(*report, query));
     TRY(snapshot_init(&result->snapshot, view, most_samples));
     report_add_header(*report, view_cum_source(view));
-    result->report.is_trimmed = most_samples < view->samples.count;
+    result->sample_count = MIN(result->snapshot.samples.count, most_samples);
+    result->report.is_trimmed =
+        most_samples < MAX(view->samples.count, result->snapshot.samples.count);
     return NULL;
 }

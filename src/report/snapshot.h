@@ -7,6 +7,7 @@
 struct snapshot_report {
     struct report report;
     struct snapshot snapshot;
+    size_t sample_count; /* to show; an estimate of stacks may divide the samples into more */
 };
 
 /* `most_samples` is SIZE_MAX for all. */

@@ -336,6 +336,13 @@ test_what_a_folded_export_adds_weighs_nothing() {
   cmp plain out
 }
 
+test_raw_shows_as_many_estimated_stacks_as_are_asked_for() {
+  printf '%s\n' 'events: Ir' fn=c '1 9000' fn=a '1 10' cfn=c 'calls=1 1' '1 5000' fn=b '1 10' cfn=c \
+    'calls=1 1' '1 4000' >calls
+  px --json -c 'raw 1; raw 3; raw' calls
+  expect_json '[(.samples | length), .trimmed]' '[1,true] [3,true] [4,null]'
+}
+
 test_text_exports_of_arcs_stay_estimates() {
   printf '%s\n' 'events: Ir' fn=a '1 1' cfn=b 'calls=2 1' '1 6' fn=b '1 6' >calls
   sed 's/1 6/1 7/' calls >more-calls

@@ -24,6 +24,17 @@ static uint64_t position_of(const struct view_sample *sample)
     return (uint64_t)sample->input << 32 | sample->index;
 }
 
+/* Estimating stacks appends the further parts of earlier samples, so positions need not ascend. */
+static uint64_t last_position_among(const struct view *view, size_t count)
+{
+    if (count >= view->samples.count)
+        return UINT64_MAX;
+    uint64_t last = 0;
+    for (size_t i = 0; i < count; i++)
+        last = MAX(last, position_of(&view->samples.items[i]));
+    return last;
+}
+
 /* Arcs describe a whole run, so they are wrong once filters or a base have changed its costs. */
 static bool can_keep_arcs(const struct view *view)
 {
@@ -158,9 +169,7 @@ struct error *snapshot_init(struct snapshot *snapshot, const struct view *chosen
     CLEANUP(snapshot_maker_deinit) struct snapshot_maker maker = {
         .copier = {&builder, chosen},
         .chosen = chosen,
-        .last_position = most_samples < chosen->samples.count
-                             ? position_of(&chosen->samples.items[most_samples - 1])
-                             : UINT64_MAX,
+        .last_position = last_position_among(chosen, most_samples),
     };
     vector_extend(&maker.copies, chosen->inputs.count);
     bool keeps_arcs = most_samples == SIZE_MAX && can_keep_arcs(chosen);
