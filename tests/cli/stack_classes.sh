@@ -285,7 +285,8 @@ test_the_corpus_has_its_known_classes() {
   expect_samples jit/jvm/cpu.prof 10000000 '.stacks.broken, .total' '99 256'
   expect_samples cycles/perf.data 2004008 '.stacks.skipped, .stacks.complete' '271 907'
   expect_samples chess/perf-dwarf.data 10101010 '.stacks.truncated, .total' '194 194'
-  expect_samples chess/perf-nofp.data 2004008 '.stacks.broken, .total' '991 992'
+  # One stack ends in the C library, which is found by its build id on a machine that has that build.
+  expect_samples chess/perf-nofp.data 2004008 '.stacks.broken + .stacks.unknown, .total' '992 992'
   px --json -c coverage "$CORPUS/chess/perf-lost.data"
   expect_json .time.lost_samples 782
 }
