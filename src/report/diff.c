@@ -1,5 +1,7 @@
 #include "report/diff.h"
 
+#include <inttypes.h>
+
 #include "analysis/coverage/coverage.h"
 #include "profile/event_name.h"
 #include "report/header.h"
@@ -7,29 +9,34 @@
 #define NEGLIGIBLE_LOSS_PERCENT 2.0
 #define MOST_EXCUSED_PERCENT 50.0
 
-/* The share of the samples that the profiler lost, in the view's inputs from `first` up to `end`.
- */
-static double lost_share(const struct view *view, size_t first, size_t end)
+/* The share of their whole run that the inputs are known to lack. */
+static struct error *find_missing_share(const struct view *comparison, id_vector inputs,
+                                        double *share)
 {
-    double lost = 0;
-    double kept = 0;
-    for (size_t i = first; i < end; i++) {
-        lost += (double)view->measure.inputs.items[i].input->facts.lost_samples;
-        kept += (double)column_count_or_estimate(view->measure.inputs.items[i].column);
-    }
-    return lost > 0 ? lost / (lost + kept) : 0;
+    struct view_settings settings = coverage_view_settings(&comparison->settings);
+    settings.time = (struct window){0};
+    CLEANUP(view_deinit) struct view view = {0};
+    TRY(view_init(&view, comparison->resolution, &(struct selection){.inputs = inputs}, &settings,
+                  0));
+    CLEANUP(coverage_deinit) struct coverage coverage;
+    coverage_init(&coverage, &view, 0);
+    *share = 1 - coverage.recorded_share;
+    return NULL;
 }
 
-/* Samples that were lost look like an improvement, which could hide a regression of that size. */
+/* Samples that are missing look like an improvement, which could hide a regression of that size. */
 static struct error *check_losses(const struct view *view, double max_regression)
 {
-    double lost = lost_share(view, 0, view->first_base_input);
-    double lost_of_base = lost_share(view, view->first_base_input, view->measure.inputs.count);
-    if (view->settings.normalize ||
-        (lost - lost_of_base) * 100 <= MAX(max_regression, NEGLIGIBLE_LOSS_PERCENT))
+    if (view->settings.normalize || view->selection.base.count == 0)
+        return NULL;
+    double missing;
+    double missing_from_base;
+    TRY(find_missing_share(view, view->selection.inputs, &missing));
+    TRY(find_missing_share(view, view->selection.base, &missing_from_base));
+    if ((missing - missing_from_base) * 100 <= MAX(max_regression, NEGLIGIBLE_LOSS_PERCENT))
         return NULL;
     return error_create(ERROR_FAILED, "the new profile lost %s of its samples",
-                        share_text(lost).text);
+                        share_text(missing).text);
 }
 
 /* A timer that loses ticks, or an event that leaves out the kernel, looks like an improvement too.
@@ -145,6 +152,19 @@ static void note_unknown_noise(struct report *report, const struct input *uncoun
                     uncounted->name, has_threshold ? ": the threshold alone decides" : "");
 }
 
+static void note_inferred_counts(struct report *report)
+{
+    vector_foreach (measured, &report->view.measure.inputs) {
+        if (measured->column->are_counts_inferred) {
+            report_add_note(report, NOTE_HEADER,
+                            "Noise is judged as if a sample of %s weighed %" PRId64
+                            ", as its values suggest",
+                            measured->input->name, measured->column->period);
+            return;
+        }
+    }
+}
+
 static void drop_rows_that_shrank(struct comparison *comparison, enum sort_order order)
 {
     size_t kept = 0;
@@ -167,6 +187,8 @@ struct error *diff_report_create(struct report **report, struct query query,
     diff->has_threshold = max_regression >= 0;
     if (comparison.uncounted)
         note_unknown_noise(*report, comparison.uncounted, diff->has_threshold);
+    else
+        note_inferred_counts(*report);
     if (diff->has_threshold)
         diff->report.failed_check = check_threshold(&comparison, *report, max_regression);
     diff->selection = comparison.total;

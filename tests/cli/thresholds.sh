@@ -93,6 +93,12 @@ test_lost_samples_are_no_improvement() {
   gate 1 max_regression=10
   expect_match err 'cannot be checked: the new profile lost 75.0% of its samples'
   gate 0 max_regression=10 after after
+  px -c 'folded > old' before
+  px -c 'folded > new' after
+  gate 1 max_regression=10 old new
+  { cat old && echo '# pexplore [Missing time: 40.0000000%] 0'; } >throttled
+  gate 1 max_regression=10 old throttled
+  expect_match err 'cannot be checked: the new profile lost 40'
 }
 
 test_without_sample_counts_the_threshold_alone_decides() {
@@ -115,6 +121,7 @@ test_too_few_samples_excuse_no_gross_growth() {
   echo 'main;work 97' >before
   echo 'main;work 128' >after
   px -c 'diff max_regression=10' -diff_base before after
+  expect_match out '^Noise is judged as if a sample of after weighed 1,'
   expect_match out '^Noise could hide growth of up to 46(\.[0-9]+)?% of the base'
 }
 
