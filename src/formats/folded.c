@@ -192,7 +192,7 @@ static bool looks_like_stack(struct slice names)
 }
 
 /* Whether this could be a stack of one function: a single word that is not a number and does not
- * end like "total:", or several words that end in a parameter list or "(file:line)". */
+ * end like "total:", or several words that end in a parameter list, "(file:line)" or a bracket. */
 static bool looks_like_function(struct slice name)
 {
     struct slice word;
@@ -202,7 +202,7 @@ static bool looks_like_function(struct slice name)
     if (is_digit(*word.data) && !slice_starts_with(word, "0x"))
         return false;
     if (rest.size)
-        return slice_ends_with(name, ")") || slice_ends_with(name, ") const") ||
+        return strchr(")]>", slice_end(name)[-1]) || slice_ends_with(name, ") const") ||
                slice_find(name, ")+0x");
     return !strchr(":,=", slice_end(word)[-1]);
 }

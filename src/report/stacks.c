@@ -70,6 +70,21 @@ struct error *traces_report_create(struct report **report, struct query query, s
     return NULL;
 }
 
+/* At the top of a file, a lone frame with a blank in its name, as in "vtable stub 12", could be a
+ * line of a log. So the first row that is no such thing changes places with it. */
+static void start_with_plain_stack(struct stacks_report *result)
+{
+    vector_foreach (row, &result->stacks.sums) {
+        struct id_list nodes = stacks_report_nodes(result, row);
+        if (nodes.count == 1 && strchr(result->report.nodes[nodes.items[0]]->name, ' '))
+            continue;
+        struct stack_sum first = result->stacks.sums.items[0];
+        result->stacks.sums.items[0] = *row;
+        *row = first;
+        return;
+    }
+}
+
 struct error *folded_report_create(struct report **report, struct query query)
 {
     struct stacks_report *result = NEW_REPORT(struct stacks_report, report, deinit);
@@ -79,5 +94,6 @@ struct error *folded_report_create(struct report **report, struct query query)
     result->provenance = provenance_of_view(view);
     result->provenance.facts.has_estimated_stacks = result->report.summary.is_estimated;
     add_nodes(result);
+    start_with_plain_stack(result);
     return NULL;
 }

@@ -16,7 +16,7 @@ struct stacks_report {
 MUST_CHECK struct error *traces_report_create(struct report **report, struct query query,
                                               size_t most_stacks);
 
-/* All stacks, whatever their labels, in the order in which the samples first show them. */
+/* All stacks, whatever their labels, in about the order in which the samples first show them. */
 MUST_CHECK struct error *folded_report_create(struct report **report, struct query query);
 
 /* A row's stack, leaf first, as indexes into the report's nodes. */

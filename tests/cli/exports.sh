@@ -343,6 +343,13 @@ test_raw_shows_as_many_estimated_stacks_as_are_asked_for() {
   expect_json '[(.samples | length), .trimmed]' '[1,true] [3,true] [4,null]'
 }
 
+test_the_first_line_of_a_folded_export_is_not_taken_for_a_log() {
+  printf '%s\n' '[anon 0x7f00] 7' 'vtable stub 5' 'main;f 3' >stacks
+  expect_totals stacks count/count=15
+  px -c 'folded -anon > export' stacks
+  expect_totals export count/count=8
+}
+
 test_text_exports_of_arcs_stay_estimates() {
   printf '%s\n' 'events: Ir' fn=a '1 1' cfn=b 'calls=2 1' '1 6' fn=b '1 6' >calls
   sed 's/1 6/1 7/' calls >more-calls

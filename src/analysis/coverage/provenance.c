@@ -105,7 +105,8 @@ static struct doubts doubts_of(const struct coverage *coverage)
     int64_t misnamed = coverage->doubted_names + hidden_unnamed_value(coverage->view);
     const struct finding *findings = coverage->findings;
     int64_t flat = coverage->trusted_flat;
-    bool lacks_time = findings[FINDING_THROTTLED].value || findings[FINDING_MISSING_TIME].value;
+    bool lacks_time = findings[FINDING_THROTTLED].value || findings[FINDING_MISSING_TIME].value ||
+                      (coverage->expected_time && coverage->knows_time);
     return (struct doubts){
         .names = share_of(misnamed, misnamed + flat),
         .stacks = share_of(flat - coverage_trusted(coverage), flat),
