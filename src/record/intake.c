@@ -5,8 +5,7 @@
 
 #include "base/interrupt.h"
 #include "profile/units.h"
-
-#define WAIT_EVENT_NAME "context-switches"
+#include "record/unseen_time.h"
 
 static struct mapping intern_mapping(void *context, struct mapping_description description)
 {
@@ -45,9 +44,12 @@ static void add_events(struct perf_session *session, const struct sampler *sampl
     vector_foreach (id, &sampler->ids)
         vector_push(&ids, *id);
     struct perf_event_attr clock = clock_event(sampler->convention);
-    struct perf_event_attr wait = wait_event(sampler->convention);
+    struct perf_event_attr switches = switch_event(sampler->convention);
+    struct perf_event_attr waits = wait_event(sampler->convention);
     perf_session_add_event(session, &clock, "cpu", ids.items, ids.count);
-    perf_session_add_event(session, &wait, WAIT_EVENT_NAME, &(uint64_t){WAIT_EVENT_ID}, 1);
+    /* Either of perf's names for that event makes waits take its stacks. */
+    perf_session_add_event(session, &switches, "context-switches", &(uint64_t){SWITCH_EVENT_ID}, 1);
+    perf_session_add_event(session, &waits, "cs", &(uint64_t){WAIT_EVENT_ID}, 1);
 }
 
 void intake_init(struct intake *intake, struct recording_builder *builder,
@@ -83,8 +85,7 @@ struct error *intake_add(struct intake *intake, struct outbox *outbox)
         TRY(perf_session_add(&intake->session, &record));
     buffer_clear(&outbox->bytes);
     TRY(perf_session_settle(&intake->session, outbox->settled_time));
-    const struct merger *merger = &intake->session.merger;
-    intake->sample_count = merger->columns.count ? (uint64_t)merger->columns.items->total_count : 0;
+    intake->sample_count = (uint64_t)clock_column(&intake->session)->total_count;
     return NULL;
 }
 
@@ -96,7 +97,7 @@ static struct error *count_samples(const struct column *cpu, struct column *samp
 }
 
 /* Every recording has the same types, so that any two can be merged or compared. The samples of the
- * wait event only lent their stacks to the waits, and are dropped. */
+ * other events only lent their stacks to the waits, and are dropped. */
 static struct error *arrange_columns(struct recording_builder *builder)
 {
     static const char *const types[] = {"samples", "cpu", "off_cpu", "wall"};
@@ -132,10 +133,7 @@ static void state_facts(struct intake *intake, const struct collector *collector
     facts->start_time =
         intake->files.start.tv_sec * NANOSECONDS_PER_SECOND + intake->files.start.tv_nsec;
     facts->duration = (int64_t)(collector->end_time - collector->start_time);
-    const struct sampler *sampler = collector->sampler;
-    /* The sampler's count has the children that nobody waited for. The target's has those that
-     * could not be watched, as when they changed their user. */
-    facts->cpu_time = MAX(sampler->cpu_time - sampler->stolen_time, sampler->target->cpu_time);
+    facts->cpu_time = counted_time(collector->sampler);
     struct utsname system;
     uname(&system);
     facts->architecture = builder_intern_text(builder, system.machine);
@@ -144,35 +142,12 @@ static void state_facts(struct intake *intake, const struct collector *collector
     builder->input->modified = time(NULL) + 1;
 }
 
-/* No sampler sees the kernel take a process apart, which is a tenth of a shell script's time. That
- * is what the command was charged beyond the sampler's count, unless it is more than all its system
- * time: then some program could not be watched. It is spread over the exits, and has no thread. */
-static struct error *add_time_of_exits(struct intake *intake, const struct sampler *sampler)
-{
-    const struct target *target = sampler->target;
-    int64_t unseen = target->cpu_time - sampler->cpu_time;
-    if (unseen <= 0 || unseen > target->system_time ||
-        !is_worth_showing((uint64_t)unseen, (uint64_t)target->cpu_time))
-        return NULL;
-    AUTO_VECTOR value_vector exits = {0};
-    vector_foreach (seen, &intake->session.switch_records.switches.list) {
-        if (seen->kind == SWITCH_EXIT)
-            vector_push(&exits, seen->time);
-    }
-    CLEANUP(outbox_deinit) struct outbox outbox = {0};
-    uint64_t count = exits.count ? (uint64_t)unseen / sampler->period : 0;
-    for (uint64_t i = 0; i < count; i++) {
-        uint64_t time = (uint64_t)exits.items[i * exits.count / count];
-        outbox_add_time(&outbox, origin_at((struct thread_id){NO_PID, NO_PID}, time),
-                        SYSTEM_TIME_ADDRESS, sampler->period);
-    }
-    return intake_add(intake, &outbox);
-}
-
 struct error *intake_finish(struct intake *intake, const struct collector *collector)
 {
     struct recording_builder *builder = intake->session.machine.builder;
-    TRY(add_time_of_exits(intake, collector->sampler));
+    CLEANUP(outbox_deinit) struct outbox outbox = {0};
+    add_unseen_time(&intake->session, collector->sampler, &outbox);
+    TRY(intake_add(intake, &outbox));
     struct switches *switches = &intake->session.switch_records.switches;
     switches->end = MAX(switches->end, (int64_t)collector->end_time);
     switches->poll_period = WAIT_POLL_PERIOD;

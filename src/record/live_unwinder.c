@@ -144,23 +144,15 @@ static enum unwind_end search_for_frame_pointer(struct live_unwinder *unwinder,
     return unwind_afresh(unwinder, request);
 }
 
-/* Such a sample is of a thread that runs only in the kernel, or else has a single address. */
-static enum stack_fault judge_without_registers(const struct live_unwinder *unwinder,
-                                                id_vector *locations)
-{
-    if (locations->count > 1)
-        return FAULT_NONE;
-    const struct recording *recording = unwinder->machine->builder->recording;
-    if (recording_location(recording, locations->items[0])->offset == UNSAMPLED_ADDRESS)
-        locations->count = 0;
-    return FAULT_NO_CALL_CHAIN;
-}
-
 enum stack_fault live_unwinder_run(struct live_unwinder *unwinder, const struct stack_copy *copy,
                                    id_vector *locations)
 {
-    if (copy->registers.size == 0)
-        return judge_without_registers(unwinder, locations);
+    const struct recording *recording = unwinder->machine->builder->recording;
+    if (!copy->replaces_stack &&
+        recording_location(recording, locations->items[0])->offset == NO_FRAME_ADDRESS)
+        locations->count = 0;
+    if (copy->registers.size == 0) /* a thread that runs only in the kernel, or made-up time */
+        return locations->count > 1 ? FAULT_NONE : FAULT_NO_CALL_CHAIN;
     struct unwind_request request;
     if (!describe_stack_copy(unwinder->convention, copy, &request))
         return FAULT_CANNOT_UNWIND;

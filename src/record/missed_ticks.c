@@ -13,6 +13,8 @@ static void account(struct missed_ticks *ticks, size_t ring, uint64_t now, uint6
     uint32_t index = key_pool_intern(&ticks->clock_keys, &key);
     vector_extend(&ticks->clocks, ticks->clock_keys.count);
     struct clock *clock = &ticks->clocks.items[index];
+    clock->pid = processor->thread.pid;
+    clock->last_run = now;
     clock->run_time += (int64_t)(now - processor->since);
     clock->unsampled += (int64_t)(now - processor->since) - (int64_t)sampled;
     while (ticks->excludes_kernel && clock->unsampled >= (int64_t)ticks->period) {
@@ -43,11 +45,11 @@ void missed_ticks_follow(struct missed_ticks *ticks, size_t ring, const struct r
 }
 
 /* Each period goes to the thread that completes it, so each kind of thread gets its fair share. */
-static void close_clocks(struct missed_ticks *ticks, struct origin exit, struct outbox *outbox)
+static void close_clocks(struct missed_ticks *ticks, struct origin last, struct outbox *outbox)
 {
     struct clock all = {0};
     for (uint32_t ring = 0; ring < ticks->processors.count; ring++) {
-        uint32_t index = key_pool_find(&ticks->clock_keys, (&(struct clock_key){exit.tid, ring}));
+        uint32_t index = key_pool_find(&ticks->clock_keys, (&(struct clock_key){last.tid, ring}));
         if (index == NO_ID)
             continue;
         all.run_time += ticks->clocks.items[index].run_time;
@@ -59,7 +61,7 @@ static void close_clocks(struct missed_ticks *ticks, struct origin exit, struct 
     if (is_worth_showing((uint64_t)llabs(all.unsampled), (uint64_t)all.run_time))
         ticks->left_over += all.unsampled;
     for (; ticks->left_over >= (int64_t)ticks->period; ticks->left_over -= (int64_t)ticks->period)
-        outbox_add_time(outbox, exit, UNSAMPLED_ADDRESS, ticks->period);
+        outbox_add_time(outbox, last, NO_FRAME_ADDRESS, ticks->period);
 }
 
 void missed_ticks_settle(struct missed_ticks *ticks, uint64_t time, struct outbox *outbox)
@@ -78,6 +80,12 @@ void missed_ticks_finish(struct missed_ticks *ticks, uint64_t now, struct outbox
 {
     for (size_t ring = 0; ring < ticks->processors.count; ring++)
         account(ticks, ring, now, 0, outbox);
+    missed_ticks_settle(ticks, UINT64_MAX, outbox);
+    for (size_t i = 0; i < ticks->clocks.count; i++) {
+        struct thread_id thread = {ticks->clocks.items[i].pid, ticks->clock_keys.items[i].tid};
+        if (ticks->clocks.items[i].run_time)
+            close_clocks(ticks, origin_at(thread, ticks->clocks.items[i].last_run), outbox);
+    }
 }
 
 void missed_ticks_deinit(struct missed_ticks *ticks)

@@ -2,7 +2,7 @@
  * so that time can be counted, and added in whole periods. There are two kinds:
  *
  * - Where a user may not profile the kernel, the clock's ticks in kernel code give no record.
- * - A thread's clock starts afresh, so one that ends within a period has no tick at all. */
+ * - A thread's clock starts afresh, so one that runs for less than a period has no tick. */
 #pragma once
 
 #include "record/outbox.h"
@@ -20,6 +20,8 @@ struct clock_key {
 };
 
 struct clock {
+    uint32_t pid;
+    uint64_t last_run;
     int64_t run_time;
     int64_t unsampled; /* the part of that which has no samples */
 };
@@ -44,7 +46,7 @@ void missed_ticks_follow(struct missed_ticks *ticks, size_t ring, const struct r
 /* Adds what is left of the threads that ended by this time, up to which all records were taken. */
 void missed_ticks_settle(struct missed_ticks *ticks, uint64_t time, struct outbox *outbox);
 
-/* Adds the ticks of the threads that are still running. */
+/* Adds what is left of all other threads. */
 void missed_ticks_finish(struct missed_ticks *ticks, uint64_t now, struct outbox *outbox);
 
 void missed_ticks_deinit(struct missed_ticks *ticks);

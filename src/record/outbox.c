@@ -25,10 +25,17 @@ struct perf_event_attr clock_event(const struct calling_convention *convention)
     };
 }
 
-struct perf_event_attr wait_event(const struct calling_convention *convention)
+struct perf_event_attr switch_event(const struct calling_convention *convention)
 {
     struct perf_event_attr event = clock_event(convention);
     event.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+    event.context_switch = false;
+    return event;
+}
+
+struct perf_event_attr wait_event(const struct calling_convention *convention)
+{
+    struct perf_event_attr event = switch_event(convention);
     event.sample_regs_user = 0;
     for (size_t i = 0; i < convention->copied_register_count; i++) {
         struct register_number number = convention->copied_registers[i];

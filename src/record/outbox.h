@@ -7,17 +7,20 @@
 #include "formats/perf/sample_fields.h"
 #include "record/procfs.h"
 
-/* The ids of the made-up records: those of the clock, and the samples with the stack of a wait.
- * The kernel counts its own ids up from 1. */
+/* The ids of made-up records. The kernel counts its own ids up from 1. */
 #define CLOCK_EVENT_ID UINT64_MAX
-#define WAIT_EVENT_ID (UINT64_MAX - 1)
+#define SWITCH_EVENT_ID (UINT64_MAX - 1)
+#define WAIT_EVENT_ID (UINT64_MAX - 2)
 
-/* Kernel addresses that stand for CPU time of which little is known: nothing but its thread, or
- * only that it was spent in the kernel. */
-enum { UNSAMPLED_ADDRESS, SYSTEM_TIME_ADDRESS };
+/* Two kernel addresses with no code. The first adds no frame to a sample, and the second stands for
+ * any code of the kernel. */
+enum { NO_FRAME_ADDRESS, SYSTEM_TIME_ADDRESS };
 
-/* The two events, as far as they decide the layout of records. */
+/* The events, as far as they decide the layout of records. The last two give the stacks of waits:
+ * from the kernel at a switch, or read from a thread that sleeps, with only two of its registers.
+ */
 struct perf_event_attr clock_event(const struct calling_convention *convention);
+struct perf_event_attr switch_event(const struct calling_convention *convention);
 struct perf_event_attr wait_event(const struct calling_convention *convention);
 
 /* A zeroed one is empty and ready. */

@@ -23,6 +23,7 @@ struct perf_sampler {
     struct events events; /* the same, for parsing */
     id_vector tids;       /* the threads that there were at the start */
     struct rings rings;
+    struct rings switch_rings; /* closed unless the kernel may be profiled */
     struct sleepers sleepers;
     struct missed_ticks missed_ticks;
     int64_t earlier_stolen_time;
@@ -50,6 +51,25 @@ static void take_record(void *context, size_t ring, const struct record *record)
     error_destroy(error);
 }
 
+/* A wait belongs to the call that waits, so the scheduler's frame is left out. Losses here do no
+ * harm, as the sleepers are still visited. */
+static void take_switch_sample(void *context, UNUSED size_t ring, const struct record *record)
+{
+    struct perf_sampler *self = context;
+    if (record->type != PERF_RECORD_SAMPLE)
+        return;
+    struct sample_fields sample;
+    struct error *error = sample_fields_read(&self->events, record, &sample);
+    if (!error) {
+        sample.origin.id = SWITCH_EVENT_ID;
+        sample.ip = NO_FRAME_ADDRESS;
+        outbox_add_sample(self->outbox, &sample);
+    }
+    if (!error && sample.stack_stops_early)
+        sleepers_note_sample(&self->sleepers, &sample.origin);
+    error_destroy(error);
+}
+
 /* A record that another depends on, as a sample does on its mapping, is whole before that other is
  * begun. So the records from before the drain lack none that they need. */
 static void drain(struct perf_sampler *self, struct outbox *outbox)
@@ -57,6 +77,7 @@ static void drain(struct perf_sampler *self, struct outbox *outbox)
     outbox->settled_time = record_clock_now();
     self->outbox = outbox;
     rings_drain(&self->rings, take_record, self);
+    rings_drain(&self->switch_rings, take_switch_sample, self);
     missed_ticks_settle(&self->missed_ticks, outbox->settled_time, outbox);
 }
 
@@ -65,6 +86,7 @@ static void attach(struct perf_sampler *self, struct outbox *outbox)
 {
     uint32_t pid = (uint32_t)self->sampler.target->pid;
     uint64_t start = record_clock_now();
+    rings_command(&self->switch_rings, PERF_EVENT_IOC_ENABLE);
     rings_command(&self->rings, PERF_EVENT_IOC_ENABLE);
     AUTO_BUFFER struct buffer text = {0};
     AUTO_VECTOR VECTOR(struct origin) asleep = {0};
@@ -105,8 +127,7 @@ static void run_round(struct sampler *sampler, struct outbox *outbox)
 {
     struct perf_sampler *self = (struct perf_sampler *)sampler;
     bool is_alert = record_clock_now() - self->sleepers.last_block < ALERT_TIME;
-    uint64_t length = MIN(is_alert ? WAIT_POLL_PERIOD : LONGEST_ROUND,
-                          rings_fill_time(&self->rings, &self->event) / 8);
+    uint64_t length = MIN(is_alert ? WAIT_POLL_PERIOD : LONGEST_ROUND, self->rings.fill_time / 8);
     nanosleep(&(struct timespec){.tv_nsec = (long)length}, NULL);
     drain(self, outbox);
     sleepers_visit(&self->sleepers, outbox);
@@ -118,6 +139,7 @@ static void stop(struct sampler *sampler, struct outbox *outbox)
     struct perf_sampler *self = (struct perf_sampler *)sampler;
     uint64_t end = record_clock_now();
     rings_command(&self->rings, PERF_EVENT_IOC_DISABLE);
+    rings_command(&self->switch_rings, PERF_EVENT_IOC_DISABLE);
     drain(self, outbox);
     sleepers_visit(&self->sleepers, outbox);
     missed_ticks_finish(&self->missed_ticks, end, outbox);
@@ -129,6 +151,7 @@ static void destroy(struct sampler *sampler)
 {
     struct perf_sampler *self = (struct perf_sampler *)sampler;
     rings_close(&self->rings);
+    rings_close(&self->switch_rings);
     events_deinit(&self->events);
     sleepers_deinit(&self->sleepers);
     missed_ticks_deinit(&self->missed_ticks);
@@ -137,17 +160,34 @@ static void destroy(struct sampler *sampler)
     free(self);
 }
 
-static struct perf_event_attr describe_event(const struct sampler *sampler)
+static void complete_event(const struct sampler *sampler, struct perf_event_attr *event)
+{
+    event->disabled = event->inherit = event->exclude_hv = true;
+    event->enable_on_exec = sampler->target->program != NULL;
+    /* Nobody waits for the kernel to wake them, so it is asked to do that as seldom as it can. */
+    event->watermark = true;
+    event->wakeup_watermark = UINT32_MAX;
+}
+
+static struct perf_event_attr describe_clock(const struct sampler *sampler)
 {
     struct perf_event_attr event = clock_event(sampler->convention);
+    complete_event(sampler, &event);
     event.sample_period = sampler->period;
-    event.disabled = event.inherit = event.exclude_hv = true;
-    event.enable_on_exec = sampler->target->program != NULL;
     event.mmap = event.mmap2 = event.comm = event.comm_exec = event.task = true;
-    /* Nobody waits for the kernel to wake them, so it is asked to do that as seldom as it can. */
-    event.watermark = true;
-    event.wakeup_watermark = UINT32_MAX;
     return event;
+}
+
+/* These rings are small on purpose. When they are full the kernel copies no stack, which limits
+ * what a program that switches all the time has to pay. If they cannot be had, it goes without. */
+static void open_switch_rings(struct perf_sampler *self)
+{
+    enum { INTERVAL = 4 * NANOSECONDS_PER_MILLISECOND };
+    struct perf_event_attr event = switch_event(self->sampler.convention);
+    complete_event(&self->sampler, &event);
+    event.sample_period = 1;
+    event.exclude_callchain_kernel = true;
+    rings_open(&self->switch_rings, &event, INTERVAL, id_list_of(&self->tids));
 }
 
 static bool has_same_threads(const struct perf_sampler *self)
@@ -168,7 +208,8 @@ static int open_for_all_threads(struct perf_sampler *self)
             vector_push(&self->tids, (uint32_t)self->sampler.target->pid);
         else
             procfs_list_threads((uint32_t)self->sampler.target->pid, &self->tids);
-        int failure = rings_open(&self->rings, &self->event, id_list_of(&self->tids));
+        int failure =
+            rings_open(&self->rings, &self->event, self->sampler.period, id_list_of(&self->tids));
         if (failure || attempt == ATTEMPTS || has_same_threads(self))
             return failure;
         rings_close(&self->rings);
@@ -227,7 +268,7 @@ struct error *perf_sampler_create(struct sampler common, struct sampler **sample
 {
     struct perf_sampler *self = NEW(struct perf_sampler);
     self->sampler = common;
-    self->event = describe_event(&common);
+    self->event = describe_clock(&common);
     if (!common.target->program)
         allow_most_descriptors();
     int failure = open_for_all_threads(self);
@@ -240,6 +281,8 @@ struct error *perf_sampler_create(struct sampler common, struct sampler **sample
         return explain_refusal(common.target, failure);
     }
 
+    if (!self->event.exclude_kernel)
+        open_switch_rings(self);
     struct byte_reader reader = byte_reader_of(
         (struct slice){(const char *)&self->event, sizeof self->event}, BYTE_ORDER == BIG_ENDIAN);
     events_read_attr(&self->events, &reader);

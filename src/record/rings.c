@@ -73,19 +73,21 @@ static int open_all(struct rings *rings, struct perf_event_attr *event, struct i
     return rings->list.count ? 0 : ESRCH;
 }
 
-int rings_open(struct rings *rings, struct perf_event_attr *event, struct id_list tids)
+int rings_open(struct rings *rings, struct perf_event_attr *event, uint64_t interval,
+               struct id_list tids)
 {
     int cpu_count = (int)sysconf(_SC_NPROCESSORS_CONF);
     size_t most = MIN(LARGEST_RING, ALL_RINGS / (size_t)sysconf(_SC_NPROCESSORS_ONLN));
     size_t bytes = SMALLEST_RING;
-    while (bytes < AMPLE_FILL_TIME / event->sample_period * LARGEST_COPY && 2 * bytes <= most)
+    while (bytes < AMPLE_FILL_TIME / interval * LARGEST_COPY && 2 * bytes <= most)
         bytes *= 2;
     int failure = ENOMEM;
     for (; failure == ENOMEM && bytes >= SMALLEST_RING; bytes /= 2) {
-        uint64_t bearable = bytes * event->sample_period / LEAST_FILL_TIME;
+        uint64_t bearable = bytes * interval / LEAST_FILL_TIME;
         event->sample_stack_user =
             (uint32_t)(MAX(MIN(bearable, LARGEST_COPY), SMALLEST_COPY) / WORD_BYTES * WORD_BYTES);
         rings->data_bytes = bytes;
+        rings->fill_time = bytes / event->sample_stack_user * interval;
         failure = open_all(rings, event, tids, cpu_count);
         if (failure)
             rings_close(rings);
@@ -97,11 +99,6 @@ void rings_command(const struct rings *rings, unsigned long command)
 {
     vector_foreach (descriptor, &rings->descriptors)
         ioctl(*descriptor, command, 0);
-}
-
-uint64_t rings_fill_time(const struct rings *rings, const struct perf_event_attr *event)
-{
-    return rings->data_bytes / event->sample_stack_user * event->sample_period;
 }
 
 uint64_t rings_count(const struct rings *rings)

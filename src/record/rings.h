@@ -1,4 +1,4 @@
-/* The clock event, opened for some threads and all that they start, and the ring buffer into which
+/* An event, opened for some threads and all that they start, and the ring buffer into which
  * it writes on each processor. */
 #pragma once
 
@@ -15,20 +15,20 @@ struct ring {
 /* A zeroed one is closed. */
 struct rings {
     VECTOR(struct ring) list;
+    uint64_t fill_time;      /* how long a ring lasts at the expected interval, in nanoseconds */
     size_t data_bytes;       /* of each ring: a power of two */
     VECTOR(int) descriptors; /* one for each thread on each processor */
     struct buffer wrapped;   /* a record that lay across the end of its ring */
 };
 
-/* Opens the event with the largest rings that the kernel allows, and chooses the size of its stack
- * copies to suit them. Returns 0, or else errno, and the rings are then closed. */
-int rings_open(struct rings *rings, struct perf_event_attr *event, struct id_list tids);
+/* Opens the event with rings that suit samples at this interval, as far as the kernel allows, and
+ * sets the size of its stack copies to suit the rings. Returns 0, or else errno, and the rings are
+ * then closed. */
+int rings_open(struct rings *rings, struct perf_event_attr *event, uint64_t interval,
+               struct id_list tids);
 
 /* Gives PERF_EVENT_IOC_ENABLE or PERF_EVENT_IOC_DISABLE to all events. */
 void rings_command(const struct rings *rings, unsigned long command);
-
-/* How long a ring takes to fill up at this event's rate, in nanoseconds. */
-uint64_t rings_fill_time(const struct rings *rings, const struct perf_event_attr *event);
 
 /* The time that the threads have run while the event was enabled, in nanoseconds. */
 uint64_t rings_count(const struct rings *rings);

@@ -8,11 +8,26 @@ static void plan_visit(struct sleepers *sleepers, uint32_t index)
     sleeper->is_unvisited |= sleeper->is_blocked;
 }
 
+static uint32_t index_of(struct sleepers *sleepers, uint32_t tid)
+{
+    uint32_t index = key_pool_intern(&sleepers->tids, &tid);
+    vector_extend(&sleepers->list, sleepers->tids.count);
+    return index;
+}
+
+void sleepers_note_sample(struct sleepers *sleepers, const struct origin *origin)
+{
+    uint32_t index = index_of(sleepers, origin->tid);
+    struct sleeper *sleeper = &sleepers->list.items[index];
+    sleeper->last_sample = MAX(sleeper->last_sample, origin->time);
+}
+
 void sleepers_note_switch(struct sleepers *sleepers, const struct origin *origin, uint16_t misc)
 {
-    uint32_t index = key_pool_intern(&sleepers->tids, &origin->tid);
-    vector_extend(&sleepers->list, sleepers->tids.count);
+    uint32_t index = index_of(sleepers, origin->tid);
     struct sleeper *sleeper = &sleepers->list.items[index];
+    if (!(misc & PERF_RECORD_MISC_SWITCH_OUT))
+        sleeper->last_switch_in = MAX(sleeper->last_switch_in, origin->time);
     sleeper->copy_is_stale |= origin->time <= sleeper->copy_end;
     bool blocks =
         misc & PERF_RECORD_MISC_SWITCH_OUT && !(misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT);
@@ -49,7 +64,8 @@ static void copy_stack(struct sleepers *sleepers, uint32_t index)
 {
     struct sleeper *sleeper = &sleepers->list.items[index];
     struct sleeping_stack *copy = &sleepers->copies[sleepers->copy_count];
-    if (!sleeper->is_blocked || !procfs_kernel_entry(sleeper->thread, &copy->entry))
+    if (!sleeper->is_blocked || sleeper->last_sample > sleeper->last_switch_in ||
+        !procfs_kernel_entry(sleeper->thread, &copy->entry))
         return;
     procfs_copy_stack(sleeper->thread, copy->entry.stack_pointer, &copy->bytes);
     copy->sleeper = index;
@@ -63,7 +79,10 @@ void sleepers_visit(struct sleepers *sleepers, struct outbox *outbox)
     add_good_copies(sleepers, outbox);
     id_vector *unvisited = &sleepers->unvisited;
     size_t visited = 0;
-    for (; visited < unvisited->count && sleepers->copy_count < COPIES_PER_ROUND; visited++) {
+    uint64_t deadline = record_clock_now() + COPYING_TIME;
+    for (; visited < unvisited->count && sleepers->copy_count < COPIES_PER_ROUND &&
+           record_clock_now() < deadline;
+         visited++) {
         sleepers->list.items[unvisited->items[visited]].is_unvisited = false;
         copy_stack(sleepers, unvisited->items[visited]);
     }

@@ -8,8 +8,10 @@
 struct sleeper {
     struct thread_id thread;
     uint64_t last_switch;
-    bool is_blocked;   /* since that switch */
-    bool is_unvisited; /* its index is in `unvisited` */
+    uint64_t last_switch_in;
+    uint64_t last_sample; /* when the kernel last gave its whole stack at a switch */
+    bool is_blocked;      /* since that switch */
+    bool is_unvisited;    /* its index is in `unvisited` */
 
     uint64_t copy_end;  /* when its stack was last copied */
     bool copy_is_stale; /* it has run between its `last_switch` of that time and `copy_end` */
@@ -21,8 +23,9 @@ struct sleeping_stack {
     struct buffer bytes;
 };
 
-/* So many stacks are copied in a round at most, so that the rings are not left to overflow. */
-enum { COPIES_PER_ROUND = 16 };
+/* The most stacks that a round copies, and the most nanoseconds that it spends on them, so that the
+ * rings are not left to overflow. */
+enum { COPIES_PER_ROUND = 64, COPYING_TIME = 1000000 };
 
 /* A zeroed one is empty and ready. */
 struct sleepers {
@@ -36,6 +39,9 @@ struct sleepers {
 
 /* Takes a switch. They may come in any order. */
 void sleepers_note_switch(struct sleepers *sleepers, const struct origin *origin, uint16_t misc);
+
+/* Says that the stack of the wait which begins at this time is known already. */
+void sleepers_note_sample(struct sleepers *sleepers, const struct origin *origin);
 
 /* Whether any switch of the thread has been noted. */
 bool sleepers_know(const struct sleepers *sleepers, uint32_t tid);

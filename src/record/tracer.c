@@ -114,7 +114,7 @@ static void add_unsampled_time(struct tracer *self, struct tracee *tracee, struc
     tracees_read_cpu_time(&self->tracees, tracee);
     uint64_t unsampled = tracee->cpu_time - tracee->sampled_time;
     if (is_worth_showing(unsampled, tracee->cpu_time))
-        outbox_add_time(outbox, origin_at(tracee->thread, now), UNSAMPLED_ADDRESS, unsampled);
+        outbox_add_time(outbox, origin_at(tracee->thread, now), NO_FRAME_ADDRESS, unsampled);
     tracee->sampled_time = tracee->cpu_time;
 }
 
