@@ -97,14 +97,22 @@ static void take_key(struct run *run)
     run->last_interrupt = now;
 }
 
+/* A traced command can stop only if the tracer is still there to let it. */
+static void suspend(struct run *run)
+{
+    enum { TIME_TO_STOP = 100 * NANOSECONDS_PER_MILLISECOND };
+    status_line_wipe(&run->status);
+    nanosleep(&(struct timespec){.tv_nsec = TIME_TO_STOP}, NULL);
+    raise(SIGSTOP);
+}
+
 static void wait_for_signal(struct run *run)
 {
     siginfo_t information;
     int number = sigtimedwait(&run->recorder->signals->held, &information,
                               &(struct timespec){.tv_nsec = INTAKE_PERIOD});
     if (number == SIGTSTP) {
-        status_line_wipe(&run->status);
-        raise(SIGSTOP);
+        suspend(run);
     } else if ((number == SIGINT || number == SIGQUIT) && information.si_code == SI_KERNEL) {
         take_key(run);
     } else if (number > 0) {

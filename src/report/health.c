@@ -39,7 +39,8 @@ static void warn_of_coverage(struct report *report, const struct coverage *cover
     for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
         if (complaints[kind] && findings[kind].share > ALARMING_SHARE) {
             buffer_add_item(&text, "; ", share_text(findings[kind].share).text);
-            buffer_format(&text, " %s", complaints[kind]);
+            buffer_format(&text, " %s",
+                          findings[kind].complaint ? findings[kind].complaint : complaints[kind]);
         }
     }
     double untrusted = 1 - coverage_share(coverage);

@@ -197,7 +197,7 @@ struct error *prompt_run(struct session *session)
     if (session->in_use.count)
         note("Try top, flame or coverage; help lists the rest.");
     else
-        note("No profile yet: %s. Use `load FILE`, or `help`.",
+        note("No profile yet: %s. Use `record COMMAND`, `load FILE`, or `help`.",
              session->why_no_profile ? session->why_no_profile : "none was named");
     while (!session->has_ended) {
         interrupt_clear();

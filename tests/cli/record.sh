@@ -115,6 +115,7 @@ check_system_time() {
   expect_between '.total / 1e6' 170 400
   expect_between '100 * ([.rows[] | select(.module == "[kernel]").flat] | add) / .total' 50 100
   [[ $SAMPLER == perf ]] || expect_between 'cum("[system]")' 50 100
+  [[ $SAMPLER != unprivileged ]] || expect_match err 'is system time without callers'
 }
 
 test_system_time_is_never_missing() {

@@ -47,6 +47,7 @@ struct finding {
     enum certainty certainty;
     const char *evidence;
     const char *advice;
+    const char *complaint;      /* follows the share in a warning, if the usual words do not fit */
     struct named_sums culprits; /* functions or modules, heaviest first */
 
     /* The sample that the evidence and the advice are about: usually the heaviest. */

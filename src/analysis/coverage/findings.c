@@ -189,6 +189,11 @@ static void explain_unchecked(struct coverage *coverage, struct finding *finding
               "`perf record --call-graph dwarf` does.";
     if (finding->example->fault == FAULT_NO_CALL_CHAIN)
         finding->advice = advice_for_stackless(coverage, finding, finding->advice);
+    if (strings_equal(finding->culprits.sums.items[0].name, SYSTEM_TIME_NAME)) {
+        finding->certainty = CERTAIN;
+        finding->evidence = "The kernel gave no stacks for this time, so no function's cum has it.";
+        finding->complaint = "is system time without callers";
+    }
 }
 
 const char *advice_for_module(const struct resolution *resolution, uint32_t id,
@@ -240,6 +245,7 @@ static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, c
         return;
     if (finding->example_location == NO_ID) {
         finding->evidence = "These samples have no address at all.";
+        finding->complaint = "has no stack";
         finding->advice = advice_for_stackless(
             coverage, finding,
             "None is known. The profiler recorded no stack for these samples, as "
