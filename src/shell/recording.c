@@ -122,10 +122,10 @@ struct error *session_record(struct session *session, const struct record_settin
                              const char *path, int output, id_vector *loaded)
 {
     TRY(check_destination(path));
-    struct record_settings kept = record_settings_copy(settings);
+    CLEANUP(string_vector_deinit) string_vector saved = {0};
+    TRY(record_to_file(session, settings, path, output, &saved));
+    struct record_settings kept = record_settings_copy(settings); /* which may be the last ones */
     record_settings_deinit(&session->last_recorded);
     session->last_recorded = kept;
-    CLEANUP(string_vector_deinit) string_vector saved = {0};
-    TRY(record_to_file(session, &session->last_recorded, path, output, &saved));
     return session_load(session, &saved, loaded);
 }

@@ -189,7 +189,8 @@ static void explain_unchecked(struct coverage *coverage, struct finding *finding
               "`perf record --call-graph dwarf` does.";
     if (finding->example->fault == FAULT_NO_CALL_CHAIN)
         finding->advice = advice_for_stackless(coverage, finding, finding->advice);
-    if (strings_equal(finding->culprits.sums.items[0].name, SYSTEM_TIME_NAME)) {
+    if (finding->culprits.sums.count &&
+        strings_equal(finding->culprits.sums.items[0].name, SYSTEM_TIME_NAME)) {
         finding->certainty = CERTAIN;
         finding->evidence = "The kernel gave no stacks for this time, so no function's cum has it.";
         finding->complaint = "is system time without callers";
