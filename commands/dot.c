@@ -65,6 +65,7 @@ const struct command dot_command = {
     .examples = {"dot > graph.dot", "dot 30 parse | dot -Tpng -o parse.png"},
     .group = COMMANDS_PICTURES,
     .arguments = TAKES_FILTERS,
+    .extensions = {".dot", ".gv"},
     .renderer = &dot_renderer,
     .run = run,
 };
@@ -79,6 +80,7 @@ const struct command dot_command = {
         .examples = {#format " > graph." #format},                                                 \
         .group = COMMANDS_PICTURES,                                                                \
         .arguments = TAKES_FILTERS,                                                                \
+        .extensions = {"." #format},                                                               \
         .file_suffix = "." #format,                                                                \
         .renderer = &format##_renderer,                                                            \
         .run = run,                                                                                \

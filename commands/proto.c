@@ -19,6 +19,7 @@ const struct command proto_command = {
     .group = COMMANDS_EXPORTS,
     .arguments = TAKES_FILTERS,
     .file_suffix = ".pb.gz",
+    .extensions = {".gz", ".pb"},
     .renderer = &proto_renderer,
     .run = run,
 };

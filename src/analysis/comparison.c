@@ -60,7 +60,7 @@ static double true_variance(const struct sums *sums, int64_t scaled, int64_t unc
     return uncounted_samples ? (double)NAN : (double)scaled / SCALED_VARIANCE_SUM * sums->variance;
 }
 
-static struct change judge(int64_t before, int64_t after, double variance)
+struct change judge_change(int64_t before, int64_t after, double variance)
 {
     struct change change = {before, after, CHANGE_IS_NOISE};
     if (before != after && isnan(variance))
@@ -84,8 +84,9 @@ static struct comparison_row compare_sides(const struct view *view, const struct
         cum_variance = (double)NAN;
     return (struct comparison_row){
         .node = node,
-        .flat = judge(before.flat, after.flat, true_variance(sums, scaled.flat, uncounted.flat)),
-        .cum = judge(before.cum, after.cum, cum_variance),
+        .flat =
+            judge_change(before.flat, after.flat, true_variance(sums, scaled.flat, uncounted.flat)),
+        .cum = judge_change(before.cum, after.cum, cum_variance),
     };
 }
 
@@ -115,9 +116,9 @@ struct error *comparison_init(struct comparison *comparison, const struct view *
     weigh_samples(comparison, &sums, view);
     for (enum quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++)
         TRY(tally(view, &sums.of_samples[quantity], &sums.of_nodes[quantity]));
-    comparison->total = judge(comparison->total.before, comparison->total.after,
-                              comparison->uncounted ? (double)NAN : sums.variance);
     comparison->noise = round_saturated(SIGNIFICANT_DEVIATIONS * sqrt(sums.variance));
+    comparison->total = judge_change(comparison->total.before, comparison->total.after,
+                                     comparison->uncounted ? (double)NAN : sums.variance);
 
     for (uint32_t i = 0; i < view->nodes.count; i++) {
         struct comparison_row row = compare_sides(view, &sums, i);

@@ -32,6 +32,9 @@ MUST_CHECK struct error *comparison_init(struct comparison *comparison, const st
                                          enum sort_order order);
 void comparison_deinit(struct comparison *comparison);
 
+/* `variance` is the sum of those of the samples on both sides. */
+struct change judge_change(int64_t before, int64_t after, double variance);
+
 static inline int64_t change_amount(struct change change)
 {
     return change.after - change.before;

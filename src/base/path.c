@@ -79,6 +79,12 @@ char *path_normalize(const char *path)
     return buffer_release(&tidy);
 }
 
+const char *path_extension(const char *path)
+{
+    const char *dot = strrchr(path_base_name(path), '.');
+    return dot ? dot : "";
+}
+
 const char *path_suffix(const char *path, size_t components)
 {
     const char *start = path + strlen(path);

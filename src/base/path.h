@@ -10,6 +10,9 @@
 /* What follows the last slash. */
 const char *path_base_name(const char *path);
 
+/* The base name from its last dot on, or an empty string. */
+const char *path_extension(const char *path);
+
 /* The last `components` (at least 1) of the path, or all of it. */
 const char *path_suffix(const char *path, size_t components);
 

@@ -2,41 +2,11 @@
 
 #include <inttypes.h>
 
-#include "base/path.h"
+#include "render/code_lines.h"
 #include "render/json_parts.h"
 #include "render/listing_parts.h"
 
-enum { MOST_INLINED_NAMES = 3 };
-
-static const struct folding folding = {
-    .longest_unfolded = 120, .context = 6, .rows = "instructions"};
-
-/* "chess.c:41 (inlined makeMove)", or nothing if nothing is known. */
-static void describe_origin(const struct instruction_row *row, struct buffer *text)
-{
-    if (row->file)
-        buffer_format(text, "%s:%u", path_base_name(row->file), row->line);
-    for (size_t i = 0; i < MIN(row->inlined_count, MOST_INLINED_NAMES); i++)
-        buffer_format(text, "%s%s", i ? " in " : " (inlined ", row->inlined[i]);
-    if (row->inlined_count)
-        buffer_add_text(text, row->inlined_count > MOST_INLINED_NAMES ? " ...)" : ")");
-}
-
-/* Adds a line with the instruction's origin and source, unless `last_origin` is the same. */
-static void add_origin(struct table *table, const struct instruction_row *row,
-                       struct buffer *last_origin)
-{
-    AUTO_BUFFER struct buffer origin = {0};
-    describe_origin(row, &origin);
-    if (origin.size == 0 || slices_equal(buffer_slice(&origin), buffer_slice(last_origin)))
-        return;
-    buffer_clear(last_origin);
-    buffer_add(last_origin, buffer_slice(&origin));
-    struct slice source = slice_trim(row->source);
-    buffer_add_text(&origin, source.size ? "  " : "");
-    add_source_text(&origin, source);
-    table_add_line(table, STYLE_FAINT, "%s", buffer_text(&origin));
-}
+static const struct folding folding = {.longest_unfolded = 120, .context = 6};
 
 static void write_rows(struct output *output, const struct amounts *amounts,
                        const struct code_section *section, int64_t function_cum)
@@ -47,20 +17,21 @@ static void write_rows(struct output *output, const struct amounts *amounts,
         has_cost[i] = section->rows.items[i].flat || section->rows.items[i].cum;
     AUTO_FREE size_t *folds = find_folds(output, &folding, has_cost, count);
 
+    CLEANUP(code_lines_deinit) struct code_lines lines = {0};
+    code_lines_add(&lines, section, folds, output->has_unicode);
+
     AUTO_TABLE struct table table = {.layout = "RRRL"};
-    AUTO_BUFFER struct buffer last_origin = {0};
     table_add_headings(&table, "flat|cum|address");
-    for (size_t i = 0; i < count; i++) {
-        if (folds[i])
-            table_add_fold(&table, &folding, folds[i]);
-        else if (section->rows.items[i].follows_gap)
-            table_add_line(&table, STYLE_FAINT, "      ...");
-        i += folds[i];
-        const struct instruction_row *row = &section->rows.items[i];
-        add_origin(&table, row, &last_origin);
-        enum style style = table_add_costs(&table, amounts, row->flat, row->cum, function_cum);
-        table_format(&table, STYLE_PLAIN, "%" PRIx64, row->address);
-        table_add_code(&table, style, row->text);
+    vector_foreach (line, &lines.all) {
+        enum style style = STYLE_FAINT;
+        if (line->kind == CODE_INSTRUCTION) {
+            style = table_add_costs(&table, amounts, line->row->flat, line->row->cum, function_cum);
+            table_format(&table, STYLE_PLAIN, "%" PRIx64, line->row->address);
+        } else {
+            for (size_t i = 0; table.layout[i + 1]; i++)
+                table_add(&table, STYLE_PLAIN, "");
+        }
+        table_add_code(&table, style, line->margin, line->text);
         table_end_row(&table);
     }
     table_write(&table, output);

@@ -2,9 +2,10 @@
 #include "report/call_tree.h"
 
 #include "render/json_parts.h"
+#include "render/text.h"
 #include "render/text_parts.h"
 
-enum { FIGURES_WIDTH = 28, INDENT_WIDTH = 2, SHORTEST_NAME = 24 };
+enum { FIGURES_WIDTH = 28, INDENT_WIDTH = 2, ROOMY_NAME = 44 };
 
 /* The lines that tie a row to its parent. */
 struct connector {
@@ -19,13 +20,22 @@ static struct connector connector_of(const struct tree_node *row, bool has_unico
     return has_unicode ? (struct connector){"├ ", "│ "} : (struct connector){"+ ", "| "};
 }
 
+/* The innermost of a row's lines, if not all fit. The caller frees the result. */
+static char *lines_within(struct slice lines, size_t width)
+{
+    if (text_width(lines) <= width)
+        return slice_copy(lines);
+    return string_format("<%.*s", SLICE_PRINTF(text_tail(lines, width - MIN(width, 1))));
+}
+
 static void write_text(struct output *output, const struct report *report)
 {
     const struct call_tree_report *result = (const struct call_tree_report *)report;
     const struct call_tree *tree = &result->tree;
     const struct amounts *amounts = &report->amounts;
     size_t room = output->width - MIN(output->width, FIGURES_WIDTH);
-    bool indents_only_forks = (size_t)tree->height * INDENT_WIDTH + SHORTEST_NAME > room;
+    bool indents_only_forks = (size_t)tree->height * INDENT_WIDTH + ROOMY_NAME > room;
+    size_t widest_lines = output->fits_width ? room / 2 : SIZE_MAX;
     write_header(output, report);
     if (indents_only_forks)
         output_line(output, STYLE_PLAIN,
@@ -46,13 +56,14 @@ static void write_text(struct output *output, const struct report *report)
         table_add_amount(&table, amounts, STYLE_PLAIN, row->cost.cum);
         table_add(&table, style_of_share(amount_share(amounts, row->cost.flat)),
                   row->cost.flat ? amount_text(amounts, row->cost.flat).text : ".");
-        AUTO_FREE char *lines = string_format("%s%s", buffer_text(&indent), connector.own);
-        AUTO_FREE char *remarks =
-            string_format("%s%s", inline_mark(&row->cost), row->is_folded ? " (recursive)" : "");
+        buffer_add_text(&indent, connector.own);
+        AUTO_FREE char *lines = lines_within(buffer_slice(&indent), widest_lines);
+        AUTO_FREE char *remarks = tree_row_remarks(row);
         const struct report_node *node = call_tree_function(result, row);
         table_add_name(&table, style_of_node(report, node), lines, node->name, remarks);
         table_end_row(&table);
 
+        buffer_resize(&indent, indent_sizes[row->depth]);
         buffer_add_text(&indent, connector.below);
         indent_sizes[row->depth + 1] = indent.size;
     }
@@ -71,7 +82,7 @@ static void put_json(struct json *json, const struct report *report)
         json_put_integer(json, "depth", row->depth);
         json_put_amount(json, "flat", &report->amounts, row->cost.flat);
         json_put_amount(json, "cum", &report->amounts, row->cost.cum);
-        json_put_boolean(json, "recursive", row->is_folded);
+        json_put_boolean(json, "recursive", row->is_recursive);
         json_end_object(json);
     }
     json_end_array(json);

@@ -28,8 +28,7 @@ static void add_bar(struct line *line, const struct output *output,
 {
     size_t inside = width - border_width(output);
     AUTO_BUFFER struct buffer label = {0};
-    flame_add_label(&label, call_tree_function(flame, bar)->name,
-                    flame_figure(&flame->report, bar).text, inside);
+    flame_add_label(&label, flame, bar, inside);
     if (output->has_color)
         buffer_format(&line->text, "\033[38;5;16;48;5;%um%s", color_index(flame_color(flame, bar)),
                       output->has_unicode ? "▏" : "|");
@@ -47,7 +46,7 @@ static void write_text(struct output *output, const struct report *report)
     const struct call_tree_report *flame = (const struct call_tree_report *)report;
     const struct call_tree *tree = &flame->tree;
     AUTO_VECTOR name_vector header = {0};
-    flame_list_header(report, &header);
+    flame_list_header(flame, &header);
     output_lines(output, header.items, header.count);
 
     AUTO_FREE int64_t *lefts = flame_left_edges(tree);
@@ -71,4 +70,9 @@ static void write_text(struct output *output, const struct report *report)
     }
 }
 
-const struct renderer flame_renderer = {write_text};
+static void put_json(struct json *json, const struct report *report)
+{
+    call_tree_renderer.put_json(json, report);
+}
+
+const struct renderer flame_renderer = {write_text, put_json};

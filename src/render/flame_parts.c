@@ -1,6 +1,10 @@
 #include "render/flame_parts.h"
 
+#include "render/short_names.h"
 #include "render/text.h"
+
+/* In columns: the least widths at which a folded run is marked "+3", and "(4 frames)". */
+enum { NARROWEST_WITH_COUNT = 12, NARROWEST_WITH_WORDS = 36 };
 
 int64_t *flame_left_edges(const struct call_tree *tree)
 {
@@ -14,49 +18,88 @@ int64_t *flame_left_edges(const struct call_tree *tree)
     return lefts;
 }
 
-void flame_list_header(const struct report *report, name_vector *lines)
+const char *flame_legend(const struct call_tree_report *flame)
 {
-    list_header_lines(report, lines);
-    if (report->summary.has_base)
-        vector_push(lines, "Widths are of the new profile; red grew and green shrank");
+    if (!flame->report.summary.has_base)
+        return NULL;
+    vector_foreach (bar, &flame->tree.nodes) {
+        if (call_tree_change(bar).significance == CHANGE_CANNOT_BE_JUDGED)
+            return "Widths are before plus after; red grew, green shrank; noise is unknown";
+    }
+    return "Widths are before plus after; red grew, green shrank, grey is within noise";
+}
+
+void flame_list_header(const struct call_tree_report *flame, name_vector *lines)
+{
+    list_header_lines(&flame->report, lines);
+    const char *legend = flame_legend(flame);
+    if (legend)
+        vector_push(lines, legend);
 }
 
 struct color flame_color(const struct call_tree_report *flame, const struct tree_node *bar)
 {
-    const double strength = 0.7;
+    const struct summary *summary = &flame->report.summary;
     const struct report_node *node = call_tree_function(flame, bar);
-    if (flame->report.summary.has_base)
-        return color_of_share((double)bar->cost.cum / (double)MAX(bar->width, 1), strength);
-    return node->is_synthetic ? color_of_share(0, strength) : color_of_name(node->name);
+    if (summary->has_base) {
+        struct change change = call_tree_change(bar);
+        int64_t greater = MAX(llabs(change.before), llabs(change.after));
+        bool is_noise = change.significance == CHANGE_IS_NOISE;
+        return color_of_change(is_noise ? 0 : (double)change_amount(change) / (double)greater);
+    }
+    if (node->is_synthetic)
+        return color_of_change(0);
+    return summary->knows_owners && !node->is_own ? color_of_library_name(node->name)
+                                                  : color_of_name(node->name);
 }
 
 struct amount_text flame_figure(const struct report *report, const struct tree_node *bar)
 {
-    return report->summary.has_base ? change_text(&report->amounts, bar->cost.cum)
-                                    : percent_text(&report->amounts, bar->cost.cum);
+    if (!report->summary.has_base)
+        return percent_text(&report->amounts, bar->cost.cum);
+    return call_tree_change(bar).significance == CHANGE_IS_NOISE
+               ? (struct amount_text){""}
+               : change_text(&report->amounts, bar->cost.cum);
 }
 
-void flame_add_label(struct buffer *out, const char *name, const char *figure, size_t width)
+void flame_describe_cost(struct buffer *out, const struct report *report,
+                         const struct tree_node *bar)
 {
-    AUTO_BUFFER struct buffer printable = {0};
-    text_add_printable(&printable, slice_of(name));
-    struct slice label = buffer_slice(&printable);
-    const char *arguments = label.data + strcspn(label.data, "<([");
-    size_t used = text_width(label);
-    for (const char *at = label.data; used > width && at < arguments; at++) {
-        if ((*at == '.' || *at == '/' || *at == ':') && at[1] != ':' && at[1]) {
-            used -= text_width(slice_between(label.data, at + 1));
-            label = slice_between(at + 1, slice_end(label));
-        }
+    const struct amounts *amounts = &report->amounts;
+    if (!report->summary.has_base) {
+        buffer_format(out, "%s, %s", amount_text(amounts, bar->cost.cum).text,
+                      percent_text(amounts, bar->cost.cum).text);
+        return;
     }
-    if (used <= width) {
-        buffer_add(out, label);
-        if (used + 1 + strlen(figure) <= width)
-            buffer_format(out, " %s", figure);
-    } else if (width > strlen("..") + 1) {
-        buffer_add(out, text_head(label, width - strlen("..")));
-        buffer_add_text(out, "..");
-    } else {
-        buffer_add(out, text_head(label, width));
+    struct change change = call_tree_change(bar);
+    bool is_noise = change.significance == CHANGE_IS_NOISE && bar->cost.cum;
+    buffer_format(out, "%s to %s, %s%s", amount_text(amounts, change.before).text,
+                  amount_text(amounts, change.after).text, change_text(amounts, bar->cost.cum).text,
+                  is_noise ? ", noise" : "");
+}
+
+void flame_add_label(struct buffer *out, const struct call_tree_report *flame,
+                     const struct tree_node *bar, size_t width)
+{
+    AUTO_BUFFER struct buffer name = {0};
+    AUTO_BUFFER struct buffer count = {0};
+    text_add_printable(&name, slice_of(call_tree_function(flame, bar)->name));
+    if (bar->frame_count > 1)
+        buffer_format(&count, " (%u frames)", bar->frame_count);
+    if (count.size && text_width(buffer_slice(&name)) + count.size > width &&
+        width < NARROWEST_WITH_WORDS) {
+        buffer_clear(&count);
+        if (width >= NARROWEST_WITH_COUNT)
+            buffer_format(&count, " +%u", bar->frame_count - 1);
     }
+    AUTO_BUFFER struct buffer label = {0};
+    AUTO_BUFFER struct buffer core = {0};
+    add_core_of_name(&core, buffer_text(&name), width - count.size);
+    add_cut_text(&label, buffer_slice(&core), width - count.size);
+    buffer_add(&label, buffer_slice(&count));
+
+    struct amount_text figure = flame_figure(&flame->report, bar);
+    if (figure.text[0] && text_width(buffer_slice(&label)) + 1 + strlen(figure.text) <= width)
+        buffer_format(&label, " %s", figure.text);
+    buffer_add(out, buffer_slice(&label));
 }

@@ -1,4 +1,4 @@
-/* What flame graphs in text and in SVG have in common. Each node of the call tree is a bar. */
+/* What all flame graphs have in common. Each node of the call tree is a bar. */
 #pragma once
 
 #include "render/palette.h"
@@ -11,14 +11,22 @@ enum { FLAME_SHORTEST_LABEL = 3 }; /* in characters */
  * result. */
 int64_t *flame_left_edges(const struct call_tree *tree);
 
-/* The report's header lines, and how to read a comparison. */
-void flame_list_header(const struct report *report, name_vector *lines);
+/* How to read the widths and colours of a comparison; NULL if there is no base. */
+const char *flame_legend(const struct call_tree_report *flame);
+
+/* The report's header lines, and the legend. */
+void flame_list_header(const struct call_tree_report *flame, name_vector *lines);
 
 struct color flame_color(const struct call_tree_report *flame, const struct tree_node *bar);
 
-/* A bar's percentage or, against a base, its change. */
+/* A bar's percentage or, against a base, its change. That is empty for noise. */
 struct amount_text flame_figure(const struct report *report, const struct tree_node *bar);
 
-/* Adds the name, and the figure if both fit in `width` columns. A name that is too wide loses its
- * scopes first, and is then cut. */
-void flame_add_label(struct buffer *out, const char *name, const char *figure, size_t width);
+/* Adds all the figures of a bar: "1.20s, 56.3%", or "2.68s to 870ms, -1.81s". */
+void flame_describe_cost(struct buffer *out, const struct report *report,
+                         const struct tree_node *bar);
+
+/* Adds the bar's name, how many frames it holds, and its figure, as far as they fit in `width`
+ * columns. */
+void flame_add_label(struct buffer *out, const struct call_tree_report *flame,
+                     const struct tree_node *bar, size_t width);

@@ -53,7 +53,7 @@ size_t *find_folds(const struct output *output, const struct folding *folding, c
     return folds;
 }
 
-void table_add_fold(struct table *table, const struct folding *folding, size_t count)
+char *describe_fold(size_t count, const char *rows)
 {
-    table_add_line(table, STYLE_FAINT, "      ... %zu %s without cost", count, folding->rows);
+    return string_format("... %zu %s without cost", count, rows);
 }

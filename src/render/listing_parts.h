@@ -18,7 +18,6 @@ enum style table_add_costs(struct table *table, const struct amounts *amounts, i
 struct folding {
     size_t longest_unfolded; /* a listing of no more rows than this is shown whole */
     size_t context;          /* the rows that stay at each end of a folded stretch */
-    const char *rows;        /* what to call them: "lines" */
 };
 
 /* Says, by row, how many rows from there on fold into one line; 0 where no fold starts. Only long
@@ -26,5 +25,5 @@ struct folding {
 size_t *find_folds(const struct output *output, const struct folding *folding, const bool *has_cost,
                    size_t count);
 
-/* The line that stands for `count` folded rows. */
-void table_add_fold(struct table *table, const struct folding *folding, size_t count);
+/* What stands for `count` folded rows, such as "lines". The caller frees it. */
+char *describe_fold(size_t count, const char *rows);

@@ -38,6 +38,28 @@ struct color color_of_name(const char *name)
     return warm[hash_bytes(name, strlen(name)) % ARRAY_LENGTH(warm)];
 }
 
+struct color color_of_library_name(const char *name)
+{
+    static const struct color cool[] = {
+        {175, 215, 255}, {175, 215, 215}, {175, 175, 215}, {215, 215, 255}, {135, 175, 215},
+    };
+    return cool[hash_bytes(name, strlen(name)) % ARRAY_LENGTH(cool)];
+}
+
+/* Each step is a colour that terminals have too. */
+struct color color_of_change(double share)
+{
+    static const struct color reds[] = {
+        {255, 215, 215}, {255, 175, 175}, {255, 135, 135}, {255, 95, 95}};
+    static const struct color greens[] = {
+        {215, 255, 215}, {175, 255, 175}, {135, 215, 135}, {95, 215, 95}};
+    size_t steps = ARRAY_LENGTH(reds);
+    size_t step = MIN((size_t)(fmin(fabs(share), 1) * (double)steps), steps - 1);
+    if (share == 0)
+        return (struct color){215, 215, 215};
+    return share > 0 ? reds[step] : greens[step];
+}
+
 unsigned color_code(struct color color)
 {
     return (unsigned)color.red << 16 | (unsigned)color.green << 8 | color.blue;

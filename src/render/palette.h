@@ -14,6 +14,12 @@ struct color color_of_share(double share, double strength);
 /* A warm colour that stays the same for a name. */
 struct color color_of_name(const char *name);
 
+/* A cool, pale one, for the code of libraries. */
+struct color color_of_library_name(const char *name);
+
+/* A background: grey for 0, red for growth and green for a fall, and strongest at 1 and -1. */
+struct color color_of_change(double share);
+
 /* As 0xRRGGBB. */
 unsigned color_code(struct color color);
 

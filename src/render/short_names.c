@@ -6,7 +6,7 @@
 #include "render/text.h"
 #include "symbolize/names/elision.h"
 
-enum { GAP_WIDTH = sizeof ELIDED_TEXT - 1, FEWEST_BEFORE_GAP = 2 };
+enum { GAP_WIDTH = sizeof ELIDED_TEXT - 1, FEWEST_BEFORE_GAP = 2, SHORTEST_START = 3 };
 
 static bool fits(const struct buffer *text, size_t width)
 {
@@ -34,11 +34,31 @@ static void drop_details(struct buffer *name, const char *whole, size_t width)
         replace(name, name_without_packages(buffer_text(name)));
 }
 
+/* The name without as many of its scopes as it takes to fit, or as it can do without. */
+static const char *drop_scopes(const char *name, size_t width)
+{
+    size_t used = text_width(slice_of(name));
+    for (const char *inner; used > width && (inner = name_without_outer_scope(name));) {
+        used -= text_width(slice_between(name, inner));
+        name = inner;
+    }
+    return name;
+}
+
 void add_short_name(struct buffer *out, const char *name, size_t width)
 {
     AUTO_BUFFER struct buffer shorter = {0};
     drop_details(&shorter, name, width);
-    text_add_shortened(out, buffer_slice(&shorter), width);
+    /* If possible, the end that is kept is made of whole words. */
+    size_t room = width - MIN(width, SHORTEST_START + GAP_WIDTH);
+    struct slice end = slice_of(drop_scopes(buffer_text(&shorter), room));
+    if (fits(&shorter, width) || text_width(end) > room) {
+        text_add_shortened(out, buffer_slice(&shorter), width);
+        return;
+    }
+    buffer_add(out, text_head(buffer_slice(&shorter), width - GAP_WIDTH - text_width(end)));
+    buffer_add_text(out, ELIDED_TEXT);
+    buffer_add(out, end);
 }
 
 void add_cut_text(struct buffer *out, struct slice text, size_t width)
@@ -48,17 +68,11 @@ void add_cut_text(struct buffer *out, struct slice text, size_t width)
     buffer_add_text(out, has_gap ? ELIDED_TEXT : "");
 }
 
-void add_short_label(struct buffer *out, const char *name, size_t width)
+void add_core_of_name(struct buffer *out, const char *name, size_t width)
 {
     AUTO_BUFFER struct buffer shorter = {0};
     drop_details(&shorter, name, width);
-    const char *label = buffer_text(&shorter);
-    size_t used = text_width(buffer_slice(&shorter));
-    for (const char *inner; used > width && (inner = name_without_outer_scope(label));) {
-        used -= text_width(slice_between(label, inner));
-        label = inner;
-    }
-    add_cut_text(out, slice_of(label), width);
+    buffer_add_text(out, drop_scopes(buffer_text(&shorter), width));
 }
 
 static size_t common_prefix_size(const char *a, const char *b)

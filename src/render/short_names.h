@@ -8,9 +8,10 @@
  * and at last its middle. */
 void add_short_name(struct buffer *out, const char *name, size_t width);
 
-/* Like add_short_name, for a flame graph, where there is often room for one word only. The name
- * loses its scopes, but not the function that a closure belongs to, and then its end. */
-void add_short_label(struct buffer *out, const char *name, size_t width);
+/* For a flame graph, where there is often room for one word only. Until it fits, the name loses its
+ * details and then its scopes, but never the function that a closure belongs to. So it may still
+ * be too wide. */
+void add_core_of_name(struct buffer *out, const char *name, size_t width);
 
 /* The start of the text, with ".." if the rest does not fit. */
 void add_cut_text(struct buffer *out, struct slice text, size_t width);

@@ -3,7 +3,7 @@
 #include "render/json_parts.h"
 #include "render/listing_parts.h"
 
-static const struct folding folding = {.longest_unfolded = 60, .context = 3, .rows = "lines"};
+static const struct folding folding = {.longest_unfolded = 60, .context = 3};
 
 static void write_rows(struct output *output, const struct amounts *amounts,
                        const struct source_section *section, int64_t function_cum)
@@ -17,15 +17,17 @@ static void write_rows(struct output *output, const struct amounts *amounts,
     AUTO_TABLE struct table table = {.layout = "RRRL"};
     table_add_headings(&table, "flat|cum|line");
     for (size_t i = 0; i < count; i++) {
-        if (folds[i])
-            table_add_fold(&table, &folding, folds[i]);
+        if (folds[i]) {
+            AUTO_FREE char *fold = describe_fold(folds[i], "lines");
+            table_add_line(&table, STYLE_FAINT, "      %s", fold);
+}
         i += folds[i];
         const struct source_row *row = &section->rows.items[i];
         AUTO_BUFFER struct buffer text = {0};
         add_source_text(&text, row->text);
         enum style style = table_add_costs(&table, amounts, row->flat, row->cum, function_cum);
         table_format(&table, STYLE_FAINT, row->line ? "%u" : "?", row->line);
-        table_add_code(&table, style, buffer_text(&text));
+        table_add_code(&table, style, "", buffer_text(&text));
         table_end_row(&table);
     }
     table_write(&table, output);

@@ -31,9 +31,9 @@ void table_add_name(struct table *table, enum style style, const char *before, c
     cell->after = keep_printable(table, after);
 }
 
-void table_add_code(struct table *table, enum style style, const char *text)
+void table_add_code(struct table *table, enum style style, const char *before, const char *text)
 {
-    table_add(table, style, text);
+    table_add_name(table, style, before, text, "");
     vector_last(&table->cells).kind = CELL_CODE;
 }
 
@@ -90,7 +90,7 @@ static size_t width_around(const struct table_cell *cell)
 
 static size_t width_of_cell(const struct table_cell *cell)
 {
-    return text_width(slice_of(cell->text)) + (cell->kind == CELL_NAME ? width_around(cell) : 0);
+    return text_width(slice_of(cell->text)) + width_around(cell);
 }
 
 static struct table_layout measure_columns(const struct table *table)
@@ -160,14 +160,14 @@ static void shorten_names(struct table *table, size_t room)
 static void write_cut(struct output *output, const struct table_cell *cell, size_t room)
 {
     AUTO_BUFFER struct buffer text = {0};
-    add_cut_text(&text, slice_of(cell->text), room);
+    add_cut_text(&text, slice_of(cell->text), room - MIN(room, width_around(cell)));
     output_styled(output, cell->style, buffer_text(&text));
 }
 
 static void write_cell(struct output *output, const struct table_cell *cell, size_t room)
 {
+    output_styled(output, STYLE_PLAIN, cell->before);
     if (cell->kind == CELL_NAME) {
-        output_styled(output, STYLE_PLAIN, cell->before);
         output_styled(output, cell->style, cell->text);
         output_styled(output, cell->style == STYLE_HEADING ? cell->style : STYLE_FAINT,
                       cell->after);

@@ -17,7 +17,7 @@ struct table_cell {
     const char *text; /* NULL ends a row */
     enum style style;
     enum cell_kind kind;
-    const char *before, *after; /* for a name: what stands around it, such as a tree's lines */
+    const char *before, *after; /* for a name or code: what stands around it, such as a tree's lines */
 };
 
 /* Set `layout` and perhaps `spare_column`, and zero the rest. */
@@ -39,7 +39,7 @@ void table_add(struct table *table, enum style style, const char *text);
 PRINTF_LIKE(3) void table_format(struct table *table, enum style style, const char *format, ...);
 void table_add_name(struct table *table, enum style style, const char *before, const char *name,
                     const char *after);
-void table_add_code(struct table *table, enum style style, const char *text);
+void table_add_code(struct table *table, enum style style, const char *before, const char *text);
 
 void table_end_row(struct table *table);
 

@@ -1,5 +1,6 @@
 #include "render/text_parts.h"
 
+#include "analysis/graph/call_tree.h"
 #include "analysis/view/labels.h"
 
 void list_header_lines(const struct report *report, name_vector *lines)
@@ -41,6 +42,13 @@ const char *inline_mark(const struct cost *cost)
     if (!cost->is_ever_inlined)
         return "";
     return cost->is_ever_called ? " (partial-inline)" : " (inline)";
+}
+
+char *tree_row_remarks(const struct tree_node *row)
+{
+    if (row->frame_count > 1)
+        return string_format(" (%u frames)", row->frame_count);
+    return string_format("%s%s", inline_mark(&row->cost), row->is_recursive ? " (recursive)" : "");
 }
 
 void add_labels(struct buffer *text, const struct recording *recording, struct labels labels)

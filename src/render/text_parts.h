@@ -23,5 +23,9 @@ enum style style_of_node(const struct report *report, const struct report_node *
 /* " (inline)", " (partial-inline)" or "". */
 const char *inline_mark(const struct cost *cost);
 
+/* What follows the name in a row of a call tree, such as " (4 frames)". The caller frees it. */
+struct tree_node;
+char *tree_row_remarks(const struct tree_node *row);
+
 /* Adds "  key=value" for each label. */
 void add_labels(struct buffer *text, const struct recording *recording, struct labels labels);

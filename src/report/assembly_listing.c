@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/interrupt.h"
+#include "base/path.h"
 
 struct builder {
     struct report *report;
@@ -13,6 +14,7 @@ struct builder {
     /* Many instructions name the same symbols, so each is demangled only once. */
     struct blob_pool symbols;
     VECTOR(const char *) short_names; /* by symbol */
+    struct blob_pool own_files; /* those that declare an own function */
 };
 
 static void deinit(struct report *report)
@@ -32,6 +34,7 @@ static void builder_deinit(struct builder *builder)
 {
     blob_pool_deinit(&builder->symbols);
     vector_deinit(&builder->short_names);
+    blob_pool_deinit(&builder->own_files);
 }
 
 static const char *short_name(struct builder *builder, const char *mangled)
@@ -65,6 +68,27 @@ static const char *text_with_target(struct builder *builder, struct binary *bina
                   : arena_format(storage, "%s <%s>", instruction->text, name);
 }
 
+/* Code without samples has no functions in the view, so its file has to tell whose it is. */
+static void find_own_files(struct builder *builder)
+{
+    const struct view *view = &builder->report->view;
+    for (uint32_t i = 0; view->owners && i < view->frames->functions.all.count; i++) {
+        const char *file = frames_string(view->frames, frames_function(view->frames, i)->file);
+        if (view->owners[i].owner == OWNER_USER)
+            blob_pool_intern(&builder->own_files, slice_of(path_base_name(file)));
+    }
+}
+
+static size_t find_own_frame(const struct builder *builder, struct inline_chain chain)
+{
+    for (size_t i = 0; i < chain.count; i++) {
+        struct slice file = slice_of(path_base_name(chain.frames[i].file));
+        if (chain.frames[i].line && blob_pool_find(&builder->own_files, file) != NO_ID)
+            return i;
+    }
+    return 0;
+}
+
 static void add_origin(struct builder *builder, struct instruction_row *row,
                        struct inline_chain chain)
 {
@@ -72,12 +96,32 @@ static void add_origin(struct builder *builder, struct instruction_row *row,
         return;
     row->line = chain.frames[0].line;
     row->file = row->line ? chain.frames[0].file : NULL;
-    if (row->file && builder->reads_source)
-        row->source = source_file_line(listing_source_file(builder->listing, row->file), row->line);
+    row->own_depth = find_own_frame(builder, chain);
+    row->own_file = chain.frames[row->own_depth].file;
+    row->own_line = chain.frames[row->own_depth].line;
+    if (row->own_line && builder->reads_source)
+        row->source = source_file_line(listing_source_file(builder->listing, row->own_file), row->own_line);
     row->inlined_count = chain.count - 1;
     row->inlined = REPORT_ARRAY(builder->report, const char *, row->inlined_count);
     for (size_t i = 0; i < row->inlined_count; i++)
         row->inlined[i] = short_name(builder, chain.frames[i].name);
+}
+
+static int compare_with_address(const void *address, const void *row)
+{
+    return COMPARE(*(const uint64_t *)address, ((const struct instruction_row *)row)->address);
+}
+
+/* `targets` is by row. A branch to the symbol's start is taken for a call. */
+static void find_target_rows(struct code_section *section, const uint64_t *targets)
+{
+    struct instruction_row *rows = section->rows.items;
+    for (size_t i = 0; i < section->rows.count; i++) {
+        const struct instruction_row *target =
+            bsearch(&targets[i], rows, section->rows.count, sizeof *rows, compare_with_address);
+        bool is_jump = target && targets[i] != section->start;
+        rows[i].target_row = (uint32_t)(is_jump ? (size_t)(target - rows) : section->rows.count);
+    }
 }
 
 static struct code_section make_section(struct builder *builder, const struct function_range *own)
@@ -91,6 +135,7 @@ static struct code_section make_section(struct builder *builder, const struct fu
         .is_inlined = own->is_inlined,
         .is_cold = range->symbol->name && strstr(range->symbol->name, ".cold"),
     };
+    AUTO_FREE uint64_t *targets = NEW_ARRAY(uint64_t, range->count);
     uint32_t previous = 0;
     for (uint32_t i = range->first; i < range->first + range->count; i++) {
         if (!assembly_range_has(assembly, &builder->listing->graph, own, i))
@@ -105,9 +150,11 @@ static struct code_section make_section(struct builder *builder, const struct fu
             .source = slice_of(""),
         };
         add_origin(builder, &row, assembly->sources[i]);
+        targets[section.rows.count] = instruction->target;
         vector_push(&section.rows, row);
         previous = i;
     }
+    find_target_rows(&section, targets);
     return section;
 }
 
@@ -131,6 +178,7 @@ struct error *assembly_listing_report_create(struct report **report, struct quer
         NEW_REPORT(struct assembly_listing_report, report, deinit);
     struct listing *listing = &result->listing;
     struct assembly *assembly = &result->assembly;
+    query.marks_own_code |= settings.reads_source;
     TRY(listing_init(listing, *report, query, &settings.listing));
     TRY(assembly_init(assembly, &listing->graph, &listing->nodes, settings.intel_syntax));
     if (assembly->function_ranges.count == 0)
@@ -143,6 +191,7 @@ struct error *assembly_listing_report_create(struct report **report, struct quer
     grouping_init_by(&by_node, listing->graph.nodes.count, &assembly->function_ranges, node);
     CLEANUP(builder_deinit)
     struct builder builder = {*report, listing, assembly, settings.reads_source};
+    find_own_files(&builder);
     vector_foreach (node, &listing->nodes) {
         TRY(interrupt_check());
         vector_push(&result->functions,

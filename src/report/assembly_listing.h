@@ -11,13 +11,19 @@ struct instruction_row {
     int64_t flat;
     int64_t cum;
     bool follows_gap; /* other functions' code lies between the row before and this one */
+    uint32_t target_row; /* of a jump within the section; otherwise the number of rows */
 
     /* Where the instruction comes from. */
     const char *file; /* NULL if the line is unknown */
     uint32_t line;
-    struct slice source;  /* the text of that line; empty if it was not found, or not asked for */
     const char **inlined; /* the names of the inlined functions, innermost first */
     size_t inlined_count;
+
+    /* The innermost line of its inline chain that is the user's own, or else the very innermost. */
+    const char *own_file;
+    uint32_t own_line;   /* 0 if unknown */
+    size_t own_depth;    /* how many of `inlined` lie inside that line */
+    struct slice source; /* its text; empty if it was not found, or not asked for */
 };
 
 /* A function's instructions within one symbol. */

@@ -45,6 +45,8 @@ struct command {
     /* If set, output that would go to a terminal goes to a new file with this suffix, such as
      * profile001.svg. */
     const char *file_suffix;
+    /* The extensions of the file formats that it writes, apart from text and JSON reports. */
+    const char *extensions[2];
     /* If false, the command needs a profile, and can also be given as a flag: `pexplore -top`. */
     bool works_without_profile;
     bool only_explains;  /* it neither uses nor changes the session */

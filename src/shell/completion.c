@@ -1,5 +1,6 @@
 #include "shell/completion.h"
 
+#include "analysis/view/labels.h"
 #include "render/text.h"
 #include "shell/command.h"
 
@@ -7,6 +8,7 @@ struct completer {
     struct session *session;
     const char *word;
     const char *prefix; /* what stays before each choice, such as the dash of -malloc */
+    struct slice assigned; /* the word before the "=" that the word follows; or empty */
     struct completions result;
 };
 
@@ -91,6 +93,35 @@ static void offer_label_keys(struct completer *completer, const char *suffix)
         offer(completer, blob_pool_get(&recording->strings, *key), suffix);
 }
 
+static void offer_label_values(struct completer *completer, struct slice key)
+{
+    const struct recording *recording = completer->session->recording;
+    CLEANUP(blob_pool_deinit) struct blob_pool values = {0};
+    AUTO_BUFFER struct buffer value = {0};
+    for (uint32_t set = 0; set < blob_pool_count(&recording->label_sets); set++) {
+        struct labels labels = recording_labels(recording, set);
+        for (size_t i = 0; i < labels.count; i++) {
+            if (!slice_equals(key, recording_string(recording, labels.items[i].key)))
+                continue;
+            buffer_clear(&value);
+            label_write_value(recording, &labels.items[i], &value);
+            blob_pool_intern(&values, buffer_slice(&value));
+        }
+    }
+    vector_foreach (text, &values.blobs)
+        offer(completer, *text, "");
+}
+
+/* `key` is what precedes the word's "=", if anything does. */
+static void offer_label_filters(struct completer *completer, struct slice key)
+{
+    slice_take_prefix(&key, "-");
+    if (is_label_key(completer->session->recording, key))
+        offer_label_values(completer, key);
+    else
+        offer_label_keys(completer, "=");
+}
+
 static void offer_values(struct completer *completer, const struct option *option)
 {
     switch (option->type) {
@@ -107,7 +138,7 @@ static void offer_values(struct completer *completer, const struct option *optio
         offer_sample_types(completer);
         break;
     case OPTION_TYPE_label_filter:
-        offer_label_keys(completer, "=");
+        offer_label_filters(completer, completer->assigned);
         break;
     case OPTION_TYPE_label_pattern:
     case OPTION_TYPE_label_keys:
@@ -128,7 +159,7 @@ static void offer_arguments(struct completer *completer, const struct command *c
     if (command->arguments == TAKES_TOPICS) {
         offer_commands_and_options(completer, false);
     } else if (command->arguments == TAKES_LABEL_FILTERS) {
-        offer_label_keys(completer, "=");
+        offer_label_filters(completer, completer->assigned);
     } else if (command_takes_functions(command)) {
         if (completer->word[0] == '-') {
             offer_each(completer, "-cum");
@@ -141,23 +172,46 @@ static void offer_arguments(struct completer *completer, const struct command *c
     }
 }
 
+static struct slice find_assigned(const char *before)
+{
+    struct slice text = slice_of(before);
+    if (!slice_take_suffix(&text, "="))
+        return slice_of("");
+    const char *start = slice_end(text);
+    while (start > before && !strchr(COMPLETION_WORD_BREAKS, start[-1]))
+        start--;
+    return slice_between(start, slice_end(text));
+}
+
+/* The option that the statement's last word sets, as in "top sort=" or "top tagfocus=thread=". */
+static const struct option *find_last_option(struct slice statement)
+{
+    struct slice word = slice_take_last_word(&statement);
+    struct slice name = word;
+    slice_take_field(&word, '=', &name);
+    AUTO_FREE char *copy = slice_copy(name);
+    return option_find(copy);
+}
+
 struct completions complete_word(struct session *session, const char *before, const char *word)
 {
-    struct completer completer = {session, word, .prefix = ""};
+    struct completer completer = {session, word, .prefix = "", .assigned = find_assigned(before)};
     const char *separator = strrchr(before, ';');
     struct slice statement = slice_trim(slice_of(separator ? separator + 1 : before));
     AUTO_FREE char *name = slice_copy(slice_head(statement, strcspn(statement.data, " \t=")));
     const char *count;
     const struct command *command = command_find_counted(name, &count);
     const struct option *option = option_find(name);
+    if (command)
+        option = completer.assigned.size ? find_last_option(statement) : NULL;
     if (statement.size == 0)
         offer_commands_and_options(&completer, true);
     else if (slice_ends_with(statement, " >") || slice_ends_with(statement, " >>") ||
              slice_find(statement, " |"))
         completer.result.wants_files = true;
-    else if (command)
-        offer_arguments(&completer, command);
     else if (option)
         offer_values(&completer, option);
+    else if (command)
+        offer_arguments(&completer, command);
     return completer.result;
 }

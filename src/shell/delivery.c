@@ -37,12 +37,46 @@ static bool is_in_use(const struct session *session, const struct stat *status)
     return is_input || elf_store_has(&session->resolver.binaries.files, status);
 }
 
+static bool writes_extension(const struct request *request, const char *extension)
+{
+    const struct command *command = request->command;
+    for (size_t i = 0; i < ARRAY_LENGTH(command->extensions) && command->extensions[i]; i++) {
+        if (strcasecmp(extension, command->extensions[i]) == 0)
+            return true;
+    }
+    return strcasecmp(extension, ".json") == 0 && request_wants_json(request) &&
+           command->renderer && command->renderer->put_json;
+}
+
+/* Fails if the file's name promises a format that the command does not write. */
+static struct error *check_extension(const struct request *request, const char *path)
+{
+    static const char *const formats[] = {".svg",  ".png", ".pdf",  ".jpg", ".jpeg", ".gif",
+                                          ".html", ".htm", ".json", ".csv", ".dot",  ".gv",
+                                          ".gz",   ".pb",  ".zst",  ".xz",  ".zip"};
+    const struct command *command = request->command;
+    const char *extension = path_extension(path);
+    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++) {
+        if (strcasecmp(extension, formats[i]) != 0 || writes_extension(request, extension))
+            continue;
+        AUTO_BUFFER struct buffer advice = {0};
+        if (strings_equal(formats[i], ".json") && command->renderer && command->renderer->put_json)
+            buffer_add_text(&advice, " unless format=json");
+        else if (command->extensions[0])
+            buffer_format(&advice, "; it can write %s", command->extensions[0]);
+        return error_create(ERROR_FAILED, "%s: `%s` does not write %s files%s", path, command->name,
+                            extension, buffer_text(&advice));
+    }
+    return NULL;
+}
+
 static struct error *open_file(struct delivery *delivery, struct request *request, bool appends)
 {
     struct stat status;
     if (stat(delivery->path, &status) == 0 && S_ISREG(status.st_mode) &&
         is_in_use(request->session, &status))
         return refuse_to_replace(delivery->path);
+    TRY(check_extension(request, delivery->path));
     TRY(output_file_open(&delivery->file, delivery->path, appends));
     request->output.descriptor = delivery->file.descriptor;
     request->output.path = delivery->path;

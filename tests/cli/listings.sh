@@ -182,4 +182,29 @@ test_a_source_that_has_become_too_short_is_not_listed() {
   expect_no_match out 'self_profile_sample'
 }
 
+test_disasm_draws_jumps_and_puts_the_own_line_first() {
+  is_built_with HAVE_ZYDIS || is_built_with HAVE_CAPSTONE || skip "needs a disassembler"
+  cat >loop.cc <<'END'
+#include <algorithm>
+extern "C" {
+#include "self_profile.h"
+}
+int counts[64] = {1};
+int main(int count, char **)
+{
+    std::for_each(counts, counts + count, self_profile_sample);
+    self_profile_write();
+}
+END
+  build_program g++ loop.cc
+  px -c 'disasm ^main$' cpu.prof
+  expect_match out ' loop.cc:8  std::for_each\(counts'
+  expect_equal "$(grep -c 'inlined std::for_each' out)" 1
+  expect_no_match out 'stl_algo'
+  # The loop's jump leads back up to the instruction whose address it names.
+  local target
+  target=$(sed -nE 's/.* `[-+]+ +[jb][a-z.]* +#?0x([0-9a-f]+).*/\1/p' out | head -n 1)
+  expect_match out " $target  \|*,[-+]*> "
+}
+
 run_tests

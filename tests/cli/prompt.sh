@@ -79,6 +79,17 @@ test_tab_completes_commands_options_values_functions_and_files() {
   await '\) load stacks$'
 }
 
+test_tab_completes_label_values_and_options_after_a_command() {
+  printf '%s\n' 'worker 7/7 1.0: 1 cycles:' $'\t2 work (/app)' '' >script
+  ARGUMENTS=script start
+  press tagfocus=thr Tab Tab
+  await '\) tagfocus=thread=worker$'
+  press C-u 'top tagignore=thread=w' Tab 'granularity=pa' Tab
+  await '\) top tagignore=thread=worker granularity=packages$'
+  press C-u 'tags thread=' Tab
+  await '\) tags thread=worker$'
+}
+
 test_a_password_stays_out_of_the_history_file() {
   start
   enter 'focus=http://user:secret@host/'

@@ -10,10 +10,11 @@ struct trie_node {
     uint32_t node; /* an index into the view's nodes */
     uint32_t parent;
     uint32_t last_child; /* a cache: the child that was looked up last, or 0 */
-    bool is_folded;
+    bool is_recursive;
     struct cost cost;
-    int64_t width; /* `size` without the samples of the base */
-    int64_t size;  /* the sum of the absolute values of its samples */
+    int64_t size; /* the sum of the absolute values of its samples */
+    int64_t base_cum;
+    double variance;
 };
 
 struct trie_edge {
@@ -25,7 +26,7 @@ struct trie_edge {
 struct path_entry {
     uint32_t node;
     bool is_inlined;
-    bool is_folded;
+    bool is_recursive;
 };
 
 struct builder {
@@ -75,7 +76,7 @@ static bool find_path(struct builder *builder, const struct view_sample *sample)
             builder->settings->folds_recursion ? length_of_repeat(path, builder->path.count) : 0;
         builder->path.count -= repeat;
         if (repeat)
-            path[builder->path.count - repeat].is_folded = true;
+            path[builder->path.count - repeat].is_recursive = true;
     }
     return true;
 }
@@ -119,12 +120,14 @@ static uint32_t child_of(struct builder *builder, uint32_t parent, uint32_t node
     return builder->trie.items[parent].last_child = child;
 }
 
-static void add_sample(struct builder *builder, const struct view_sample *sample, int64_t value)
+static void add_sample(struct builder *builder, size_t index)
 {
+    const struct view_sample *sample = &builder->view->samples.items[index];
+    int64_t value = builder->view->values.items[index];
+    double variance = builder->settings->variances ? builder->settings->variances[index] : 0;
     bool is_whole = find_path(builder, sample);
     builder->is_cut |= !is_whole;
-    int64_t width = sample->is_base ? 0 : llabs(value);
-    builder->trie.items[0].width += width;
+    builder->trie.items[0].size += llabs(value);
     uint32_t current = 0;
     uint64_t hash = 0;
     vector_foreach (entry, &builder->path) {
@@ -138,8 +141,9 @@ static void add_sample(struct builder *builder, const struct view_sample *sample
         current = child_of(builder, current, entry->node);
         struct trie_node *node = &builder->trie.items[current];
         node->size += llabs(value);
-        node->width += width;
-        node->is_folded |= entry->is_folded;
+        node->base_cum -= sample->is_base ? value : 0;
+        node->variance += variance;
+        node->is_recursive |= entry->is_recursive;
         node->cost.cum += value;
         node->cost.flat += is_leaf ? value : 0;
         node->cost.is_ever_inlined |= entry->is_inlined;
@@ -162,92 +166,118 @@ static struct error *build_trie(struct builder *builder)
     for (size_t i = 0; i < view->samples.count && !interrupt_pending(); i++) {
         if (builder->trie.count > NODES_BEFORE_SKETCH && builder->cutoff && !builder->sketch)
             fill_sketch(builder);
-        add_sample(builder, &view->samples.items[i], view->values.items[i]);
+        add_sample(builder, i);
     }
     return interrupt_check();
 }
 
-/* Sorts by `size`, then by index. A parent's size is at least its child's and its index is lower,
+/* Sorts by width, then by index. A parent is at least as wide as its child and its index is lower,
  * so it comes first. Cutting the sorted list anywhere therefore leaves a tree. */
-static int compare_heaviest_first(const void *first, const void *second, void *context)
+static int compare_widest_first(const void *first, const void *second, void *context)
 {
-    const struct trie_node *trie = context;
+    const struct tree_node *nodes = context;
     uint32_t a = *(const uint32_t *)first;
     uint32_t b = *(const uint32_t *)second;
-    return trie[a].size != trie[b].size ? COMPARE(trie[b].size, trie[a].size) : COMPARE(a, b);
+    return nodes[a].width != nodes[b].width ? COMPARE(nodes[b].width, nodes[a].width)
+                                            : COMPARE(a, b);
 }
 
-/* A depth-first walk over the nodes that trimming keeps. */
-struct walk {
-    const struct builder *builder;
-    struct call_tree *tree;
-    id_vector kept;           /* nodes of the trie, heaviest first */
-    struct grouping children; /* indexes into `kept`, by parent */
-
-    /* Parallel stacks of the nodes still to visit: the index in the trie, and the node to add. */
-    id_vector waiting_ids;
-    tree_node_vector waiting;
+/* A node that a depth-first walk has yet to add to the tree. */
+struct visit {
+    uint32_t source; /* an index into the nodes that are being arranged */
+    uint32_t parent; /* an index into the tree's nodes, or NO_ID */
+    bool is_last;
+    bool is_only;
 };
 
-/* Pushes the kept children of trie node `id`. `parent` is that node's index in the tree, or NO_ID
- * for trie node 0, which is not in the tree. */
-static void push_children(struct walk *walk, uint32_t id, uint32_t parent)
+typedef VECTOR(struct visit) visit_vector;
+
+/* `children` are indexes into `kept`. */
+static void push_visits(visit_vector *waiting, const id_vector *kept, struct id_list children,
+                        uint32_t parent)
 {
-    const struct tree_node *above = parent == NO_ID ? NULL : &walk->tree->nodes.items[parent];
-    struct id_list children = grouping_items(&walk->children, id);
-    for (size_t i = children.count; i-- > 0;) {
-        uint32_t child = walk->kept.items[children.items[i]];
-        const struct trie_node *from = &walk->builder->trie.items[child];
-        uint64_t key = walk->builder->view->nodes.items[from->node].key;
-        struct tree_node node = {
-            .key = extend_hash(above ? above->key : 0, key),
-            .node = from->node,
-            .depth = above ? above->depth + 1 : 0,
-            .parent = parent,
-            .is_last = i + 1 == children.count,
-            .is_only = children.count == 1,
-            .is_folded = from->is_folded,
-            .cost = from->cost,
-            .width = from->width,
-        };
-        vector_push(&walk->waiting_ids, child);
-        vector_push(&walk->waiting, node);
+    for (size_t i = children.count; i-- > 0;)
+        vector_push(waiting, (struct visit){kept->items[children.items[i]], parent,
+                                            i + 1 == children.count, children.count == 1});
+}
+
+static void find_ends(struct call_tree *tree)
+{
+    for (size_t i = tree->nodes.count; i-- > 0;) {
+        struct tree_node *node = &tree->nodes.items[i];
+        if (node->parent != NO_ID)
+            tree->nodes.items[node->parent].end =
+                MAX(tree->nodes.items[node->parent].end, node->end);
     }
 }
 
-static void choose_kept_nodes(struct walk *walk)
+void call_tree_arrange(struct call_tree *tree, const tree_node_vector *nodes, id_vector *kept)
 {
-    const struct builder *builder = walk->builder;
-    for (uint32_t i = 1; i < builder->trie.count; i++) {
-        if (builder->trie.items[i].size >= builder->cutoff)
-            vector_push(&walk->kept, i);
-    }
-    vector_sort_with(&walk->kept, compare_heaviest_first, builder->trie.items);
-    walk->kept.count = MIN(walk->kept.count, builder->settings->most_nodes);
+    vector_sort_with(kept, compare_widest_first, nodes->items);
+    uint32_t above_roots = (uint32_t)nodes->count;
     AUTO_VECTOR id_vector parents = {0};
-    vector_foreach (id, &walk->kept)
-        vector_push(&parents, builder->trie.items[*id].parent);
-    grouping_init(&walk->children, builder->trie.count, parents.items, sizeof(uint32_t),
-                  parents.count);
+    vector_foreach (index, kept)
+        vector_push(&parents, MIN(nodes->items[*index].parent, above_roots));
+    CLEANUP(grouping_deinit) struct grouping children;
+    grouping_init(&children, nodes->count + 1, parents.items, sizeof(uint32_t), parents.count);
+
+    AUTO_VECTOR visit_vector waiting = {0};
+    push_visits(&waiting, kept, grouping_items(&children, above_roots), NO_ID);
+    while (waiting.count) {
+        struct visit visit = waiting.items[--waiting.count];
+        uint32_t index = (uint32_t)tree->nodes.count;
+        struct tree_node node = nodes->items[visit.source];
+        node.parent = visit.parent;
+        node.depth = visit.parent == NO_ID ? 0 : tree->nodes.items[visit.parent].depth + 1;
+        node.end = index + 1;
+        node.is_last = visit.is_last;
+        node.is_only = visit.is_only;
+        vector_push(&tree->nodes, node);
+        tree->height = MAX(tree->height, node.depth + 1);
+        push_visits(&waiting, kept, grouping_items(&children, visit.source), index);
+    }
+    find_ends(tree);
+}
+
+/* Adds the nodes of the trie that reach the cutoff, each after its parent. */
+static void list_heavy_nodes(const struct builder *builder, tree_node_vector *nodes)
+{
+    AUTO_FREE uint32_t *index_of = NEW_ARRAY(uint32_t, builder->trie.count);
+    for (size_t i = 1; i < builder->trie.count; i++) {
+        const struct trie_node *from = &builder->trie.items[i];
+        if (from->size < builder->cutoff)
+            continue;
+        uint32_t parent = from->parent && nodes->count ? index_of[from->parent] : NO_ID;
+        struct tree_node node = {
+            .key = extend_hash(parent == NO_ID ? 0 : nodes->items[parent].key,
+                               builder->view->nodes.items[from->node].key),
+            .node = from->node,
+            .parent = parent,
+            .frame_count = 1,
+            .is_recursive = from->is_recursive,
+            .cost = from->cost,
+            .width = from->size,
+            .base_cum = from->base_cum,
+            .variance = from->variance,
+        };
+        index_of[i] = (uint32_t)nodes->count;
+        vector_push(nodes, node);
+    }
 }
 
 static void trim_into_tree(struct call_tree *tree, const struct builder *builder)
 {
-    struct walk walk = {.builder = builder, .tree = tree};
-    choose_kept_nodes(&walk);
-    tree->is_cut = builder->is_cut || walk.kept.count + 1 < builder->trie.count;
-    push_children(&walk, 0, NO_ID);
-    while (walk.waiting.count) {
-        struct tree_node node = walk.waiting.items[--walk.waiting.count];
-        uint32_t id = walk.waiting_ids.items[--walk.waiting_ids.count];
-        vector_push(&tree->nodes, node);
-        tree->height = MAX(tree->height, node.depth + 1);
-        push_children(&walk, id, (uint32_t)tree->nodes.count - 1);
+    AUTO_VECTOR tree_node_vector nodes = {0};
+    list_heavy_nodes(builder, &nodes);
+    AUTO_VECTOR id_vector kept = {0};
+    for (uint32_t i = 0; i < nodes.count; i++)
+        vector_push(&kept, i);
+    if (kept.count > builder->settings->most_nodes) {
+        vector_sort_with(&kept, compare_widest_first, nodes.items);
+        kept.count = builder->settings->most_nodes;
     }
-    vector_deinit(&walk.kept);
-    grouping_deinit(&walk.children);
-    vector_deinit(&walk.waiting_ids);
-    vector_deinit(&walk.waiting);
+    tree->is_cut = builder->is_cut || kept.count + 1 < builder->trie.count;
+    call_tree_arrange(tree, &nodes, &kept);
 }
 
 static void builder_deinit(struct builder *builder)
@@ -267,7 +297,7 @@ struct error *call_tree_init(struct call_tree *tree, const struct view *view,
     CLEANUP(builder_deinit) struct builder builder = {view, settings};
     TRY(build_trie(&builder));
     tree->cutoff = builder.cutoff;
-    tree->width = builder.trie.items[0].width;
+    tree->width = builder.trie.items[0].size;
     trim_into_tree(tree, &builder);
     return NULL;
 }
