@@ -15,7 +15,8 @@ const struct command disasm_command = {
     .name = "disasm",
     .usage = "PATTERN",
     .summary = "machine code with its costs",
-    .details = "Draws jumps, shows your source line for each run of instructions, and names what was inlined there. An "
+    .details = "Draws jumps, shows your source line for each run of instructions, and names what "
+               "was inlined there. An "
                "instruction's flat includes inlined code; a call's cum is what it costs in all. A "
                "sample often falls just after the instruction that took the time.",
     .examples = {"disasm evaluate", "disasm evaluate intel_syntax=on"},

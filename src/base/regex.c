@@ -50,23 +50,24 @@ struct error *regex_compile(const char *expression, struct regex **regex)
     return NULL;
 }
 
-bool regex_matches(struct regex *regex, const char *text)
+bool regex_find(struct regex *regex, struct slice text, struct slice *match)
 {
     if (regex->gave_up || interrupt_pending())
         return false;
-    int result = pcre2_match(regex->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0,
-                             regex->match, regex->limits);
+    int result =
+        pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.size, 0, 0, regex->match, regex->limits);
     regex->gave_up = result < 0 && result != PCRE2_ERROR_NOMATCH;
-    return result >= 0;
-}
-
-bool regex_find(struct regex *regex, const char *text, struct slice *match)
-{
-    if (!regex_matches(regex, text))
+    if (result < 0)
         return false;
     const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(regex->match);
-    *match = slice_between(text + ends[0], text + ends[1]);
+    *match = slice_between(text.data + ends[0], text.data + ends[1]);
     return true;
+}
+
+bool regex_matches(struct regex *regex, const char *text)
+{
+    struct slice match;
+    return regex_find(regex, slice_of(text), &match);
 }
 
 struct error *regex_check(const struct regex *regex)

@@ -15,7 +15,7 @@ MUST_CHECK struct error *regex_compile(const char *expression, struct regex **re
 bool regex_matches(struct regex *regex, const char *text);
 
 /* Like regex_matches, and sets `*match` to the part that matched. */
-bool regex_find(struct regex *regex, const char *text, struct slice *match);
+bool regex_find(struct regex *regex, struct slice text, struct slice *match);
 
 /* An error if any match so far has exceeded the limit, or if an interrupt is pending. */
 MUST_CHECK struct error *regex_check(const struct regex *regex);

@@ -96,8 +96,9 @@ static void add_origin(struct writer *writer, size_t index)
     if (is_on_other_line)
         add_source(writer, index, is_in_other_function);
     /* Library code mingles with the line's own, so each call there is named only as it starts. */
-    if (row->own_depth && (is_on_other_line || !stated->own_depth ||
-                           stated->inlined[stated->own_depth - 1] != row->inlined[row->own_depth - 1]))
+    if (row->own_depth &&
+        (is_on_other_line || !stated->own_depth ||
+         stated->inlined[stated->own_depth - 1] != row->inlined[row->own_depth - 1]))
         add_inlined(writer, index);
     if (is_on_other_line || row->own_depth)
         writer->stated = row;

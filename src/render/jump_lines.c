@@ -48,7 +48,8 @@ static void find_bundles(const struct code_section *section, const struct groupi
             continue;
         uint32_t last = MAX(sources.items[sources.count - 1], target);
         vector_push(bundles, (struct bundle){target, MIN(sources.items[0], target), last,
-                                             last > target && costly_before[last + 1] > costly_before[target]});
+                                             last > target &&
+                                                 costly_before[last + 1] > costly_before[target]});
     }
     vector_sort(bundles, compare_bundles);
 }

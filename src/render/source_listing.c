@@ -20,7 +20,7 @@ static void write_rows(struct output *output, const struct amounts *amounts,
         if (folds[i]) {
             AUTO_FREE char *fold = describe_fold(folds[i], "lines");
             table_add_line(&table, STYLE_FAINT, "      %s", fold);
-}
+        }
         i += folds[i];
         const struct source_row *row = &section->rows.items[i];
         AUTO_BUFFER struct buffer text = {0};

@@ -17,7 +17,8 @@ struct table_cell {
     const char *text; /* NULL ends a row */
     enum style style;
     enum cell_kind kind;
-    const char *before, *after; /* for a name or code: what stands around it, such as a tree's lines */
+    const char *before,
+        *after; /* for a name or code: what stands around it, such as a tree's lines */
 };
 
 /* Set `layout` and perhaps `spare_column`, and zero the rest. */

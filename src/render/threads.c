@@ -118,7 +118,7 @@ static void write_processes(struct output *output, const struct threads_report *
             continue;
         const char *name = thread->command_line ? thread->command_line : thread->process_name;
         table_format(&table, STYLE_FAINT, "Process %" PRId64, thread->pid);
-        table_add_code(&table, STYLE_PLAIN, name ? name : "");
+        table_add_code(&table, STYLE_PLAIN, "", name ? name : "");
         table_end_row(&table);
     }
     table_write(&table, output);

@@ -14,7 +14,7 @@ struct builder {
     /* Many instructions name the same symbols, so each is demangled only once. */
     struct blob_pool symbols;
     VECTOR(const char *) short_names; /* by symbol */
-    struct blob_pool own_files; /* those that declare an own function */
+    struct blob_pool own_files;       /* those that declare an own function */
 };
 
 static void deinit(struct report *report)
@@ -100,7 +100,8 @@ static void add_origin(struct builder *builder, struct instruction_row *row,
     row->own_file = chain.frames[row->own_depth].file;
     row->own_line = chain.frames[row->own_depth].line;
     if (row->own_line && builder->reads_source)
-        row->source = source_file_line(listing_source_file(builder->listing, row->own_file), row->own_line);
+        row->source =
+            source_file_line(listing_source_file(builder->listing, row->own_file), row->own_line);
     row->inlined_count = chain.count - 1;
     row->inlined = REPORT_ARRAY(builder->report, const char *, row->inlined_count);
     for (size_t i = 0; i < row->inlined_count; i++)

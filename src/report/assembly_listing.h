@@ -10,7 +10,7 @@ struct instruction_row {
     const char *text; /* with the name of its target: "call 0x1040 <memcpy@plt>" */
     int64_t flat;
     int64_t cum;
-    bool follows_gap; /* other functions' code lies between the row before and this one */
+    bool follows_gap;    /* other functions' code lies between the row before and this one */
     uint32_t target_row; /* of a jump within the section; otherwise the number of rows */
 
     /* Where the instruction comes from. */

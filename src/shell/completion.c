@@ -7,7 +7,7 @@
 struct completer {
     struct session *session;
     const char *word;
-    const char *prefix; /* what stays before each choice, such as the dash of -malloc */
+    const char *prefix;    /* what stays before each choice, such as the dash of -malloc */
     struct slice assigned; /* the word before the "=" that the word follows; or empty */
     struct completions result;
 };

@@ -45,7 +45,7 @@ test_calls_and_jumps_are_named_in_both_syntaxes() {
   [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
   build_fib
   px -disasm fib cpu.prof
-  expect_match out '30ms +[0-9a-f]+ +callq? 0x[0-9a-f]+ <fib>$'
+  expect_match out '30ms +[0-9a-f]+ [ |]+callq? 0x[0-9a-f]+ <fib>$'
   expect_match out 'j[a-z]+ 0x[0-9a-f]+ <fib\+0x[0-9a-f]+>'
   expect_match out '^util.c:7 +sink = fib'
   expect_match out '%rsp|%rbx'
@@ -203,7 +203,7 @@ END
   expect_no_match out 'stl_algo'
   # The loop's jump leads back up to the instruction whose address it names.
   local target
-  target=$(sed -nE 's/.* `[-+]+ +[jb][a-z.]* +#?0x([0-9a-f]+).*/\1/p' out | head -n 1)
+  target=$(sed -nE 's/.*\|`- +[jb][a-z.]* +#?0x([0-9a-f]+).*/\1/p' out | head -n 1)
   expect_match out " $target  \|*,[-+]*> "
 }
 

@@ -33,7 +33,7 @@ test_own_frames_fold_only_in_long_runs_and_never_where_they_call_a_library() {
 }
 
 test_libraries_get_fewer_rows_than_own_code() {
-  { seq -f 'main;parse;std::regex;std::step%g 5' 19 && echo 'main;record 3'; } >stacks
+  { seq -f 'main;parse;std::regex;std::step%g 50' 19 && echo 'main;record 30'; } >stacks
   px -calltree stacks
   expect_equal "$(rows)" 'main|parse|std::regex|record'
   px -c 'calltree 5' stacks
@@ -50,7 +50,7 @@ test_a_narrow_label_keeps_its_meaning() {
   COLUMNS=90 px -flame stacks
   # shellcheck disable=SC2016
   expect_equal "$(tail -n 1 out | sed -E 's/ -*\]/]/g')" \
-    '[handler.func1][serve.func2.1][run::{{closure}}][shop.Cart.<init>][Cart$$Lambda$1..]'
+    '[handler.func1][serve.func2.1][run::{{closure}}][Cart.<init>][Cart$$Lambda$1..]'
 }
 
 # Prints the fill of the bar with this name.

@@ -70,7 +70,8 @@ TEST(the_rows_of_a_tree_have_keys_of_their_own)
 {
     CLEANUP(request_deinit) struct request request = request_with_focus(*state, "");
     struct tree_settings settings = {.most_nodes = SIZE_MAX};
-    assert_no_error(call_tree_report_create(&request.report, request_query(&request), settings));
+    assert_no_error(
+        call_tree_report_create(&request.report, request_query(&request), settings, NULL));
     const struct call_tree_report *tree = (const struct call_tree_report *)request.report;
     assert_int_equal(tree->tree.nodes.count, 5);
     const struct tree_node *under_parse = &tree->tree.nodes.items[2];

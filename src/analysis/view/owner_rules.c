@@ -4,6 +4,9 @@
 
 #include "base/path.h"
 
+/* No more of a name or a path is read, as some rules take quadratic time. */
+enum { MOST_BYTES = 1024 };
+
 enum subject {
     MODULE_PATH,
     /* Where there is no source file, the name stands in: many tools write the path into it. */
@@ -155,9 +158,11 @@ static bool rule_matches(const struct owner_rules *rules, size_t index,
 {
     enum subject subject = all_rules[index].subject;
     const char *text = text_of_subject(subject, code);
-    for (const char *rest = text;
-         rest && regex_find(rules->expressions.items[index], rest, evidence);
-         rest = slice_end(*evidence)) {
+    if (!text)
+        return false;
+    struct slice rest = {text, strnlen(text, MOST_BYTES)};
+    for (; regex_find(rules->expressions.items[index], rest, evidence);
+         rest = slice_between(slice_end(*evidence), slice_end(rest))) {
         if (subject != SOURCE_PATH || !holds_main(rules, text, *evidence))
             return true;
     }

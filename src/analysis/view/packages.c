@@ -27,14 +27,21 @@ void package_rules_deinit(struct package_rules *rules)
         regex_destroy(rules->expressions[i]);
 }
 
+/* Some of the expressions take quadratic time. */
+static struct slice start_of(const char *text)
+{
+    enum { MOST_BYTES = 1024 };
+    return (struct slice){text, strnlen(text, MOST_BYTES)};
+}
+
 struct slice package_of(const struct package_rules *rules, const char *name, const char *file)
 {
     struct slice package = slice_of("");
-    if (regex_find(rules->expressions[PACKAGE_OF_SCRIPT], file, &package))
+    if (regex_find(rules->expressions[PACKAGE_OF_SCRIPT], start_of(file), &package))
         return package;
     size_t first = slice_ends_with(slice_of(file), ".go") ? PACKAGE_OF_GO : 0;
     for (size_t i = first; i < PACKAGE_RULE_COUNT; i++) {
-        if (regex_find(rules->expressions[i], name, &package))
+        if (regex_find(rules->expressions[i], start_of(name), &package))
             break;
     }
     return package;
