@@ -54,8 +54,8 @@ bool regex_find(struct regex *regex, struct slice text, struct slice *match)
 {
     if (regex->gave_up || interrupt_pending())
         return false;
-    int result =
-        pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.size, 0, 0, regex->match, regex->limits);
+    int result = pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.size, 0, 0, regex->match,
+                             regex->limits);
     regex->gave_up = result < 0 && result != PCRE2_ERROR_NOMATCH;
     if (result < 0)
         return false;

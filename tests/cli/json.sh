@@ -79,7 +79,7 @@ test_ctrl_c_leaves_no_half_object() {
   interrupt_long_report
   cat <&3 >>out
   expect_interrupted
-  expect_json '.rows | length' 50001
+  expect_equal "$(jq '.rows | length' out)" 50001
 }
 
 test_ctrl_c_does_not_wait_for_a_reader_that_has_stalled() {

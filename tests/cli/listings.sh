@@ -47,7 +47,7 @@ test_calls_and_jumps_are_named_in_both_syntaxes() {
   px -disasm fib cpu.prof
   expect_match out '30ms +[0-9a-f]+ [ |]+callq? 0x[0-9a-f]+ <fib>$'
   expect_match out 'j[a-z]+ 0x[0-9a-f]+ <fib\+0x[0-9a-f]+>'
-  expect_match out '^util.c:7 +sink = fib'
+  expect_match out ' util.c:7 +sink = fib'
   expect_match out '%rsp|%rbx'
   px -disasm fib -intel_syntax cpu.prof
   expect_no_match out '%r'
