@@ -56,7 +56,6 @@ PX_REQUIRE([libdw of elfutils], [elfutils/libdw.h], [dwarf_errmsg], [dw], [libdw
 PX_REQUIRE([PCRE2], [pcre2.h], [pcre2_compile_8], [pcre2-8], [libpcre2-dev])
 PX_REQUIRE([libiberty of binutils], [libiberty/demangle.h], [rust_demangle], [iberty],
            [libiberty-dev])
-PX_REQUIRE([Jansson], [jansson.h], [json_loadb], [jansson], [libjansson-dev])
 AC_CHECK_HEADER([xxhash.h], [], [PX_MISSING([xxHash], [xxhash.h], [libxxhash-dev])])
 
 # PX_OPTIONAL(project, header, function, library, Debian package, what it is for)

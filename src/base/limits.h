@@ -21,6 +21,9 @@
 #define LIMIT_MANGLED_BYTES (16U << 10)
 #define LIMIT_DEMANGLING_NANOSECONDS 100000000
 #define LIMIT_BRACKET_NESTING 256U /* deeper brackets count as not closed */
+#define LIMIT_JSON_NESTING 2048U
+#define LIMIT_RECORD_NESTING 64U /* of the values in a JFR or a pstats file */
+#define LIMIT_SNAPSHOTS 10000U   /* in a massif file */
 #define LIMIT_SAMPLE_TYPES 1024U
 #define LIMIT_PATTERN_STEPS 10000000U
 #define LIMIT_PROFILE_PATTERN_STEPS 100000U /* for drop_frames and keep_frames */

@@ -72,9 +72,7 @@ struct error *folded_trailer_read(struct reading *reading, struct column *column
     }
     if (counts.data)
         return read_counts(counts, column, reading->input->samples.count);
-    if (period.kind == PERIOD_NOT_STATED) {
-        period = (struct sample_period){PERIOD_FIXED, infer_sample_period(column)};
-        column->are_counts_inferred = period.value != 0;
-    }
+    if (period.kind == PERIOD_NOT_STATED)
+        return apply_inferred_period(column);
     return apply_sample_period(column, period);
 }

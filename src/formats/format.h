@@ -71,6 +71,9 @@ MUST_CHECK static inline struct error *reading_advance(struct reading *reading, 
 /* Takes back all that has been read, and leaves a new `input` that knows only its file. */
 void reading_start_over(struct reading *reading);
 
+/* For a file that holds a series of snapshots: ends this input, and makes `input` a new one. */
+MUST_CHECK struct error *reading_start_next_input(struct reading *reading);
+
 /* An ERROR_INPUT that starts "at byte N" or "line N". `position` points into reading->bytes. */
 MUST_CHECK NEVER_NULL PRINTF_LIKE(3) struct error *reading_error_at_byte(
     const struct reading *reading, const char *position, const char *format, ...);

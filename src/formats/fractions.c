@@ -14,23 +14,28 @@ static bool is_whole(long double value)
     return fabsl(value - rintl(value)) <= fabsl(value) * 2 * DBL_EPSILON;
 }
 
-static int64_t choose_scale(const fraction_vector *fractions)
+void decimal_need_add(struct decimal_need *need, long double value, long double amount)
 {
-    long double magnitude = 0;
-    vector_foreach (value, fractions)
-        magnitude += fabsl(*value);
-    int64_t scale = 1;
-    vector_foreach (value, fractions) {
-        while (!is_whole(*value * scale) && scale < FINEST_SCALE &&
-               magnitude * scale * 10 <= LARGEST_SCALED_TOTAL)
-            scale *= 10;
-    }
+    need->magnitude += fabsl(amount);
+    need->scale = MAX(need->scale, 1);
+    while (need->scale < FINEST_SCALE && !is_whole(value * need->scale))
+        need->scale *= 10;
+}
+
+int64_t decimal_need_scale(struct decimal_need need)
+{
+    int64_t scale = MAX(need.scale, 1);
+    while (scale > 1 && !islessequal(need.magnitude * scale, LARGEST_SCALED_TOTAL))
+        scale /= 10;
     return scale;
 }
 
 struct error *fractions_store(const fraction_vector *fractions, struct column *column)
 {
-    column->scale = choose_scale(fractions);
+    struct decimal_need need = {0};
+    vector_foreach (value, fractions)
+        decimal_need_add(&need, *value, *value);
+    column->scale = decimal_need_scale(need);
     for (uint32_t sample = 0; sample < fractions->count; sample++) {
         long double value = rintl(fractions->items[sample] * column->scale);
         if (!islessequal(fabsl(value), (long double)INT64_MAX))

@@ -117,5 +117,11 @@ bool is_name_of_entry_point(struct slice name)
     static const char *const names[] = {
         "main",    "_start",   "(below main)", "start_thread",   "clone", "clone3",
         "__clone", "__clone3", "_dl_init",     "_dl_start_user", NULL};
-    return slice_is_any_of(name, names);
+    return slice_is_any_of(name, names) || slice_ends_with(name, "::main") ||
+           slice_ends_with(name, "::thread_start");
+}
+
+bool is_bare_native_name(struct slice name)
+{
+    return !slice_find(name, "::") && !slice_find(name, "(");
 }

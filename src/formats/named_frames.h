@@ -41,3 +41,7 @@ struct slice path_of_url(struct slice url, struct buffer *storage);
 
 /* Whether a stack that ends in this native function has reached the start of its thread. */
 bool is_name_of_entry_point(struct slice name);
+
+/* Debug information names inlined code without its scope, so that many functions are just
+ * `allocate`. Only their files tell those apart. */
+bool is_bare_native_name(struct slice name);

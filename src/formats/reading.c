@@ -25,19 +25,35 @@ struct error *reading_leave_behind(struct reading *reading, const char **mark, c
     return reading_checkpoint(reading, position);
 }
 
+/* Adds an input that comes from the same file as `old`. */
+static void add_input_like(struct reading *reading, const struct input *old)
+{
+    struct input *input = reading->input = builder_add_input(reading->builder, old->name);
+    input->format = old->format;
+    input->directory = old->directory ? string_copy(old->directory) : NULL;
+    input->device = old->device;
+    input->inode = old->inode;
+    input->modified = old->modified;
+}
+
 void reading_start_over(struct reading *reading)
 {
     struct input old = *reading->input;
     AUTO_FREE char *name = string_copy(old.name);
-    reading->input->directory = NULL; /* It moves to the new input. */
+    AUTO_FREE char *directory = old.directory;
+    reading->input->directory = NULL;
+    old.name = name;
+    old.directory = directory;
     recording_roll_back(reading->builder->recording, reading->start);
-    struct input *input = reading->input = builder_add_input(reading->builder, name);
-    input->format = old.format;
-    input->directory = old.directory;
-    input->device = old.device;
-    input->inode = old.inode;
-    input->modified = old.modified;
+    add_input_like(reading, &old);
     reading->next_checkpoint = 0;
+}
+
+struct error *reading_start_next_input(struct reading *reading)
+{
+    TRY(builder_finish_input(reading->builder));
+    add_input_like(reading, reading->input);
+    return NULL;
 }
 
 struct error *reading_error_at_byte(const struct reading *reading, const char *position,

@@ -59,3 +59,10 @@ int64_t infer_sample_period(const struct column *column)
     bool are_counts = factor && smallest < SMALLEST_WEIGHT && factor < SMALLEST_PERIOD;
     return are_counts ? 1 : 0;
 }
+
+struct error *apply_inferred_period(struct column *column)
+{
+    struct sample_period period = {PERIOD_FIXED, infer_sample_period(column)};
+    column->are_counts_inferred = period.value != 0;
+    return apply_sample_period(column, period);
+}

@@ -24,3 +24,6 @@ MUST_CHECK struct error *apply_sample_period(struct column *column, struct sampl
 /* The period of values without a unit, which may be samples, nanoseconds or cycles. It is 0 if
  * they do not show one. */
 int64_t infer_sample_period(const struct column *column);
+
+/* Applies that period, if there is one. */
+MUST_CHECK struct error *apply_inferred_period(struct column *column);

@@ -250,6 +250,15 @@ uint32_t builder_intern_labels(struct recording_builder *builder, struct labels 
     return blob_pool_intern(&builder->recording->label_sets, bytes);
 }
 
+uint32_t builder_add_to_labels(struct recording_builder *builder, uint32_t labels,
+                               struct label label)
+{
+    AUTO_BUFFER struct buffer bytes = {0};
+    buffer_add(&bytes, blob_pool_get(&builder->recording->label_sets, labels));
+    buffer_add(&bytes, (struct slice){(const char *)&label, sizeof label});
+    return blob_pool_intern(&builder->recording->label_sets, buffer_slice(&bytes));
+}
+
 uint32_t builder_add_thread(struct recording_builder *builder, struct thread thread)
 {
     vector_push(&builder->input->threads, thread);
@@ -310,6 +319,13 @@ uint32_t builder_add_cpu_label(struct recording_builder *builder, uint32_t label
     return builder->labels_with_cpu.items[index];
 }
 
+struct sample sample_of_new_thread(struct recording_builder *builder, struct thread thread)
+{
+    uint32_t id = builder_add_thread(builder, thread);
+    return (struct sample){.labels = builder_intern_thread_labels(builder, id, NAME_THEN_IDS),
+                           .thread = id};
+}
+
 uint32_t builder_intern_sample(struct recording_builder *builder, struct sample sample)
 {
     struct input *input = builder->input;
@@ -364,4 +380,18 @@ struct error *builder_find_column(struct recording_builder *builder, struct slic
             return NULL;
     }
     return add_column(builder->input, type_id, unit_id, index);
+}
+
+void builder_keep_columns(struct recording_builder *builder, const bool *kept)
+{
+    struct input *input = builder->input;
+    size_t count = 0;
+    for (size_t i = 0; i < input->columns.count; i++) {
+        if (kept[i])
+            input->columns.items[count++] = input->columns.items[i];
+        else
+            column_deinit(&input->columns.items[i]);
+    }
+    input->columns.count = count;
+    input->default_column = 0;
 }

@@ -143,6 +143,10 @@ static inline void builder_prefetch_stack(const struct recording_builder *builde
 
 uint32_t builder_intern_labels(struct recording_builder *builder, struct labels labels);
 
+/* The label set that has one label more. */
+uint32_t builder_add_to_labels(struct recording_builder *builder, uint32_t labels,
+                               struct label label);
+
 /* Appends to the input's threads, and gives the value for sample.thread: the index plus one. */
 uint32_t builder_add_thread(struct recording_builder *builder, struct thread thread);
 
@@ -158,6 +162,9 @@ uint32_t builder_add_state_label(struct recording_builder *builder, uint32_t lab
                                  enum thread_state state);
 uint32_t builder_add_cpu_label(struct recording_builder *builder, uint32_t labels, uint32_t cpu);
 
+/* Adds the thread, and gives a sample that has it and its labels, but no stack yet. */
+struct sample sample_of_new_thread(struct recording_builder *builder, struct thread thread);
+
 /* Finds or adds the sample, and gives its index. Equal samples share one, so memory grows only with
  * the number of distinct samples. */
 uint32_t builder_intern_sample(struct recording_builder *builder, struct sample sample);
@@ -172,3 +179,6 @@ MUST_CHECK struct error *builder_add_column(struct recording_builder *builder, c
 /* Gives the first column of this type and unit, which is added if there is none. */
 MUST_CHECK struct error *builder_find_column(struct recording_builder *builder, struct slice type,
                                              const char *unit, size_t *index);
+
+/* Removes each column that is false in `kept`. The first of the others becomes the default. */
+void builder_keep_columns(struct recording_builder *builder, const bool *kept);

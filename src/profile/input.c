@@ -50,6 +50,7 @@ void input_destroy(struct input *input)
     vector_deinit(&input->verdicts);
     key_pool_deinit(&input->arcs);
     vector_deinit(&input->arc_calls);
+    vector_deinit(&input->stated_cums);
     key_pool_deinit(&input->modules);
     vector_deinit(&input->modules_as_seen);
     stack_copies_destroy(input->stack_copies);

@@ -79,6 +79,13 @@ struct arc {
     uint32_t flags;
 };
 
+/* A function's cum in an input's only column, as the file states it. Under recursion, arcs alone do
+ * not tell it. */
+struct stated_cum {
+    uint32_t location;
+    int64_t value;
+};
+
 struct input {
     char *name;      /* as the user gave it */
     char *directory; /* the folder of the file, to look for binaries in; NULL for a stream */
@@ -104,7 +111,8 @@ struct input {
     /* Whether the columns have `arc_values`. If not, a callee's cost is shared among its callers in
      * proportion to their calls. */
     bool arcs_have_values;
-    bool arcs_have_levels; /* ARC_REENTERS is set wherever it applies */
+    bool arcs_have_levels;                 /* ARC_REENTERS is set wherever it applies */
+    VECTOR(struct stated_cum) stated_cums; /* for every function, or for none */
 
     KEY_POOL(uint32_t) modules;
     VECTOR(struct module) modules_as_seen; /* parallel to `modules`: see input_module */

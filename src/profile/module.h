@@ -24,6 +24,7 @@ enum module_kind {
 enum offset_kind {
     OFFSETS_IN_FILE,
     OFFSETS_ELF_ADDRESSES,
+    OFFSETS_IN_IMAGE, /* ELF addresses, less that of the first segment */
     OFFSETS_RUNTIME_ADDRESSES,
     OFFSETS_MEANINGLESS, /* the frames are known only by the names that the profile gives */
 };

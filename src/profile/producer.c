@@ -61,7 +61,7 @@ static const struct producer_traits producers[] = {
     [PRODUCER_DHAT] =
         {
             .cut_evidence =
-                "These stacks are as deep as any in the file, and end in no entry point.",
+                "These stacks end in no entry point: DHAT keeps only the innermost frames.",
             .depth_advice =
                 "Run DHAT with --num-callers=100, or dhat-rs with trim_backtraces(None).",
         },

@@ -1,6 +1,7 @@
 #include "report/health.h"
 
 #include "analysis/coverage/coverage.h"
+#include "analysis/view/series.h"
 #include "report/header.h"
 #include "report/time_notes.h"
 
@@ -113,7 +114,9 @@ static struct error *judge_inputs(struct report *report, const struct query *que
 struct error *health_report_create(struct report **report, struct query query, int64_t cputime)
 {
     report_create(sizeof **report, report, NULL);
-    id_vector inputs = query.selection.inputs;
+    /* Reports show only the last snapshot of a series. */
+    AUTO_VECTOR id_vector inputs = {0};
+    series_choose_last(query.recording, id_list_of(&query.selection.inputs), &inputs);
     warn_of_unused_binaries(*report, &query);
     /* The CPU time is that of all the inputs. */
     if (cputime || inputs.count > MOST_JUDGED_APART)

@@ -93,7 +93,7 @@ test_inlined_frames_count_towards_the_depth() {
 }
 
 test_json_nesting_is_limited() {
-  { printf '{"nodes":"functionName","a":' && repeat 100000 '['; } >profile
+  { printf '{"nodes":[{"callFrame":{}}],"a":' && repeat 100000 '['; } >profile
   expect_refused profile 'nested deeper than the limit'
 }
 

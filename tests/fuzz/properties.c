@@ -79,8 +79,10 @@ static void check_normalized_multiple(struct session *session)
         return;
     /* Near the limit of 64 bits there is no room for fractions, and each sample may be rounded. */
     bool is_rounded = change.view.measure.magnitude > INT64_C(1) << 50;
+    /* Stacks that are estimated from arcs are cut into parcels, whose sizes follow the total. */
+    int64_t slack = change.view.has_arcs ? change.view.measure.magnitude / 100000 : 0;
     vector_foreach (node, &change.graph.nodes)
-        require(is_rounded || (node->cost.flat == 0 && node->cost.cum == 0),
+        require(is_rounded || (node->cost.flat == 0 && llabs(node->cost.cum) <= slack),
                 "a normalized multiple shows no change");
 }
 

@@ -7,6 +7,7 @@
 #include "analysis/view/call_shares.h"
 #include "analysis/view/caller_choice.h"
 #include "base/memory.h"
+#include "base/rounding.h"
 
 static bool arcs_have_values(const struct view *view)
 {
@@ -123,6 +124,32 @@ static void add_recorded_costs(struct graph *graph)
         arc->value = MIN(arc->value, MIN(nodes[arc->caller].cost.cum, nodes[arc->callee].cost.cum));
 }
 
+/* A stated cum is that of one function, so it is no use if a node merges several. */
+static bool has_stated_cums(const struct view *view)
+{
+    bool has = !view->naming.merges && view->settings.granularity == GRANULARITY_FUNCTIONS;
+    vector_foreach (measured, &view->measure.inputs)
+        has &= measured->input->stated_cums.count && !counts_raw_samples(measured);
+    return has;
+}
+
+static void take_stated_cums(struct graph *graph)
+{
+    const struct view *view = graph->view;
+    struct graph_node *nodes = graph->nodes.items;
+    vector_foreach (node, &graph->nodes)
+        node->cost.cum = 0;
+    vector_foreach (measured, &view->measure.inputs) {
+        vector_foreach (stated, &measured->input->stated_cums) {
+            struct cost *cost = &nodes[view_outermost_node(view, stated->location)].cost;
+            cost->cum = round_saturated(cost->cum + (long double)stated->value * measured->factor);
+        }
+    }
+    vector_foreach (node, &graph->nodes)
+        node->cost.cum = MAX(MIN(node->cost.cum, view->measure.total), node->cost.flat);
+    graph->cum_source = arcs_have_values(view) ? CUM_OF_RECORDED_CALLS : graph->cum_source;
+}
+
 static void add_own_cost(struct cost *cost, int64_t value)
 {
     cost->flat += value;
@@ -146,6 +173,8 @@ static struct error *cost_nodes(struct graph *graph)
         add_recorded_costs(graph);
     else
         share_out_by_calls(graph);
+    if (has_stated_cums(view))
+        take_stated_cums(graph);
     return NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/snapshot/copier.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/rounding.h"
 
 struct snapshot_maker {
     struct copier copier;
@@ -57,10 +58,29 @@ static void describe_arcs(struct input *input, const struct view *view)
         input->arcs_have_levels &= measured->input->arcs_have_levels;
 }
 
+static void copy_stated_cums(struct copier *copier)
+{
+    const struct measure *measure = &copier->view->measure;
+    vector_foreach (measured, &measure->inputs) {
+        if (measured->input->stated_cums.count == 0)
+            return;
+    }
+    vector_foreach (measured, &measure->inputs) {
+        vector_foreach (stated, &measured->input->stated_cums) {
+            struct stated_cum copy = {
+                copy_whole_location(copier, stated->location),
+                round_saturated((long double)stated->value * measured->factor)};
+            vector_push(&copier->builder->input->stated_cums, copy);
+        }
+    }
+}
+
 static struct error *copy_arcs(struct copier *copier, struct column *column)
 {
     struct input *input = copier->builder->input;
     bool is_first_column = column == input->columns.items;
+    if (is_first_column)
+        copy_stated_cums(copier);
     vector_foreach (arc, &copier->view->arcs) {
         struct arc copy = {.flags = arc->reenters ? ARC_REENTERS : 0};
         copy.caller = copy_whole_location(copier, arc->caller);

@@ -1,9 +1,14 @@
 /* speedscope's own JSON, which py-spy, rbspy and dotnet-trace write too. A file holds profiles,
  * usually one for each thread. Each becomes a column and a `thread` label, and those of one unit
  * are also summed in a column "all profiles". */
+#include <math.h>
+
 #include "formats/fractions.h"
-#include "formats/json/document.h"
-#include "formats/json/frame_tree.h"
+#include "formats/frame_tree.h"
+#include "formats/json/json.h"
+#include "formats/json/kind.h"
+#include "formats/named_frames.h"
+#include "profile/units.h"
 
 /* Each column takes memory for every sample. So in a file with more profiles than this, they get no
  * columns of their own, and only "all profiles" is kept. */
@@ -11,271 +16,375 @@ enum { MOST_PROFILE_COLUMNS = 64 };
 
 #define SUM_NAME "all profiles"
 
-struct tree_edge {
-    uint32_t parent;
-    uint32_t frame;
+/* What a first look finds of a profile. Its stacks are read once the frames are known. */
+struct profile {
+    struct slice type;
+    uint32_t name; /* a string, like `unit` */
+    uint32_t unit;
+    long double start;
+    struct json samples;
+    struct json weights;
+    struct json events;
+    struct decimal_need need;
+};
+
+/* What the profiles of one unit share. */
+struct unit_group {
+    struct decimal_need need;
+    size_t count;
 };
 
 struct parser {
     struct reading *reading;
-    id_vector frames;               /* the location of each entry of "shared.frames" */
-    VECTOR(fraction_vector) values; /* by column */
+    id_vector frames; /* the location of each entry of "shared.frames" */
+    VECTOR(struct profile) profiles;
+    KEY_POOL(uint32_t) units;
+    VECTOR(struct unit_group) groups; /* by unit */
+    int64_t active;
+    struct frame_tree tree;
     id_vector stack;
 
-    /* The call tree of the frames that events have opened. Node 0 is the root, and edge N leads to
-     * node N + 1. */
-    struct frame_tree tree;
-    KEY_POOL(struct tree_edge) edges;
-
     /* Of the profile that is being read. */
-    uint32_t thread;
-    uint32_t labels;
+    struct sample blank;
     size_t columns[2];
     size_t column_count;
+    int64_t scale;
+    int64_t nanoseconds_per_unit; /* 0 if the unit is no time */
 };
 
 static void parser_deinit(struct parser *parser)
 {
     vector_deinit(&parser->frames);
-    vector_foreach (values, &parser->values)
-        vector_deinit(values);
-    vector_deinit(&parser->values);
-    vector_deinit(&parser->stack);
+    vector_deinit(&parser->profiles);
+    key_pool_deinit(&parser->units);
+    vector_deinit(&parser->groups);
     frame_tree_deinit(&parser->tree);
-    key_pool_deinit(&parser->edges);
+    vector_deinit(&parser->stack);
 }
 
-static uint32_t locate_frame(struct recording_builder *builder, const json_t *object)
+static void read_frame(struct parser *parser, struct json *json)
 {
-    struct given_frame frame = {
-        .file = builder_intern_string(builder, document_text(object, "file")),
-        .line = document_line(object, "line", 1),
-    };
+    struct named_frame frame = {0};
+    AUTO_BUFFER struct buffer path = {0};
+    bool has_column = false;
+    json_for_members (json, key) {
+        if (slice_equals(key, "name")) {
+            frame.name = json_string(json);
+        } else if (slice_equals(key, "file")) {
+            frame.file = path_of_url(json_string(json), &path);
+        } else if (slice_equals(key, "line")) {
+            frame.line = json_line(json, 1);
+        } else if (slice_equals(key, "col")) {
+            has_column = json_peek(json) != 'n';
+            frame.start_column = json_line(json, 1);
+        }
+    }
     /* If the frame has "col", its "line" is where the function starts. Otherwise "line" is the line
      * that was running. */
-    bool is_start = json_is_number(json_object_get(object, "col"));
-    struct slice name = document_text(object, "name");
-    struct given_function function = {
-        .name = builder_intern_string(builder, name.size ? name : slice_of("(anonymous)")),
-        .file = frame.file,
-        .start_line = is_start ? frame.line : 0,
-        .start_column = is_start ? document_line(object, "col", 1) : 0,
-        .flags = frame.file ? GIVEN_IS_LOCAL : 0,
-    };
-    frame.function = builder_intern_given_function(builder, function);
-    uint32_t frames = builder_intern_given_frames(builder, (struct given_frames){&frame, 1});
-    return builder_intern_location(builder, (struct location){.given_frames = frames});
+    frame.start_line = has_column ? frame.line : 0;
+    frame.name = frame.name.size ? frame.name : slice_of("(anonymous)");
+    frame.is_local = frame.file.size > 0;
+    if (!json->has_stopped)
+        vector_push(&parser->frames, locate_named_frame(parser->reading->builder, &frame));
 }
 
-static struct error *find_frame(const struct parser *parser, const json_t *value, uint32_t *frame)
-{
-    int64_t index;
-    if (!document_integer(value, &index) || index < 0 || (size_t)index >= parser->frames.count)
-        return error_create(ERROR_INPUT, "expected the index of one of the %zu shared frames",
-                            parser->frames.count);
-    *frame = (uint32_t)index;
-    return NULL;
-}
+struct event {
+    struct slice type;
+    uint32_t frame;
+    long double time; /* NAN if it has none */
+};
 
-static struct error *add_weight(struct parser *parser, uint32_t stack, long double weight,
-                                int64_t samples)
+static struct event read_event(struct json *json)
 {
-    struct input *input = parser->reading->input;
-    struct sample sample = {.stack = stack, .labels = parser->labels, .thread = parser->thread};
-    uint32_t index = builder_intern_sample(parser->reading->builder, sample);
-    for (size_t i = 0; i < parser->column_count; i++) {
-        struct column *column = &input->columns.items[parser->columns[i]];
-        fractions_add(&parser->values.items[parser->columns[i]], index, weight);
-        TRY(column_add(column, index, 0, samples));
+    struct event event = {.frame = NO_ID, .time = NAN};
+    json_for_members (json, key) {
+        if (slice_equals(key, "type"))
+            event.type = json_string(json);
+        else if (slice_equals(key, "frame"))
+            event.frame = json_index(json);
+        else if (slice_equals(key, "at"))
+            json_real(json, &event.time);
     }
+    return event;
+}
+
+static void survey_weights(struct json *json, struct decimal_need *need)
+{
+    long double weight;
+    json_for_items (json) {
+        if (json_real(json, &weight))
+            decimal_need_add(need, weight, weight);
+    }
+}
+
+static void survey_events(struct json *json, struct decimal_need *need)
+{
+    long double previous = NAN;
+    json_for_items (json) {
+        long double time = read_event(json).time;
+        if (!isnan(time))
+            decimal_need_add(need, time, isnan(previous) ? 0 : time - previous);
+        previous = time;
+    }
+}
+
+static void survey_profile(struct parser *parser, struct json *json)
+{
+    struct profile profile = {0};
+    struct slice name = {0};
+    struct slice unit = {0};
+    json_for_members (json, key) {
+        if (slice_equals(key, "type")) {
+            profile.type = json_string(json);
+        } else if (slice_equals(key, "name")) {
+            name = json_string(json);
+        } else if (slice_equals(key, "unit")) {
+            unit = json_string(json);
+        } else if (slice_equals(key, "startValue")) {
+            json_real(json, &profile.start);
+        } else if (slice_equals(key, "samples")) {
+            profile.samples = *json;
+        } else if (slice_equals(key, "weights")) {
+            profile.weights = *json;
+            survey_weights(json, &profile.need);
+        } else if (slice_equals(key, "events")) {
+            profile.events = *json;
+            survey_events(json, &profile.need);
+        }
+    }
+    if (json->has_stopped &&
+        (!unit.size || !profile.type.size || (!profile.weights.text && !profile.events.text)))
+        return;
+    struct recording_builder *builder = parser->reading->builder;
+    profile.name = builder_intern_string(
+        builder, name.size && !slice_equals(name, SUM_NAME) ? name : slice_of("profile"));
+    profile.unit = builder_intern_string(builder, unit.size ? unit : slice_of("none"));
+    vector_push(&parser->profiles, profile);
+    uint32_t group = key_pool_intern(&parser->units, &profile.unit);
+    vector_extend(&parser->groups, parser->units.count);
+    parser->groups.items[group].count++;
+    decimal_need_merge(&parser->groups.items[group].need, profile.need);
+}
+
+static void survey_file(struct parser *parser, struct json *json)
+{
+    json_for_members (json, key) {
+        if (slice_equals(key, "activeProfileIndex")) {
+            parser->active = json_integer_or(json, 0);
+        } else if (slice_equals(key, "profiles")) {
+            json_for_items (json)
+                survey_profile(parser, json);
+        } else if (slice_equals(key, "shared")) {
+            json_for_members (json, part) {
+                if (!slice_equals(part, "frames"))
+                    continue;
+                json_for_items (json)
+                    read_frame(parser, json);
+            }
+        }
+    }
+}
+
+static struct error *check_frame(const struct parser *parser, uint32_t frame)
+{
+    if (frame < parser->frames.count)
+        return NULL;
+    return error_create(ERROR_INPUT, "expected the index of one of the %zu shared frames",
+                        parser->frames.count);
+}
+
+/* Adds a stack that ran from `start` to `end`, in the profile's unit. Each end is rounded by
+ * itself, so that rounding errors do not add up. */
+static struct error *add_stack(struct parser *parser, uint32_t stack, long double start,
+                               long double end, bool lasts)
+{
+    long double value = rintl(end * parser->scale) - rintl(start * parser->scale);
+    if (!islessequal(fabsl(value), (long double)INT64_MAX))
+        return overflow_error();
+    struct sample sample = parser->blank;
+    sample.stack = stack;
+    struct timed_sample raw = {.time = NO_TIME,
+                               .value = (int64_t)value,
+                               .sample = builder_intern_sample(parser->reading->builder, sample)};
+    long double first = rintl(start * parser->nanoseconds_per_unit);
+    long double last = rintl(end * parser->nanoseconds_per_unit);
+    if (parser->nanoseconds_per_unit && first <= last && fabsl(first) < INT64_MAX / 2 &&
+        fabsl(last) < INT64_MAX / 2) {
+        raw.time = (int64_t)first;
+        raw.length = lasts ? (int64_t)(last - first) : 0;
+    }
+    for (size_t i = 0; i < parser->column_count; i++)
+        TRY(column_add_raw(&parser->reading->input->columns.items[parser->columns[i]], raw));
     return NULL;
 }
 
-static struct error *read_sample(struct parser *parser, const json_t *frames, const json_t *weight)
+static struct error *read_stack(struct parser *parser, struct json *json, uint32_t *stack)
 {
-    if (!json_is_array(frames) || !json_is_number(weight))
-        return error_create(ERROR_INPUT, "expected a list of frames, and a number in \"weights\"");
+    if (json_peek(json) != '[')
+        return error_create(ERROR_INPUT, "expected a list of frames");
     parser->stack.count = 0;
-    for (size_t i = json_array_size(frames); i-- > 0;) {
-        uint32_t frame = 0;
-        TRY(find_frame(parser, json_array_get(frames, i), &frame));
+    json_for_items (json) {
+        uint32_t frame = json_index(json);
+        if (json->has_stopped)
+            break;
+        TRY(check_frame(parser, frame));
         vector_push(&parser->stack, parser->frames.items[frame]);
     }
-    uint32_t stack;
-    TRY(builder_intern_stack(parser->reading->builder, id_list_of(&parser->stack), &stack));
-    return add_weight(parser, stack, json_number_value(weight), 1);
-}
-
-static struct error *read_sampled(struct parser *parser, const json_t *profile)
-{
-    const json_t *samples = json_object_get(profile, "samples");
-    const json_t *weights = json_object_get(profile, "weights");
-    if (!json_is_array(samples) || json_array_size(samples) != json_array_size(weights))
-        return error_create(ERROR_INPUT, "expected \"samples\" and \"weights\" of equal length");
-    for (size_t i = 0; i < json_array_size(samples); i++) {
-        struct error *error =
-            read_sample(parser, json_array_get(samples, i), json_array_get(weights, i));
-        TRY(error_context(error, "samples[%zu]", i));
+    uint32_t *locations = parser->stack.items;
+    for (size_t low = 0, high = parser->stack.count; low + 1 < high; low++, high--) {
+        uint32_t outer = locations[low];
+        locations[low] = locations[high - 1];
+        locations[high - 1] = outer;
     }
-    return NULL;
+    return builder_intern_stack(parser->reading->builder, id_list_of(&parser->stack), stack);
 }
 
-/* Moves `*node` down into the frame that the event opens, or up out of the one that it closes. */
-static struct error *follow_event(struct parser *parser, const json_t *event, uint32_t *node)
+/* The samples follow one another, each for as long as it weighs. */
+static struct error *read_sampled(struct parser *parser, struct profile *profile)
 {
-    struct tree_edge edge = {.parent = *node};
-    TRY(find_frame(parser, json_object_get(event, "frame"), &edge.frame));
-    struct slice type = document_text(event, "type");
-    if (slice_equals(type, "O")) {
-        *node = key_pool_intern(&parser->edges, &edge) + 1;
-        if (*node == parser->tree.nodes.count)
-            vector_push(&parser->tree.nodes,
-                        (struct frame_node){edge.parent, parser->frames.items[edge.frame]});
+    static const char mismatch[] = "expected \"samples\" and as many numbers in \"weights\"";
+    struct json *samples = &profile->samples;
+    struct json *weights = &profile->weights;
+    if (!json_enter(samples, '[') || !json_enter(weights, '['))
+        return error_create(ERROR_INPUT, mismatch);
+    long double time = rintl(profile->start * parser->scale) / parser->scale;
+    for (size_t i = 0; json_next_item(samples); i++) {
+        uint32_t stack = 0;
+        long double weight;
+        TRY(error_context(read_stack(parser, samples, &stack), "samples[%zu]", i));
+        if (samples->has_stopped)
+            return NULL;
+        if (!json_next_item(weights) || !json_real(weights, &weight))
+            return weights->has_stopped ? NULL : error_create(ERROR_INPUT, mismatch);
+        TRY(add_stack(parser, stack, time, time + weight, false));
+        time += weight;
+    }
+    return !samples->has_stopped && json_next_item(weights) ? error_create(ERROR_INPUT, mismatch)
+                                                            : NULL;
+}
+
+/* Charges the time since the event before, and then moves `*node` down into the frame that the
+ * event opens, or up out of the one that it closes. */
+static struct error *follow_event(struct parser *parser, struct event event, long double previous,
+                                  uint32_t *node)
+{
+    if (isnan(event.time))
+        return error_create(ERROR_INPUT, "expected a number in \"at\"");
+    if (event.time < previous)
+        return error_create(ERROR_INPUT, "time runs backwards");
+    if (event.time > previous && *node != NO_ID) {
+        uint32_t stack;
+        TRY(frame_tree_stack(&parser->tree, parser->reading, *node, &stack));
+        TRY(add_stack(parser, stack, previous, event.time, true));
+    }
+    TRY(check_frame(parser, event.frame));
+    uint32_t location = parser->frames.items[event.frame];
+    if (slice_equals(event.type, "O")) {
+        *node = frame_tree_descend(&parser->tree, *node, location);
         return NULL;
     }
-    if (!slice_equals(type, "C"))
+    if (!slice_equals(event.type, "C"))
         return error_create(ERROR_INPUT, "the type is neither \"O\" nor \"C\"");
-    if (*node == 0 || parser->edges.items[*node - 1].frame != edge.frame)
+    if (*node == NO_ID || parser->tree.nodes.items[*node].location != location)
         return error_create(ERROR_INPUT, "frame %u is closed, but is not the innermost open one",
-                            edge.frame);
+                            event.frame);
     *node = parser->tree.nodes.items[*node].parent;
     return NULL;
 }
 
-static struct error *read_event(struct parser *parser, const json_t *event, const json_t *previous,
-                                uint32_t *node)
+static struct error *read_evented(struct parser *parser, struct json *events)
 {
-    const json_t *time = json_object_get(event, "at");
-    if (!json_is_number(time))
-        return error_create(ERROR_INPUT, "expected a number in \"at\"");
-    long double interval = (long double)json_number_value(time) -
-                           json_number_value(previous ? json_object_get(previous, "at") : time);
-    if (interval < 0)
-        return error_create(ERROR_INPUT, "time runs backwards");
-    if (interval > 0 && *node != 0) {
-        uint32_t stack;
-        TRY(frame_tree_stack(&parser->tree, parser->reading, *node, &stack));
-        TRY(add_weight(parser, stack, interval, 0));
-    }
-    return follow_event(parser, event, node);
-}
-
-static struct error *read_evented(struct parser *parser, const json_t *profile)
-{
-    const json_t *events = json_object_get(profile, "events");
-    if (!json_is_array(events))
+    if (!json_enter(events, '['))
         return error_create(ERROR_INPUT, "expected a list of \"events\"");
-    uint32_t node = 0;
-    for (size_t i = 0; i < json_array_size(events); i++) {
-        const json_t *previous = i ? json_array_get(events, i - 1) : NULL;
-        struct error *error = read_event(parser, json_array_get(events, i), previous, &node);
-        TRY(error_context(error, "events[%zu]", i));
+    uint32_t node = NO_ID;
+    long double previous = -INFINITY;
+    for (size_t i = 0; json_next_item(events); i++) {
+        struct event event = read_event(events);
+        if (events->has_stopped)
+            break;
+        TRY(error_context(follow_event(parser, event, previous, &node), "events[%zu]", i));
+        previous = event.time;
     }
-    if (node != 0)
+    if (node != NO_ID)
         reading_note_damage(parser->reading, "the events end while frames are open");
     return NULL;
 }
 
-static const char *unit_of(const json_t *profile)
-{
-    struct slice unit = document_text(profile, "unit");
-    return unit.size ? unit.data : "none";
-}
-
-static const char *name_of(const json_t *profile)
-{
-    struct slice name = document_text(profile, "name");
-    return name.size && !slice_equals(name, SUM_NAME) ? name.data : "profile";
-}
-
-static bool needs_sum(const json_t *profiles, const char *unit)
-{
-    if (json_array_size(profiles) > MOST_PROFILE_COLUMNS)
-        return true;
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(profiles); i++)
-        count += strings_equal(unit_of(json_array_get(profiles, i)), unit);
-    return count > 1;
-}
-
 /* Chooses the columns that the samples of a profile go to, and their thread. */
-static struct error *choose_columns(struct parser *parser, const json_t *profiles, size_t index)
+static struct error *choose_columns(struct parser *parser, size_t index)
 {
     struct reading *reading = parser->reading;
-    const json_t *profile = json_array_get(profiles, index);
+    const struct profile *profile = &parser->profiles.items[index];
+    const struct unit_group *group =
+        &parser->groups.items[key_pool_find(&parser->units, &profile->unit)];
+    const char *unit_name = recording_string(reading->recording, profile->unit);
+    const struct unit *unit = unit_find(unit_name);
+    parser->nanoseconds_per_unit = unit && unit->dimension == DIMENSION_TIME ? unit->size : 0;
+    parser->scale = decimal_need_scale(group->need);
     parser->column_count = 0;
-    parser->thread = parser->labels = 0;
-    if (json_array_size(profiles) <= MOST_PROFILE_COLUMNS)
+    parser->blank = (struct sample){0};
+    bool has_own_column = parser->profiles.count <= MOST_PROFILE_COLUMNS;
+    if (has_own_column)
         parser->columns[parser->column_count++] = index;
-    if (needs_sum(profiles, unit_of(profile))) {
-        uint32_t name = builder_intern_text(reading->builder, name_of(profile));
-        parser->thread =
-            builder_add_thread(reading->builder, (struct thread){UNKNOWN_TASK, UNKNOWN_TASK, name});
-        parser->labels =
-            builder_intern_thread_labels(reading->builder, parser->thread, NAME_THEN_IDS);
-        TRY(builder_find_column(reading->builder, slice_of(SUM_NAME), unit_of(profile),
+    if (!has_own_column || group->count > 1) {
+        parser->blank = sample_of_new_thread(
+            reading->builder, (struct thread){UNKNOWN_TASK, UNKNOWN_TASK, profile->name});
+        TRY(builder_find_column(reading->builder, slice_of(SUM_NAME), unit_name,
                                 &parser->columns[parser->column_count++]));
     }
-    vector_extend(&parser->values, reading->input->columns.count);
+    for (size_t i = 0; i < parser->column_count; i++) {
+        struct column *column = &reading->input->columns.items[parser->columns[i]];
+        column->scale = parser->scale;
+        column->is_exact = (column->is_exact || column->total_count == 0) &&
+                           slice_equals(profile->type, "evented");
+    }
     return NULL;
 }
 
-static struct error *read_profile(struct parser *parser, const json_t *profile)
+static struct error *read_profile(struct parser *parser, struct profile *profile)
 {
-    struct slice type = document_text(profile, "type");
-    if (slice_equals(type, "sampled"))
+    if (slice_equals(profile->type, "sampled"))
         return read_sampled(parser, profile);
-    if (slice_equals(type, "evented"))
-        return read_evented(parser, profile);
+    if (slice_equals(profile->type, "evented"))
+        return read_evented(parser, &profile->events);
     return error_create(ERROR_INPUT, "the type is neither \"sampled\" nor \"evented\"");
 }
 
-static struct error *read_profiles(struct parser *parser, const json_t *profiles,
-                                   const json_t *active)
+static struct error *read_json(struct reading *reading, struct json *json)
 {
-    struct input *input = parser->reading->input;
-    size_t count = json_array_size(profiles);
-    for (size_t i = 0, column; count <= MOST_PROFILE_COLUMNS && i < count; i++) {
-        const json_t *profile = json_array_get(profiles, i);
-        TRY(builder_add_column(parser->reading->builder, name_of(profile), unit_of(profile),
-                               &column));
-    }
+    struct input *input = reading->input;
+    CLEANUP(parser_deinit) struct parser parser = {.reading = reading};
+    survey_file(&parser, json);
+    size_t count = parser.profiles.count;
+    if (json->has_stopped && parser.frames.count == 0)
+        return NULL;
+    if (count == 0)
+        return error_create(ERROR_INPUT,
+                            "a speedscope file needs at least one entry in \"profiles\"");
+    for (size_t i = 0, column; count <= MOST_PROFILE_COLUMNS && i < count; i++)
+        TRY(builder_add_column(
+            reading->builder, recording_string(reading->recording, parser.profiles.items[i].name),
+            recording_string(reading->recording, parser.profiles.items[i].unit), &column));
     for (size_t i = 0; i < count; i++) {
-        TRY(choose_columns(parser, profiles, i));
-        TRY(error_context(read_profile(parser, json_array_get(profiles, i)), "profiles[%zu]", i));
-        input->columns.items[parser->columns[parser->column_count - 1]].is_whole_run = true;
+        TRY(choose_columns(&parser, i));
+        TRY(error_context(read_profile(&parser, &parser.profiles.items[i]), "profiles[%zu]", i));
+        size_t widest = parser.columns[parser.column_count - 1];
+        input->columns.items[widest].is_whole_run = true;
         /* The active profile is only the one that a viewer opens first. It chooses the unit. */
-        if (i == 0 || json_number_value(active) == (double)i)
-            input->default_column = parser->columns[parser->column_count - 1];
-    }
-    for (size_t i = 0; i < parser->values.count; i++) {
-        struct column *column = &input->columns.items[i];
-        column->is_exact = column->total_count == 0;
-        TRY(fractions_store(&parser->values.items[i], column));
+        if (i == 0 || parser.active == (int64_t)i)
+            input->default_column = widest;
     }
     return NULL;
 }
 
 static struct error *read_speedscope(struct reading *reading)
 {
-    json_auto_t *root = NULL;
-    TRY(document_parse(reading, &root));
-    const json_t *frames = json_object_get(json_object_get(root, "shared"), "frames");
-    const json_t *profiles = json_object_get(root, "profiles");
-    if (!json_is_array(frames) || json_array_size(profiles) == 0)
-        return error_create(ERROR_INPUT, "a speedscope file needs \"shared\" with its \"frames\", "
-                                         "and at least one entry in \"profiles\"");
-    CLEANUP(parser_deinit) struct parser parser = {.reading = reading};
-    vector_push(&parser.tree.nodes, (struct frame_node){NO_ID, NO_ID});
-    for (size_t i = 0; i < json_array_size(frames); i++)
-        vector_push(&parser.frames, locate_frame(reading->builder, json_array_get(frames, i)));
-    return read_profiles(&parser, profiles, json_object_get(root, "activeProfileIndex"));
+    return json_read_file(reading, read_json);
 }
 
-static bool recognize_speedscope(struct slice bytes)
+static bool recognize(struct slice bytes)
 {
-    return document_mentions(bytes, "\"$schema\"", "file-format-schema.json\"") ||
-           document_mentions(bytes, "\"shared\"", "\"profiles\"");
+    return json_kind_of(bytes) == JSON_SPEEDSCOPE;
 }
 
-const struct format speedscope_format = {"speedscope", recognize_speedscope, read_speedscope};
+const struct format speedscope_format = {"speedscope", recognize, read_speedscope};

@@ -1,7 +1,7 @@
 /* The text form of Go's profiles that count stacks, such as goroutine and threadcreate. */
 #include <inttypes.h>
-#include <jansson.h>
 
+#include "formats/json/json.h"
 #include "formats/legacy/stack_reader.h"
 #include "formats/lines.h"
 
@@ -13,24 +13,21 @@ static bool take_header(struct slice *text, struct slice *name, uint64_t *total)
            line_take_token(&line, "profile: total") && line_take_number(&line, total);
 }
 
-/* Gives the label set from the line `# labels: {"key":"value"}` that may follow a row, or 0. The
- * line is parsed as JSON, so if it has one of Go's few other escapes, the row gets no labels. */
+/* Gives the label set from the line `# labels: {"key":"value"}` that may follow a row, or 0. */
 static uint32_t read_labels(struct reading *reading, struct slice row)
 {
     struct slice text = slice_between(slice_end(row), slice_end(reading->bytes));
     struct slice line;
     if (!lines_take(&text, &line) || !line_take_token(&line, "# labels:"))
         return 0;
-    json_auto_t *object = json_loadb(line.data, line.size, 0, NULL);
+    CLEANUP(json_text_deinit) struct json_text labels_text = {.bytes = line};
+    struct json json = json_start(&labels_text);
     AUTO_VECTOR VECTOR(struct label) labels = {0};
-    const char *key;
-    json_t *value;
-    json_object_foreach (object, key, value) {
-        if (!json_is_string(value))
-            continue;
-        struct label label = {.key = builder_intern_text(reading->builder, key)};
-        label.text = builder_intern_text(reading->builder, json_string_value(value));
-        vector_push(&labels, label);
+    json_for_members (&json, key) {
+        struct label label = {.key = builder_intern_string(reading->builder, key)};
+        label.text = builder_intern_string(reading->builder, json_string(&json));
+        if (!json.has_stopped)
+            vector_push(&labels, label);
     }
     return builder_intern_labels(reading->builder, (struct labels){labels.items, labels.count});
 }

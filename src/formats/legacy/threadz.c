@@ -31,10 +31,7 @@ static struct sample read_thread(struct recording_builder *builder, struct slice
     uint64_t tid = 0;
     slice_take_decimal(&number, &tid);
     uint32_t name = builder_intern_string(builder, slice_between(start + strlen("(name: "), slash));
-    uint32_t thread =
-        builder_add_thread(builder, (struct thread){UNKNOWN_TASK, (int64_t)tid, name});
-    return (struct sample){.labels = builder_intern_thread_labels(builder, thread, NAME_THEN_IDS),
-                           .thread = thread};
+    return sample_of_new_thread(builder, (struct thread){UNKNOWN_TASK, (int64_t)tid, name});
 }
 
 /* Adds the current thread's sample. A block without addresses has the previous block's stack. */

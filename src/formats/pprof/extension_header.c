@@ -116,6 +116,19 @@ static struct error *read_thread(struct document *document, struct slice message
     return NULL;
 }
 
+static struct error *read_stated_cum(struct document *document, struct slice message)
+{
+    struct input *input = document->reading->input;
+    uint64_t fields[STATED_CUM_FIELDS];
+    TRY(read_scalars(document, message, fields, STATED_CUM_FIELDS));
+    struct stated_cum stated = {.value = (int64_t)fields[STATED_CUM_VALUE]};
+    TRY(find_location(document, message, fields[STATED_CUM_LOCATION], &stated.location));
+    if (input->facts.stacks != STACKS_ARCS || input->columns.count != 1 || stated.value < 0)
+        return document_damaged_extension(document, message, "a cum does not fit the header");
+    vector_push(&input->stated_cums, stated);
+    return NULL;
+}
+
 static struct error *read_arc(struct document *document, struct slice message)
 {
     struct input *input = document->reading->input;
@@ -141,7 +154,7 @@ struct error *extension_read_header(struct document *document)
     static struct error *(*const readers[HEADER_FIELDS])(struct document *, struct slice) = {
         [HEADER_FACTS] = read_facts,     [HEADER_COLUMN] = read_column,
         [HEADER_VERDICT] = read_verdict, [HEADER_THREAD] = read_thread,
-        [HEADER_ARC] = read_arc,
+        [HEADER_ARC] = read_arc,         [HEADER_STATED_CUM] = read_stated_cum,
     };
     struct input *input = document->reading->input;
     uint64_t fields[HEADER_FIELDS];

@@ -25,6 +25,7 @@ enum {
     HEADER_ARCS_HAVE_LEVELS = 9,
     HEADER_PRODUCER = 10,
     HEADER_STACK_SOURCE = 11,
+    HEADER_STATED_CUM = 12,
     HEADER_FIELDS,
 };
 
@@ -97,6 +98,12 @@ enum {
     CALL_ARC_REENTERS = 4,
     CALL_ARC_VALUES = 5,
     CALL_ARC_FIELDS,
+};
+
+enum {
+    STATED_CUM_LOCATION = 1,
+    STATED_CUM_VALUE = 2,
+    STATED_CUM_FIELDS,
 };
 
 enum {

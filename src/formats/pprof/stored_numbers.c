@@ -67,6 +67,7 @@
 #define OFFSET_KINDS(STORE, SKIP)                                                                  \
     STORE(0, OFFSETS_MEANINGLESS)                                                                  \
     STORE(1, OFFSETS_IN_FILE)                                                                      \
+    STORE(4, OFFSETS_IN_IMAGE)                                                                     \
     STORE(2, OFFSETS_ELF_ADDRESSES)                                                                \
     STORE(3, OFFSETS_RUNTIME_ADDRESSES)
 

@@ -96,6 +96,18 @@ static void write_arc(struct extension_writer *writer, size_t index, struct buff
     wire_write_bytes(header, HEADER_ARC, buffer_slice(&writer->message));
 }
 
+static void write_stated_cum(struct extension_writer *writer, const struct stated_cum *stated,
+                             struct buffer *header)
+{
+    uint64_t fields[] = {
+        [STATED_CUM_LOCATION] = (uint64_t)stated->location + 1,
+        [STATED_CUM_VALUE] = (uint64_t)stated->value,
+    };
+    buffer_clear(&writer->message);
+    wire_write_scalars(&writer->message, fields, ARRAY_LENGTH(fields));
+    wire_write_bytes(header, HEADER_STATED_CUM, buffer_slice(&writer->message));
+}
+
 void extension_write_header(struct extension_writer *writer, struct buffer *profile)
 {
     const struct input *input = writer->samples->input;
@@ -118,6 +130,8 @@ void extension_write_header(struct extension_writer *writer, struct buffer *prof
         write_thread(thread, &header);
     for (size_t i = 0; i < input->arcs.count; i++)
         write_arc(writer, i, &header);
+    vector_foreach (stated, &input->stated_cums)
+        write_stated_cum(writer, stated, &header);
     wire_write_bytes(profile, FIELD_EXTENSION, buffer_slice(&header));
 }
 

@@ -92,6 +92,8 @@ static void mark_locations_of(struct locations *locations, const struct input *i
     }
     vector_foreach (arc, &input->arcs)
         symbols[arc->caller].is_in_use = symbols[arc->callee].is_in_use = true;
+    vector_foreach (stated, &input->stated_cums)
+        symbols[stated->location].is_in_use = true;
 }
 
 struct locations *locations_create(struct modules *modules)

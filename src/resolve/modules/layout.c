@@ -38,7 +38,17 @@ static bool has_elf_addresses(const struct module *module)
     /* A mapping of the whole address space stands for an unknown one. */
     bool is_placeholder =
         module->start == 0 && module->file_offset == 0 && module->end == UINT64_MAX;
-    return module->offsets == OFFSETS_ELF_ADDRESSES || is_placeholder;
+    return module->offsets == OFFSETS_ELF_ADDRESSES || module->offsets == OFFSETS_IN_IMAGE ||
+           is_placeholder;
+}
+
+/* What to add to an offset of which has_elf_addresses holds. */
+static uint64_t address_of_first_offset(const struct module *module, const struct binary *binary)
+{
+    const struct elf_file *file = binary_file(binary);
+    return module->offsets == OFFSETS_IN_IMAGE && file->segments.count
+               ? file->segments.items[0].p_vaddr
+               : 0;
 }
 
 /* A debug file does not say at what offset the binary had its code. But if it has just one code
@@ -69,7 +79,7 @@ static bool address_without_segments(const struct module *module, const struct b
 {
     uint64_t start;
     if (has_elf_addresses(module))
-        *address = offset;
+        *address = offset + address_of_first_offset(module, binary);
     else if (!binary_has_code(binary) && find_mapped_code(binary_file(binary), module, &start))
         *address = start + offset - module->file_offset;
     else
@@ -93,7 +103,7 @@ bool layout_address(const struct module *module, const struct binary *binary, ui
 uint64_t layout_offset(const struct module *module, const struct binary *binary, uint64_t address)
 {
     if (has_elf_addresses(module))
-        return address;
+        return address - address_of_first_offset(module, binary);
     return (uint64_t)(binary_code_at(binary, address).data - binary_file(binary)->bytes.data);
 }
 

@@ -1,6 +1,7 @@
 #include "symbolize/source/source_files.h"
 
 #include <ctype.h>
+#include <glob.h>
 
 #include "base/memory.h"
 #include "base/path.h"
@@ -162,6 +163,38 @@ static void consider(struct best_match *best, const char *path, size_t component
         best->refused = string_copy(path);
 }
 
+static void add_to_pattern(struct buffer *pattern, struct slice text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        if (strchr("*?[\\{},", text.data[i]))
+            buffer_add_byte(pattern, '\\');
+        buffer_add_byte(pattern, text.data[i]);
+    }
+}
+
+/* A JVM's profile has only a class's package, and so a path that is relative to a source root.
+ * Build tools put those at known places, in the project or in its modules. Kotlin's compiler names
+ * a file's top-level functions after the file, with "Kt" added. */
+static void consider_source_roots(struct best_match *best, const char *folder, const char *path,
+                                  bool is_guess)
+{
+    struct slice stem = slice_of(path);
+    if (path[0] == '/' || !slice_take_suffix(&stem, ".java"))
+        return;
+    slice_take_suffix(&stem, "Kt");
+    AUTO_BUFFER struct buffer pattern = {0};
+    add_to_pattern(&pattern, slice_of(folder));
+    buffer_add_text(&pattern, "/{,src/,{,*/,*/*/}src/{main,test}/{java,kotlin,scala,groovy}/}");
+    add_to_pattern(&pattern, stem);
+    buffer_add_text(&pattern, ".{java,kt,scala,groovy}");
+    glob_t found;
+    if (glob(buffer_text(&pattern), GLOB_BRACE, NULL, &found) != 0)
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        consider(best, found.gl_pathv[i], shared_components(path, path), is_guess);
+    globfree(&found);
+}
+
 void source_file_open(struct source_file *file, const struct source_description *wanted,
                       const struct source_search *search)
 {
@@ -181,6 +214,8 @@ void source_file_open(struct source_file *file, const struct source_description 
             AUTO_FREE char *joined = path_join(folders.items[i], suffix);
             consider(&best, joined, count, i >= chosen);
         }
+        if (best.score < shared_components(path, path) && (i < chosen || !best.score))
+            consider_source_roots(&best, folders.items[i], path, i >= chosen);
     }
     *file = best.file;
     file->tried = folders;

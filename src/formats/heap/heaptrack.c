@@ -1,0 +1,357 @@
+/* heaptrack's file: a line for each allocation and each release, among the lines that define
+ * strings, addresses and stacks. All numbers are hexadecimal. */
+#include <inttypes.h>
+
+#include "formats/frame_tree.h"
+#include "formats/lines.h"
+#include "formats/named_frames.h"
+#include "profile/units.h"
+
+enum {
+    OBJECTS_COLUMN,
+    SPACE_COLUMN,
+    LEAKED_COLUMN,
+    PEAK_COLUMN,
+};
+
+enum {
+    NEWEST_VERSION = 3,
+    FIRST_VERSION_WITH_LENGTHS = 3,
+    /* heaptrack keeps 64 addresses, of which the first few are its own. */
+    DEPTH_LIMIT = 60,
+};
+
+struct address {
+    uint32_t location;
+    bool is_operator_new;
+    bool is_entry_point;
+};
+
+struct trace {
+    uint32_t leaf; /* the trace that it stands for without operator new, which may be itself */
+    uint32_t depth;
+    bool reaches_entry_point;
+};
+
+/* Allocations of one size at one stack. */
+struct kind {
+    int64_t size;
+    uint32_t sample;
+};
+
+/* What is known of one sample so far. */
+struct tally {
+    int64_t live;
+    int64_t at_peak;
+    int64_t new_objects; /* these two are since the last time stamp */
+    int64_t new_bytes;
+    bool differs_from_peak;
+};
+
+struct parser {
+    struct reading *reading;
+    uint64_t version;
+    VECTOR(struct slice) strings; /* 0 is for what is unknown, here and in the next two */
+    VECTOR(struct address) addresses;
+    VECTOR(struct trace) traces;
+    struct frame_tree tree; /* parallel to `traces` */
+    VECTOR(struct kind) kinds;
+    VECTOR(struct given_frame) chain;
+
+    VECTOR(struct tally) tallies; /* by sample */
+    id_vector changed_since_peak;
+    id_vector allocated_since_stamp;
+    int64_t live;
+    int64_t peak;
+    int64_t time;
+    bool has_ending;
+};
+
+static void parser_deinit(struct parser *parser)
+{
+    vector_deinit(&parser->strings);
+    vector_deinit(&parser->addresses);
+    vector_deinit(&parser->traces);
+    frame_tree_deinit(&parser->tree);
+    vector_deinit(&parser->kinds);
+    vector_deinit(&parser->chain);
+    vector_deinit(&parser->tallies);
+    vector_deinit(&parser->changed_since_peak);
+    vector_deinit(&parser->allocated_since_stamp);
+}
+
+/* Takes a number that is less than `bound`. */
+static bool take_number(struct slice *text, uint64_t bound, uint64_t *number)
+{
+    return slice_take_prefix(text, " ") && slice_take_hex(text, number) && *number < bound;
+}
+
+static bool take_string(const struct parser *parser, struct slice *text, struct slice *string)
+{
+    uint64_t index;
+    if (!take_number(text, parser->strings.count, &index))
+        return false;
+    *string = parser->strings.items[index];
+    return true;
+}
+
+static bool define_string(struct parser *parser, struct slice text)
+{
+    uint64_t size;
+    if (parser->version >= FIRST_VERSION_WITH_LENGTHS && !take_number(&text, UINT64_MAX, &size))
+        return false;
+    vector_push(&parser->strings, slice_skip(text, 1));
+    return true;
+}
+
+/* "ADDRESS MODULE", and then "FUNCTION FILE LINE" for each frame, innermost first. */
+static bool define_address(struct parser *parser, struct slice text)
+{
+    struct recording_builder *builder = parser->reading->builder;
+    uint64_t number;
+    struct slice module;
+    struct address address = {0};
+    if (!take_number(&text, UINT64_MAX, &number) || !take_string(parser, &text, &module))
+        return false;
+    parser->chain.count = 0;
+    while (text.size) {
+        struct named_frame frame = {0};
+        number = 0;
+        if (!take_string(parser, &text, &frame.name) ||
+            (text.size && (!take_string(parser, &text, &frame.file) ||
+                           !take_number(&text, UINT64_MAX, &number))))
+            return false;
+        frame.line = number <= INT32_MAX ? (uint32_t)number : 0;
+        frame.is_local = is_bare_native_name(frame.name);
+        address.is_operator_new = slice_starts_with(frame.name, "operator new");
+        address.is_entry_point = is_name_of_entry_point(frame.name);
+        if (frame.name.size)
+            vector_push(&parser->chain, intern_named_frame(builder, &frame));
+    }
+    address.location = locate_given_frames(
+        builder, (struct given_frames){parser->chain.items, parser->chain.count},
+        intern_named_module(builder, module));
+    vector_push(&parser->addresses, address);
+    return true;
+}
+
+static bool define_trace(struct parser *parser, struct slice text)
+{
+    uint64_t index;
+    uint64_t parent;
+    if (!take_number(&text, parser->addresses.count, &index) ||
+        !take_number(&text, parser->traces.count, &parent))
+        return false;
+    const struct address *address = &parser->addresses.items[index];
+    struct trace trace = parser->traces.items[parent];
+    trace.leaf = address->is_operator_new ? trace.leaf : (uint32_t)parser->traces.count;
+    trace.reaches_entry_point |= address->is_entry_point;
+    trace.depth++;
+    vector_push(&parser->traces, trace);
+    vector_push(&parser->tree.nodes, (struct frame_node){(uint32_t)parent, address->location});
+    return true;
+}
+
+static struct error *define_kind(struct parser *parser, uint64_t size, const struct trace *trace)
+{
+    struct sample sample = {.is_cut = trace->depth >= DEPTH_LIMIT && !trace->reaches_entry_point};
+    TRY(frame_tree_stack(&parser->tree, parser->reading, trace->leaf, &sample.stack));
+    vector_push(
+        &parser->kinds,
+        (struct kind){(int64_t)size, builder_intern_sample(parser->reading->builder, sample)});
+    vector_extend(&parser->tallies, parser->reading->input->samples.count);
+    return NULL;
+}
+
+static void change_live(struct parser *parser, uint32_t sample, int64_t bytes)
+{
+    struct tally *tally = &parser->tallies.items[sample];
+    tally->live += bytes;
+    parser->live += bytes;
+    if (!tally->differs_from_peak)
+        vector_push(&parser->changed_since_peak, sample);
+    tally->differs_from_peak = true;
+    if (parser->live <= parser->peak)
+        return;
+    parser->peak = parser->live;
+    vector_foreach (changed, &parser->changed_since_peak) {
+        tally = &parser->tallies.items[*changed];
+        tally->at_peak = tally->live;
+        tally->differs_from_peak = false;
+    }
+    parser->changed_since_peak.count = 0;
+}
+
+static struct error *allocate_block(struct parser *parser, struct kind kind)
+{
+    struct tally *tally = &parser->tallies.items[kind.sample];
+    int64_t live;
+    if (__builtin_add_overflow(tally->new_bytes, kind.size, &tally->new_bytes) ||
+        __builtin_add_overflow(parser->live, kind.size, &live))
+        return overflow_error();
+    if (tally->new_objects++ == 0)
+        vector_push(&parser->allocated_since_stamp, kind.sample);
+    change_live(parser, kind.sample, kind.size);
+    return NULL;
+}
+
+static struct error *release_block(struct parser *parser, struct kind kind)
+{
+    if (kind.size > parser->tallies.items[kind.sample].live)
+        return error_create(ERROR_INPUT, "more is freed here than was allocated");
+    change_live(parser, kind.sample, -kind.size);
+    return NULL;
+}
+
+/* What a stack allocates between two time stamps is logged as one raw sample. */
+static struct error *log_allocations(struct parser *parser)
+{
+    struct column *columns = parser->reading->input->columns.items;
+    vector_foreach (sample, &parser->allocated_since_stamp) {
+        struct tally *tally = &parser->tallies.items[*sample];
+        struct timed_sample raw = {
+            .time = parser->time, .value = tally->new_objects, .sample = *sample};
+        TRY(column_add_raw(&columns[OBJECTS_COLUMN], raw));
+        raw.value = tally->new_bytes;
+        TRY(column_add_raw(&columns[SPACE_COLUMN], raw));
+        tally->new_objects = tally->new_bytes = 0;
+    }
+    parser->allocated_since_stamp.count = 0;
+    return NULL;
+}
+
+static struct error *reject(struct parser *parser, struct slice line)
+{
+    return line_reject(parser->reading, line,
+                       "a line that refers only to what is defined above it");
+}
+
+static struct error *read_definition(struct parser *parser, struct slice line)
+{
+    struct reading *reading = parser->reading;
+    struct slice rest = slice_skip(line, 1);
+    uint64_t number;
+    uint64_t trace;
+    switch (*line.data) {
+    case 's':
+        return define_string(parser, rest) ? NULL : reject(parser, line);
+    case 'i':
+        return define_address(parser, rest) ? NULL : reject(parser, line);
+    case 't':
+        return define_trace(parser, rest) ? NULL : reject(parser, line);
+    case 'a':
+        if (!take_number(&rest, INT64_MAX, &number) ||
+            !take_number(&rest, parser->traces.count, &trace))
+            return reject(parser, line);
+        return define_kind(parser, number, &parser->traces.items[trace]);
+    case 'c':
+        if (!take_number(&rest, INT64_MAX / 4 / NANOSECONDS_PER_MILLISECOND, &number))
+            return reject(parser, line);
+        TRY(log_allocations(parser));
+        parser->time = (int64_t)number * NANOSECONDS_PER_MILLISECOND;
+        return NULL;
+    case 'X':
+        reading->input->facts.command_line =
+            builder_intern_string(reading->builder, slice_trim(rest));
+        return NULL;
+    case 'A':
+        if (reading->input->remarks.count == 0)
+            reading_remark(reading,
+                           "heaptrack attached late, so what was allocated before is not counted");
+        return NULL;
+    case '#':
+        parser->has_ending |= slice_starts_with(line, "# strings:");
+        return NULL;
+    case 'v':
+        return reading_error_joined(reading, line.data);
+    case 'x':
+    case 'm':
+        return error_create(ERROR_INPUT, "this is a raw heaptrack file, which has no names. "
+                                         "Convert it with `heaptrack -i FILE`");
+    default:
+        return strchr("RIS", *line.data) ? NULL
+                                         : line_reject(reading, line, "one of heaptrack's lines");
+    }
+}
+
+static struct error *read_line(void *context, struct slice line)
+{
+    struct parser *parser = context;
+    char mark = *line.data;
+    /* The last number of a cut line could be the start of a longer one. */
+    if (UNLIKELY(slice_end(line) == slice_end(parser->reading->bytes)) && mark != '#')
+        return reject(parser, line);
+    if (mark != '+' && mark != '-')
+        return read_definition(parser, line);
+    struct slice rest = slice_skip(line, 1);
+    uint64_t index;
+    if (!take_number(&rest, parser->kinds.count, &index))
+        return reject(parser, line);
+    struct kind kind = parser->kinds.items[index];
+    return mark == '+' ? allocate_block(parser, kind) : release_block(parser, kind);
+}
+
+/* "v RELEASE VERSION" */
+static bool take_header(struct slice *text, uint64_t *version)
+{
+    enum { FIRST_RELEASE = 0x10000, LAST_RELEASE = 0xfffff };
+    struct slice line;
+    uint64_t release;
+    return lines_take(text, &line) && slice_take_prefix(&line, "v") &&
+           take_number(&line, LAST_RELEASE, &release) && release >= FIRST_RELEASE &&
+           take_number(&line, UINT8_MAX, version) && line.size == 0;
+}
+
+static struct error *add_columns(struct reading *reading)
+{
+    struct input *input = reading->input;
+    TRY(builder_add_column(reading->builder, "alloc_objects", "count", &input->default_column));
+    TRY(builder_add_column(reading->builder, "alloc_space", "bytes", &input->default_column));
+    TRY(builder_add_column(reading->builder, "leaked_space", "bytes", &input->default_column));
+    TRY(builder_add_column(reading->builder, "peak_space", "bytes", &input->default_column));
+    vector_foreach (column, &input->columns)
+        column->is_exact = true;
+    return NULL;
+}
+
+static struct error *read_heaptrack(struct reading *reading)
+{
+    CLEANUP(parser_deinit) struct parser parser = {.reading = reading};
+    struct input *input = reading->input;
+    struct slice text = reading->bytes;
+    take_header(&text, &parser.version);
+    if (parser.version == 0 || parser.version > NEWEST_VERSION)
+        return error_create(ERROR_INPUT,
+                            "version %" PRIu64 " of heaptrack's format is not read, only 1 to %d",
+                            parser.version, NEWEST_VERSION);
+    vector_push(&parser.strings, slice_of(""));
+    vector_push(&parser.addresses, (struct address){locate_given_frames(
+                                       reading->builder, (struct given_frames){0}, 0)});
+    vector_push(&parser.traces, (struct trace){0});
+    vector_push(&parser.tree.nodes, (struct frame_node){NO_ID, NO_ID});
+    TRY(add_columns(reading));
+    TRY(lines_read(reading, text, read_line, &parser));
+    TRY(log_allocations(&parser));
+    for (uint32_t sample = 0; sample < parser.tallies.count; sample++) {
+        TRY(column_add(&input->columns.items[LEAKED_COLUMN], sample,
+                       parser.tallies.items[sample].live, 0));
+        TRY(column_add(&input->columns.items[PEAK_COLUMN], sample,
+                       parser.tallies.items[sample].at_peak, 0));
+    }
+    if (!parser.has_ending)
+        reading_note_damage(
+            reading, "it ends before the program did, so what was live then counts as leaked");
+    input->facts.producer = PRODUCER_HEAPTRACK;
+    input->facts.stacks = STACKS_RUNTIME;
+    input->facts.depth_limit = DEPTH_LIMIT;
+    input->facts.duration = parser.time;
+    return NULL;
+}
+
+static bool recognize(struct slice bytes)
+{
+    uint64_t version;
+    return take_header(&bytes, &version);
+}
+
+const struct format heaptrack_format = {"heaptrack", recognize, read_heaptrack};

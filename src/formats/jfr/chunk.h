@@ -1,0 +1,101 @@
+/* One chunk of a Java Flight Recorder file. It describes its own types, and holds events and the
+ * pools of constants that they refer to. Nothing in it refers to another chunk. */
+#pragma once
+
+#include "base/byte_reader.h"
+#include "base/id_map.h"
+#include "formats/format.h"
+
+/* The type ids of the records that are no events. */
+enum { JFR_METADATA_ID, JFR_CHECKPOINT_ID };
+
+enum jfr_encoding { JFR_RECORD, JFR_INTEGER, JFR_FIXED, JFR_STRING };
+
+struct jfr_field {
+    struct slice name;
+    uint64_t type_id;
+    const struct jfr_type *type;
+    bool is_key; /* of a constant in the pool of its type */
+    bool is_array;
+};
+
+struct jfr_type {
+    struct slice name;
+    enum jfr_encoding encoding;
+    uint8_t size; /* of a JFR_FIXED, and of a JFR_INTEGER in a chunk that does not compress them */
+    uint32_t first_field;
+    uint32_t field_count;
+};
+
+struct jfr_key {
+    const struct jfr_type *type;
+    uint64_t number;
+};
+
+struct jfr_constant {
+    const char *position;
+    uint32_t memo; /* for the reader, to keep what it has made of it; 0 at first */
+};
+
+struct jfr_chunk {
+    struct reading *reading;
+    struct slice records; /* only whole ones */
+    bool is_cut;
+    bool compresses_integers;
+    int64_t start_time; /* nanoseconds since 1970 */
+    int64_t duration;
+    uint64_t start_ticks;
+    uint64_t ticks_per_second;
+
+    VECTOR(struct jfr_type) types; /* empty if it was cut before their description */
+    VECTOR(struct jfr_field) fields;
+    struct id_map type_ids;
+    KEY_POOL(struct jfr_key) keys;
+    VECTOR(struct jfr_constant) constants; /* parallel to `keys` */
+    struct blob_pool texts;                /* the strings that had to be converted */
+};
+
+/* A value that is yet to be read. It is absent if its type is NULL. */
+struct jfr_value {
+    const struct jfr_type *type;
+    struct byte_reader reader;
+    uint32_t *memo; /* if it is a constant */
+    bool is_lost;   /* it is absent because its key is in no pool */
+};
+
+bool jfr_starts_chunk(struct slice bytes);
+
+/* Takes the chunk at the start of `*bytes`, and reads its types and its pools. */
+MUST_CHECK struct error *jfr_chunk_open(struct jfr_chunk *chunk, struct reading *reading,
+                                        struct slice *bytes);
+void jfr_chunk_deinit(struct jfr_chunk *chunk);
+
+/* Takes the next record of `*records`. Fails at their end, and at one that is not whole. */
+bool jfr_take_record(const struct jfr_chunk *chunk, struct slice *records, uint64_t *type_id,
+                     struct byte_reader *body);
+
+/* NULL if the chunk has no such type. */
+const struct jfr_type *jfr_type_with_id(const struct jfr_chunk *chunk, uint64_t id);
+
+/* Reads an int (4 bytes) or a long (8), in the chunk's encoding. */
+uint64_t jfr_read_integer(const struct jfr_chunk *chunk, struct byte_reader *reader, size_t size);
+
+/* Reads a string that is no key. It lasts as long as the chunk. */
+struct slice jfr_read_string(struct jfr_chunk *chunk, struct byte_reader *reader);
+
+/* Moves the reader past a value of this type. */
+void jfr_skip(const struct jfr_chunk *chunk, const struct jfr_type *type,
+              struct byte_reader *reader);
+
+/* The field of a record; if that holds a key, the constant. For an array, it is the first item, and
+ * jfr_skip moves on to the others. */
+struct jfr_value jfr_get(const struct jfr_chunk *chunk, struct jfr_value record, const char *name);
+struct jfr_value jfr_get_array(const struct jfr_chunk *chunk, struct jfr_value record,
+                               const char *name, uint64_t *count);
+
+/* These give 0 and an empty text for a value that is absent, or of another kind. */
+uint64_t jfr_number(const struct jfr_chunk *chunk, struct jfr_value value);
+struct slice jfr_text(struct jfr_chunk *chunk, struct jfr_value value);
+
+/* Fills `types` and `fields` from the record that describes them. */
+MUST_CHECK struct error *jfr_read_metadata(struct jfr_chunk *chunk, struct byte_reader body);

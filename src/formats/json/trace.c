@@ -1,0 +1,326 @@
+/* Chrome's trace events, which Node.js, clang, py-spy and many others write too. Spans of time give
+ * the type `time`, and the pieces of V8's CPU profiles give the types of a .cpuprofile. */
+#include "formats/json/kind.h"
+#include "formats/json/spans.h"
+#include "formats/json/v8_profile.h"
+#include "formats/named_frames.h"
+
+enum { MICROSECOND_DECIMALS = 3 };
+
+/* Nanoseconds. The sum or the difference of two such times still fits. */
+#define LATEST_EVENT_TIME (INT64_MAX / 4)
+
+/* The id of a process, a thread or a profile, which may be a number or a string. */
+struct id {
+    int64_t number; /* or UNKNOWN_TASK */
+    uint64_t text;  /* a string */
+};
+
+/* Something that a process has: a thread or a profile. */
+struct owned_id {
+    struct id process;
+    struct id id;
+};
+
+struct event {
+    struct owned_id thread;
+    struct id id;
+    struct slice phase;
+    struct slice name;
+    int64_t time;   /* nanoseconds; NO_TIME if it has none */
+    int64_t length; /* nanoseconds; negative if it has none */
+    struct json arguments;
+};
+
+struct trace_thread {
+    uint32_t name;       /* a string */
+    struct sample blank; /* its `thread` is 0 until it has samples */
+    struct thread_spans spans;
+};
+
+/* An event that holds a part of a CPU profile. */
+struct piece {
+    uint32_t profile;
+    uint32_t thread;
+    bool is_start;
+    int64_t time;
+    struct json arguments;
+};
+
+struct parser {
+    struct reading *reading;
+    KEY_POOL(struct owned_id) thread_ids;
+    VECTOR(struct trace_thread) threads;
+    KEY_POOL(struct id) process_ids;
+    id_vector process_names;
+    KEY_POOL(struct owned_id) profile_ids;
+    VECTOR(struct piece) pieces;
+    struct frame_tree tree;
+};
+
+static void parser_deinit(struct parser *parser)
+{
+    vector_foreach (thread, &parser->threads)
+        spans_deinit(&thread->spans);
+    key_pool_deinit(&parser->thread_ids);
+    vector_deinit(&parser->threads);
+    key_pool_deinit(&parser->process_ids);
+    vector_deinit(&parser->process_names);
+    key_pool_deinit(&parser->profile_ids);
+    vector_deinit(&parser->pieces);
+    frame_tree_deinit(&parser->tree);
+}
+
+static struct id read_id(struct recording_builder *builder, struct json *json)
+{
+    const char *start = json->next;
+    int64_t number;
+    if (json_integer(json, &number))
+        return (struct id){number};
+    /* A number that is too large is kept as its digits. */
+    struct slice text = json->next == start ? json_string(json) : slice_between(start, json->next);
+    uint64_t parsed;
+    if (slice_to_decimal(text, &parsed) && parsed <= INT64_MAX)
+        return (struct id){(int64_t)parsed};
+    return (struct id){UNKNOWN_TASK, builder_intern_string(builder, text)};
+}
+
+static int64_t read_time(struct json *json)
+{
+    struct json_text digits = {0};
+    struct json inner;
+    /* Some writers put times in quotes. The closing one shows that the number is whole. */
+    if (json_peek(json) == '"') {
+        digits.bytes = slice_between(json->next + 1, json->end);
+        inner = json_start(&digits);
+        json = &inner;
+    }
+    int64_t time;
+    bool is_valid =
+        json_scaled(json, MICROSECOND_DECIMALS, &time) && llabs(time) <= LATEST_EVENT_TIME;
+    json_text_deinit(&digits);
+    return is_valid ? time : NO_TIME;
+}
+
+static struct event read_event(struct recording_builder *builder, struct json *json)
+{
+    struct event event = {
+        .thread = {{UNKNOWN_TASK}, {UNKNOWN_TASK}}, .time = NO_TIME, .length = -1};
+    json_for_members (json, key) {
+        if (slice_equals(key, "ph"))
+            event.phase = json_string(json);
+        else if (slice_equals(key, "name"))
+            event.name = json_string(json);
+        else if (slice_equals(key, "pid"))
+            event.thread.process = read_id(builder, json);
+        else if (slice_equals(key, "tid"))
+            event.thread.id = read_id(builder, json);
+        else if (slice_equals(key, "ts"))
+            event.time = read_time(json);
+        else if (slice_equals(key, "dur"))
+            event.length = read_time(json);
+        else if (slice_equals(key, "args"))
+            event.arguments = *json;
+        else if (slice_equals(key, "id"))
+            event.id = read_id(builder, json);
+    }
+    return event;
+}
+
+static struct trace_thread *thread_of(struct parser *parser, const struct event *event)
+{
+    uint32_t index = key_pool_intern(&parser->thread_ids, &event->thread);
+    vector_extend(&parser->threads, parser->thread_ids.count);
+    return &parser->threads.items[index];
+}
+
+static uint32_t *name_of_process(struct parser *parser, struct id process)
+{
+    uint32_t index = key_pool_intern(&parser->process_ids, &process);
+    vector_extend(&parser->process_names, parser->process_ids.count);
+    return &parser->process_names.items[index];
+}
+
+static void take_name(struct parser *parser, struct event *event)
+{
+    if (!json_find_member(&event->arguments, "name"))
+        return;
+    uint32_t name = builder_intern_string(parser->reading->builder, json_string(&event->arguments));
+    if (slice_equals(event->name, "thread_name"))
+        thread_of(parser, event)->name = name;
+    else if (slice_equals(event->name, "process_name"))
+        *name_of_process(parser, event->thread.process) = name;
+}
+
+/* NO_ID for one of clang's totals, which repeat the time of other spans. */
+static uint32_t locate_span(struct parser *parser, struct event *event)
+{
+    struct named_frame frame =
+        parse_flame_frame(event->name.size ? event->name : slice_of("(anonymous)"));
+    struct json *json = &event->arguments;
+    struct slice file = {0};
+    uint32_t line = 0;
+    json_for_members (json, key) {
+        if (slice_equals(key, "filename"))
+            file = json_string(json);
+        else if (slice_equals(key, "line"))
+            line = json_line(json, 1);
+        else if (slice_equals(key, "avg ms") && slice_starts_with(event->name, "Total "))
+            return NO_ID;
+    }
+    if (file.size)
+        frame = (struct named_frame){frame.name, file, .line = line, .is_local = true};
+    return locate_named_frame(parser->reading->builder, &frame);
+}
+
+static void take_span(struct parser *parser, struct event *event, char phase)
+{
+    if (event->time == NO_TIME || (phase == 'X' && event->length < 0))
+        return;
+    struct thread_spans *spans = &thread_of(parser, event)->spans;
+    uint32_t location = phase == 'E' ? NO_ID : locate_span(parser, event);
+    if (phase == 'E')
+        spans_add_end(spans, event->time);
+    else if (location != NO_ID && phase == 'B')
+        spans_add_beginning(spans, event->time, location);
+    else if (location != NO_ID)
+        spans_add_whole(spans, event->time, event->time + event->length, location);
+}
+
+static void take_piece(struct parser *parser, const struct event *event)
+{
+    struct owned_id id = {event->thread.process, event->id};
+    /* Old Chrome has a whole profile in one event. No other event has such an id. */
+    if (slice_equals(event->name, "CpuProfile"))
+        id.id = (struct id){(int64_t)parser->pieces.count, UINT64_MAX};
+    const struct trace_thread *thread = thread_of(parser, event);
+    struct piece piece = {
+        .profile = key_pool_intern(&parser->profile_ids, &id),
+        .thread = (uint32_t)(thread - parser->threads.items),
+        .is_start = !slice_equals(event->name, "ProfileChunk"),
+        .time = event->time,
+        .arguments = event->arguments,
+    };
+    vector_push(&parser->pieces, piece);
+}
+
+static void take_event(struct parser *parser, struct event *event)
+{
+    static const char *const pieces[] = {"Profile", "ProfileChunk", "CpuProfile", NULL};
+    char phase = (char)(event->phase.size == 1 ? *event->phase.data : '\0');
+    if (phase == 'X' || phase == 'B' || phase == 'E')
+        take_span(parser, event, phase);
+    else if (phase == 'M')
+        take_name(parser, event);
+    else if (slice_is_any_of(event->name, pieces))
+        take_piece(parser, event);
+}
+
+/* Fails if the text ends inside an event. */
+static bool read_events(struct parser *parser, struct json *json)
+{
+    json_for_items (json) {
+        struct event event = read_event(parser->reading->builder, json);
+        if (json->has_stopped)
+            return false;
+        take_event(parser, &event);
+    }
+    return true;
+}
+
+static struct sample blank_sample(struct parser *parser, uint32_t index)
+{
+    struct trace_thread *thread = &parser->threads.items[index];
+    struct owned_id id = parser->thread_ids.items[index];
+    uint32_t process_name = *name_of_process(parser, id.process);
+    struct thread known = {
+        .pid = id.process.number,
+        .tid = id.id.number,
+        .name = thread->name ? thread->name : (uint32_t)id.id.text,
+        .process_name = process_name ? process_name : (uint32_t)id.process.text,
+    };
+    if (!thread->blank.thread)
+        thread->blank = sample_of_new_thread(parser->reading->builder, known);
+    return thread->blank;
+}
+
+static int compare_pieces(const void *first, const void *second)
+{
+    const struct piece *a = first;
+    const struct piece *b = second;
+    if (a->profile != b->profile)
+        return COMPARE(a->profile, b->profile);
+    if (a->is_start != b->is_start)
+        return a->is_start ? -1 : 1;
+    return a->time != b->time ? COMPARE(a->time, b->time)
+                              : COMPARE((uintptr_t)a->arguments.next, (uintptr_t)b->arguments.next);
+}
+
+/* Reads the pieces of the profile that starts at `*next`. Its thread is that of its first piece:
+ * the chunks come from the sampler's own. */
+static struct error *store_profile(struct parser *parser, size_t *next)
+{
+    CLEANUP(v8_profile_deinit) struct v8_profile profile = {.tree.reading = parser->reading};
+    const struct piece *first = &parser->pieces.items[*next];
+    for (; *next < parser->pieces.count && parser->pieces.items[*next].profile == first->profile;
+         ++*next)
+        TRY(v8_profile_read(&profile, &parser->pieces.items[*next].arguments));
+    if (profile.tree.nodes.count == 0)
+        return NULL;
+    profile.tree.blank = blank_sample(parser, first->thread);
+    return v8_profile_finish(&profile, false);
+}
+
+static struct error *store_spans(struct parser *parser)
+{
+    struct reading *reading = parser->reading;
+    for (uint32_t i = 0; i < parser->threads.count; i++) {
+        struct thread_spans *spans = &parser->threads.items[i].spans;
+        size_t column;
+        if (spans->whole.count + spans->halves.count == 0)
+            continue;
+        TRY(builder_find_column(reading->builder, slice_of("time"), "nanoseconds", &column));
+        reading->input->columns.items[column].is_exact = true;
+        TRY(spans_store(spans, reading, &parser->tree, blank_sample(parser, i),
+                        &reading->input->columns.items[column]));
+        spans_deinit(spans);
+    }
+    return NULL;
+}
+
+static struct error *read_json(struct reading *reading, struct json *json)
+{
+    CLEANUP(parser_deinit) struct parser parser = {.reading = reading};
+    /* The format allows a bare list to lack its closing bracket. */
+    if (json_peek(json) == '[' && read_events(&parser, json)) {
+        json->text->is_cut = false;
+    } else {
+        json_for_members (json, key) {
+            if (slice_equals(key, "traceEvents"))
+                read_events(&parser, json);
+        }
+    }
+    reading->input->facts.producer = PRODUCER_TRACE_EVENTS;
+    reading->input->facts.stacks = STACKS_RUNTIME;
+    vector_sort(&parser.pieces, compare_pieces);
+    for (size_t next = 0; next < parser.pieces.count;)
+        TRY(error_context(store_profile(&parser, &next), "a CPU profile in the trace"));
+    TRY(store_spans(&parser));
+    if (reading->input->columns.count == 0 && !json->text->is_cut)
+        return error_create(
+            ERROR_INPUT,
+            "this trace has neither CPU samples nor spans of time (the phases X, B and E)");
+    return NULL;
+}
+
+static struct error *read_trace(struct reading *reading)
+{
+    return json_read_file(reading, read_json);
+}
+
+static bool recognize(struct slice bytes)
+{
+    return json_kind_of(bytes) == JSON_TRACE;
+}
+
+const struct format chrome_trace_format = {"Chrome trace", recognize, read_trace};

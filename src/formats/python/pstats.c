@@ -1,0 +1,162 @@
+/* What Python's cProfile and profile modules save: a dictionary from each function to its times
+ * and its callers. */
+#include <math.h>
+
+#include "formats/format.h"
+#include "formats/named_frames.h"
+#include "formats/python/marshal.h"
+#include "profile/units.h"
+
+/* The items of a function's key, and of its value. A caller's value has the same times. */
+enum { KEY_FILE, KEY_LINE, KEY_NAME, KEY_ITEMS };
+enum { OWN_TIME = 2, WHOLE_TIME, CALLERS };
+
+struct parser {
+    struct reading *reading;
+    struct marshal marshal;
+    size_t arc_count;
+    bool has_bare_counts;
+    bool is_sampled;
+};
+
+static void parser_deinit(struct parser *parser)
+{
+    marshal_deinit(&parser->marshal);
+}
+
+static bool is_function(const struct marshal *marshal, struct marshal_value key)
+{
+    return key.item_count == KEY_ITEMS &&
+           marshal_item(marshal, key, KEY_FILE).kind == MARSHAL_TEXT &&
+           marshal_item(marshal, key, KEY_LINE).kind == MARSHAL_NUMBER;
+}
+
+/* Built-in functions have the file "~". */
+static uint32_t locate(struct parser *parser, struct marshal_value key)
+{
+    const struct marshal *marshal = &parser->marshal;
+    struct slice file = marshal_item(marshal, key, KEY_FILE).text;
+    struct slice name = marshal_item(marshal, key, KEY_NAME).text;
+    double line = marshal_item(marshal, key, KEY_LINE).number;
+    struct named_frame frame = {
+        .name = name.size ? name : slice_of("(anonymous)"),
+        .file = slice_equals(file, "~") ? slice_of("") : file,
+        .start_line = line > 0 && line < INT32_MAX ? (uint32_t)line : 0,
+        .is_local = true,
+    };
+    return locate_named_frame(parser->reading->builder, &frame);
+}
+
+/* The `profile` module subtracts its own overhead, which can leave a time below zero. */
+static struct error *to_integer(struct marshal_value value, double factor, int64_t *integer)
+{
+    if (value.kind != MARSHAL_NUMBER)
+        return error_create(ERROR_INPUT, "a time or a count is no number");
+    if (!isless(fabs(value.number * factor), (double)(INT64_MAX / 2)))
+        return overflow_error();
+    *integer = MAX(llround(value.number * factor), 0);
+    return NULL;
+}
+
+static struct error *add_caller(struct parser *parser, struct marshal_value key,
+                                struct marshal_value figures, uint32_t callee)
+{
+    struct input *input = parser->reading->input;
+    const struct marshal *marshal = &parser->marshal;
+    if (!is_function(marshal, key))
+        return error_create(ERROR_INPUT, "a caller is no (file, line, name)");
+    /* By referring to one dictionary many times, a small file could stand for endless arcs. */
+    if (++parser->arc_count > parser->reading->bytes.size)
+        return error_create(ERROR_INPUT, "it has more callers than bytes");
+    bool is_bare = figures.kind == MARSHAL_NUMBER;
+    parser->has_bare_counts |= is_bare;
+    int64_t calls = 0;
+    int64_t time = 0;
+    uint32_t arc;
+    TRY(to_integer(is_bare ? figures : marshal_item(marshal, figures, 0), 1, &calls));
+    if (!is_bare)
+        TRY(to_integer(marshal_item(marshal, figures, WHOLE_TIME), NANOSECONDS_PER_SECOND, &time));
+    TRY(input_add_arc(input, (struct arc){locate(parser, key), callee}, calls, &arc));
+    return column_add_to_arc(input->columns.items, arc, time);
+}
+
+static struct error *add_function(struct parser *parser, struct marshal_value key,
+                                  struct marshal_value figures)
+{
+    struct reading *reading = parser->reading;
+    const struct marshal *marshal = &parser->marshal;
+    int64_t own = 0;
+    int64_t whole = 0;
+    TRY(to_integer(marshal_item(marshal, figures, OWN_TIME), NANOSECONDS_PER_SECOND, &own));
+    TRY(to_integer(marshal_item(marshal, figures, WHOLE_TIME), NANOSECONDS_PER_SECOND, &whole));
+    uint32_t location = locate(parser, key);
+    struct sample sample = {0};
+    TRY(builder_intern_stack(reading->builder, (struct id_list){&location, 1}, &sample.stack));
+    uint32_t index = builder_intern_sample(reading->builder, sample);
+    TRY(column_add(reading->input->columns.items, index, own, 0));
+    vector_push(&reading->input->stated_cums, (struct stated_cum){location, whole});
+    struct marshal_value callers = marshal_item(marshal, figures, CALLERS);
+    for (size_t i = 0; i + 1 < callers.item_count; i += 2)
+        TRY(add_caller(parser, marshal_item(marshal, callers, i),
+                       marshal_item(marshal, callers, i + 1), location));
+    return NULL;
+}
+
+static struct error *read_entries(struct parser *parser)
+{
+    struct marshal *marshal = &parser->marshal;
+    struct reading *reading = parser->reading;
+    marshal_enter_dictionary(marshal);
+    const char *start = marshal->reader.next;
+    for (struct marshal_value key, value; marshal_next_entry(marshal, &key, &value);
+         start = marshal->reader.next) {
+        TRY(reading_checkpoint(reading, start));
+        /* Python's sampling profiler marks its files so. Their counts are samples, and not calls.
+         */
+        if (slice_equals(marshal_item(marshal, key, 0).text, "__sampled__"))
+            parser->is_sampled = true;
+        else if (!is_function(marshal, key))
+            return reading_error_at_byte(reading, start, "a key is no (file, line, name)");
+        else
+            TRY(error_context(add_function(parser, key, value), "at byte %td",
+                              start - reading->bytes.data));
+    }
+    if (marshal->is_damaged)
+        return reading_error_at_byte(reading, start, "the entry of a function is damaged");
+    if (marshal->reader.failed)
+        reading_note_damage(reading, "it ends among its functions, so the later ones are lost");
+    return NULL;
+}
+
+static bool recognize(struct slice bytes)
+{
+    enum { HEAD_BYTES = 1 << 14 };
+    CLEANUP(marshal_deinit) struct marshal marshal = {
+        byte_reader_of(slice_head(bytes, HEAD_BYTES), false)};
+    struct marshal_value key = {0};
+    struct marshal_value value;
+    if (marshal_enter_dictionary(&marshal))
+        marshal_next_entry(&marshal, &key, &value);
+    return is_function(&marshal, key);
+}
+
+static struct error *read_pstats(struct reading *reading)
+{
+    struct input *input = reading->input;
+    TRY(builder_add_column(reading->builder, "time", "nanoseconds", &input->default_column));
+    CLEANUP(parser_deinit) struct parser parser = {reading,
+                                                   {byte_reader_of(reading->bytes, false)}};
+    TRY(read_entries(&parser));
+    struct slice rest = bytes_left(&parser.marshal.reader);
+    if (recognize(rest))
+        return reading_error_joined(reading, rest.data);
+    if (slice_trim(rest).size)
+        return reading_error_at_byte(reading, rest.data,
+                                     "the file goes on after its last function");
+    input->facts.stacks = STACKS_ARCS;
+    input->columns.items->is_exact = input->counts_calls = !parser.is_sampled;
+    input->arcs_have_values = !parser.has_bare_counts && !parser.is_sampled;
+    return NULL;
+}
+
+const struct format pstats_format = {"Python pstats", recognize, read_pstats};

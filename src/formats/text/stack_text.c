@@ -1,0 +1,302 @@
+/* What bpftrace, bcc's tools and DTrace print: indented frames, leaf first, and then a count.
+ *
+ *     @name[key,             read                    libc.so.1`read+0xa
+ *         read+12            main                    app`main+0x2f
+ *         main+47            -    app (4242)           3
+ *     ]: 3                       3
+ */
+#include "formats/lines.h"
+#include "formats/named_frames.h"
+#include "formats/sample_counts.h"
+
+struct parser {
+    struct reading *reading;
+    KEY_POOL(struct task {
+        uint64_t name;
+        int64_t pid;
+    }) tasks;
+    VECTOR(struct sample) task_samples; /* parallel to `tasks` */
+    VECTOR(bool) has_stacks;            /* by column */
+
+    /* Of the stack that is being read. */
+    struct slice map; /* its name, between bpftrace's brackets; else empty */
+    struct buffer keys;
+    struct sample sample;
+    VECTOR(struct slice) frames;
+    size_t indentation; /* of the latest frame */
+    id_vector locations;
+};
+
+static void parser_deinit(struct parser *parser)
+{
+    key_pool_deinit(&parser->tasks);
+    vector_deinit(&parser->task_samples);
+    vector_deinit(&parser->has_stacks);
+    buffer_deinit(&parser->keys);
+    vector_deinit(&parser->frames);
+    vector_deinit(&parser->locations);
+}
+
+static size_t indentation_of(struct slice line)
+{
+    enum { TAB_WIDTH = 8 };
+    size_t width = 0;
+    for (size_t i = 0; i < line.size && is_blank(line.data[i]); i++)
+        width += line.data[i] == '\t' ? TAB_WIDTH : 1;
+    return width;
+}
+
+/* A longer number is an address that happens to have no letter. */
+static bool is_count(struct slice text, size_t indentation, size_t frame_indentation,
+                     uint64_t *count)
+{
+    enum { SHORTEST_ADDRESS = 12 };
+    return slice_to_decimal(text, count) &&
+           (text.size < SHORTEST_ADDRESS || indentation != frame_indentation);
+}
+
+static struct slice without_offset(struct slice name)
+{
+    const char *plus = name.size ? memrchr(name.data, '+', name.size) : NULL;
+    struct slice offset = plus ? slice_between(plus + 1, slice_end(name)) : slice_of("");
+    uint64_t number;
+    bool is_offset = slice_starts_with(offset, "0x") ? slice_to_hex(offset, &number)
+                                                     : slice_to_decimal(offset, &number);
+    return is_offset && plus > name.data ? slice_between(name.data, plus) : name;
+}
+
+/* bcc's tools print Python's bytes as b'name', in some versions. */
+static struct slice without_quotes(struct slice name)
+{
+    struct slice inner = name;
+    return slice_take_prefix(&inner, "b'") && slice_take_suffix(&inner, "'") ? inner : name;
+}
+
+/* "name+12", "module`name+0xc", or as perf prints it: "ADDRESS name+12 (OBJECT)". */
+static uint32_t locate(struct recording_builder *builder, struct slice text)
+{
+    enum { SHORTEST_ADDRESS = 4 };
+    struct named_frame frame = {text};
+    struct slice word;
+    uint64_t address;
+    if (slice_take_word(&text, &word) && text.size && word.size >= SHORTEST_ADDRESS &&
+        slice_to_hex(word, &address))
+        frame.name = slice_trim(text);
+    struct slice name = frame.name;
+    struct slice object;
+    if (take_bracketed_suffix(&name, &object) &&
+        (slice_starts_with(object, "/") || slice_starts_with(object, "["))) {
+        frame.name = name;
+        frame.module = slice_equals(object, "[unknown]") ? slice_of("") : object;
+    } else if (slice_find(frame.name, "`")) {
+        slice_take_field(&frame.name, '`', &frame.module);
+    }
+    frame.name = without_offset(without_quotes(frame.name));
+    if (frame.name.size == 0 ||
+        (slice_starts_with(frame.name, "0x") && slice_to_hex(frame.name, &address)))
+        return locate_given_frames(builder, (struct given_frames){0},
+                                   intern_named_module(builder, frame.module));
+    return locate_named_frame(builder, &frame);
+}
+
+static void start_stack(struct parser *parser)
+{
+    parser->map.size = parser->frames.count = 0;
+    parser->sample = (struct sample){0};
+    buffer_clear(&parser->keys);
+}
+
+static struct error *finish_stack(struct parser *parser, uint64_t count)
+{
+    struct recording_builder *builder = parser->reading->builder;
+    size_t column;
+    TRY(builder_find_column(builder, parser->map.size ? parser->map : slice_of("count"), "count",
+                            &column));
+    vector_extend(&parser->has_stacks, column + 1);
+    parser->has_stacks.items[column] |= parser->frames.count > 0;
+    parser->locations.count = 0;
+    vector_foreach (frame, &parser->frames)
+        vector_push(&parser->locations, locate(builder, *frame));
+    struct sample sample = parser->sample;
+    TRY(builder_intern_stack(builder, id_list_of(&parser->locations), &sample.stack));
+    if (parser->keys.size) {
+        struct label key = {.key = builder_intern_text(builder, "key"),
+                            .text = builder_intern_string(builder, buffer_slice(&parser->keys))};
+        sample.labels = builder_add_to_labels(builder, sample.labels, key);
+    }
+    start_stack(parser);
+    return count > INT64_MAX
+               ? overflow_error()
+               : column_add(&builder->input->columns.items[column],
+                            builder_intern_sample(builder, sample), (int64_t)count, 0);
+}
+
+static void add_keys(struct parser *parser, struct slice text)
+{
+    for (struct slice key; slice_take_field(&text, ',', &key);) {
+        key = slice_trim(key);
+        buffer_add_text(&parser->keys, key.size && parser->keys.size ? ", " : "");
+        buffer_add(&parser->keys, key);
+    }
+}
+
+/* The unindented lines of an entry of bpftrace's: its other keys, and at last "]: COUNT". What has
+ * no such end, as a histogram, is passed over. */
+static struct error *read_map_line(struct parser *parser, struct slice line)
+{
+    if (slice_starts_with(line, "@")) {
+        start_stack(parser);
+        if (!slice_find(line, "["))
+            return NULL;
+        slice_take_field(&line, '[', &parser->map);
+    }
+    struct slice keys = line;
+    uint64_t count;
+    if (slice_to_decimal(slice_take_last_word(&keys), &count) && slice_take_suffix(&keys, "]: ")) {
+        add_keys(parser, keys);
+        return finish_stack(parser, count);
+    }
+    if (slice_find(line, "]:"))
+        start_stack(parser);
+    else
+        add_keys(parser, line);
+    return NULL;
+}
+
+/* bcc's "-    COMMAND (PID)", or "COMMAND [PID]". */
+static bool take_task(struct parser *parser, struct slice text)
+{
+    struct recording_builder *builder = parser->reading->builder;
+    bool has_dash = slice_take_prefix(&text, "- ");
+    struct slice number = slice_take_last_word(&text);
+    uint64_t pid;
+    if (!slice_take_prefix(&number, has_dash ? "(" : "[") ||
+        !slice_take_suffix(&number, has_dash ? ")" : "]") || !slice_to_decimal(number, &pid) ||
+        pid > INT32_MAX)
+        return false;
+    struct task task = {builder_intern_string(builder, without_quotes(slice_trim(text))),
+                        (int64_t)pid};
+    uint32_t index = key_pool_intern(&parser->tasks, &task);
+    if (index == parser->task_samples.count)
+        vector_push(&parser->task_samples,
+                    sample_of_new_thread(builder, (struct thread){task.pid, UNKNOWN_TASK,
+                                                                  (uint32_t)task.name,
+                                                                  (uint32_t)task.name}));
+    parser->sample = parser->task_samples.items[index];
+    return true;
+}
+
+/* DTrace indents its other keys, and its heading, less than frames. */
+static struct error *read_indented_line(struct parser *parser, struct slice text,
+                                        size_t indentation)
+{
+    uint64_t count;
+    if (is_count(text, indentation, parser->indentation, &count))
+        return finish_stack(parser, count);
+    if (slice_equals(text, "--") || take_task(parser, text))
+        return NULL;
+    if (parser->frames.count && indentation < parser->indentation) {
+        bool has_count = slice_to_decimal(slice_take_last_word(&text), &count);
+        add_keys(parser, text);
+        return has_count ? finish_stack(parser, count) : NULL;
+    }
+    if (parser->frames.count && indentation > parser->indentation) {
+        if (!slice_find(vector_last(&parser->frames), "  "))
+            add_keys(parser, vector_last(&parser->frames));
+        parser->frames.count = 0;
+    }
+    vector_push(&parser->frames, text);
+    parser->indentation = indentation;
+    return NULL;
+}
+
+static struct error *read_line(void *context, struct slice line)
+{
+    struct parser *parser = context;
+    size_t indentation = indentation_of(line);
+    if (indentation == 0 && (parser->map.size || slice_starts_with(line, "@")))
+        return read_map_line(parser, line);
+    if (indentation == 0)
+        start_stack(parser);
+    else if (parser->map.size)
+        vector_push(&parser->frames, slice_trim_start(line));
+    else
+        return read_indented_line(parser, slice_trim_start(line), indentation);
+    return NULL;
+}
+
+/* Maps count different things, so each that has stacks is a type. If only one has, it is `count`.
+ */
+static struct error *read_stack_text(struct reading *reading)
+{
+    struct input *input = reading->input;
+    CLEANUP(parser_deinit) struct parser parser = {.reading = reading};
+    TRY(lines_read(reading, reading->bytes, read_line, &parser));
+    if (parser.frames.count || parser.map.size)
+        reading_note_damage(reading, "it ends inside a stack, which is left out");
+    builder_keep_columns(reading->builder, parser.has_stacks.items);
+    if (input->columns.count == 0)
+        return error_create(ERROR_INPUT, "no stack in it has a count");
+    if (input->columns.count == 1)
+        input->columns.items->type = builder_intern_text(reading->builder, "count");
+    vector_foreach (column, &input->columns)
+        TRY(apply_inferred_period(column));
+    return NULL;
+}
+
+/* What the indented lines since the last other line are like. */
+struct indented_run {
+    size_t lines;
+    size_t least_indentation;
+    bool has_name;        /* a line of one word */
+    bool has_module;      /* as DTrace prints it */
+    bool has_punctuation; /* as source code and JSON have it, and frames do not */
+};
+
+static void extend_run(struct indented_run *run, struct slice text, size_t indentation)
+{
+    struct slice rest = text;
+    slice_take_last_word(&rest);
+    run->least_indentation = run->lines++ ? MIN(run->least_indentation, indentation) : indentation;
+    run->has_name |= rest.size == 0 && (!is_digit(*text.data) || slice_starts_with(text, "0x"));
+    run->has_module |= slice_find(text, "`") && slice_find(text, "0x");
+    run->has_punctuation |= strchr(":,;{[\"", slice_end(text)[-1]) != NULL;
+}
+
+/* Indented text that ends in a number is common, so some stack must look like one tool's own. */
+static bool recognize(struct slice bytes)
+{
+    enum { SEARCHED_BYTES = 1 << 18 };
+    bytes = slice_head(bytes, SEARCHED_BYTES);
+    bool is_in_map = false;
+    bool map_has_frames = false;
+    struct indented_run run = {0};
+    for (struct slice line; lines_take(&bytes, &line);) {
+        size_t indentation = indentation_of(line);
+        struct slice text = slice_trim_start(line);
+        struct slice before_count = text;
+        uint64_t count;
+        bool has_count = slice_to_decimal(slice_take_last_word(&before_count), &count);
+        if (indentation == 0 && slice_starts_with(text, "@")) {
+            is_in_map = slice_find(text, "[") && !slice_find(text, "]:");
+            map_has_frames = false;
+        } else if (indentation == 0 && map_has_frames && has_count &&
+                   slice_ends_with(before_count, "]: ")) {
+            return true;
+        }
+        if (indentation == 0) {
+            run = (struct indented_run){0};
+            continue;
+        }
+        bool ends_stack =
+            before_count.size == 0 && run.has_name && indentation > run.least_indentation;
+        if (has_count && !run.has_punctuation && (run.has_module || ends_stack))
+            return true;
+        extend_run(&run, text, indentation);
+        map_has_frames = is_in_map;
+    }
+    return false;
+}
+
+const struct format stack_text_format = {"stacks and counts", recognize, read_stack_text,
+                                         MARK_FURTHER_ON};

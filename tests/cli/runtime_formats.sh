@@ -1,0 +1,284 @@
+#!/usr/bin/env bash
+# What Java, Python, V8, samply, the heap profilers, the tracers and Go's runtime write.
+source "$(dirname "$0")/../format_helpers.sh"
+# shellcheck source=../small_profiles.sh
+source "$SOURCE/tests/small_profiles.sh"
+
+# Usage: expect_lines FILE COMMAND "LINE=FLAT ..."
+expect_lines() {
+  top_of "$1" "$2"
+  expect_json '.functions[].lines[] | select(.flat > 0) | "\(.line)=\(.flat)"' "$3"
+}
+
+expect_stacks() {
+  px --json -c "coverage ${3:-}" "$1"
+  expect_json '.stacks | [.complete, .truncated]' "$2"
+}
+
+test_jfr_has_stacks_lines_threads_and_times() {
+  print_jfr >profile
+  expect_totals profile samples/count=3 alloc_space/bytes=640 delay/nanoseconds=400000000 \
+    contentions/count=1
+  top_of profile
+  expect_row "com.shop.Till\$Drawer.price" '3 3'
+  expect_row "com.shop.Till\$Drawer.main" '0 2'
+  expect_stacks profile '[2,1]'
+  top_of profile threads
+  expect_json '.rows[] | [.name, .tid, .value]' '["ét",77,3]'
+  top_of profile 'top time=400ms:; top time=:200ms sample_index=delay'
+  expect_json .total '2 100000000'
+  top_of profile 'top sample_index=alloc_space tagfocus=class=^byte..$'
+  expect_json '.rows[0].flat' 640
+}
+
+test_jfr_finds_a_source_by_its_package() {
+  print_jfr >profile
+  mkdir -p till/src/main/java/com/shop
+  seq -f 'price(%g); main();' 9 >till/src/main/java/com/shop/Till.java
+  expect_lines profile 'list price' '7=2 8=1'
+  expect_match out 'price\(7\)'
+}
+
+test_jfr_chunks_add_up_and_a_cut_one_gives_its_whole_events() {
+  print_jfr >one
+  cat one one >two
+  top_of two
+  expect_json .total 6
+  head -c -3 two >cut-short
+  expect_damaged cut-short 5
+}
+
+test_pstats_has_the_files_own_cum_under_recursion() {
+  print_pstats >profile
+  top_of profile
+  expect_json '.rows[] | [.name, .flat / 1e9, .cum / 1e9]' '["even",4,6] ["odd",2,5] ["main",1,7]'
+  expect_json '[.rows[:2][].calls]' '[3,2]'
+  head -c -5 profile >cut-short
+  expect_damaged cut-short 5000000000
+  cat profile profile >joined
+  expect_refused joined 'another profile follows'
+}
+
+test_a_trace_gives_samples_and_the_own_time_of_spans() {
+  print_chrome_trace >profile
+  expect_totals profile samples/count=2 timeDeltas/microseconds=7 time/nanoseconds=110000
+  top_of profile 'top sample_index=time'
+  expect_rows 'compile=79500/100000 parse=20500/20500 read=10000/10000'
+  top_of profile 'top sample_index=time time=20us:35us'
+  expect_rows 'parse=10500/10500 read=5000/5000 compile=4500/15000'
+  top_of profile threads
+  expect_json '.rows[] | select(.value > 0) | [.name, .tid]' '["main",2]'
+  expect_lines profile 'list rank' '0=3 8=4'
+}
+
+test_spans_with_equal_times_nest_as_their_writer_orders_them() {
+  span() { printf '{"ph":"X","name":"%s","ts":%s,"dur":%s},' "$@"; }
+  { echo '[' && span inner 0 5 && span outer 0 5 && span leaf 7 1 && span stem 6 4; } >children-first
+  { echo '[' && span outer 0 5 && span inner 0 5 && span stem 6 4 && span leaf 7 1; } >parents-first
+  local file
+  for file in children-first parents-first; do
+    expect_totals $file time/nanoseconds=9000
+    top_of $file
+    expect_row outer '0 5000'
+  done
+}
+
+test_a_heap_profile_of_v8_sums_its_tree() {
+  print_heapprofile >profile
+  expect_totals profile space/bytes=140
+  top_of profile
+  expect_rows 'load=100/140 café😀=40/40'
+}
+
+write_cpuprofile() {
+  jq -nc '{nodes: [{id: 1, callFrame: {functionName: "(root)"}, children: [2]},
+    {id: 2, hitCount: 5, callFrame: {functionName: "hot", url: "file:///my%20app/caf%C3%A9.js"},
+     positionTicks: [{line: 7, ticks: 3}, {line: 8, ticks: 2}]}],
+    samples: [2, 2, 2, 2, 2], timeDeltas: [10, 10, 10, 10, 10]}' >profile
+}
+
+test_a_cpu_profile_of_v8_has_lines_and_paths() {
+  write_cpuprofile
+  expect_lines profile 'list hot sample_index=samples' '7=3 8=2'
+  expect_lines profile 'list hot' '7=30 8=20'
+  top_of profile 'top granularity=files'
+  expect_json '.rows[0].file' '/my app/café.js'
+}
+
+test_json_may_be_reordered_cut_or_under_a_log_but_not_joined() {
+  write_cpuprofile
+  { echo 'Debugger attached.' && jq '{samples, timeDeltas, other: [{a: "]\""}, null], nodes}' profile; } >reordered
+  expect_totals reordered samples/count=5 timeDeltas/microseconds=50
+  head -c -7 profile >cut-short
+  expect_damaged cut-short 30
+  cat profile profile >joined
+  expect_refused joined 'another profile follows'
+  sed 's/"id":2,/"id":2 /' profile >malformed
+  expect_refused malformed 'at byte [0-9]+: invalid JSON'
+}
+
+test_speedscope_has_times() {
+  print_lines '{"shared":{"frames":[{"name":"a"},{"name":"b"}]},"profiles":[{"type":"evented",' \
+    '"unit":"milliseconds","events":[{"type":"O","frame":0,"at":1},{"type":"O","frame":1,"at":3},' \
+    '{"type":"C","frame":1,"at":7},{"type":"C","frame":0,"at":7}]}]}' >evented
+  top_of evented 'top time=1ms:4ms'
+  expect_rows 'b=2/2 a=1/3'
+  jq '.profiles = [{type: "sampled", unit: "seconds", samples: [[0], [1], [1]], weights: [0.1, 0.1, 0.1]}]' evented >sampled
+  top_of sampled 'top time=100ms:'
+  expect_rows 'b=0.2/0.2'
+}
+
+test_firefox_profiles_of_old_and_new_versions() {
+  print_firefox >old.json
+  expect_totals old.json samples/count=8 cpu/nanoseconds=30000
+  top_of old.json
+  expect_row run '5 6'
+  expect_row '[app]' '1 1'
+  print_new_firefox >new.json
+  expect_lines new.json 'list step' '9=2'
+  top_of new.json 'top time=1ms:'
+  expect_rows 'step=1/1 run=0/1'
+}
+
+test_samply_is_named_from_its_symbol_file() {
+  print_firefox >profile.json
+  jq -n '{string_table: ["work"], data: [{debug_name: "app", code_id: "0a0b",
+    symbol_table: [{rva: 4096, symbol: 0}], known_addresses: [[4112, 0]]}]}' >profile.syms.json
+  top_of profile.json
+  expect_row work '1 1'
+}
+
+test_samply_is_named_from_programs_at_any_address() {
+  require_programs cc nm readelf
+  echo 'int work(void) { return 1; } int main(void) { return work(); }' >app.c
+  local kind base address
+  for kind in -pie -no-pie; do
+    cc -g -fPIC $kind -o app app.c
+    base=$(readelf -lW app | awk '$1 == "LOAD" && !seen++ { print $3 }')
+    address=$((0x$(nm app | awk '$3 == "work" { print $1 }') - base + 4))
+    print_firefox | jq ".libs[0] += {path: \"$PWD/app\", codeId: null} |
+      .threads[0].frameTable.address[1] = $address" >profile
+    top_of profile
+    expect_row work '1 1'
+  done
+}
+
+test_heaptrack_tells_the_peak_and_the_leaks() {
+  print_heaptrack >profile
+  expect_totals profile alloc_objects/count=4 alloc_space/bytes=148 leaked_space/bytes=48 \
+    peak_space/bytes=116
+  top_of profile
+  expect_rows 'load=100/116 keep=16/16 main=0/116'
+  expect_lines profile 'list keep sample_index=leaked_space' '30=48'
+  top_of profile 'top sample_index=alloc_space time=100ms:'
+  expect_json .total 32
+  expect_same_when_resaved profile
+}
+
+test_heaptrack_cut_raw_or_joined() {
+  print_heaptrack >profile
+  head -n 20 profile | head -c -1 >cut-short
+  expect_damaged cut-short 100
+  sed '2s|.*|x 4 /app|' profile >raw
+  expect_refused raw 'heaptrack -i'
+  cat profile profile >joined
+  expect_refused joined 'another profile follows'
+}
+
+test_massif_shows_its_peak_and_is_a_series() {
+  print_massif >profile
+  top_of profile
+  expect_json '[.sample_type, .total]' '["peak_space",100]'
+  expect_row grab '90 90'
+  expect_row main '0 90'
+  expect_stacks profile '[90,0]'
+  top_of profile 'top sample_index=space; top time=#1'
+  expect_json .total '30 100'
+  expect_same_when_resaved profile
+  sed 's/=peak/=detailed/' profile >no-peak
+  top_of no-peak
+  expect_match err 'no tree of the peak'
+  head -n 11 profile >cut-short
+  expect_damaged cut-short 100
+}
+
+test_dhat_drops_valgrinds_frames_and_knows_cut_stacks() {
+  print_dhat >profile
+  expect_totals profile alloc_space/bytes=130 alloc_objects/count=3 peak_space/bytes=50 \
+    leaked_space/bytes=30
+  top_of profile
+  expect_row load '100 100'
+  expect_stacks profile '[100,30]'
+  expect_lines profile 'list grow' '7=30'
+  jq '.mode = "copy" | .bklt = false' profile >copies
+  expect_totals copies copied_space/bytes=130 copies/count=3
+}
+
+test_bpftrace_keys_and_other_maps_are_no_frames() {
+  print_bpftrace >profile
+  expect_totals profile count/count=8
+  top_of profile
+  expect_row f '3 3'
+  expect_row read '4 4'
+  expect_same_when_resaved profile
+  print_lines '@time[' '    main+1' ']: 70' >>profile
+  expect_totals profile @calls/count=8 @time/count=70
+  head -n -1 profile >cut-short
+  expect_damaged cut-short 8
+}
+
+test_bcc_and_dtrace_stacks() {
+  print_bcc >bcc
+  top_of bcc
+  expect_rows 'vfs_read=3/3 main=2/5'
+  top_of bcc threads
+  expect_json '.rows[] | [.name, .pid]' '["app",42] ["my tool",43]'
+  print_dtrace >dtrace
+  top_of dtrace
+  expect_rows '[libz.so]=120/120 read=3/3 main=0/123'
+  expect_same_when_resaved bcc
+  expect_same_when_resaved dtrace
+}
+
+test_flame_graphs_either_way_up() {
+  print_flame_graph >flame
+  print_flame_graph 20 16 >icicle
+  local file
+  for file in flame icicle; do
+    expect_totals $file count/count=2000
+    px -c folded $file
+    expect_equal "$(grep '^[a-z]' out | sort | paste -sd ,)" 'idle 490,main 500,main;f<a&&x\x3b>(int) 1000'
+  done
+  head -n 6 flame >cut-short
+  expect_refused cut-short 'cut short'
+}
+
+test_a_goroutine_dump_in_a_log() {
+  print_goroutines >dump
+  expect_totals dump goroutine/count=2
+  top_of dump
+  expect_row 'main.(*queue[...]).take' '1 1'
+  expect_row main.main '1 1'
+  expect_stacks dump '[1,1]'
+  top_of dump 'top tagfocus=state=nil; top tagfocus=waited=5m; top tagfocus=created_by=main'
+  expect_json '.rows[0].name' 'main.(*queue[...]).take main.(*queue[...]).take main.(*queue[...]).take'
+  expect_lines dump 'list main.main' '9=1'
+  expect_same_when_resaved dump
+}
+
+test_the_shared_files_of_these_formats_have_their_expected_figures() {
+  require_shared
+  local file type unit total name flat cum
+  while IFS=$'\t' read -r file type unit total name flat cum _; do
+    top_of "$SHARED/more-formats/$file" "top100000 nodefraction=0 sample_index=$type"
+    jq -e --arg name "$name" --arg unit "$unit" --argjson wanted "[$total,$flat,$cum]" '
+      def near: if $unit == "nanoseconds" then [1000, . / 100000] | max else 0 end;
+      [.total, (.rows[] | select(.name | test($name)) | .flat, .cum)] as $got |
+      .unit == $unit and ($got | length) == 3 and
+        all(range(3); ($got[.] - $wanted[.] | fabs) <= ($wanted[.] | near))' out >/dev/null ||
+      fail "$file does not have $total $unit of $type, with $flat and $cum in $name"
+  done < <(tail -n +2 "$SHARED/more-formats/expected.tsv")
+  [[ -s out ]] || fail 'the table has no rows'
+}
+
+run_tests
