@@ -6,6 +6,8 @@
 /* A thread with this share of the total keeps its own row among grouped ones. */
 #define OUTSTANDING_SHARE 0.1
 
+#define DIGITS "0123456789"
+
 struct thread_pass {
     struct timeline_report *timeline;
     const struct activity *activity;
@@ -35,28 +37,41 @@ static void start_view(struct thread_pass *pass, const struct view *view)
     vector_extend(&pass->values, pass->table.entries.count);
 }
 
-/* "worker-12" and "worker-7" are both "worker-#". */
-static void write_group_name(const char *name, struct buffer *text)
+/* Names that differ only in their numbers get the same key. */
+static void write_group_key(const char *name, struct buffer *key)
 {
     for (const char *at = name; *at; at++) {
-        if (!is_digit(*at))
-            buffer_add_byte(text, *at);
-        else if (!is_digit(at[1]))
-            buffer_add_byte(text, '#');
+        if (!is_digit(*at) || !is_digit(at[1]))
+            buffer_add_byte(key, is_digit(*at) ? '0' : *at);
+    }
+}
+
+/* "pool-1-worker-12" and "pool-1-worker-7" give "pool-1-worker-*". `common` is such a result, or a
+ * name with the same key as `name`. */
+static void write_common_name(const char *common, const char *name, struct buffer *text)
+{
+    while (*name) {
+        struct slice own = {name, MAX(strspn(name, DIGITS), 1)};
+        struct slice known = {common, MAX(strspn(common, DIGITS), 1)};
+        buffer_add(text, slices_equal(own, known) ? own : slice_of("*"));
+        name += own.size;
+        common += known.size;
     }
 }
 
 static void join_group(struct report *report, struct timeline_thread *group,
-                       struct thread_description thread, struct slice group_name)
+                       struct thread_description thread)
 {
     if (group->member_count++ == 0) {
         group->thread = thread;
         return;
     }
     const char *name = group->thread.name;
-    if (name && !strings_equal(name, thread.name ? thread.name : "") &&
-        !slice_equals(group_name, name))
-        name = arena_copy(&report->storage, group_name);
+    AUTO_BUFFER struct buffer common = {0};
+    if (name && thread.name)
+        write_common_name(name, thread.name, &common);
+    if (name && !strings_equal(name, buffer_text(&common)))
+        name = arena_copy(&report->storage, buffer_slice(&common));
     group->thread = (struct thread_description){
         .name = name,
         .pid = group->thread.pid == thread.pid ? thread.pid : UNKNOWN_TASK,
@@ -79,14 +94,14 @@ static void make_rows(struct thread_pass *pass, bool is_grouping)
         buffer_clear(&name);
         if (is_grouping &&
             amount_share(&report->amounts, pass->values.items[i]) < OUTSTANDING_SHARE) {
-            write_group_name(thread.name ? thread.name : "", &name);
+            write_group_key(thread.name ? thread.name : "", &name);
             uint32_t id = blob_pool_intern(&names, buffer_slice(&name));
             if (id_map_get(&row_of_name, id) == NO_ID)
                 id_map_set(&row_of_name, id, row);
             row = id_map_get(&row_of_name, id);
         }
         vector_extend(&timeline->threads, (size_t)row + 1);
-        join_group(report, &timeline->threads.items[row], thread, buffer_slice(&name));
+        join_group(report, &timeline->threads.items[row], thread);
         timeline->threads.items[row].value += pass->values.items[i];
         vector_push(&pass->row_of_entry, row);
     }

@@ -167,7 +167,7 @@ test_many_threads_are_grouped_by_name() {
   } >profile
   px --json -timeline profile
   expect_json '.threads[] | [.name, .count, .pid, .tid, (.values | add / 1e6)]' \
-    '["cc1",120,null,null,2400] ["worker-#",120,100,null,1200] ["app",1,100,100,1000]'
+    '["cc1",120,null,null,2400] ["worker-*",120,100,null,1200] ["app",1,100,100,1000]'
   px --json -c 'timeline 300' profile
   expect_json '.threads | length' 241
 }
