@@ -26,6 +26,8 @@ void json_put_summary(struct json *json, const struct report *report)
     json_put_total(json, report);
     json_put_boolean(json, "estimated", report->summary.is_estimated);
     json_put_integer(json, "repaired_samples", report->summary.repaired_samples);
+    if (report->summary.doubtful_wait_time)
+        json_put_integer(json, "waits_left_out", report->summary.doubtful_wait_time);
     json_put_integer_if(json, "duration", report->summary.duration, report->summary.duration);
     json_put_real(json, "busy_cores",
                   report->summary.busy_cores < 0 ? (double)NAN : report->summary.busy_cores);

@@ -3,6 +3,7 @@
 #include "analysis/time/activity.h"
 #include "base/rounding.h"
 #include "report/header.h"
+#include "report/time_notes.h"
 
 static void deinit(struct report *report)
 {
@@ -33,6 +34,13 @@ struct error *report_open_view_without_base(struct report *report, struct query 
         report_add_note(report, NOTE_WARNING, "this report leaves out the base");
     query_drop_base(&query);
     return report_open_view(report, &query, needs | VIEW_IGNORES_MEAN);
+}
+
+void report_add_header_of_threads(struct report *report)
+{
+    report_add_header(report, CUM_OF_STACKS);
+    if (!is_type_of_waits(report->view.measure.type))
+        report_note_doubtful_waits(report);
 }
 
 struct thread_function {
@@ -100,7 +108,7 @@ struct error *threads_report_create(struct report **report, struct query query, 
     struct threads_report *threads = NEW_REPORT(struct threads_report, report, deinit);
     const struct view *view = &threads->report.view;
     TRY(report_open_view_without_base(*report, query, 0));
-    report_add_header(*report, CUM_OF_STACKS);
+    report_add_header_of_threads(*report);
     CLEANUP(activity_deinit) struct activity activity;
     TRY(activity_init(&activity, view));
     threads->knows_runs = activity.runs != NULL;

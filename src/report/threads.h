@@ -35,6 +35,9 @@ struct threads_report {
 MUST_CHECK struct error *threads_report_create(struct report **report, struct query query,
                                                size_t most_rows);
 
+/* The header of a report that shows how threads waited, whatever its sample type. */
+void report_add_header_of_threads(struct report *report);
+
 /* Opens the view of a report that has no place for a base, and warns if there is one. */
 MUST_CHECK struct error *report_open_view_without_base(struct report *report, struct query query,
                                                        unsigned needs);

@@ -119,13 +119,11 @@ static void add_sides(struct report *report)
         report_add_note(report, NOTE_HEADER, "Base: %s", buffer_text(&text));
 }
 
-static void add_doubtful_waits(struct report *report)
+void report_note_doubtful_waits(struct report *report)
 {
-    const struct measure *measure = &report->view.measure;
-    int64_t time = 0;
-    vector_foreach (measured, &measure->inputs)
-        time += MIN(MAX(measured->input->facts.doubtful_wait_time, 0), INT64_MAX - time);
-    if (time > 0 && is_type_of_waits(measure->type))
+    int64_t time = doubtful_wait_time(&report->view.measure);
+    report->summary.doubtful_wait_time = time;
+    if (time)
         report_add_note(report, NOTE_HEADER,
                         "Left out: up to %s of waiting, as switches may be missing in it",
                         duration_text(time).text);
@@ -138,5 +136,6 @@ void report_add_time_notes(struct report *report)
         add_duration(report);
     if (report->summary.duration <= 0 && !(view->needs & VIEW_WHOLE_SERIES))
         add_sides(report);
-    add_doubtful_waits(report);
+    if (is_type_of_waits(view->measure.type))
+        report_note_doubtful_waits(report);
 }

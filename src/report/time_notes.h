@@ -7,5 +7,8 @@
 /* Also sets the summary's `duration` and `busy_cores`. */
 void report_add_time_notes(struct report *report);
 
+/* report_add_time_notes does this itself if the report's sample type is off_cpu or wall. */
+void report_note_doubtful_waits(struct report *report);
+
 /* "1.5 cores" */
 struct amount_text cores_text(double cores);

@@ -234,7 +234,7 @@ struct error *timeline_report_create(struct report **report, struct query query,
     if (timeline->axis.is_series) {
         describe_series(timeline);
     } else {
-        report_add_header(*report, CUM_OF_STACKS);
+        report_add_header_of_threads(*report);
         CLEANUP(activity_deinit) struct activity activity;
         TRY(activity_init(&activity, &timeline->report.view));
         TRY(timeline_add_threads(timeline, &activity, settings, &thread_count));

@@ -83,6 +83,21 @@ test_a_rebuilt_library_is_refused_if_the_call_into_it_misses() {
   expect_json '[.flat_percent, .findings[0].kind]' '[0,"wrong_binary"]'
 }
 
+test_an_upgraded_library_is_refused_on_little_evidence() {
+  record_call_into_library 'self_profile_sample(200); hot()'
+  mv libwork.so recorded.so
+  cp recorded.so libwork.so
+  find . -maxdepth 1 -type f -executable -exec touch -d '1 year ago' {} +
+  px --json -coverage cpu.prof
+  expect_json '[.flat_percent, .findings]' '[100,[]]'
+  build_library cold hot
+  touch -d '1 year ago' libwork.so
+  px --json -top cpu.prof
+  expect_no_match out '"cold"'
+  px --json -coverage cpu.prof
+  expect_json '[.findings[].kind]' '["wrong_binary"]'
+}
+
 test_a_namesake_of_a_library_that_is_gone_is_refused() {
   record_call_into_library 'hot()'
   rm libwork.so

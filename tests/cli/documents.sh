@@ -15,7 +15,7 @@ have_tutorial_files() {
   local folder=$FILE_FOLDER/tutorial
   if [[ ! -d $folder ]]; then
     mkdir -p "$folder/runs"
-    cp "$SOURCE/share/examples/chess.c" "$folder"
+    cp "$SOURCE"/share/examples/*.c "$folder"
     sed -n 's/^    \$ \(cc \|pexplore record\)/\1/p' "$SOURCE/share/doc/tutorial.md" | env -C "$folder" bash -e
     # The other pages give these names to whatever profiles a reader has.
     cp "$folder/before.pb.gz" "$folder/before.prof"
@@ -31,7 +31,7 @@ run_examples() {
     if [[ $line == '(pexplore) '* ]]; then
       typed+=${line#* }$'\n'
       bash -c "$started" <<<"$typed" >out || fail "$1: $line"
-    elif [[ $line =~ ^'$ pexplore record '(-o\ ([^ ]+)\ )?'./chess'$ ]]; then
+    elif [[ $line =~ ^'$ pexplore record '(-o\ ([^ ]+)\ )?\./(chess|ledger)$ ]]; then
       # Following the tutorial has recorded this already.
       started="pexplore ${BASH_REMATCH[2]:-profile001.pb.gz}" typed=
     elif [[ $line == '$ '*pexplore* || $line == '$ mkdir'* ]]; then
@@ -55,6 +55,12 @@ test_the_tutorial_finds_its_hot_spot() {
   have_tutorial_files
   px --json -c 'top1; load cpu.prof; base 1; diff 1' before.prof
   expect_json '.rows[0] | [.name, .significant]' '["evaluate",null] ["evaluate",true]'
+}
+
+test_the_tutorial_finds_its_lock() {
+  have_tutorial_files
+  px --json -c 'off_cpu; mine; tagfocus=state=blocked; list book_entry' ledger.pb.gz
+  expect_json '.functions[0].lines | max_by(.flat).text | contains("pthread_mutex_lock")' true
 }
 
 test_the_examples_of_help_run() {

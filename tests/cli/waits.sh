@@ -38,6 +38,8 @@ test_a_wait_without_a_sample_has_no_stack() {
   mv out original
   px --json -c 'top sample_index=off_cpu' export
   cmp original out
+  px -c 'coverage sample_index=off_cpu' profile
+  expect_match out 'Cure: Sample each switch'
 }
 
 test_without_switches_the_error_says_how_to_record_them() {
@@ -68,6 +70,8 @@ test_missing_switches_never_become_a_wait() {
   px -c 'proto > profile.pb.gz' profile
   mv profile.pb.gz profile
   expect_waits 11 5s
+  px --json -c 'threads; timeline; sample_index=off_cpu; coverage' profile
+  expect_json '.waits_left_out // (.findings[] | select(.kind == "lost_samples").value) | . / 1e9' '5 5 5'
 }
 
 # switch_record MILLISECONDS in|out|preempt

@@ -249,8 +249,11 @@ static void explain_unnamed(struct coverage *coverage, enum finding_kind kind, c
         finding->complaint = "has no stack";
         finding->advice = advice_for_stackless(
             coverage, finding,
-            "None is known. The profiler recorded no stack for these samples, as "
-            "happens on the Go runtime's own threads.");
+            finding->example->state != STATE_UNKNOWN
+                ? "Sample each switch: `perf record -g --switch-events -e cpu-clock -e "
+                  "context-switches/period=1/`."
+                : "None is known. The profiler recorded no stack for these samples, as "
+                  "happens on the Go runtime's own threads.");
         return;
     }
     uint32_t module = resolution_location(resolution, finding->example_location)->module;

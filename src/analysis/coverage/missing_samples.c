@@ -169,6 +169,21 @@ static void check_losses(struct coverage *coverage, const struct facts *all)
         lost->advice = throttled->advice = producer_traits(all->producer)->loss_advice;
 }
 
+/* A lost switch can cost a long wait, so for these types the number of lost samples says little. */
+static void check_doubtful_waits(struct coverage *coverage)
+{
+    const struct measure *measure = &coverage->view->measure;
+    int64_t doubtful = doubtful_wait_time(measure);
+    if (doubtful == 0 || !is_type_of_waits(measure->type))
+        return;
+    struct finding *lost = &coverage->findings[FINDING_LOST_SAMPLES];
+    lost->value = 0;
+    lost->share = 0;
+    note_shortfall(coverage, lost, measure->magnitude / measure->scale, doubtful);
+    lost->evidence = "Switches may be missing, so the waits that could hide them are left out.";
+    lost->advice = "Give perf a larger buffer, `perf record -m 1024`, and do not limit it with -C.";
+}
+
 static void check_damage(struct coverage *coverage, const struct input *input)
 {
     struct finding *finding = &coverage->findings[FINDING_DAMAGED_FILE];
@@ -217,6 +232,7 @@ void find_missing_samples(struct coverage *coverage)
     measure_time(coverage);
     coverage->timer_period = all.timer_period;
     check_losses(coverage, &all);
+    check_doubtful_waits(coverage);
     check_originals(coverage);
     if (coverage->expected_time && coverage->knows_time)
         check_against_expected(coverage, &all);

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/divisors.h"
 #include "base/memory.h"
+#include "base/rounding.h"
 #include "profile/sample_types.h"
 #include "profile/units.h"
 
@@ -278,6 +279,19 @@ struct facts facts_in_window(const struct measured_input *measured)
     facts.lost_samples = (uint64_t)ceill(facts.lost_samples * share);
     facts.throttled_time = (int64_t)ceill(facts.throttled_time * share);
     return facts;
+}
+
+/* A window could hold all of them, but no more than its length for each thread. */
+int64_t doubtful_wait_time(const struct measure *measure)
+{
+    long double sum = 0;
+    vector_foreach (measured, &measure->inputs) {
+        long double time = MAX(measured->input->facts.doubtful_wait_time, 0);
+        long double room =
+            (long double)interval_length(measured->interval) * measured->input->threads.count;
+        sum += is_in_window(measured) ? fminl(time, room) : time;
+    }
+    return round_saturated(sum);
 }
 
 void measure_deinit(struct measure *measure)

@@ -65,6 +65,9 @@ MUST_CHECK struct error *measure_init(struct measure *measure, const struct reco
 MUST_CHECK struct error *measure_narrow(struct measure *measure, const struct recording *recording,
                                         const struct window *const *windows);
 
+/* The nanoseconds that its inputs' off_cpu and wall may lack, in their windows. */
+int64_t doubtful_wait_time(const struct measure *measure);
+
 /* Whether two measures of the same inputs are of the same sample type. */
 bool measures_match(const struct measure *a, const struct measure *b);
 

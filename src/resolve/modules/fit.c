@@ -156,6 +156,16 @@ bool fit_is_proven(const struct module_use *use, const struct binary *binary)
     return use->module->build_id || is_untouched_original(use, &binary_file(binary)->status);
 }
 
+/* A package keeps the time at which its files were built, so only ctime shows the change. */
+bool fit_is_replacement(const struct recording *recording, const struct module_use *use,
+                        const struct binary *binary)
+{
+    const struct stat *status = &binary_file(binary)->status;
+    return use->module->inode && use->module->inode != status->st_ino && use->input->modified &&
+           status->st_ctime >= use->input->modified &&
+           strings_equal(recording_string(recording, use->module->path), binary_path(binary));
+}
+
 /* Whether the binary is known to be another file that the same run mapped at the module's path, as
  * when a program is rebuilt during a recording. */
 static bool is_other_file_at_path(const struct recording *recording, const struct module_use *use,

@@ -35,5 +35,10 @@ struct fit fit_check(const struct recording *recording, const struct module_use 
 /* For a file that fits: whether it has the module's build id, or is the very file that ran. */
 bool fit_is_proven(const struct module_use *use, const struct binary *binary);
 
+/* For a file that is not proven: whether it has taken the place of the one that ran, as in an
+ * upgrade. It may still have the same contents. */
+bool fit_is_replacement(const struct recording *recording, const struct module_use *use,
+                        const struct binary *binary);
+
 /* In how much of an input a file's code may contradict the stacks, and the file still fit. */
 unsigned tolerated_stack_percent(const struct input *input);

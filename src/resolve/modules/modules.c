@@ -268,6 +268,13 @@ bool modules_binary_is_proven(const struct modules *modules, uint32_t id)
     return state->source.binary && fit_is_proven(&state->use, state->source.binary);
 }
 
+bool modules_binary_is_replacement(const struct modules *modules, uint32_t id)
+{
+    const struct module_state *state = &modules->states[id];
+    return state->source.binary && !modules_binary_is_proven(modules, id) &&
+           fit_is_replacement(modules->context->recording, &state->use, state->source.binary);
+}
+
 bool modules_refuse_binary(struct modules *modules, uint32_t id, const char *objection)
 {
     struct module_state *state = &modules->states[id];

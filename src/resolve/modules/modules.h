@@ -64,6 +64,9 @@ struct binary *modules_binary(struct modules *modules, uint32_t id);
 /* Whether a build id, or the file's own history, proves that the binary is the one that ran. */
 bool modules_binary_is_proven(const struct modules *modules, uint32_t id);
 
+/* Whether the binary is not proven, and was put at the module's path after the recording. */
+bool modules_binary_is_replacement(const struct modules *modules, uint32_t id);
+
 /* Gives up the module's binary for this reason, and looks for another when one is next needed.
  * Fails if it is proven. */
 bool modules_refuse_binary(struct modules *modules, uint32_t id, const char *objection);

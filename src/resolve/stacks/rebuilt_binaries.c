@@ -3,6 +3,9 @@
 #include "base/memory.h"
 #include "symbolize/code/call_site.h"
 
+/* An upgrade moves only some functions of a library, so most stacks through it still look right. */
+#define TOLERANCE_FOR_REPLACEMENTS 0.05
+
 /* In a rebuilt file, an old return address rarely follows a call. So if it does follow one, into
  * another module, that one has changed, unless it is proven to be the file that ran. */
 static uint32_t module_to_blame(const struct checker *checker, const struct edge_findings *found)
@@ -34,10 +37,13 @@ bool refuse_rebuilt_binaries(const struct contradictions *all, struct checker *c
     bool has_refused = false;
     for (size_t i = 0; i < all->modules.count; i++) {
         double percent = all->total > 0 ? 100 * all->weights.items[i] / all->total : 0;
-        if (percent <= tolerated_stack_percent(checker->input))
+        double tolerated = tolerated_stack_percent(checker->input);
+        if (modules_binary_is_replacement(checker->locations->modules, all->modules.items[i]))
+            tolerated *= TOLERANCE_FOR_REPLACEMENTS;
+        if (percent <= tolerated)
             continue;
         AUTO_FREE char *objection = string_format(
-            "in %.0f%% of the profile, its calls do not lead to the functions that were sampled",
+            "in %.3g%% of the profile, its calls do not lead to the functions that were sampled",
             percent);
         has_refused |=
             modules_refuse_binary(checker->locations->modules, all->modules.items[i], objection);
