@@ -8,6 +8,7 @@
 
 enum {
     VERSION = 1,
+    BSD_VERSION = 0x51879,
     SPARE_HEADER_BYTES = 12,
     DIMENSION_BYTES = 16,
     SLOT_BYTES = 2,      /* gprof divides the program's code into slots of this size */
@@ -28,7 +29,7 @@ struct histogram {
 struct call_arc {
     uint64_t from;
     uint64_t self;
-    uint32_t calls;
+    int64_t calls;
 };
 
 /* The records of the file, as parsed with one guess at the size of a pointer. */
@@ -69,12 +70,13 @@ static const char *parse_histogram(struct byte_reader *reader, size_t pointer_si
     return NULL;
 }
 
-static void parse_arc(struct byte_reader *reader, size_t pointer_size, struct records *records)
+static void parse_arc(struct byte_reader *reader, size_t pointer_size, size_t count_size,
+                      struct records *records)
 {
     struct call_arc arc = {0};
     arc.from = read_word(reader, pointer_size);
     arc.self = read_word(reader, pointer_size);
-    arc.calls = read_u32(reader);
+    arc.calls = (int64_t)(read_word(reader, count_size) & INT64_MAX);
     if (!reader->failed)
         vector_push(&records->arcs, arc);
 }
@@ -87,7 +89,7 @@ static struct records parse_records(struct byte_reader reader, size_t pointer_si
         if (tag == TAG_HISTOGRAM)
             records.fault = parse_histogram(&reader, pointer_size, &records);
         else if (tag == TAG_ARC)
-            parse_arc(&reader, pointer_size, &records);
+            parse_arc(&reader, pointer_size, sizeof(uint32_t), &records);
         else if (tag == TAG_BASIC_BLOCKS)
             read_array(&reader, read_u32(&reader), 2 * pointer_size);
         else
@@ -238,19 +240,64 @@ static bool open_header(struct slice bytes, struct byte_reader *reader)
     return false;
 }
 
+/* The layout of 4.4BSD, which MinGW and NuttX write too, has no tags: a header with the histogram's
+ * range, its bins, and then arcs. Fails if this guess at the machine is wrong. */
+static bool parse_bsd_records(struct byte_reader reader, size_t pointer_size,
+                              struct records *records)
+{
+    const char *start = reader.next;
+    struct histogram histogram = {0};
+    histogram.low = read_word(&reader, pointer_size);
+    histogram.high = read_word(&reader, pointer_size);
+    size_t size = read_u32(&reader); /* of the header and the bins */
+    uint32_t version = read_u32(&reader);
+    histogram.ticks_per_second = read_u32(&reader);
+    read_bytes(&reader, SPARE_HEADER_BYTES);
+    size_t header_size = (size_t)(reader.next - start);
+    if (reader.failed || version != BSD_VERSION || size < header_size ||
+        histogram.low > histogram.high || histogram.ticks_per_second == 0 ||
+        histogram.ticks_per_second > NANOSECONDS_PER_SECOND)
+        return false;
+    if (!records)
+        return true;
+    histogram.bin_count = (uint32_t)((size - header_size) / sizeof(uint16_t));
+    histogram.bins = byte_reader_of(
+        slice_head(bytes_left(&reader), histogram.bin_count * sizeof(uint16_t)), reader.big_endian);
+    vector_push(&records->histograms, histogram);
+    read_bytes(&reader, size - header_size);
+    while (bytes_remain(&reader))
+        parse_arc(&reader, pointer_size, pointer_size, records);
+    records->is_cut = reader.failed;
+    return true;
+}
+
+/* With NULL for `records`, it only tells whether the file has that layout. */
+static bool parse_bsd_file(struct slice bytes, struct records *records)
+{
+    for (unsigned choice = 0; choice < 4; choice++) {
+        if (parse_bsd_records(byte_reader_of(bytes, choice & 2), choice & 1 ? 4 : 8, records))
+            return true;
+    }
+    return false;
+}
+
 static bool recognize_gmon(struct slice bytes)
 {
     struct byte_reader reader;
-    return open_header(bytes, &reader);
+    return open_header(bytes, &reader) || parse_bsd_file(bytes, NULL);
 }
 
 static struct error *read_gmon(struct reading *reading)
 {
     struct byte_reader reader;
-    if (!open_header(reading->bytes, &reader) || !bytes_remain(&reader))
+    CLEANUP(records_deinit) struct records records = {0};
+    if (!open_header(reading->bytes, &reader))
+        parse_bsd_file(reading->bytes, &records);
+    else if (bytes_remain(&reader))
+        records = parse_likelier_records(reader);
+    else
         return reading_error_at_byte(reading, slice_end(reading->bytes),
                                      "the file ends before its first record");
-    CLEANUP(records_deinit) struct records records = parse_likelier_records(reader);
     if (records.fault)
         return reading_error_at_byte(reading, records.end, "%s", records.fault);
     if (records.is_cut)

@@ -105,6 +105,49 @@ test_folded_names_may_end_in_numbers_or_offsets_or_be_indented() {
   expect_totals stacks count/count=7
 }
 
+test_perf_script_under_a_log_unindented_or_with_source() {
+  printf '%b\n' 'app 7 1.5: 100 cycles:' '\t400 leaf (/app)' '\t500 main (/app)' '' >sample
+  { echo 'Step 1: recording 5 times' && cat sample sample; } >logged
+  { cat sample && echo '|2  void leaf(void) {}' && cat sample && echo '[ perf record: Woken up 1 times ]'; } >asides
+  cat sample sample | tr -d '\t' >unindented
+  local file
+  for file in logged asides unindented; do
+    expect_totals $file cycles/count=200
+    top_of $file
+    expect_rows 'leaf=200/200 main=0/200'
+  done
+}
+
+test_callgrind_lines_without_costs_and_an_undefined_callee() {
+  printf '%s\n' 'events: Ir' 'fn=(1) main' 'bb=0x10 2 300' ln=2 '2 70' rec=1 'frfn=(2) start' \
+    'cfn=(9)' 'calls=1 0' '2 30' 'fn=(2)' '1 30' >calls
+  top_of calls
+  expect_row main '70 100'
+  expect_row start '30 30'
+}
+
+test_xdebug_has_units_appends_runs_and_ends_in_a_summary() {
+  printf '%s\n' '' '==== NEW PROFILING FILE ====' 'version: 1' 'creator: xdebug 3.3.1 (PHP 8.3.0)' \
+    'events: Time_(10ns) Memory_(bytes)' 'fl=(1) a.php' 'fn=(1) {main}' '1 250 64' 'summary: 250 64' >run
+  cat run run >runs
+  expect_totals runs 'Time_(10ns)/microseconds=5 Memory_(bytes)/bytes=128'
+  head -n -1 runs >killed
+  expect_damaged killed 5
+}
+
+test_gmon_in_the_layout_of_bsd() {
+  local size
+  for size in 4 8; do
+    {
+      words $size 0x1000 0x1008 && words 4 $((2 * size + 28)) 0x51879 100 0 0 0
+      words 2 3 4 && words $size 0x1000 0x1004 5
+    } >gmon.out
+    px --json -symbolize=none -c info gmon.out
+    expect_json '.sample_types[].total' '7 70000000'
+    expect_no_match err 'cut short'
+  done
+}
+
 test_a_file_that_is_known_and_not_read_is_named() {
   write_stacks
   tar cf archive stacks

@@ -43,6 +43,9 @@ void callgrind_finish_part(struct callgrind_headers *headers)
         check_totals(headers);
     else if (headers->ends_with_totals)
         reading_note_damage(headers->reading, "the file ends before its line of totals");
+    else if (headers->is_from_xdebug && !headers->has_summary)
+        reading_note_damage(headers->reading, "it has no summary, so the script did not finish");
+    headers->has_summary = false;
     headers->totals = (struct slice){0};
     headers->events.count = 0;
 }
@@ -60,6 +63,19 @@ static void note_sampled_event(struct callgrind_headers *headers, struct slice n
         headers->period = (struct sample_period){PERIOD_FIXED, 1};
 }
 
+/* Xdebug 3 has the unit in the name of an event. Xdebug 2 counts time in microseconds. */
+static struct error *find_xdebug_column(struct reading *reading, struct slice name, size_t *index)
+{
+    enum { STEPS_PER_MICROSECOND = 100 };
+    const char *unit = slice_starts_with(name, "Time")     ? "microseconds"
+                       : slice_starts_with(name, "Memory") ? "bytes"
+                                                           : "count";
+    TRY(builder_find_column(reading->builder, name, unit, index));
+    if (slice_equals(name, "Time_(10ns)"))
+        reading->input->columns.items[*index].scale = STEPS_PER_MICROSECOND;
+    return NULL;
+}
+
 static struct error *read_events(struct callgrind_headers *headers, struct slice names)
 {
     struct reading *reading = headers->reading;
@@ -72,7 +88,9 @@ static struct error *read_events(struct callgrind_headers *headers, struct slice
             return error_create(ERROR_INPUT, "more events than the limit of %u",
                                 LIMIT_SAMPLE_TYPES);
         struct callgrind_event event = {0};
-        TRY(builder_find_column(reading->builder, name, unit, &event.column));
+        TRY(headers->is_from_xdebug
+                ? find_xdebug_column(reading, name, &event.column)
+                : builder_find_column(reading->builder, name, unit, &event.column));
         vector_push(&headers->events, event);
     }
     if (headers->events.count == 0)
@@ -126,7 +144,10 @@ struct error *callgrind_read_header(struct callgrind_headers *headers, struct sl
         return read_positions(headers, value);
     if (slice_equals(key, "totals") || (is_cachegrind && slice_equals(key, "summary"))) {
         headers->totals = value;
+    } else if (slice_equals(key, "summary")) {
+        headers->has_summary = true;
     } else if (slice_equals(key, "creator")) {
+        headers->is_from_xdebug = slice_starts_with(value, "xdebug");
         headers->has_creator = true;
         headers->ends_with_totals = slice_starts_with(value, "callgrind-");
         headers->is_own_export = slice_equals(value, "pexplore");

@@ -27,6 +27,8 @@ struct callgrind_headers {
     struct slice totals; /* as the current part states them; `data` is NULL until it does */
     bool has_addresses;
     bool has_creator;
+    bool is_from_xdebug;
+    bool has_summary;       /* the current part has had its "summary:" */
     bool ends_with_totals;  /* its creator ends each part with a line of totals */
     bool calls_are_samples; /* it was converted from a sampled profile, and counts no calls */
     struct sample_period period;

@@ -5,6 +5,9 @@
 #include "formats/lines.h"
 #include "formats/sample_counts.h"
 
+/* With xdebug.profiler_append, each run starts with this. */
+#define XDEBUG_BANNER "==== NEW PROFILING FILE"
+
 /* What the lines before a call's cost line have said about it. */
 struct call {
     uint32_t object; /* this and `file` are NO_ID unless "cob=" or "cfi=" stated them */
@@ -221,6 +224,17 @@ static struct error *read_function(struct parser *parser, struct slice text,
     return NULL;
 }
 
+/* yappi can call an alias that it never defines. The cost of the call still counts. */
+static struct error *read_callee(struct parser *parser, struct slice text)
+{
+    struct recording_builder *builder = parser->reading->builder;
+    struct callgrind_name *name = &parser->call.function;
+    if (!alias_table_read(&parser->functions, builder, text, name))
+        *name = (struct callgrind_name){builder_intern_text(builder, "[unknown]")};
+    parser->reading->input->arcs_have_levels |= name->reenters;
+    return NULL;
+}
+
 static struct error *enter_function(struct parser *parser, struct slice text)
 {
     struct callgrind_name name = {0};
@@ -265,13 +279,16 @@ static struct error *read_line(void *context, struct slice line)
     if (slice_take_prefix(&line, "fn="))
         return enter_function(parser, line);
     if (slice_take_prefix(&line, "cfn="))
-        return read_function(parser, line, &parser->call.function);
+        return read_callee(parser, line);
     if (slice_take_prefix(&line, "calls="))
         return read_call(parser, line);
-    /* Jumps have no cost, but their targets may define aliases. */
-    if (slice_take_prefix(&line, "jfn="))
+    /* Jumps and the callers of --separate-callers have no cost, but they may define aliases. */
+    if (slice_take_prefix(&line, "jfn=") || slice_take_prefix(&line, "frfn="))
         return read_function(parser, line, &unused_name);
-    if (slice_starts_with(line, "jump=") || slice_starts_with(line, "jcnd="))
+    /* Nor have the counts of --dump-bbs, and the levels of --mangle-names=no. */
+    static const char *const costless[] = {
+        "jump=", "jcnd=", "bb=", "ln=", "rec=", XDEBUG_BANNER, NULL};
+    if (slice_starts_with_any(line, costless))
         return NULL;
     return read_other_line(parser, line);
 }
@@ -362,7 +379,8 @@ static bool recognize_callgrind(struct slice bytes)
 {
     static const char *const keys[] = {"version", "creator", "cmd",   "pid",       "thread", "part",
                                        "desc",    "summary", "event", "positions", "totals", NULL};
-    if (slice_starts_with(slice_trim_start(bytes), "# callgrind format"))
+    if (slice_starts_with(slice_trim_start(bytes), "# callgrind format") ||
+        slice_starts_with(slice_trim_start(bytes), XDEBUG_BANNER))
         return true;
     struct slice line;
     struct slice key;

@@ -84,6 +84,12 @@ static struct error *read_frame(struct parser *parser, struct slice line)
     return line_reject(parser->reading, line, "a frame, or the start of a sample");
 }
 
+/* A frame that has lost its indentation is known by its "(object)". */
+static bool is_unindented_frame(struct slice line)
+{
+    return script_frame_starts(line) && slice_ends_with(line, ")");
+}
+
 /* Frames are indented by a tab, or by spaces if the text was pasted. But spaces also pad the
  * headers of samples that have no call chain, so a line that starts with a space and could be a
  * frame needs more evidence to count as a header. */
@@ -91,8 +97,10 @@ static bool parse_header(struct slice line, struct sample_header *header)
 {
     if (*line.data == '\t' || !sample_header_parse(line, header))
         return false;
-    if (header->has_time || *line.data != ' ' || !script_frame_starts(line))
+    if (header->has_time || !script_frame_starts(line))
         return true;
+    if (*line.data != ' ')
+        return header->event.size || !is_unindented_frame(line);
     return header->event.size ? header->tid >= 0 || header->period >= 0
                               : header->thread.size == 0 && header->pid >= 0;
 }
@@ -102,6 +110,14 @@ static bool is_trace_error(struct slice line)
 {
     return line_take_token(&line, "instruction trace error type ") ||
            line_take_token(&line, "unknown AUX error type ");
+}
+
+/* What -F +srccode prints after a sample, as "|12  x++;", or a message of perf's that `2>&1`
+ * caught. */
+static bool is_aside(struct slice line)
+{
+    return (slice_take_prefix(&line, "|") && line.size && is_digit(*line.data)) ||
+           slice_starts_with(line, "[ perf record: ");
 }
 
 /* A comment, an error, or what --show-task-events and the like add. */
@@ -201,6 +217,8 @@ static struct error *read_line(void *context, struct slice line)
     struct parser *parser = context;
     struct sample_header header;
     uint64_t cookie;
+    if (is_aside(line))
+        return NULL;
     if (is_no_sample(line))
         return read_no_sample(parser, line);
     if (parse_deferred_header(line, &cookie)) {
@@ -210,7 +228,7 @@ static struct error *read_line(void *context, struct slice line)
         return NULL;
     }
     if (!parse_header(line, &header)) {
-        if (!is_blank(*line.data)) {
+        if (!is_blank(*line.data) && !is_unindented_frame(line)) {
             TRY(finish_block(parser));
             return line_reject(parser->reading, line, "the start of a sample");
         }
@@ -277,6 +295,7 @@ static struct error *read_perf_script(struct reading *reading)
 static bool recognize_perf_script(struct slice bytes)
 {
     bool follows_header = false;
+    struct sample_header first = {0};
     struct slice line;
     for (size_t count = 0; count < LINES_TO_RECOGNIZE && lines_take(&bytes, &line); count++) {
         struct sample_header header;
@@ -286,11 +305,16 @@ static bool recognize_perf_script(struct slice bytes)
         if (slice_find(line, " PERF_RECORD_SWITCH") && parse_header(line, &header) &&
             header.has_time && header.tid >= 0)
             return true;
-        if (is_no_sample(line))
+        if (is_no_sample(line) || is_aside(line))
             continue;
         if (!parse_header(line, &header))
             return follows_header && script_frame_starts(line) &&
-                   (*line.data == '\t' || (*line.data == ' ' && slice_ends_with(line, ")")));
+                   (*line.data == '\t' || slice_ends_with(line, ")"));
+        /* All headers have the same fields, so a line above with others is from a log. */
+        if (follows_header &&
+            (header.has_time != first.has_time || (header.tid < 0) != (first.tid < 0)))
+            return false;
+        first = follows_header ? first : header;
         bool has_numbers = header.tid >= 0 || header.period >= 0;
         if (header.has_time && header.event.size && header.tid >= 0 && header.thread.size)
             return true;
