@@ -35,13 +35,14 @@ m4_define([PX_MISSING], [
 m4_define([PX_REQUIRE], [PX_FIND([$2], [$3], [$4], [], [PX_MISSING([$1], [$2], [$5])])])
 
 # A static library is linked before those that it needs, so it must be found after them.
-# Only Readline needs ncurses, and only libdw needs bzip2.
+# Only libdw needs bzip2.
 PX_REQUIRE([glibc], [pthread.h], [pthread_create], [pthread], [libc6-dev])
 PX_REQUIRE([glibc], [time.h], [timer_create], [rt], [libc6-dev])
 PX_REQUIRE([glibc], [math.h], [log2], [m], [libc6-dev])
 PX_REQUIRE([glibc], [dlfcn.h], [dlopen], [dl], [libc6-dev])
+PX_REQUIRE([terminfo of ncurses], [termcap.h], [tgetent], [tinfo tinfow ncursesw], [libncurses-dev])
+PX_REQUIRE([ncursesw 6.1], [curses.h], [wget_wch], [ncursesw], [libncurses-dev])
 AS_IF([test "x$enable_static" = xyes], [
-  PX_REQUIRE([ncurses], [termcap.h], [tgetent], [tinfo ncursesw ncurses], [libncurses-dev])
   PX_REQUIRE([bzip2], [bzlib.h], [BZ2_bzDecompress], [bz2], [libbz2-dev])])
 PX_REQUIRE([GNU Readline], [readline/readline.h], [rl_callback_handler_install], [readline],
            [libreadline-dev])

@@ -12,9 +12,7 @@ static void add_change(struct table *table, const struct amounts *amounts, struc
     };
     int64_t amount = change_amount(change);
     const char *sign = amount > 0 ? "+" : "-";
-    enum style style = amount > 0 ? STYLE_BAD : STYLE_GOOD;
-    if (change.significance == CHANGE_IS_NOISE)
-        style = STYLE_FAINT;
+    enum style style = style_of_change(change);
     table_add(table, STYLE_PLAIN, amount_text(amounts, change.before).text);
     table_add(table, STYLE_PLAIN, amount_text(amounts, change.after).text);
     table_add(table, style, change_text(amounts, amount).text);

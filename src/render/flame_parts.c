@@ -66,16 +66,11 @@ void flame_describe_cost(struct buffer *out, const struct report *report,
                          const struct tree_node *bar)
 {
     const struct amounts *amounts = &report->amounts;
-    if (!report->summary.has_base) {
+    if (report->summary.has_base)
+        describe_change(out, amounts, call_tree_change(bar));
+    else
         buffer_format(out, "%s, %s", amount_text(amounts, bar->cost.cum).text,
                       percent_text(amounts, bar->cost.cum).text);
-        return;
-    }
-    struct change change = call_tree_change(bar);
-    bool is_noise = change.significance == CHANGE_IS_NOISE && bar->cost.cum;
-    buffer_format(out, "%s to %s, %s%s", amount_text(amounts, change.before).text,
-                  amount_text(amounts, change.after).text, change_text(amounts, bar->cost.cum).text,
-                  is_noise ? ", noise" : "");
 }
 
 void flame_add_label(struct buffer *out, const struct call_tree_report *flame,

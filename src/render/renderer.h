@@ -46,5 +46,8 @@ extern const struct renderer traces_renderer, folded_renderer;
 /* These take a snapshot_report. */
 extern const struct renderer raw_renderer, proto_renderer;
 
+/* This takes a sequences_report. */
+extern const struct renderer speedscope_renderer;
+
 /* This takes a call_sites_report. */
 extern const struct renderer callgrind_renderer;

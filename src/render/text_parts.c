@@ -37,6 +37,21 @@ enum style style_of_node(const struct report *report, const struct report_node *
     return node->is_own && !report->summary.shows_only_own_code ? STYLE_OWN : STYLE_PLAIN;
 }
 
+enum style style_of_change(struct change change)
+{
+    if (change.significance == CHANGE_IS_NOISE)
+        return STYLE_FAINT;
+    return change_amount(change) > 0 ? STYLE_BAD : STYLE_GOOD;
+}
+
+void describe_change(struct buffer *out, const struct amounts *amounts, struct change change)
+{
+    bool is_noise = change.significance == CHANGE_IS_NOISE && change_amount(change);
+    buffer_format(out, "%s to %s, %s%s", amount_text(amounts, change.before).text,
+                  amount_text(amounts, change.after).text,
+                  change_text(amounts, change_amount(change)).text, is_noise ? ", noise" : "");
+}
+
 const char *inline_mark(const struct cost *cost)
 {
     if (!cost->is_ever_inlined)

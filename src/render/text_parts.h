@@ -1,6 +1,7 @@
 /* The pieces of text that several reports share. */
 #pragma once
 
+#include "analysis/comparison.h"
 #include "render/renderer.h"
 #include "render/table.h"
 
@@ -19,6 +20,12 @@ void table_add_calls(struct table *table, enum style style, int64_t calls);
 
 /* How the node's name is set, so that own code stands out among that of libraries. */
 enum style style_of_node(const struct report *report, const struct report_node *node);
+
+/* Red for growth and green for a fall, unless it is noise. */
+enum style style_of_change(struct change change);
+
+/* Adds "2.68s to 870ms, -1.81s", and whether that is noise. */
+void describe_change(struct buffer *out, const struct amounts *amounts, struct change change);
 
 /* " (inline)", " (partial-inline)" or "". */
 const char *inline_mark(const struct cost *cost);

@@ -82,13 +82,17 @@ static int64_t highest_of(const struct drawing *drawing, const int64_t *values, 
     return at_least;
 }
 
-/* Any value above zero is seen. */
-static const char *bar_of(const struct drawing *drawing, int64_t value, int64_t full)
+const char *timeline_bar(int64_t value, int64_t full, bool has_unicode)
 {
     if (value <= 0)
         return " ";
     long level = lround((double)value / (double)full * LEVELS);
-    return drawing->alphabet->bars[MIN(MAX(level, 1), LEVELS) - 1];
+    return (has_unicode ? unicode : ascii).bars[MIN(MAX(level, 1), LEVELS) - 1];
+}
+
+static const char *bar_of(const struct drawing *drawing, int64_t value, int64_t full)
+{
+    return timeline_bar(value, full, drawing->output->has_unicode);
 }
 
 static void end_row(const struct drawing *drawing, struct amount_text value)
@@ -106,11 +110,9 @@ static void write_bars(const struct drawing *drawing, enum style style, const in
 }
 
 /* Puts a label at a slot of the axis, unless it would touch the one before or pass the end. */
-static void add_tick(const struct drawing *drawing, struct buffer *line, size_t slot,
-                     const char *label)
+static void add_tick(struct buffer *line, size_t width, size_t slot, const char *label)
 {
-    if ((line->size && slot <= line->size) ||
-        slot + strlen(label) >= drawing->timeline->axis.slot_count + VALUE_WIDTH)
+    if ((line->size && slot <= line->size) || slot + strlen(label) >= width)
         return;
     buffer_repeat(line, " ", slot - line->size);
     buffer_format(line, "|%s", label);
@@ -130,21 +132,26 @@ static int64_t tick_step(const struct axis *axis)
     return LATEST_TIME;
 }
 
-static void write_axis(const struct drawing *drawing)
+void timeline_add_ticks(struct buffer *line, const struct timeline_report *timeline, size_t width)
 {
-    const struct axis *axis = &drawing->timeline->axis;
-    AUTO_BUFFER struct buffer line = {0};
-    vector_foreach (dump, &drawing->timeline->dumps) {
+    const struct axis *axis = &timeline->axis;
+    vector_foreach (dump, &timeline->dumps) {
         AUTO_FREE char *label = string_format("#%u", dump->member.number);
-        add_tick(drawing, &line, dump->slots.first, label);
+        add_tick(line, width, dump->slots.first, label);
     }
     int64_t step = axis->is_series ? 1 : tick_step(axis);
     for (int64_t tick = (axis->interval.start + step - 1) / step;
          tick <= (axis->interval.end - 1) / step && !axis->is_series; tick++)
-        add_tick(drawing, &line,
+        add_tick(line, width,
                  (size_t)((tick * step - axis->interval.start + axis->slot_length / 2) /
                           axis->slot_length),
                  moment_text(tick * step).text);
+}
+
+static void write_axis(const struct drawing *drawing)
+{
+    AUTO_BUFFER struct buffer line = {0};
+    timeline_add_ticks(&line, drawing->timeline, drawing->timeline->axis.slot_count + VALUE_WIDTH);
     write_name(drawing, STYLE_PLAIN, "", "");
     output_line(drawing->output, STYLE_FAINT, "%s", buffer_text(&line));
 }

@@ -41,7 +41,7 @@ static void check_readers(const struct request *request)
 
 static void check_export(const struct request *request)
 {
-    static const char *const exports[] = {"proto", "folded", "callgrind", NULL};
+    static const char *const exports[] = {"proto", "folded", "callgrind", "speedscope", NULL};
     static const enum option_id unused[] = {OPTION_unit, OPTION_divide_by, OPTION_nodecount,
                                             OPTION_format};
     if (!slice_is_any_of(slice_of(request->command->name), exports))

@@ -195,7 +195,7 @@ struct error *prompt_run(struct session *session)
     AUTO_FREE char *history_path = open_history();
 
     if (session->in_use.count)
-        note("Try top, flame or coverage; help lists the rest.");
+        note("Try top, browse or coverage; help lists the rest.");
     else
         note("No profile yet: %s. Use `record COMMAND`, `load FILE`, or `help`.",
              session->why_no_profile ? session->why_no_profile : "none was named");

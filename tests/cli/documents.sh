@@ -73,6 +73,7 @@ test_the_examples_of_help_run() {
   local name example profile count=0
   for name in $(names_in COMMAND commands/command_list.h); do
     px -c "help $name"
+    [[ $name != browse ]] || continue # it needs a terminal
     profile=$([[ $name == timeline || $name == threads ]] && echo timed.txt || echo cpu.prof)
     while read -r example; do
       TMPDIR=$PWD BROWSER=true px -c "$([[ $name != diff ]] || echo base 1); $example" "$profile"

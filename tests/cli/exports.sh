@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # A `proto` export shows what its originals show, and exports of every release keep opening.
 source "$(dirname "$0")/../format_helpers.sh"
+source "$(dirname "$0")/../timed_profile.sh"
 # shellcheck source=../perf_records.sh
 source "$SOURCE/tests/perf_records.sh"
 # shellcheck source=../self_profile.sh
@@ -357,6 +358,31 @@ test_text_exports_of_arcs_stay_estimates() {
   px -folded -output after more-calls
   px --json -diff -diff_base before after
   expect_json '[.estimated, .selection.significant]' '[true,true]'
+}
+
+test_speedscope_has_each_thread_in_the_order_of_time() {
+  {
+    runs 20 30 late main
+    NAME=helper TID=101 runs 5 15 help
+    runs 0 10 early main
+    runs 10 20 late main
+    runs 30 40 early main
+  } >timed
+  # shellcheck disable=SC2016 # jq's variables
+  local shown='.shared.frames as $frames | .profiles[] |
+    "\(.name) \(.unit) \(.weights | add): \([.samples[] | map($frames[.].name) | join(";")] | join(" "))"'
+  px -speedscope timed
+  expect_json "$shown" 'app 100 nanoseconds 40000000: main;early main;late main;late main;early helper 101 nanoseconds 10000000: help'
+  px -c 'speedscope late time=15ms:' timed
+  expect_json "$shown" 'app 100 nanoseconds 10000000: main;late'
+  px -c 'speedscope > export.json' timed
+  px --json -top export.json
+  expect_rows 'early=20000000/20000000 late=20000000/20000000 help=10000000/10000000 main=0/40000000'
+  px_exits 1 -speedscope -diff_base timed timed
+  expect_match err 'no place for a base'
+  echo 'main;work 2.5' >stacks
+  px -speedscope stacks
+  expect_json "$shown" 'count none 2.5: main;work'
 }
 
 run_tests

@@ -51,7 +51,7 @@ test_graphviz_and_xml_take_any_name() {
 test_exports_of_any_name_read_back_as_two_functions() {
   write_named "$HOSTILE"
   local format
-  for format in folded callgrind proto; do
+  for format in folded callgrind proto speedscope; do
     px -c "$format > export" named
     px --json -top export
     expect_json '[.total, .rows[].cum]' '[3,3,3]'

@@ -1,10 +1,7 @@
 #!/usr/bin/env bash
 # The prompt, driven through a terminal.
 source "$(dirname "$0")/../format_helpers.sh"
-
-terminal() {
-  tmux -S "$PWD/socket" -f /dev/null "$@"
-}
+source "$(dirname "$0")/../terminal.sh"
 
 # Starts pexplore on a screen of 80 by 24, with `env`'s arguments before it, and $ARGUMENTS after it.
 launch() {
@@ -20,27 +17,6 @@ launch() {
 start() {
   launch "$@"
   await '^\(pexplore.*\)$'
-}
-
-press() {
-  terminal send-keys "$@"
-}
-
-enter() {
-  press -l "$1"
-  press Enter
-}
-
-# Waits for a line of the screen to match; with -e first, its colours are there too.
-await() {
-  local try
-  for ((try = 0; try < 400; try++)); do
-    terminal capture-pane -p "${@:1:$#-1}" >screen
-    ! grep -qE -- "${*: -1}" screen || return 0
-    ! grep -q '^left with' screen || break
-    sleep 0.05
-  done
-  fail "'${*: -1}' never showed: $(cat screen)"
 }
 
 test_top_prints_ten_rows_and_the_prompt_shows_filters() {

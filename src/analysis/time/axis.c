@@ -108,35 +108,27 @@ struct index_range axis_slots_of_dump(const struct axis *axis, const struct view
     return (struct index_range){first, end};
 }
 
-/* `samples` are those of the view that come from this input. */
-static void spread_log(const struct axis *axis, const struct view *view, struct index_range samples,
-                       slot_adder *add, void *context)
+/* `samples` are those of the view that come from one input. */
+static void visit_log(const struct view *view, struct index_range samples,
+                      raw_sample_visitor *visit, void *context)
 {
     uint32_t input = view->samples.items[samples.first].input;
     const struct measured_input *measured = &view->measure.inputs.items[input];
     AUTO_FREE size_t *in_view = NEW_ARRAY(size_t, measured->input->samples.count); /* plus one */
     for (size_t i = samples.first; i < samples.end; i++)
         in_view[view->samples.items[i].index] = i + 1;
-    int64_t origin = origin_of(axis, view, input);
     bool is_count = counts_raw_samples(measured);
     for (struct sample_log_cursor at = sample_log_start(&measured->column->log);
          sample_log_next(&at);) {
         struct timed_sample entry =
             is_count ? (struct timed_sample){at.entry.time, 1, at.entry.sample} : at.entry;
-        if (!in_view[entry.sample])
-            continue;
-        struct index_range slots = slots_from(axis, origin, timed_sample_interval(entry));
-        for (size_t slot = slots.first; slot < slots.end; slot++) {
-            struct timed_sample part = entry;
-            int64_t start = origin + (int64_t)slot * axis->slot_length;
-            if (timed_sample_cut(&part, (struct interval){start, start + axis->slot_length}))
-                add(context, in_view[entry.sample] - 1, slot, part.value * measured->factor);
-        }
+        if (in_view[entry.sample])
+            visit(context, in_view[entry.sample] - 1, entry);
     }
 }
 
-struct error *axis_spread(const struct axis *axis, const struct view *view, slot_adder *add,
-                          void *context)
+struct error *view_visit_raw_samples(const struct view *view, raw_sample_visitor *visit,
+                                     void *context)
 {
     const struct view_sample *all = view->samples.items;
     for (struct index_range samples = {0}; samples.end < view->samples.count;) {
@@ -145,15 +137,57 @@ struct error *axis_spread(const struct axis *axis, const struct view *view, slot
         while (samples.end < view->samples.count &&
                all[samples.end].input == all[samples.first].input)
             samples.end++;
-        if (!axis->is_series) {
-            spread_log(axis, view, samples, add, context);
-            continue;
-        }
-        struct index_range slots = axis_slots_of_dump(axis, view, all[samples.first].input);
-        for (size_t i = samples.first; i < samples.end; i++) {
-            for (size_t slot = slots.first; slot < slots.end; slot++)
-                add(context, i, slot, view->values.items[i]);
-        }
+        visit_log(view, samples, visit, context);
     }
     return NULL;
+}
+
+struct spreader {
+    const struct axis *axis;
+    const struct view *view;
+    const int64_t *origins; /* by input */
+    slot_adder *add;
+    void *context;
+};
+
+static void spread_raw_sample(void *context, size_t sample, struct timed_sample entry)
+{
+    const struct spreader *spreader = context;
+    uint32_t input = spreader->view->samples.items[sample].input;
+    int64_t origin = spreader->origins[input];
+    int64_t length = spreader->axis->slot_length;
+    struct index_range slots = slots_from(spreader->axis, origin, timed_sample_interval(entry));
+    for (size_t slot = slots.first; slot < slots.end; slot++) {
+        struct timed_sample part = entry;
+        int64_t start = origin + (int64_t)slot * length;
+        if (timed_sample_cut(&part, (struct interval){start, start + length}))
+            spreader->add(spreader->context, sample, slot,
+                          part.value * spreader->view->measure.inputs.items[input].factor);
+    }
+}
+
+static struct error *spread_dumps(const struct axis *axis, const struct view *view, slot_adder *add,
+                                  void *context)
+{
+    struct index_range slots = {0};
+    for (size_t i = 0; i < view->samples.count && !interrupt_pending(); i++) {
+        uint32_t input = view->samples.items[i].input;
+        if (i == 0 || input != view->samples.items[i - 1].input)
+            slots = axis_slots_of_dump(axis, view, input);
+        for (size_t slot = slots.first; slot < slots.end; slot++)
+            add(context, i, slot, view->values.items[i]);
+    }
+    return interrupt_check();
+}
+
+struct error *axis_spread(const struct axis *axis, const struct view *view, slot_adder *add,
+                          void *context)
+{
+    if (axis->is_series)
+        return spread_dumps(axis, view, add, context);
+    AUTO_FREE int64_t *origins = NEW_ARRAY(int64_t, view->inputs.count);
+    for (size_t i = 0; i < view->inputs.count; i++)
+        origins[i] = origin_of(axis, view, i);
+    struct spreader spreader = {axis, view, origins, add, context};
+    return view_visit_raw_samples(view, spread_raw_sample, &spreader);
 }

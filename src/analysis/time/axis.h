@@ -18,6 +18,13 @@ MUST_CHECK struct error *axis_init(struct axis *axis, const struct view *view, s
 /* Whether each raw sample of the view has a time. */
 bool view_has_times(const struct view *view);
 
+/* Is given a raw sample of the view's sample of that index. Its value is as the input stores it. */
+typedef void raw_sample_visitor(void *context, size_t sample, struct timed_sample raw);
+
+/* Visits the raw samples that have a time, in the order of their logs. */
+MUST_CHECK struct error *view_visit_raw_samples(const struct view *view, raw_sample_visitor *visit,
+                                                void *context);
+
 static inline int64_t axis_slot_start(const struct axis *axis, size_t slot)
 {
     return MIN(axis->interval.start + (int64_t)slot * axis->slot_length, axis->interval.end);
