@@ -104,6 +104,11 @@ print_chrome_trace() {
     '{"ph":"P","name":"Profile","id":"0x1","pid":1,"tid":2,"ts":0,"args":{"data":{"startTime":0}}}]}'
 }
 
+print_sampled_trace() {
+  print_lines '{"traceEvents":[],"samples":[{"ts":"10","tid":"1","weight":"3","sf":3},{"ts":20,"sf":2}],' \
+    '"stackFrames":{"3":{"name":"draw","parent":"2"},"2":{"name":"render","parent":1},"1":{"name":"[root]"}}}'
+}
+
 print_heapprofile() {
   print_lines '{"head":{"callFrame":{"functionName":"(root)"},"selfSize":0,"id":1,"children":[' \
     '{"callFrame":{"functionName":"load"},"selfSize":100,"id":2,"children":[' \
@@ -178,7 +183,7 @@ print_dtrace() {
 
 # Takes the `y` of the root, and the step to the next level.
 print_flame_graph() {
-  local root=${1:-60} step=${2:--16}
+  local root=$1 step=$2
   print_lines '<?xml version="1.0"?>' '<!DOCTYPE svg [<!ENTITY x "never">]>' '<svg>' \
     "<g><title>f&lt;a&#38;&x;&gt;(int) (1,000 samples, 50%)</title><rect x=\"10\" y=\"$((root + 2 * step))\" width=\"50\"/></g>" \
     "<g><title>all (2,000 samples, 100%)</title><rect x=\"10\" y=\"$root\" width=\"100\"/></g>" \

@@ -71,6 +71,14 @@ test_a_trace_gives_samples_and_the_own_time_of_spans() {
   expect_lines profile 'list rank' '0=3 8=4'
 }
 
+test_a_trace_may_list_samples_and_their_frames() {
+  print_sampled_trace >profile
+  top_of profile
+  expect_rows 'draw=3/3 render=1/4'
+  sed 's/"sf":2/"sf":9/' profile >malformed
+  expect_refused malformed 'not among the "stackFrames"'
+}
+
 test_spans_with_equal_times_nest_as_their_writer_orders_them() {
   span() { printf '{"ph":"X","name":"%s","ts":%s,"dur":%s},' "$@"; }
   { echo '[' && span inner 0 5 && span outer 0 5 && span leaf 7 1 && span stem 6 4; } >children-first
@@ -221,6 +229,9 @@ test_bpftrace_keys_and_other_maps_are_no_frames() {
   expect_row f '3 3'
   expect_row read '4 4'
   expect_same_when_resaved profile
+  sed 's/^ *//' profile >pasted
+  top_of pasted
+  expect_row f '3 3'
   print_lines '@time[' '    main+1' ']: 70' >>profile
   expect_totals profile @calls/count=8 @time/count=70
   head -n -1 profile >cut-short
@@ -241,7 +252,7 @@ test_bcc_and_dtrace_stacks() {
 }
 
 test_flame_graphs_either_way_up() {
-  print_flame_graph >flame
+  print_flame_graph 60 -16 >flame
   print_flame_graph 20 16 >icicle
   local file
   for file in flame icicle; do

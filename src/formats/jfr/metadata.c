@@ -70,6 +70,7 @@ static void add_type(struct jfr_chunk *chunk, struct slice name, uint64_t id)
     vector_push(&chunk->types, type);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): LIMIT_RECORD_NESTING bounds it. */
 static void read_element(struct parser *parser, size_t depth)
 {
     struct jfr_chunk *chunk = parser->chunk;
@@ -86,6 +87,7 @@ static void read_element(struct parser *parser, size_t depth)
     for (uint64_t count = read_int(parser); count > 0 && !parser->reader.failed; count--)
         read_element(parser, depth + 1);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 struct error *jfr_read_metadata(struct jfr_chunk *chunk, struct byte_reader body)
 {

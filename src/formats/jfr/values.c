@@ -84,6 +84,7 @@ static void skip_string(const struct jfr_chunk *chunk, struct byte_reader *reade
 static void skip_nested(const struct jfr_chunk *chunk, const struct jfr_type *type,
                         struct byte_reader *reader, size_t depth);
 
+/* NOLINTBEGIN(misc-no-recursion): LIMIT_RECORD_NESTING bounds it. */
 static inline void skip_field(const struct jfr_chunk *chunk, const struct jfr_field *field,
                               struct byte_reader *reader, size_t depth)
 {
@@ -115,6 +116,7 @@ static void skip_nested(const struct jfr_chunk *chunk, const struct jfr_type *ty
          i++)
         skip_field(chunk, &chunk->fields.items[type->first_field + i], reader, depth);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 void jfr_skip(const struct jfr_chunk *chunk, const struct jfr_type *type,
               struct byte_reader *reader)

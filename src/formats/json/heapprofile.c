@@ -5,6 +5,7 @@
 
 enum { V8_HEAP_DEPTH_LIMIT = 128 };
 
+/* NOLINTBEGIN(misc-no-recursion): LIMIT_JSON_NESTING bounds it. */
 static struct error *read_members(struct v8_tree *tree, struct json *json)
 {
     json_for_members (json, key) {
@@ -15,6 +16,7 @@ static struct error *read_members(struct v8_tree *tree, struct json *json)
     }
     return NULL;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static struct error *read_json(struct reading *reading, struct json *json)
 {

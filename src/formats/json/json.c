@@ -231,6 +231,13 @@ static inline bool take_number(struct json *json, struct decimal *number)
     return true;
 }
 
+struct slice json_spelling(struct json *json)
+{
+    const char *start = json->next;
+    struct decimal number;
+    return take_number(json, &number) ? slice_between(start, json->next) : json_string(json);
+}
+
 bool json_scaled(struct json *json, int decimals, int64_t *number)
 {
     struct decimal found;

@@ -75,6 +75,9 @@ bool json_find_member(struct json *json, const char *wanted);
 /* In UTF-8, and valid as long as the json_text is. Empty for a value that is no string. */
 struct slice json_string(struct json *json);
 
+/* A string, or the text of a number: ids may be either. Empty for any other value. */
+struct slice json_spelling(struct json *json);
+
 /* The number times 10 to the `decimals`, rounded. Fails for one beyond 63 bits, too. */
 bool json_scaled(struct json *json, int decimals, int64_t *number);
 bool json_real(struct json *json, long double *number);

@@ -34,6 +34,7 @@ static enum json_kind kind_of_member(struct slice key, struct json value)
     return JSON_OTHER;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): it goes one level down at most. */
 static enum json_kind kind_of_object(struct json *json, bool is_top)
 {
     json_for_members (json, key) {
@@ -50,6 +51,7 @@ static enum json_kind kind_of_object(struct json *json, bool is_top)
     }
     return JSON_OTHER;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static bool is_list_of_events(struct json *json)
 {

@@ -2,6 +2,7 @@
  * the type `time`, and the pieces of V8's CPU profiles give the types of a .cpuprofile. */
 #include "formats/json/kind.h"
 #include "formats/json/spans.h"
+#include "formats/json/trace_frames.h"
 #include "formats/json/v8_profile.h"
 #include "formats/named_frames.h"
 
@@ -30,6 +31,8 @@ struct event {
     int64_t time;   /* nanoseconds; NO_TIME if it has none */
     int64_t length; /* nanoseconds; negative if it has none */
     struct json arguments;
+    struct json frame; /* the innermost of a sample */
+    int64_t weight;
 };
 
 struct trace_thread {
@@ -56,6 +59,8 @@ struct parser {
     KEY_POOL(struct owned_id) profile_ids;
     VECTOR(struct piece) pieces;
     struct frame_tree tree;
+    struct json samples;
+    struct trace_frames frames;
 };
 
 static void parser_deinit(struct parser *parser)
@@ -69,43 +74,37 @@ static void parser_deinit(struct parser *parser)
     key_pool_deinit(&parser->profile_ids);
     vector_deinit(&parser->pieces);
     frame_tree_deinit(&parser->tree);
+    trace_frames_deinit(&parser->frames);
 }
 
 static struct id read_id(struct recording_builder *builder, struct json *json)
 {
-    const char *start = json->next;
-    int64_t number;
-    if (json_integer(json, &number))
-        return (struct id){number};
-    /* A number that is too large is kept as its digits. */
-    struct slice text = json->next == start ? json_string(json) : slice_between(start, json->next);
+    struct slice text = json_spelling(json);
     uint64_t parsed;
     if (slice_to_decimal(text, &parsed) && parsed <= INT64_MAX)
         return (struct id){(int64_t)parsed};
     return (struct id){UNKNOWN_TASK, builder_intern_string(builder, text)};
 }
 
-static int64_t read_time(struct json *json)
+/* Some writers put numbers in quotes. The closing one shows that the number is whole. */
+static int64_t read_number(struct json *json, int decimals, int64_t fallback)
 {
-    struct json_text digits = {0};
+    CLEANUP(json_text_deinit) struct json_text quoted = {0};
     struct json inner;
-    /* Some writers put times in quotes. The closing one shows that the number is whole. */
     if (json_peek(json) == '"') {
-        digits.bytes = slice_between(json->next + 1, json->end);
-        inner = json_start(&digits);
+        quoted.bytes = slice_between(json->next + 1, json->end);
+        inner = json_start(&quoted);
         json = &inner;
     }
-    int64_t time;
-    bool is_valid =
-        json_scaled(json, MICROSECOND_DECIMALS, &time) && llabs(time) <= LATEST_EVENT_TIME;
-    json_text_deinit(&digits);
-    return is_valid ? time : NO_TIME;
+    int64_t number;
+    return json_scaled(json, decimals, &number) && llabs(number) <= LATEST_EVENT_TIME ? number
+                                                                                      : fallback;
 }
 
 static struct event read_event(struct recording_builder *builder, struct json *json)
 {
     struct event event = {
-        .thread = {{UNKNOWN_TASK}, {UNKNOWN_TASK}}, .time = NO_TIME, .length = -1};
+        .thread = {{UNKNOWN_TASK}, {UNKNOWN_TASK}}, .time = NO_TIME, .length = -1, .weight = 1};
     json_for_members (json, key) {
         if (slice_equals(key, "ph"))
             event.phase = json_string(json);
@@ -116,9 +115,13 @@ static struct event read_event(struct recording_builder *builder, struct json *j
         else if (slice_equals(key, "tid"))
             event.thread.id = read_id(builder, json);
         else if (slice_equals(key, "ts"))
-            event.time = read_time(json);
+            event.time = read_number(json, MICROSECOND_DECIMALS, NO_TIME);
         else if (slice_equals(key, "dur"))
-            event.length = read_time(json);
+            event.length = read_number(json, MICROSECOND_DECIMALS, -1);
+        else if (slice_equals(key, "sf"))
+            event.frame = *json;
+        else if (slice_equals(key, "weight"))
+            event.weight = read_number(json, 0, 1);
         else if (slice_equals(key, "args"))
             event.arguments = *json;
         else if (slice_equals(key, "id"))
@@ -175,7 +178,7 @@ static uint32_t locate_span(struct parser *parser, struct event *event)
 
 static void take_span(struct parser *parser, struct event *event, char phase)
 {
-    if (event->time == NO_TIME || (phase == 'X' && event->length < 0))
+    if (event->time == NO_TIME || (phase == 'X' && event->length <= 0))
         return;
     struct thread_spans *spans = &thread_of(parser, event)->spans;
     uint32_t location = phase == 'E' ? NO_ID : locate_span(parser, event);
@@ -271,6 +274,36 @@ static struct error *store_profile(struct parser *parser, size_t *next)
     return v8_profile_finish(&profile, false);
 }
 
+static struct error *store_samples(struct parser *parser)
+{
+    struct reading *reading = parser->reading;
+    struct json *json = &parser->samples;
+    if (parser->frames.tree.nodes.count == 0 ||
+        (json->text && json->text->is_cut && !trace_frames_are_whole(&parser->frames)))
+        return NULL;
+    if (!trace_frames_are_whole(&parser->frames))
+        return error_create(ERROR_INPUT, "a parent is not among the \"stackFrames\"");
+    json_for_items (json) {
+        struct event event = read_event(reading->builder, json);
+        size_t known = parser->frames.tree.nodes.count;
+        uint32_t node = trace_frames_node(&parser->frames, &event.frame);
+        if (json->has_stopped || (node == known && json->text->is_cut))
+            break;
+        if (node == known)
+            return error_create(ERROR_INPUT, "a sample's frame is not among the \"stackFrames\"");
+        const struct trace_thread *thread = thread_of(parser, &event);
+        struct sample sample = blank_sample(parser, (uint32_t)(thread - parser->threads.items));
+        size_t column;
+        TRY(frame_tree_stack(&parser->frames.tree, reading, node, &sample.stack));
+        TRY(builder_find_column(reading->builder, slice_of("samples"), "count", &column));
+        struct timed_sample raw = {.time = event.time,
+                                   .value = event.weight,
+                                   .sample = builder_intern_sample(reading->builder, sample)};
+        TRY(column_add_raw(&reading->input->columns.items[column], raw));
+    }
+    return NULL;
+}
+
 static struct error *store_spans(struct parser *parser)
 {
     struct reading *reading = parser->reading;
@@ -298,6 +331,10 @@ static struct error *read_json(struct reading *reading, struct json *json)
         json_for_members (json, key) {
             if (slice_equals(key, "traceEvents"))
                 read_events(&parser, json);
+            else if (slice_equals(key, "samples"))
+                parser.samples = *json;
+            else if (slice_equals(key, "stackFrames"))
+                trace_frames_read(&parser.frames, reading->builder, json);
         }
     }
     reading->input->facts.producer = PRODUCER_TRACE_EVENTS;
@@ -305,6 +342,7 @@ static struct error *read_json(struct reading *reading, struct json *json)
     vector_sort(&parser.pieces, compare_pieces);
     for (size_t next = 0; next < parser.pieces.count;)
         TRY(error_context(store_profile(&parser, &next), "a CPU profile in the trace"));
+    TRY(store_samples(&parser));
     TRY(store_spans(&parser));
     if (reading->input->columns.count == 0 && !json->text->is_cut)
         return error_create(

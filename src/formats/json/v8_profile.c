@@ -8,6 +8,7 @@ enum { V8_DEPTH_LIMIT = 255 };
 /* In microseconds: over 70 years. No sum of three such times overflows in nanoseconds. */
 #define LATEST_MICROSECOND (INT64_C(1) << 51)
 
+/* NOLINTBEGIN(misc-no-recursion): LIMIT_JSON_NESTING bounds it. */
 static struct error *read_members(struct v8_profile *profile, struct json *json,
                                   struct v8_chunk *chunk)
 {
@@ -34,6 +35,7 @@ static struct error *read_members(struct v8_profile *profile, struct json *json,
     }
     return NULL;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 struct error *v8_profile_read(struct v8_profile *profile, struct json *json)
 {

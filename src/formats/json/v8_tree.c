@@ -75,6 +75,7 @@ static void read_position_ticks(struct v8_tree *tree, struct json *json, struct 
     node->line_count = (uint32_t)tree->lines.count - node->first_line;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): LIMIT_JSON_NESTING bounds it. */
 static struct error *read_children(struct v8_tree *tree, struct json *json, uint32_t parent)
 {
     json_for_items (json) {
@@ -127,6 +128,7 @@ struct error *v8_tree_read_node(struct v8_tree *tree, struct json *json)
     tree->nodes.items[index] = node;
     return NULL;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 struct error *v8_tree_find(const struct v8_tree *tree, int64_t id, uint32_t *node)
 {

@@ -61,6 +61,7 @@ static bool take_end_of_dictionary(struct marshal *marshal)
     return is_end;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): LIMIT_RECORD_NESTING bounds it. */
 /* For a dictionary, `count` only has to be large. */
 static struct marshal_value read_items(struct marshal *marshal, enum marshal_kind kind,
                                        uint32_t count, size_t depth)
@@ -172,6 +173,7 @@ static struct marshal_value read_value(struct marshal *marshal, size_t depth)
         marshal->referable.items[number] = value;
     return value;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 bool marshal_enter_dictionary(struct marshal *marshal)
 {

@@ -65,6 +65,15 @@ static struct slice without_offset(struct slice name)
     return is_offset && plus > name.data ? slice_between(name.data, plus) : name;
 }
 
+/* Text that was pasted may have lost its indentation. bpftrace's frames still have their offsets.
+ */
+static bool is_unindented_frame(struct slice line)
+{
+    uint64_t address;
+    return !strchr("@,]", *line.data) &&
+           (without_offset(line).size < line.size || slice_to_hex(line, &address));
+}
+
 /* bcc's tools print Python's bytes as b'name', in some versions. */
 static struct slice without_quotes(struct slice name)
 {
@@ -193,7 +202,11 @@ static struct error *read_indented_line(struct parser *parser, struct slice text
     uint64_t count;
     if (is_count(text, indentation, parser->indentation, &count))
         return finish_stack(parser, count);
-    if (slice_equals(text, "--") || take_task(parser, text))
+    /* offwaketime prints the stack of the waker first, and then that of the thread which waited. */
+    if (slice_starts_with(text, "-- ") && slice_ends_with(text, " --"))
+        parser->frames.count = 0;
+    if (slice_starts_with(text, "--") || slice_starts_with(text, "target: ") ||
+        take_task(parser, text))
         return NULL;
     if (parser->frames.count && indentation < parser->indentation) {
         bool has_count = slice_to_decimal(slice_take_last_word(&text), &count);
@@ -213,7 +226,7 @@ static struct error *read_indented_line(struct parser *parser, struct slice text
 static struct error *read_line(void *context, struct slice line)
 {
     struct parser *parser = context;
-    size_t indentation = indentation_of(line);
+    size_t indentation = parser->map.size && is_unindented_frame(line) ? 1 : indentation_of(line);
     if (indentation == 0 && (parser->map.size || slice_starts_with(line, "@")))
         return read_map_line(parser, line);
     if (indentation == 0)
@@ -272,7 +285,7 @@ static bool recognize(struct slice bytes)
     bool map_has_frames = false;
     struct indented_run run = {0};
     for (struct slice line; lines_take(&bytes, &line);) {
-        size_t indentation = indentation_of(line);
+        size_t indentation = is_in_map && is_unindented_frame(line) ? 1 : indentation_of(line);
         struct slice text = slice_trim_start(line);
         struct slice before_count = text;
         uint64_t count;
