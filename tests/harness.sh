@@ -17,7 +17,7 @@ export PUBLIC_TABLE=$SHARED/public/expected.tsv
 export LC_ALL=C.UTF-8
 # Each test has a home of its own, so say where rustup's toolchains are.
 export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
-unset PPROF_BINARY_PATH DEBUGINFOD_URLS NO_COLOR PAGER COLUMNS XDG_CONFIG_HOME XDG_STATE_HOME
+unset PPROF_TMPDIR PPROF_BINARY_PATH DEBUGINFOD_URLS NO_COLOR PAGER COLUMNS XDG_CONFIG_HOME XDG_STATE_HOME
 
 # A sanitizer's report must never pass for an ordinary failure.
 export ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99

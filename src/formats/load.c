@@ -13,7 +13,8 @@
 struct load {
     struct recording_builder builder;
     VECTOR(struct source) sources;
-    string_vector *passed_over;
+    const struct fetch_settings *fetch_settings;
+    struct load_notes *notes;
     struct progress progress;
 };
 
@@ -36,7 +37,7 @@ static struct error *unrecognized_error(const struct source *source, const char 
                                          "normally: not after a crash, a kill or _exit()");
     return error_create(
         ERROR_INPUT, "not a profile in any format that pexplore reads%s",
-        source_is_url(source->name)
+        is_url(source->name)
             ? ". Go serves profiles at /debug/pprof/profile, heap, goroutine, mutex and block"
             : "");
 }
@@ -113,6 +114,18 @@ static bool is_part_of_last_input(const struct recording *recording, const struc
            number < last->part_count && strings_equal(folder, last->directory);
 }
 
+/* A server may never give that profile again, so it is kept even if the load then fails. */
+static void save_download(struct load *load, const struct source *source)
+{
+    char *path = NULL;
+    struct error *error = url_save_copy(source->name, buffer_slice(&source->download), &path);
+    if (error)
+        vector_push(&load->notes->unsaved, string_copy(error->message));
+    else
+        vector_push(&load->notes->saved, path);
+    error_destroy(error);
+}
+
 static struct error *take_source(struct load *load, struct source *source)
 {
     struct error *failure = source->error;
@@ -126,17 +139,20 @@ static struct error *take_source(struct load *load, struct source *source)
     struct recognition found = recognize_file(source->bytes);
     if (found.is_perf_map)
         return add_companion(&load->builder.recording->perf_maps, source);
+    if (found.format && source->download.size)
+        save_download(load, source);
     if (found.format)
         return read_profile(&load->builder, source, found);
     if (!source->is_in_folder || source->is_cut)
         return unrecognized_error(source, found.foreign);
-    vector_push(load->passed_over, string_copy(source->name));
+    vector_push(&load->notes->passed_over, string_copy(source->name));
     return NULL;
 }
 
 static void fetch_source(void *context, size_t index)
 {
-    source_fetch(&((struct load *)context)->sources.items[index]);
+    struct load *load = context;
+    source_fetch(&load->sources.items[index], load->fetch_settings);
 }
 
 static struct error *read_source(void *context, size_t index)
@@ -188,7 +204,7 @@ static struct error *load_all(struct load *load, const string_vector *arguments)
     const char *folder = NULL;
     vector_foreach (argument, arguments) {
         struct source source = {0};
-        if (!source_is_url(*argument) && stat(*argument, &source.status) == 0 &&
+        if (!is_url(*argument) && stat(*argument, &source.status) == 0 &&
             S_ISDIR(source.status.st_mode)) {
             folder = *argument;
             TRY(list_folder(load, folder));
@@ -210,11 +226,19 @@ static struct error *commit_unless_failed(struct load *load, struct error *error
     return error_as(ERROR_INPUT, error);
 }
 
+void load_notes_deinit(struct load_notes *notes)
+{
+    string_vector_deinit(&notes->passed_over);
+    string_vector_deinit(&notes->saved);
+    string_vector_deinit(&notes->unsaved);
+}
+
 struct error *load_arguments(struct recording *recording, const string_vector *arguments,
-                             string_vector *passed_over)
+                             const struct fetch_settings *settings, struct load_notes *notes)
 {
     CLEANUP(load_deinit)
-    struct load load = {.builder = builder_begin(recording), .passed_over = passed_over};
+    struct load load = {
+        .builder = builder_begin(recording), .fetch_settings = settings, .notes = notes};
     struct error *error = load_all(&load, arguments);
     return commit_unless_failed(&load, error_first(watch_take_change(), error));
 }
@@ -224,8 +248,8 @@ struct error *load_bytes(struct recording *recording, const char *name, struct s
     CLEANUP(source_deinit)
     struct source source = {.name = string_copy(name), .contents = contents_copy(bytes)};
     source.error = source_unpack(&source);
-    CLEANUP(string_vector_deinit) string_vector passed_over = {0};
+    CLEANUP(load_notes_deinit) struct load_notes notes = {0};
     CLEANUP(load_deinit)
-    struct load load = {.builder = builder_begin(recording), .passed_over = &passed_over};
+    struct load load = {.builder = builder_begin(recording), .notes = &notes};
     return commit_unless_failed(&load, error_context(take_source(&load, &source), "%s", name));
 }

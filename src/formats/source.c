@@ -9,78 +9,19 @@
 #include "base/decompress.h"
 #include "base/memory.h"
 #include "base/spool.h"
-#include "base/subprocess.h"
 
-enum { MOST_COMPRESSED_LAYERS = 4, MOST_QUOTED_BYTES = 200 };
-
-bool source_is_url(const char *name)
-{
-    return string_starts_with(name, "http://") || string_starts_with(name, "https://");
-}
-
-/* The "@" that ends the credentials in what follows a URL's "://", or NULL. */
-static const char *end_of_credentials(const char *text)
-{
-    size_t size = strcspn(text, "/?#");
-    const char *at = memrchr(text, '@', size);
-    if (at)
-        return at;
-    /* If the colon is followed by no port, then a password has a "/" that was not escaped. */
-    const char *colon = memchr(text, ':', size);
-    uint64_t port;
-    bool is_password =
-        colon && text[0] != '[' && !slice_to_decimal(slice_between(colon + 1, text + size), &port);
-    return is_password ? strrchr(text, '@') : NULL;
-}
+enum { MOST_COMPRESSED_LAYERS = 4 };
 
 char *source_display_name(const char *name)
 {
-    if (!source_is_url(name))
-        return string_copy(strings_equal(name, "-") ? "standard input" : name);
-    const char *start = strstr(name, "://") + strlen("://");
-    const char *end = end_of_credentials(start);
-    if (!end)
-        return string_copy(name);
-    /* A user's name without a password is usually a token, and so the secret itself. */
-    const char *colon = memchr(start, ':', (size_t)(end - start));
-    const char *secret = colon && colon + 1 < end ? colon + 1 : start;
-    return string_format("%.*s***%s", SLICE_PRINTF(slice_between(name, secret)), end);
+    return strings_equal(name, "-") ? string_copy("standard input") : name_without_password(name);
 }
 
-/* A line of curl's configuration. An argument would show the password in the list of processes. */
-static void add_url_setting(struct buffer *settings, const char *url)
+static struct error *download(struct source *source, const struct fetch_settings *settings)
 {
-    buffer_add_text(settings, "url = \"");
-    for (; *url; url++) {
-        if (strchr("\"\\\n", *url))
-            buffer_add_byte(settings, '\\');
-        buffer_add_byte(settings, (char)(*url == '\n' ? 'n' : *url));
-    }
-    buffer_add_text(settings, "\"\n");
-}
-
-static struct error *download(struct source *source)
-{
-    /* --disable, which must come first, leaves out ~/.curlrc. That can change what curl writes. */
-    const char *const arguments[] = {
-        "curl",       "--disable", "--silent", "--show-error", "--fail-with-body",
-        "--location", "--globoff", "--proto",  "=http,https",  "--config",
-        "-",          NULL,
-    };
-    AUTO_BUFFER struct buffer settings = {0};
-    add_url_setting(&settings, source->name);
-    AUTO_BUFFER struct buffer body = {0};
-    struct error *error = subprocess_run(&(struct subprocess){.arguments = arguments,
-                                                              .package = "curl",
-                                                              .input = buffer_slice(&settings),
-                                                              .output = &body});
-    struct slice answer = slice_trim(buffer_slice(&body));
-    struct slice first_line;
-    if (error && slice_take_line(&answer, &first_line))
-        return error_context(error, "the server said \"%.*s\"",
-                             SLICE_PRINTF(slice_head(first_line, MOST_QUOTED_BYTES)));
-    source->contents = contents_from_buffer(&body);
-    return error;
+    TRY(url_fetch(source->name, settings, &source->download));
+    source->contents = contents_copy(buffer_slice(&source->download));
+    return NULL;
 }
 
 static struct progress start_progress(const struct source *source, const char *activity)
@@ -186,9 +127,9 @@ struct error *source_unpack(struct source *source)
     return NULL;
 }
 
-void source_fetch(struct source *source)
+void source_fetch(struct source *source, const struct fetch_settings *settings)
 {
-    source->error = source_is_url(source->name) ? download(source) : read_file(source);
+    source->error = is_url(source->name) ? download(source, settings) : read_file(source);
     if (!source->error)
         source->error = source_unpack(source);
 }
@@ -197,6 +138,7 @@ void source_deinit(struct source *source)
 {
     free(source->name);
     error_destroy(source->error);
+    buffer_deinit(&source->download);
     contents_deinit(&source->contents);
     *source = (struct source){0};
 }

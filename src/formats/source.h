@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "formats/url.h"
 
 struct source {
     char *name;          /* a path, a URL, or "-" */
@@ -13,20 +14,19 @@ struct source {
 
     /* Set by source_fetch. */
     struct error *error;
-    struct stat status; /* zeroed for a URL */
+    struct stat status;     /* zeroed for a URL */
+    struct buffer download; /* what a URL gave, as it came */
     struct contents contents;
     struct slice bytes; /* within `contents` */
     bool is_unpacked;   /* it was compressed */
     bool is_cut;        /* the compressed data ends early */
 };
 
-bool source_is_url(const char *name);
-
 /* What to call a source in reports and messages: a URL loses its password. The caller frees it. */
 char *source_display_name(const char *name);
 
 /* Safe to call for several sources at once. A failure is left in `error`. */
-void source_fetch(struct source *source);
+void source_fetch(struct source *source, const struct fetch_settings *settings);
 
 /* Inflates and decodes `contents`, which are already there, and sets `bytes`. */
 MUST_CHECK struct error *source_unpack(struct source *source);

@@ -96,6 +96,34 @@ static struct error *apply_seconds(struct flag_reader *reader)
     return take_count(reader, UINT64_MAX, &reader->line->record.seconds);
 }
 
+static struct error *apply_timeout(struct flag_reader *reader)
+{
+    /* pprof's default, -1, stands for no choice. */
+    if (strings_equal(reader->value, "-1") ||
+        duration_parse(reader->value, &reader->line->fetch.timeout))
+        return NULL;
+    return error_create(ERROR_USAGE,
+                        "-timeout takes a number of seconds, or a duration such as 2m");
+}
+
+static struct error *apply_tls_ca(struct flag_reader *reader)
+{
+    reader->line->fetch.tls_ca = reader->value;
+    return NULL;
+}
+
+static struct error *apply_tls_cert(struct flag_reader *reader)
+{
+    reader->line->fetch.tls_cert = reader->value;
+    return NULL;
+}
+
+static struct error *apply_tls_key(struct flag_reader *reader)
+{
+    reader->line->fetch.tls_key = reader->value;
+    return NULL;
+}
+
 static struct error *require_record(const struct flag_reader *reader)
 {
     if (reader->line->wants_record)
@@ -152,6 +180,10 @@ const struct flag flag_table[] = {
      "subtract this profile; percentages are of all changes"},
     {"seconds", true, true, apply_seconds, "N",
      "record for this long, or ask a URL for a profile of this length"},
+    {"timeout", true, false, apply_timeout, "N", "give up fetching a URL after this many seconds"},
+    {"tls_ca", true, false, apply_tls_ca, "FILE", "the certificates to trust when fetching a URL"},
+    {"tls_cert", true, false, apply_tls_cert, "FILE", "the certificate to show to a server"},
+    {"tls_key", true, false, apply_tls_key, "FILE", "the private key of that certificate"},
     {"o", true, true, apply_record_path, "FILE", "record: write the profile to this new file"},
     {"hz", true, true, apply_hz, "N",
      "record: samples for each second of CPU time; by default 1000"},

@@ -22,6 +22,7 @@ struct command_line {
     const char *output_path; /* or NULL */
     const char *sample_type; /* from a flag such as -inuse_space; or NULL */
     const char *seconds;     /* from -seconds, to add to each URL; or NULL */
+    struct fetch_settings fetch;
 
     bool wants_record; /* the first word is `record` */
     struct record_settings record;

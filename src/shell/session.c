@@ -67,15 +67,20 @@ struct error *session_load(struct session *session, const string_vector *argumen
 {
     struct recording *recording = session->recording;
     size_t first = recording->inputs.count;
-    CLEANUP(string_vector_deinit) string_vector passed_over = {0};
+    CLEANUP(load_notes_deinit) struct load_notes notes = {0};
     session_drop_resolution(session);
     vector_foreach (argument, arguments) {
         AUTO_FREE char *name = source_display_name(*argument);
-        if (source_is_url(*argument) && isatty(STDERR_FILENO))
+        if (is_url(*argument) && isatty(STDERR_FILENO))
             note("Fetching %s", name);
     }
-    TRY(load_arguments(recording, arguments, &passed_over));
-    note_passed_over(&passed_over);
+    struct error *error = load_arguments(recording, arguments, &session->fetch, &notes);
+    vector_foreach (path, &notes.saved)
+        note("Saved profile in %s", *path);
+    vector_foreach (cause, &notes.unsaved)
+        warning("the fetched profile is not saved, so keep it with `proto`: %s", *cause);
+    TRY(error);
+    note_passed_over(&notes.passed_over);
     for (size_t i = first; i < recording->inputs.count; i++) {
         const struct input *input = recording->inputs.items[i];
         vector_push(loaded, (uint32_t)i);

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "analysis/view/view.h"
+#include "formats/url.h"
 #include "record/settings.h"
 #include "shell/thresholds.h"
 
 struct session {
+    struct fetch_settings fetch; /* from the command line, whose texts it borrows */
     struct recording *recording;
     struct resolver resolver;
     struct resolution

@@ -92,7 +92,7 @@ static struct error *find_unnamed_profile(struct session *session, const struct 
 static void ask_urls_for_seconds(struct command_line *line)
 {
     vector_foreach (file, &line->files) {
-        if (line->seconds && source_is_url(*file)) {
+        if (line->seconds && is_url(*file)) {
             AUTO_FREE char *url = *file;
             *file =
                 string_format("%s%cseconds=%s", url, strchr(url, '?') ? '&' : '?', line->seconds);
@@ -114,6 +114,7 @@ static struct error *load_profiles(struct session *session, struct command_line 
     if (line->wants_record)
         TRY(record_profile(session, line));
     ask_urls_for_seconds(line);
+    session->fetch = line->fetch;
     TRY(session_load(session, &line->files, &session->in_use));
     if (session->in_use.count == 0) {
         CLEANUP(string_vector_deinit) string_vector files = {0};

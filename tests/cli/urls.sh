@@ -44,4 +44,37 @@ test_a_password_is_never_shown() {
   expect_match err "http://$address/missing@1"
 }
 
+test_a_fetched_profile_is_saved_privately_and_never_over_another() {
+  serve_profile
+  px -top "http://$address/profile"
+  px -top "http://$address/profile"
+  expect_match err "^Saved profile in $HOME/pprof/pexplore.profile.002$"
+  cmp served/profile "$HOME/pprof/pexplore.profile.001"
+  expect_equal "$(stat -c %a "$HOME/pprof/pexplore.profile.001")" 600
+  PPROF_TMPDIR=$PWD/served/profile/below px --json -top "http://$address/profile"
+  expect_json .total 5
+  expect_match err 'is not saved'
+}
+
+test_a_bare_address_means_gos_cpu_profile_unless_it_is_a_file() {
+  serve_profile
+  mkdir -p served/debug/pprof
+  echo 'main;work 7' >served/debug/pprof/profile
+  px --json -top "$address" "$address/profile"
+  expect_json .total 12
+  echo 'main;work 1' >"$address"
+  px --json -top "$address"
+  expect_json .total 1
+}
+
+test_pprofs_flags_for_time_and_tls_reach_curl() {
+  mkdir bin
+  printf '%s\n' '#!/bin/sh' 'cat >settings' 'echo "main;work 5"' >bin/curl
+  chmod +x bin/curl
+  PATH=$PWD/bin:$PATH px -top -timeout 90 -tls_cert a.pem -tls_key b.pem -tls_ca c.pem -seconds 3 \
+    https+insecure://localhost:1
+  expect_equal "$(tr -d '"' <settings | paste -sd ,)" \
+    'url = https://localhost:1/debug/pprof/profile?seconds=3,cert = a.pem,key = b.pem,cacert = c.pem,max-time = 90.000,insecure'
+}
+
 run_tests
