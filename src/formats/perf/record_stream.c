@@ -7,7 +7,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 
-enum { INFLATE_STEP_BYTES = 1 << 17, RELEASE_STEP_BYTES = 16 << 20 };
+enum { INFLATE_STEP_BYTES = 1 << 17 };
 
 struct splitter {
     struct record_stream *stream;
@@ -107,13 +107,8 @@ static struct error *note_progress(struct splitter *splitter, size_t offset)
     struct reading *reading = splitter->stream->reading;
     if (!splitter->stream->is_input)
         return interrupt_check();
-    /* Pages that were read are given back, unless stack copies in them will be read again. */
-    if (offset - splitter->released >= (size_t)2 * RELEASE_STEP_BYTES && reading->is_mapped &&
-        !reading->input->stack_copies) {
-        mapped_pages_release(
-            slice_head(slice_skip(reading->bytes, splitter->released), RELEASE_STEP_BYTES));
-        splitter->released += RELEASE_STEP_BYTES;
-    }
+    if (reading->is_mapped)
+        mapped_pages_release_behind(reading->bytes, offset, &splitter->released);
     return reading_checkpoint(reading, reading->bytes.data + offset);
 }
 

@@ -5,7 +5,7 @@
 #include "formats/perf/columns.h"
 #include "formats/perf/waits.h"
 
-enum { CHUNK_RECORDS = 8192, PREFETCH_DISTANCE = 4 };
+enum { CHUNK_RECORDS = 8192, CHUNK_BYTES = 4 << 20, PREFETCH_DISTANCE = 4 };
 
 /* While one thread acts on a chunk of records, another merges the samples of the chunk before. */
 struct chunk {
@@ -86,6 +86,8 @@ static void run_job(void *context, size_t job)
 static struct error *act_until(struct perf_session *session, uint64_t time)
 {
     record_queue_advance(&session->queue, time);
+    session->queued_bytes = 0;
+    session->acted_until = time;
     session->queue_limit = MAX(CHUNK_RECORDS, 2 * record_queue_waiting(&session->queue));
     const timed_record_vector *due = &session->queue.due;
     for (size_t done = 0; done < due->count; done += CHUNK_RECORDS) {
@@ -112,7 +114,11 @@ static struct error *enqueue(struct perf_session *session, const struct record *
     uint64_t time = has_time ? origin.time : session->settled_time;
     record_queue_add(&session->queue, record, time);
     session->latest_time = MAX(session->latest_time, time);
-    if (record_queue_waiting(&session->queue) < session->queue_limit)
+    session->queued_bytes += record->body.size;
+    /* Records with stack copies are large, and the pages of their file are soon given back. */
+    bool is_large = session->queued_bytes > CHUNK_BYTES && session->queue_limit == CHUNK_RECORDS &&
+                    session->settled_time > session->acted_until;
+    if (!is_large && record_queue_waiting(&session->queue) < session->queue_limit)
         return NULL;
     return act_until(session, session->settled_time);
 }

@@ -15,7 +15,9 @@ struct perf_session {
     struct losses losses;
     struct switch_records switch_records;
     struct record_queue queue;
-    size_t queue_limit; /* when this many records wait, those that are due are acted on */
+    size_t queue_limit;  /* when this many records wait, those that are due are acted on */
+    size_t queued_bytes; /* since records were last acted on */
+    uint64_t acted_until;
 
     /* In a round, perf drains each ring buffer once. When round N ends, no record still to come can
      * be older than the newest record of round N - 1. That record's time is `settled_time`, and

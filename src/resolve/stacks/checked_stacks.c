@@ -15,8 +15,9 @@ enum { SAMPLES_PER_INTERRUPT_CHECK = 1024 };
 struct input_check {
     struct checker *checker;
     struct edge_checker *edges;
-    enum walk walk; /* of the stacks that the profiler made, as opposed to those unwound here */
-    size_t sample;  /* the one that is being checked */
+    enum walk walk;  /* of the stacks that the profiler made, as opposed to those unwound here */
+    size_t sample;   /* the one that is being checked */
+    size_t released; /* how much of the input's file has been given back to the system */
     struct go_cuts cuts;
     struct twins twins;
     struct contradictions contradictions;
@@ -38,7 +39,7 @@ struct oddities {
 static struct oddities find_oddities(struct checker *checker, struct id_list stack)
 {
     struct oddities found = {.first_unmapped = stack.count};
-    for (size_t i = 1; i < stack.count; i++) {
+    for (size_t i = 1; checker->has_odd_roles && i < stack.count; i++) {
         enum frame_role role = frame_role_of(checker, stack.items[i]);
         if (LIKELY(role == ROLE_ORDINARY))
             continue;
@@ -132,6 +133,12 @@ static bool has_evidence(const struct checker *checker, struct id_list stack)
            checker->depth_limit || locations_symbol(checker->locations, stack.items[0])->binary;
 }
 
+/* A pass over all frames is spared if they are known only by name. */
+static bool can_check_edges(const struct input_check *check)
+{
+    return check->checker->has_code || check->twins.code_modules.count;
+}
+
 static struct checked_stack check_native(struct input_check *check, uint32_t id)
 {
     struct checker *checker = check->checker;
@@ -155,7 +162,8 @@ static struct checked_stack check_native(struct input_check *check, uint32_t id)
         fault = FAULT_WALK_UNKNOWN;
 
     struct checked_stack checked = {.stack = id, .fault = (uint8_t)fault};
-    apply_edges(check, check->walk, &stack, &checked);
+    if (can_check_edges(check))
+        apply_edges(check, check->walk, &stack, &checked);
     if (found.has_trampoline) {
         start_frames(checker, stack);
         drop_signal_frames(checker);
@@ -371,7 +379,8 @@ static struct error *check_input(struct edge_checker *edges, const struct input 
         .cuts = find_go_cuts(checker),
         .twins = twins_create(checker),
     };
-    check.walk = walk_of_input(edges, &check.twins);
+    if (can_check_edges(&check))
+        check.walk = walk_of_input(edges, &check.twins);
     *checked = (struct checked_stacks){
         .by_sample = allocate(input->samples.count, sizeof(struct checked_stack)),
         .depth_limit = check.cuts.lowered_limit ? check.cuts.lowered_limit : checker->depth_limit,
@@ -384,6 +393,8 @@ static struct error *check_input(struct edge_checker *edges, const struct input 
         checker->depth_limit = depth_limit_of(checked, check.sample, usual_limit);
         checked->by_sample[check.sample] =
             sample->verdict ? check_exported(&check, sample) : check_sample(&check, sample);
+        if (sample->stack_copy)
+            release_earlier_copies(input, sample, &check.released);
         if (check.sample % SAMPLES_PER_INTERRUPT_CHECK == 0 && interrupt_pending())
             break;
     }
@@ -412,8 +423,13 @@ struct error *check_stacks(struct locations *locations, struct stack_table *stac
     CLEANUP(edge_checker_deinit) struct edge_checker edges = {.checker = &checker};
     const struct resolve_context *context = context_of(&checker);
     bool has_new_binaries = false;
-    for (uint32_t i = 0; i < locations->recording->locations.count; i++)
+    for (uint32_t i = 0; i < locations->recording->locations.count; i++) {
+        const struct location_symbol *at = locations_symbol(locations, i);
         has_new_binaries |= has_new_binary(locations, i);
+        checker.has_code |= at->binary != NULL;
+        if (!checker.has_odd_roles && at->is_in_use)
+            checker.has_odd_roles = frame_role_of(&checker, i) > ROLE_KERNEL;
+    }
     for (size_t i = 0; i < context->inputs.count; i++) {
         const struct input *input = context_input(context, i);
         struct checked_stacks *checked = &by_input[context->inputs.items[i]];

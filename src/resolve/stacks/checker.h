@@ -25,6 +25,9 @@ struct checker {
     VECTOR(uint8_t) roles;
     VECTOR(const struct frame_rule *) rules;
 
+    bool has_code;      /* some location of the recording has its binary */
+    bool has_odd_roles; /* some is no ordinary caller: see frame_roles.h */
+
     const struct input *input; /* the one that is being checked */
     uint32_t depth_limit;      /* of that input, or 0 */
     id_vector frames;          /* the stack that is being made: locations, leaf first */

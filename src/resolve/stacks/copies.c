@@ -120,3 +120,13 @@ enum stack_fault unwind_copy(struct checker *checker, const struct stack_copy *c
     /* Only frame pointers lead through a missing binary, and they may have skipped callers. */
     return fault == FAULT_NONE && crosses_missing_binary(checker) ? FAULT_ROOT_UNCHECKABLE : fault;
 }
+
+void release_earlier_copies(const struct input *input, const struct sample *sample,
+                            size_t *released)
+{
+    struct slice file = input->contents.bytes;
+    const char *copy = input->stack_copies->copies.items[sample->stack_copy - 1].bytes.data;
+    uintptr_t offset = (uintptr_t)copy - (uintptr_t)file.data;
+    if (input->contents.is_mapped && offset < file.size)
+        mapped_pages_release_behind(file, offset, released);
+}

@@ -27,3 +27,8 @@ enum stack_fault fault_of_unwinding(const struct stack_copy *copy, enum unwind_e
 /* Appends the frames to checker->frames, and tells what is wrong with the resulting stack. */
 enum stack_fault unwind_copy(struct checker *checker, const struct stack_copy *copy,
                              struct unwind_request *request);
+
+/* Gives back the pages of the input's file that lie well before this sample's stack copy, as the
+ * copies are unwound roughly in the file's order. `*released` is how far that has been done. */
+void release_earlier_copies(const struct input *input, const struct sample *sample,
+                            size_t *released);

@@ -100,6 +100,15 @@ static void collect(const struct elf_file *file, unsigned table_type, struct are
     }
 }
 
+/* strspn takes longer to set up than this takes to finish, and C++ has aliases by the thousand. */
+static size_t leading_underscores(const char *name)
+{
+    size_t count = 0;
+    while (name[count] == '_')
+        count++;
+    return count;
+}
+
 /* The most public name comes first. */
 static int compare_aliases(const struct listed_symbol *a, const struct listed_symbol *b)
 {
@@ -107,7 +116,7 @@ static int compare_aliases(const struct listed_symbol *a, const struct listed_sy
     if (order == 0)
         order = COMPARE(a->demerits, b->demerits);
     if (order == 0)
-        order = COMPARE(strspn(a->symbol.name, "_"), strspn(b->symbol.name, "_"));
+        order = COMPARE(leading_underscores(a->symbol.name), leading_underscores(b->symbol.name));
     if (order == 0)
         order = COMPARE(strlen(a->symbol.name), strlen(b->symbol.name));
     return order ? order : strcmp(a->symbol.name, b->symbol.name);
@@ -121,8 +130,8 @@ static bool is_folded_into(const struct listed_symbol *other, const struct liste
     const char *kept_name = kept->symbol.name;
     return other->symbol.end == kept->symbol.end &&
            !(other->demerits & (DEMERIT_OLD_VERSION | DEMERIT_MERE_LABEL)) &&
-           strspn(name, "_") == strspn(kept_name, "_") && !strstr(name, kept_name) &&
-           !strstr(kept_name, name);
+           leading_underscores(name) == leading_underscores(kept_name) &&
+           !strstr(name, kept_name) && !strstr(kept_name, name);
 }
 
 /* Gives the most public of the symbols that start at one address, and lists those folded into it.
