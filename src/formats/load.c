@@ -139,6 +139,9 @@ static struct error *take_source(struct load *load, struct source *source)
     struct recognition found = recognize_file(source->bytes);
     if (found.is_perf_map)
         return add_companion(&load->builder.recording->perf_maps, source);
+    /* A picture among profiles was most likely drawn from one of them. */
+    if (source->is_in_folder && found.format == &flame_svg_format)
+        found.format = NULL;
     if (found.format && source->download.size)
         save_download(load, source);
     if (found.format)

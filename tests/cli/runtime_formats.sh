@@ -260,6 +260,10 @@ test_flame_graphs_either_way_up() {
     px -c folded $file
     expect_equal "$(grep '^[a-z]' out | sort | paste -sd ,)" 'idle 490,main 500,main;f<a&&x\x3b>(int) 1000'
   done
+  mkdir folder
+  cp flame folder
+  echo 'main;f 5' >folder/stacks
+  expect_totals folder count/count=5
   head -n 6 flame >cut-short
   expect_refused cut-short 'cut short'
 }

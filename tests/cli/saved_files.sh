@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Files as people really save them: packed, piped, joined, under a log, or of another kind altogether.
 source "$(dirname "$0")/../format_helpers.sh"
+# shellcheck source=../perf_records.sh
+source "$SOURCE/tests/perf_records.sh"
 
 write_stacks() {
   printf '%s\n' 'main;parse 30' 'main;render 70' >stacks
@@ -60,12 +62,13 @@ test_a_zeroed_block_is_refused_and_a_zeroed_end_is_damage() {
   expect_refused in-the-middle 'line 3: .*NUL bytes'
 }
 
-test_joined_profiles_with_memory_maps_are_refused() {
+test_joined_profiles_that_cannot_be_summed_are_refused() {
   local map=('MAPPED_LIBRARIES:' '1000-5000 r-xp 00000000 00:00 1 /absent/program')
   printf '%s\n' 'heap profile: 1: 8 [1: 8] @ heapprofile' '1: 8 [1: 8] @ 0x1010' "${map[@]}" >heap
   printf '%s\n' '3 1010' '' "${map[@]}" | "$TOOLS/write_cpu_profile" 10000 >cpu
   local file
-  for file in heap cpu; do
+  { clock_event && sample 0x10; } | write_perf_data file >perf.data
+  for file in heap cpu perf.data; do
     cat $file $file >joined
     expect_refused joined 'another profile follows the first'
   done

@@ -77,8 +77,24 @@ bool jfr_take_record(const struct jfr_chunk *chunk, struct slice *records, uint6
 /* NULL if the chunk has no such type. */
 const struct jfr_type *jfr_type_with_id(const struct jfr_chunk *chunk, uint64_t id);
 
-/* Reads an int (4 bytes) or a long (8), in the chunk's encoding. */
-uint64_t jfr_read_integer(const struct jfr_chunk *chunk, struct byte_reader *reader, size_t size);
+/* Reads an int (4 bytes) or a long (8), in the chunk's encoding. Unlike in protobuf's varint, a
+ * ninth byte gives all of its 8 bits. */
+static inline uint64_t jfr_read_integer(const struct jfr_chunk *chunk, struct byte_reader *reader,
+                                        size_t size)
+{
+    enum { LAST_SHIFT = 8 * VARINT_PAYLOAD_BITS };
+    if (UNLIKELY(!chunk->compresses_integers))
+        return read_word(reader, size);
+    uint64_t value = 0;
+    for (unsigned shift = 0; bytes_remain(reader); shift += VARINT_PAYLOAD_BITS) {
+        uint64_t byte = (uint8_t)*reader->next++;
+        if (byte < VARINT_MORE || shift == LAST_SHIFT)
+            return value | byte << shift;
+        value |= (byte - VARINT_MORE) << shift;
+    }
+    byte_reader_fail(reader);
+    return 0;
+}
 
 /* Reads a string that is no key. It lasts as long as the chunk. */
 struct slice jfr_read_string(struct jfr_chunk *chunk, struct byte_reader *reader);

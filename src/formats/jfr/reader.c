@@ -147,6 +147,7 @@ static struct error *read_chunk(struct parser *parser, struct slice *bytes)
     CLEANUP(jfr_chunk_deinit) struct jfr_chunk chunk = {0};
     TRY(jfr_chunk_open(&chunk, reading, bytes));
     TRY(read_events(parser, &chunk));
+    jfr_stacks_leave_chunk(&parser->stacks);
     if (chunk.is_cut)
         reading_note_damage(reading, "it ends inside a chunk, whose last events are lost");
     if (chunk.types.count) {

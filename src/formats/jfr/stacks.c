@@ -71,12 +71,23 @@ static uint32_t locate_frame(struct jfr_stacks *stacks, struct jfr_chunk *chunk,
     uint32_t line = (uint32_t)jfr_number(chunk, jfr_get(chunk, frame, "lineNumber"));
     if (line == 0 || line > INT32_MAX)
         return *memo - 1;
-    uint64_t key = (uint64_t)*memo << 32 | line;
-    uint32_t index = key_pool_intern(&stacks->lines, &key);
-    if (index == stacks->line_locations.count)
-        vector_push(&stacks->line_locations,
-                    relocate_to_line(chunk->reading->builder, *memo - 1, line));
-    return stacks->line_locations.items[index];
+    return relocate_to_line(chunk->reading->builder, *memo - 1, line);
+}
+
+/* Gives the location of the frame, and moves on to the next. Within a chunk, equal bytes are equal
+ * frames, and most frames are in many stacks. */
+static uint32_t take_frame(struct jfr_stacks *stacks, struct jfr_chunk *chunk,
+                           struct jfr_value *frame)
+{
+    struct jfr_value whole = *frame;
+    jfr_skip(chunk, frame->type, &frame->reader);
+    uint32_t id =
+        blob_pool_intern(&stacks->frames, slice_between(whole.reader.next, frame->reader.next));
+    vector_extend(&stacks->frame_locations, (size_t)id + 1);
+    uint32_t *known = &stacks->frame_locations.items[id];
+    if (*known == 0)
+        *known = 1 + locate_frame(stacks, chunk, whole);
+    return *known - 1;
 }
 
 static struct error *read_stack(struct jfr_stacks *stacks, struct jfr_chunk *chunk,
@@ -92,8 +103,8 @@ static struct error *read_stack(struct jfr_stacks *stacks, struct jfr_chunk *chu
     struct jfr_value frame = jfr_get_array(chunk, trace, "frames", &count);
     TRY(check_stack_depth(count));
     stacks->locations.count = 0;
-    for (; stacks->locations.count < count; jfr_skip(chunk, frame.type, &frame.reader))
-        vector_push(&stacks->locations, locate_frame(stacks, chunk, frame));
+    while (stacks->locations.count < count)
+        vector_push(&stacks->locations, take_frame(stacks, chunk, &frame));
     TRY(builder_intern_stack(chunk->reading->builder, id_list_of(&stacks->locations),
                              &sample->stack));
     if (trace.memo)
@@ -184,14 +195,19 @@ struct error *jfr_sample_of_event(struct jfr_stacks *stacks, struct jfr_chunk *c
     return NULL;
 }
 
+void jfr_stacks_leave_chunk(struct jfr_stacks *stacks)
+{
+    blob_pool_deinit(&stacks->frames);
+    vector_deinit(&stacks->frame_locations);
+}
+
 void jfr_stacks_deinit(struct jfr_stacks *stacks)
 {
     key_pool_deinit(&stacks->thread_keys);
     vector_deinit(&stacks->threads);
     key_pool_deinit(&stacks->label_keys);
     vector_deinit(&stacks->labels);
-    key_pool_deinit(&stacks->lines);
-    vector_deinit(&stacks->line_locations);
+    jfr_stacks_leave_chunk(stacks);
     vector_deinit(&stacks->locations);
     buffer_deinit(&stacks->name);
     buffer_deinit(&stacks->file);

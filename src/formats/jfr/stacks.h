@@ -19,8 +19,8 @@ struct jfr_stacks {
     VECTOR(struct sample) threads; /* parallel to `thread_keys`: samples without a stack */
     KEY_POOL(struct jfr_label_key) label_keys;
     id_vector labels;
-    KEY_POOL(uint64_t) lines; /* a method's location, and a line in it */
-    id_vector line_locations;
+    struct blob_pool frames;   /* of the current chunk, as they are encoded */
+    id_vector frame_locations; /* by frame: 1 + its location */
     id_vector locations;
     struct buffer name;
     struct buffer file;
@@ -31,5 +31,8 @@ struct jfr_stacks {
 MUST_CHECK struct error *jfr_sample_of_event(struct jfr_stacks *stacks, struct jfr_chunk *chunk,
                                              struct jfr_value event, const char *class_field,
                                              uint32_t *index);
+
+/* To be called after each chunk. */
+void jfr_stacks_leave_chunk(struct jfr_stacks *stacks);
 
 void jfr_stacks_deinit(struct jfr_stacks *stacks);

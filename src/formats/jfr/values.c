@@ -7,23 +7,6 @@
 
 enum string_tag { STRING_NULL, STRING_EMPTY, STRING_KEY, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
 
-/* Unlike in protobuf's varint, a ninth byte gives all of its 8 bits. */
-uint64_t jfr_read_integer(const struct jfr_chunk *chunk, struct byte_reader *reader, size_t size)
-{
-    enum { LAST_SHIFT = 8 * VARINT_PAYLOAD_BITS };
-    if (UNLIKELY(!chunk->compresses_integers))
-        return read_word(reader, size);
-    uint64_t value = 0;
-    for (unsigned shift = 0; bytes_remain(reader); shift += VARINT_PAYLOAD_BITS) {
-        uint64_t byte = (uint8_t)*reader->next++;
-        if (byte < VARINT_MORE || shift == LAST_SHIFT)
-            return value | byte << shift;
-        value |= (byte - VARINT_MORE) << shift;
-    }
-    byte_reader_fail(reader);
-    return 0;
-}
-
 /* Each item takes at least a byte. */
 static uint64_t read_count(const struct jfr_chunk *chunk, struct byte_reader *reader)
 {

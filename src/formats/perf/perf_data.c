@@ -154,6 +154,13 @@ static struct error *read_pipe(struct reading *reading, struct perf_session *ses
     return NULL;
 }
 
+/* Another perf.data would start as this one does: with the magic and the size of the header. */
+static struct error *check_for_second_file(const struct reading *reading, struct slice rest)
+{
+    const char *second = memmem(rest.data, rest.size, reading->bytes.data, PIPE_HEADER_BYTES);
+    return second ? reading_error_joined(reading, second) : NULL;
+}
+
 static struct error *read_data(struct reading *reading, struct perf_session *session,
                                const struct file_header *header)
 {
@@ -163,6 +170,7 @@ static struct error *read_data(struct reading *reading, struct perf_session *ses
     struct slice data = slice_skip(reading->bytes, (size_t)MIN(header->data.offset, SIZE_MAX));
     if (!is_unfinished && !is_cut)
         data.size = (size_t)header->data.size;
+    TRY(check_for_second_file(reading, slice_between(slice_end(data), slice_end(reading->bytes))));
     struct record_stream stream = stream_of(reading, reading->bytes, data, header);
     stream.is_input = true;
     bool has_features = !is_unfinished && read_features(reading, &session->metadata, header);
