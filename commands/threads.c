@@ -12,7 +12,7 @@ static struct error *run(struct request *request)
 const struct command threads_command = {
     .name = "threads",
     .usage = "[N] [FOCUS] [-IGNORE]",
-    .summary = "how long each thread ran and waited",
+    .summary = "who ran, and who waited",
     .details =
         "One row for each thread, with its process, its ids and the function that has most "
         "of its flat. Where context switches were recorded, it shows how long the thread was "

@@ -163,7 +163,7 @@ static char *name_in_form(const char *symbol, enum name_form form)
 {
     struct demangled demangled = demangle(symbol, false);
     CLEANUP(name_forms_deinit) struct name_forms names = {0};
-    name_forms_derive(buffer_text(&demangled.name), &names);
+    name_forms_derive(buffer_text(&demangled.name), "", &names);
     buffer_deinit(&demangled.name);
     return buffer_release(&names.forms[form]);
 }

@@ -47,7 +47,8 @@ struct given_function {
     uint32_t start_line;
     uint32_t start_column;
     uint32_t flags;
-    uint32_t variant; /* a string: the hash or number that tells it from namesakes, or empty */
+    uint32_t variant;  /* a string: the hash or number that tells it from namesakes, or empty */
+    uint32_t spelling; /* a string: what debug information added to its name, or empty */
 };
 
 struct given_frame {

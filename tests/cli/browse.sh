@@ -31,6 +31,7 @@ click() {
 }
 
 expect_terminal_restored() {
+  # shellcheck disable=SC2016 # for the shell in the terminal
   enter 'clear; stty -a | grep -ow -e -icanon -e -echo; echo "checked $((6 * 7))"'
   await '^checked 42'
   expect_no_match screen '^-(icanon|echo)'

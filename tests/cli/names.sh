@@ -108,6 +108,45 @@ test_rust_functions_of_one_path_differ_by_their_hashes() {
   expect_equal "$(names_of_leaves templates=off)" 'app::map|app::main|rand::next'
 }
 
+test_a_lambda_is_spelt_one_way_and_an_export_keeps_that() {
+  cat >lambdas.cc <<'END'
+extern "C" {
+#include "self_profile.h"
+}
+volatile int sink;
+template <class F> __attribute__((noinline)) void call(F f) { f(); sink++; }
+int main()
+{
+    call([]() __attribute__((noinline)) { self_profile_sample(1); sink++; });
+    call([]() __attribute__((always_inline)) { self_profile_sample(2); sink++; });
+    self_profile_write();
+}
+END
+  build_program g++ lambdas.cc
+  px -c 'proto > export' cpu.prof
+  local file
+  for file in cpu.prof export; do
+    px --json -top $file
+    expect_equal "$(figures lambda)" 'call<main::{lambda()@8:11}>=0/1 call<main::{lambda()@9:11}>=0/2 main::{lambda()@8:11}::operator()=1/1 main::{lambda()@9:11}::operator()=2/2'
+  done
+  px --json -c 'top main::{lambda()#1}::operator()' cpu.prof
+  expect_json '[.rows[].flat] | add' 10000000
+}
+
+test_rust_instances_are_known_by_their_types() {
+  require_programs rustc cc
+  cat >app.rs <<'END'
+extern "C" { fn self_profile_sample(count: std::ffi::c_long); fn self_profile_write(); }
+#[inline(never)]
+fn weigh<T>() { unsafe { self_profile_sample(std::mem::size_of::<T>() as _) }; std::hint::black_box(0); }
+fn main() { weigh::<u8>(); weigh::<u32>(); unsafe { self_profile_write() } }
+END
+  rustc -g -O -C "link-arg=$(self_profile_object)" app.rs
+  ./app
+  px --json -top cpu.prof
+  expect_equal "$(figures weigh)" 'app::weigh::<u32>=4/4 app::weigh::<u8>=1/1'
+}
+
 test_bare_names_are_matched_where_one_side_has_no_parameters() {
   echo 'main;parse(int) 3' >full
   echo 'main;parse 5' >bare

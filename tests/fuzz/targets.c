@@ -73,7 +73,7 @@ static void fuzz_names(struct slice bytes)
     struct demangled demangled = demangle(symbol, true);
     AUTO_FREE char *name = buffer_release(&demangled.name);
     CLEANUP(name_forms_deinit) struct name_forms names = {0};
-    name_forms_derive(name, &names);
+    name_forms_derive(name, "", &names);
     if (symbol[0] && name[0] && names.forms[NAME_BARE].size == 0)
         abort();
 }

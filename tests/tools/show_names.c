@@ -35,7 +35,7 @@ int main(void)
         AUTO_FREE char *symbol = slice_copy(line);
         struct demangled demangled = demangle(symbol, true);
         AUTO_FREE char *full = buffer_release(&demangled.name);
-        name_forms_derive(full, &names);
+        name_forms_derive(full, "", &names);
         const char *templated = buffer_text(&names.forms[NAME_TEMPLATED]);
         const char *bare = buffer_text(&names.forms[NAME_BARE]);
         printf("%s\t%s\t%s\n", full, templated, bare);

@@ -5,7 +5,7 @@
 static void assert_forms(const char *full, const char *bare, const char *templated)
 {
     CLEANUP(name_forms_deinit) struct name_forms names = {0};
-    name_forms_derive(full, &names);
+    name_forms_derive(full, "", &names);
     assert_string_equal(buffer_text(&names.forms[NAME_BARE]), bare);
     assert_string_equal(buffer_text(&names.forms[NAME_TEMPLATED]), templated ? templated : bare);
     assert_string_equal(buffer_text(&names.forms[NAME_FULL]), full);
@@ -96,9 +96,9 @@ TEST(other_languages_stay_as_they_are)
 TEST(go_instances_share_a_generic_name)
 {
     CLEANUP(name_forms_deinit) struct name_forms names = {0};
-    name_forms_derive("p.(*T[go.shape.[]int]).f.func1", &names);
+    name_forms_derive("p.(*T[go.shape.[]int]).f.func1", "", &names);
     assert_string_equal(buffer_text(&names.forms[NAME_GENERIC]), "p.(*T[...]).f.func1");
-    name_forms_derive("[libc.so.6]", &names);
+    name_forms_derive("[libc.so.6]", "", &names);
     assert_string_equal(buffer_text(&names.forms[NAME_GENERIC]), "[libc.so.6]");
 }
 

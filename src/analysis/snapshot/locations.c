@@ -43,6 +43,8 @@ static struct given_frame copy_frame(const struct copier *copier, uint32_t index
         given.start_line = function->line;
         given.start_column = function->column;
         given.variant = is_whole ? copy_text(copier, frames_string(frames, function->variant)) : 0;
+        given.spelling =
+            is_whole ? copy_text(copier, frames_string(frames, function->spelling)) : 0;
         if (copier->spans_modules.items[view->naming.group_of[frame->function]])
             given.flags |= GIVEN_SPANS_MODULES;
     } else {

@@ -81,7 +81,10 @@ static void name_groups(struct naming *naming, const struct frames *frames,
         group->own_name = names[i];
         group->has_qualifier = member->qualifier != 0;
         group->key = hash_name(group->full_name, qualifier);
-        if (member->qualifier)
+        /* Namesakes differ in their short forms only if debug information has spelt those. */
+        bool is_told_apart = member->function->spelling && style == NAMES_AUTO &&
+                             names[i] != name_in_form(member, NAME_FULL);
+        if (member->qualifier && !is_told_apart)
             group->name = arena_format(&naming->text, "%s [%s]", group->name, qualifier);
     }
 }

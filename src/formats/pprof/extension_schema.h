@@ -153,7 +153,13 @@ enum {
 enum { SOURCE_REPLACES_LINE = 1, SOURCE_FILE = 2, SOURCE_LINE = 3, SOURCE_RANK = 4, SOURCE_FIELDS };
 
 /* In a Function. */
-enum { IDENTITY_SPANS_MODULES = 1, IDENTITY_COLUMN = 2, IDENTITY_VARIANT = 3, IDENTITY_FIELDS };
+enum {
+    IDENTITY_SPANS_MODULES = 1,
+    IDENTITY_COLUMN = 2,
+    IDENTITY_VARIANT = 3,
+    IDENTITY_SPELLING = 4,
+    IDENTITY_FIELDS
+};
 
 /* The count of raw samples in a share that states none. */
 static inline int64_t usual_count(int64_t value, int64_t usual_weight)

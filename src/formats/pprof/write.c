@@ -194,10 +194,11 @@ static void write_function(struct writer *writer, uint32_t id)
         [IDENTITY_SPANS_MODULES] = (function->flags & GIVEN_SPANS_MODULES) != 0,
         [IDENTITY_COLUMN] = function->start_column,
         [IDENTITY_VARIANT] = function->variant,
+        [IDENTITY_SPELLING] = function->spelling,
     };
     buffer_clear(&writer->message);
     wire_write_scalars(&writer->message, fields, FUNCTION_FIELDS);
-    if (function->flags || function->start_column || function->variant)
+    if (function->flags || function->start_column || function->variant || function->spelling)
         wire_write_message(&writer->message, FIELD_EXTENSION, identity, IDENTITY_FIELDS);
     wire_write_bytes(&writer->profile, PROFILE_FUNCTION, buffer_slice(&writer->message));
 }

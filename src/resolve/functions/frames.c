@@ -57,6 +57,7 @@ static struct mention mention_of_given(const struct recording *recording, uint32
         .line = given->start_line,
         .column = given->start_column,
         .variant = given->variant ? recording_string(recording, given->variant) : NULL,
+        .spelling = recording_string(recording, given->spelling),
         .flags = (given->flags & GIVEN_IS_LOCAL ? MENTION_LOCAL : 0) |
                  (given->flags & GIVEN_SPANS_MODULES ? MENTION_ANY_MODULE : 0) |
                  (is_go ? MENTION_NEVER_COLD | MENTION_ANY_MODULE : 0),
@@ -94,6 +95,8 @@ static void add_source_frames(struct frames *frames, uint32_t location, struct i
         const char *name = source->name[0] ? source->name : "[inlined]";
         struct mention mention = {
             .symbol = is_symbol ? at->name : name,
+            /* The linker may have folded this function into the symbol's. */
+            .spelling = !is_symbol || string_starts_with(at->name, name) ? source->spelling : NULL,
             .file = source->declared_file,
             .line = source->declared_line,
             .flags = MENTION_DECLARED | (source->is_local ? MENTION_LOCAL : 0) |

@@ -20,7 +20,8 @@ static void derive_names(struct functions *functions, struct function *function)
 {
     uint32_t *names = function->names;
     const struct buffer *forms = functions->scratch.forms;
-    name_forms_derive(functions_string(functions, names[NAME_FULL]), &functions->scratch);
+    name_forms_derive(functions_string(functions, names[NAME_FULL]),
+                      functions_string(functions, function->spelling), &functions->scratch);
     for (int form = NAME_FULL - 1; form >= 0; form--) {
         bool is_same = slices_equal(buffer_slice(&forms[form]), buffer_slice(&forms[form + 1]));
         names[form] = is_same ? names[form + 1] : intern(functions, buffer_slice(&forms[form]));
@@ -66,6 +67,7 @@ static struct identified identify(struct functions *functions, const struct ment
     uint32_t id = key_pool_intern(&functions->definition_keys, &key);
     if (id == functions->definitions.count) {
         function.mangled = intern(functions, name.mangled);
+        function.spelling = mention->spelling ? intern(functions, slice_of(mention->spelling)) : 0;
         function.column = key.column;
         function.variant = key.variant;
         derive_names(functions, &function);

@@ -14,6 +14,7 @@ struct function {
     uint32_t names[NAME_FORM_COUNT];
     uint32_t literal_name; /* see name_forms.h */
     uint32_t mangled;
+    uint32_t spelling;  /* see source_frame.h */
     uint32_t qualifier; /* what tells it from others of its full name, such as "a.c"; or empty */
     uint32_t unnumbered_qualifier; /* the same without line, column and hash, which builds change */
     uint32_t file;                 /* where it is declared, if known */
@@ -35,7 +36,8 @@ struct mention {
     uint32_t line;
     uint32_t column;
     uint64_t flags;
-    const char *variant; /* as an export states it; NULL if only the symbol can tell */
+    const char *variant;  /* as an export states it; NULL if only the symbol can tell */
+    const char *spelling; /* see source_frame.h */
 };
 
 enum mention_flags {

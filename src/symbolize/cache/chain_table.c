@@ -33,6 +33,7 @@ struct inline_chain chain_table_add(struct chain_table *table, uint64_t address,
     for (size_t i = 0; i < entry.chain.count; i++) {
         frames[i] = entry.chain.frames[i];
         frames[i].name = keep_string(table, frames[i].name);
+        frames[i].spelling = keep_string(table, frames[i].spelling ? frames[i].spelling : "");
         frames[i].declared_file = keep_string(table, frames[i].declared_file);
         frames[i].file = keep_string(table, frames[i].file);
     }
@@ -75,6 +76,7 @@ static void write_entry(const struct chain_table *table, struct chain_entry entr
     for (size_t i = 0; i < entry.chain.count; i++) {
         const struct source_frame *frame = &entry.chain.frames[i];
         write_string(table, frame->name, out);
+        write_string(table, frame->spelling, out);
         write_string(table, frame->declared_file, out);
         write_u32(out, frame->declared_line);
         write_u32(out, frame->is_local);
@@ -135,6 +137,7 @@ static void read_entry(struct chain_table *table, struct byte_reader *reader)
     struct source_frame *frames = arena_allocate(&table->frames, count * sizeof *frames);
     for (size_t i = 0; i < count; i++) {
         frames[i].name = read_pooled_string(table, reader);
+        frames[i].spelling = read_pooled_string(table, reader);
         frames[i].declared_file = read_pooled_string(table, reader);
         frames[i].declared_line = (uint32_t)read_u32(reader);
         frames[i].is_local = read_u32(reader);

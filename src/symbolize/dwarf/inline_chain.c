@@ -17,17 +17,22 @@ static const char *file_attribute(struct debug_info *info, const struct compile_
     return line_table_path(debug_info_line_table(info, cu, attribute->cu), number, &info->strings);
 }
 
+static const char *producer_of(Dwarf_Die *die)
+{
+    Dwarf_Die top;
+    const char *producer =
+        dwarf_diecu(die, &top, NULL, NULL) ? die_text(&top, DW_AT_producer) : NULL;
+    return producer ? producer : "";
+}
+
 /* Whether DWARF says enough to spell the function's C++ name. With -g1 or -gline-tables-only,
  * entries tell nothing of scopes and parameters. */
 static bool is_described_fully(Dwarf_Die *origin)
 {
     Dwarf_Die declaration = die_declaration(*origin);
-    Dwarf_Die top;
-    const char *producer =
-        dwarf_diecu(origin, &top, NULL, NULL) ? die_text(&top, DW_AT_producer) : NULL;
     bool has_line_or_needs_none = die_inherit_number(origin, DW_AT_decl_line) ||
                                   dwarf_hasattr(&declaration, DW_AT_artificial);
-    return has_line_or_needs_none && !(producer && strstr(producer, " -g1"));
+    return has_line_or_needs_none && !strstr(producer_of(origin), " -g1");
 }
 
 static const char *choose_name(struct debug_info *info, struct compile_unit *cu, Dwarf_Die *origin,
@@ -50,6 +55,27 @@ static const char *choose_name(struct debug_info *info, struct compile_unit *cu,
     AUTO_BUFFER struct buffer spelled = {0};
     cxx_spell_function(&info->parents, origin, &spelled);
     return arena_copy(&info->strings, buffer_slice(&spelled));
+}
+
+/* Rust's older symbols end in a hash where DWARF has the types. GCC gives some lambdas no symbol,
+ * so that those must be known by their line; the others are then spelt that way too. */
+static const char *choose_spelling(struct debug_info *info, Dwarf_Die *origin, const char *symbol)
+{
+    if (!string_starts_with(symbol, "_Z"))
+        return NULL;
+    if (strstr(symbol, "17h") && strstr(producer_of(origin), "rustc")) {
+        const char *name = die_inherit_text(origin, DW_AT_name);
+        return name ? strchr(name, '<') : NULL;
+    }
+    bool may_have_lambda = strstr(symbol, "Ul");
+    if (!may_have_lambda || !string_starts_with(producer_of(origin), "GNU") ||
+        !is_described_fully(origin))
+        return NULL;
+    AUTO_BUFFER struct buffer spelled = {0};
+    cxx_spell_function(&info->parents, origin, &spelled);
+    return strstr(buffer_text(&spelled), "{lambda")
+               ? arena_copy(&info->strings, buffer_slice(&spelled))
+               : NULL;
 }
 
 /* GCC gives no file for the call operator of a lambda, but it does for the class around that. */
@@ -83,6 +109,7 @@ static struct source_frame describe(struct debug_info *info, struct cu_state *st
         .declared_line = (uint32_t)die_inherit_number(&origin, DW_AT_decl_line),
         .is_local = has_file && !die_inherit(&origin, DW_AT_external, &attribute),
     };
+    function->frame.spelling = choose_spelling(info, &origin, function->frame.name);
     return function->frame;
 }
 

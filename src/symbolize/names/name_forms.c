@@ -266,15 +266,21 @@ static void derive_short_forms(const char *name, struct name_forms *result)
     }
 }
 
-void name_forms_derive(const char *full_name, struct name_forms *result)
+void name_forms_derive(const char *full_name, const char *spelling, struct name_forms *result)
 {
     struct buffer *forms = result->forms;
     buffer_clear(&result->literal);
     derive_short_forms(full_name, result);
-    AUTO_FREE char *usual = strchr(full_name, ':') ? as_users_spell_it(full_name) : NULL;
+    bool has_type_arguments = spelling[0] == '<';
+    const char *spelt = spelling[0] && !has_type_arguments ? spelling : full_name;
+    AUTO_FREE char *usual = strchr(spelt, ':') ? as_users_spell_it(spelt) : NULL;
     if (usual && usual[0] && !strings_equal(usual, full_name)) {
         buffer_add(&result->literal, buffer_slice(&forms[NAME_BARE]));
         derive_short_forms(usual, result);
+    }
+    if (has_type_arguments && !slice_ends_with(slice_of(full_name), ">")) {
+        buffer_format(&forms[NAME_TEMPLATED], "::%s", spelling);
+        buffer_format(&forms[NAME_SIGNATURE], "::%s", spelling);
     }
     buffer_clear(&forms[NAME_FULL]);
     buffer_add_text(&forms[NAME_FULL], full_name);

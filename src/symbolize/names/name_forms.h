@@ -18,10 +18,12 @@ enum name_form {
  * namespaces or ABI tags. */
 struct name_forms {
     struct buffer forms[NAME_FORM_COUNT];
-    /* The bare name with those left in, as other tools print it. Empty if that is the same. */
+    /* The bare name with those left in, and without the spelling, as other tools print it. Empty if
+     * that is the same. */
     struct buffer literal;
 };
 
-/* Overwrites all forms, so one zeroed `result` serves many names. */
-void name_forms_derive(const char *full_name, struct name_forms *result);
+/* Overwrites all forms, so one zeroed `result` serves many names. `spelling` is empty, or as a
+ * source_frame has it. */
+void name_forms_derive(const char *full_name, const char *spelling, struct name_forms *result);
 void name_forms_deinit(struct name_forms *result);

@@ -6,12 +6,16 @@
 
 #include "base/vector.h"
 
-/* The strings are never NULL, and live as long as the binary. Relative paths are joined to the
- * folder in which the compiler ran. */
+/* All but one of the strings are never NULL. They live as long as the binary. Relative paths are
+ * joined to the folder in which the compiler ran. */
 struct source_frame {
     /* Mangled if possible, and else as a demangler would print it. An inlined function has the
      * name that the symbol table gives its out-of-line copy, so that the two are one function. */
     const char *name;
+    /* What DWARF knows of the name beyond the symbol, for the short forms: a Rust instance's type
+     * arguments, in angle brackets, or the whole C++ name with its lambdas known by line. It may be
+     * NULL or empty. */
+    const char *spelling;
     const char *declared_file;
     uint32_t declared_line;
     bool is_local; /* of internal linkage: other files may have functions of the same name */
