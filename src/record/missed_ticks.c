@@ -16,9 +16,15 @@ static void account(struct missed_ticks *ticks, size_t ring, uint64_t now, uint6
     clock->pid = processor->thread.pid;
     clock->last_run = now;
     clock->run_time += (int64_t)(now - processor->since);
-    clock->unsampled += (int64_t)(now - processor->since) - (int64_t)sampled;
-    while (ticks->excludes_kernel && clock->unsampled >= (int64_t)ticks->period) {
-        clock->unsampled -= (int64_t)ticks->period;
+    int64_t period = (int64_t)ticks->period;
+    int64_t added = (int64_t)(now - processor->since) - (int64_t)sampled;
+    clock->unsampled += added;
+    processor->unsampled += added;
+    /* At a switch the kernel may hand a running clock to the next thread, which then gets a tick
+     * that this one lacks. So a tick is missed only if the whole processor lacks it too. */
+    while (ticks->excludes_kernel && MIN(clock->unsampled, processor->unsampled) >= period) {
+        clock->unsampled -= period;
+        processor->unsampled -= period;
         uint64_t tick = MAX(now - sampled - (uint64_t)clock->unsampled, processor->since);
         outbox_add_time(outbox, origin_at(processor->thread, tick), SYSTEM_TIME_ADDRESS,
                         ticks->period);
@@ -35,13 +41,14 @@ void missed_ticks_follow(struct missed_ticks *ticks, size_t ring, const struct r
     bool is_switch_out = is_switch && record->misc & PERF_RECORD_MISC_SWITCH_OUT;
     bool follows_gap = record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_UNTHROTTLE;
     if (follows_gap || (is_switch && !is_switch_out) || origin->tid != processor->thread.tid)
-        *processor = (struct processor){{origin->pid, origin->tid}, origin->time};
+        *processor =
+            (struct processor){{origin->pid, origin->tid}, origin->time, processor->unsampled};
     account(ticks, ring, origin->time, record->type == PERF_RECORD_SAMPLE ? ticks->period : 0,
             outbox);
     if (record->type == PERF_RECORD_EXIT)
         vector_push(&ticks->exits, origin_at(processor->thread, origin->time));
     if (is_switch_out || record->type == PERF_RECORD_EXIT)
-        *processor = (struct processor){0};
+        processor->thread.tid = 0;
 }
 
 /* Each period goes to the thread that completes it, so each kind of thread gets its fair share. */
@@ -54,10 +61,9 @@ static void close_clocks(struct missed_ticks *ticks, struct origin last, struct 
             continue;
         all.run_time += ticks->clocks.items[index].run_time;
         all.unsampled += ticks->clocks.items[index].unsampled;
+        ticks->processors.items[ring].unsampled -= ticks->clocks.items[index].unsampled;
         ticks->clocks.items[index] = (struct clock){0};
     }
-    /* The kernel may hand a clock from one thread to another, so some threads have too many ticks.
-     */
     if (is_worth_showing((uint64_t)llabs(all.unsampled), (uint64_t)all.run_time))
         ticks->left_over += all.unsampled;
     for (; ticks->left_over >= (int64_t)ticks->period; ticks->left_over -= (int64_t)ticks->period)

@@ -11,6 +11,7 @@
 struct processor {
     struct thread_id thread; /* its tid is 0 if none is known to run */
     uint64_t since;          /* the time up to which it is accounted for */
+    int64_t unsampled;       /* the sum over its clocks */
 };
 
 /* A thread has a clock of its own on each processor. */

@@ -1,6 +1,7 @@
 #include "record/target.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -8,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "profile/units.h"
 
@@ -24,25 +26,36 @@ static _Noreturn void run_when_released(char **arguments, int socket, int output
     _exit(EXIT_FAILURE);
 }
 
+/* If a standard stream is closed, the socket must not take its number, and get what is printed. */
+static bool open_sockets(int ends[static 2])
+{
+    int first[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, first) != 0)
+        return false;
+    for (size_t i = 0; i < 2; i++)
+        ends[i] = fcntl(first[i], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(first[0]);
+    close(first[1]);
+    return ends[0] >= 0 && ends[1] >= 0;
+}
+
 struct error *target_fork(struct target *target, const string_vector *command, int output,
                           const struct held_signals *signals)
 {
     AUTO_FREE char **arguments = NEW_ARRAY(char *, command->count + 1);
     for (size_t i = 0; i < command->count; i++)
         arguments[i] = command->items[i];
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return error_from_errno(ERROR_INPUT, "cannot run %s", arguments[0]);
-    pid_t child = fork();
+    int ends[2] = {-1, -1};
+    pid_t child = open_sockets(ends) ? fork() : -1;
     if (child == 0) {
         close(ends[0]);
         run_when_released(arguments, ends[1], output, signals);
     }
     struct error *error =
         child < 0 ? error_from_errno(ERROR_INPUT, "cannot run %s", arguments[0]) : NULL;
-    close(ends[1]);
+    descriptor_close(&ends[1]);
     if (error)
-        close(ends[0]);
+        descriptor_close(&ends[0]);
     else
         *target = (struct target){.pid = child, .program = arguments[0], .descriptor = ends[0]};
     return error;

@@ -39,11 +39,17 @@ struct tracee *tracees_add(struct tracees *tracees, uint32_t tid, struct outbox 
     return tracee;
 }
 
+void tracee_end_wait(struct tracee *tracee, uint64_t time, struct outbox *outbox)
+{
+    if (tracee->blocked_since)
+        outbox_add_switch(outbox, origin_at(tracee->thread, time), 0);
+    tracee->blocked_since = 0;
+}
+
 void tracees_remove(struct tracees *tracees, struct tracee *tracee, struct outbox *outbox)
 {
     struct origin origin = origin_at(tracee->thread, record_clock_now());
-    if (tracee->blocked_since)
-        outbox_add_switch(outbox, origin, 0);
+    tracee_end_wait(tracee, origin.time, outbox);
     outbox_add_task(outbox, PERF_RECORD_EXIT, origin, tracee->thread);
     *tracee = tracees->list.items[--tracees->list.count];
 }

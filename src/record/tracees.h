@@ -40,6 +40,9 @@ struct tracee *tracees_find(const struct tracees *tracees, uint32_t tid);
 struct tracee *tracees_add(struct tracees *tracees, uint32_t tid, struct outbox *outbox);
 void tracees_remove(struct tracees *tracees, struct tracee *tracee, struct outbox *outbox);
 
+/* Does nothing unless the tracee was blocked. */
+void tracee_end_wait(struct tracee *tracee, uint64_t time, struct outbox *outbox);
+
 /* Says that the tracee's process is new, or runs a new program. */
 void tracees_begin_program(struct tracees *tracees, struct tracee *tracee, struct outbox *outbox);
 

@@ -111,6 +111,7 @@ static void take_sample(struct tracer *self, struct tracee *tracee, struct outbo
 static void add_unsampled_time(struct tracer *self, struct tracee *tracee, struct outbox *outbox)
 {
     uint64_t now = record_clock_now();
+    tracee_end_wait(tracee, now, outbox);
     tracees_read_cpu_time(&self->tracees, tracee);
     uint64_t unsampled = tracee->cpu_time - tracee->sampled_time;
     if (is_worth_showing(unsampled, tracee->cpu_time))
@@ -232,9 +233,7 @@ static void look_at(struct tracer *self, struct tracee *tracee, struct outbox *o
         tracee->next_look = now + MIN((now - tracee->blocked_since) / LOOKS_PER_WAIT, RAREST_LOOK);
         return;
     }
-    if (tracee->blocked_since)
-        outbox_add_switch(outbox, origin_at(tracee->thread, now - MIN(ran, unseen - 1)), 0);
-    tracee->blocked_since = 0;
+    tracee_end_wait(tracee, now - MIN(ran, unseen - 1), outbox);
     struct kernel_entry entry;
     if (procfs_kernel_entry(tracee->thread, &entry))
         begin_wait(self, tracee, entry, now, outbox);
