@@ -17,14 +17,20 @@ record() {
   record_exits 0 "$@"
 }
 
-# Leaves in `probe.err` what pexplore says of a recording. Fails only if the kernel allows none.
+# Prints what pexplore says of a recording through the launcher. It asks once for the whole file.
+probe() {
+  local launcher=${LAUNCHER[0]:-none}
+  local answer=$FILE_FOLDER/probe-${launcher##*/}
+  [[ -e $answer ]] || "${LAUNCHER[@]}" "$PEXPLORE" record -o "$answer.pb.gz" true 2>"$answer" || true
+  cat "$answer"
+}
+
 can_record() {
-  "${LAUNCHER[@]}" "$PEXPLORE" record -o "$(mktemp -u probe.XXXXXX)" true 2>probe.err ||
-    ! grep -qE 'cannot be traced|recording needs|^refuse_calls:|^setpriv:' probe.err
+  [[ ! $(probe) =~ 'cannot be traced'|'recording needs'|refuse_calls:|setpriv: ]]
 }
 
 has_perf_events() {
-  can_record && ! grep -q 'is traced' probe.err
+  can_record && [[ $(probe) != *'is traced'* ]]
 }
 
 require_recording() {

@@ -204,6 +204,28 @@ test_the_command_goes_on_if_pexplore_is_killed() {
   with_each_sampler check_death
 }
 
+# Prints a field of the server's /proc/PID/stat.
+server_stat() {
+  cut -d ' ' -f "$1" "/proc/$SERVER/stat"
+}
+
+test_samples_that_are_lost_are_counted() {
+  require_perf_events
+  build recorded
+  start_server_under_record -hz 10000 -coverage
+  local parent until
+  parent=$(server_stat 4)
+  kill -STOP "$parent"
+  until=$(($(server_stat 14) + 20))
+  while (($(server_stat 14) < until)); do sleep 0.05; done
+  kill -CONT "$parent" "$RECORDER"
+  while (($(server_stat 14) < until + 8)); do sleep 0.05; done
+  kill "$SERVER"
+  wait "$RECORDER" || true
+  expect_between '.time.lost_samples' 500 1000000
+  expect_between '.time.sampled / .time.expected' 0.01 0.9
+}
+
 test_a_time_limit_ends_the_command_and_is_no_failure() {
   require_recording
   record -seconds 1 -top -sample_index wall sleep 1000
