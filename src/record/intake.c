@@ -5,7 +5,7 @@
 
 #include "base/interrupt.h"
 #include "profile/units.h"
-#include "record/unseen_time.h"
+#include "record/time_account.h"
 
 static struct mapping intern_mapping(void *context, struct mapping_description description)
 {
@@ -47,6 +47,7 @@ static void add_events(struct perf_session *session, const struct sampler *sampl
     struct perf_event_attr switches = switch_event(sampler->convention);
     struct perf_event_attr waits = wait_event(sampler->convention);
     perf_session_add_event(session, &clock, "cpu", ids.items, ids.count);
+    perf_session_add_event(session, &clock, "inferred", &(uint64_t){INFERRED_EVENT_ID}, 1);
     /* Either of perf's names for that event makes waits take its stacks. */
     perf_session_add_event(session, &switches, "context-switches", &(uint64_t){SWITCH_EVENT_ID}, 1);
     perf_session_add_event(session, &waits, "cs", &(uint64_t){WAIT_EVENT_ID}, 1);
@@ -85,7 +86,7 @@ struct error *intake_add(struct intake *intake, struct outbox *outbox)
         TRY(perf_session_add(&intake->session, &record));
     buffer_clear(&outbox->bytes);
     TRY(perf_session_settle(&intake->session, outbox->settled_time));
-    intake->sample_count = (uint64_t)clock_column(&intake->session)->total_count;
+    intake->sample_count = (uint64_t)column_of_event(&intake->session, CLOCK_EVENT)->total_count;
     return NULL;
 }
 
@@ -145,9 +146,10 @@ static void state_facts(struct intake *intake, const struct collector *collector
 struct error *intake_finish(struct intake *intake, const struct collector *collector)
 {
     struct recording_builder *builder = intake->session.machine.builder;
-    CLEANUP(outbox_deinit) struct outbox outbox = {0};
+    CLEANUP(outbox_deinit) struct outbox outbox = {.settled_time = UINT64_MAX};
     add_unseen_time(&intake->session, collector->sampler, &outbox);
     TRY(intake_add(intake, &outbox));
+    TRY(merge_inferred_time(&intake->session, collector->sampler));
     struct switches *switches = &intake->session.switch_records.switches;
     switches->end = MAX(switches->end, (int64_t)collector->end_time);
     switches->poll_period = WAIT_POLL_PERIOD;

@@ -125,6 +125,7 @@ void outbox_add_sample(struct outbox *outbox, const struct sample_fields *sample
 void outbox_add_time(struct outbox *outbox, struct origin origin, uint64_t address,
                      uint64_t nanoseconds)
 {
+    origin.id = INFERRED_EVENT_ID;
     outbox_add_sample(outbox, &(struct sample_fields){
                                   .origin = origin,
                                   .mode = PERF_RECORD_MISC_KERNEL,

@@ -11,6 +11,7 @@
 #define CLOCK_EVENT_ID UINT64_MAX
 #define SWITCH_EVENT_ID (UINT64_MAX - 1)
 #define WAIT_EVENT_ID (UINT64_MAX - 2)
+#define INFERRED_EVENT_ID (UINT64_MAX - 3)
 
 /* Two kernel addresses with no code. The first adds no frame to a sample, and the second stands for
  * any code of the kernel. */
@@ -47,7 +48,8 @@ void outbox_add(struct outbox *outbox, const struct record *record);
 /* Keeps only the stack bytes that were copied, and not all the room that the kernel gave them. */
 void outbox_add_sample(struct outbox *outbox, const struct sample_fields *sample);
 
-/* A sample of the clock that has only one of the two addresses above. */
+/* CPU time that was not sampled but inferred. It has the layout of the clock event, and only one of
+ * the two addresses above. */
 void outbox_add_time(struct outbox *outbox, struct origin origin, uint64_t address,
                      uint64_t nanoseconds);
 

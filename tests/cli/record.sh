@@ -125,8 +125,8 @@ test_system_time_is_never_missing() {
 
 check_short_processes() {
   # shellcheck disable=SC2016
-  record -coverage -hz 200 sh -c 'for i in $(seq 200); do env true; done'
-  expect_between '.time.sampled / .time.expected' 0.7 1.5
+  record -coverage -hz 500 sh -c 'for i in $(seq 200); do env true; done'
+  expect_between '.time.sampled / .time.expected' 0.92 1.5
 }
 
 test_processes_too_short_to_be_sampled_still_count() {

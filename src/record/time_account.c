@@ -1,4 +1,4 @@
-#include "record/unseen_time.h"
+#include "record/time_account.h"
 
 /* The sampler's count has the children that nobody waited for. The target's has those that could
  * not be watched, as when they changed their user. */
@@ -7,10 +7,15 @@ int64_t counted_time(const struct sampler *sampler)
     return MAX(sampler->cpu_time - sampler->stolen_time, sampler->target->cpu_time);
 }
 
-const struct column *clock_column(const struct perf_session *session)
+struct column *column_of_event(struct perf_session *session, size_t event)
 {
-    static const struct column empty;
-    return session->merger.columns.count ? session->merger.columns.items : &empty;
+    vector_extend(&session->merger.columns, INFERRED_EVENT + 1);
+    return &session->merger.columns.items[event];
+}
+
+static int64_t time_without_samples(struct perf_session *session, const struct sampler *sampler)
+{
+    return counted_time(sampler) - column_of_event(session, CLOCK_EVENT)->total;
 }
 
 /* Spreads the time evenly over the exits, or over the switches in. Switches cost much the same, so
@@ -38,10 +43,11 @@ static void spread(const struct perf_session *session, const struct sampler *sam
     }
 }
 
-void add_unseen_time(const struct perf_session *session, const struct sampler *sampler,
+void add_unseen_time(struct perf_session *session, const struct sampler *sampler,
                      struct outbox *outbox)
 {
-    int64_t unseen = counted_time(sampler) - clock_column(session)->total;
+    int64_t unseen =
+        time_without_samples(session, sampler) - column_of_event(session, INFERRED_EVENT)->total;
     if (session->losses.overflowed || session->losses.throttlings)
         return;
     /* Only the time of a command that has ended includes exits. If more than all its system time is
@@ -53,4 +59,21 @@ void add_unseen_time(const struct perf_session *session, const struct sampler *s
     if (unwatched <= target->system_time)
         spread(session, sampler, unwatched, SWITCH_EXIT, outbox);
     spread(session, sampler, unseen - unwatched, SWITCH_IN, outbox);
+}
+
+struct error *merge_inferred_time(struct perf_session *session, const struct sampler *sampler)
+{
+    struct column *inferred = column_of_event(session, INFERRED_EVENT);
+    double share = (double)time_without_samples(session, sampler) / (double)MAX(inferred->total, 1);
+    double due = 0;
+    for (struct sample_log_cursor at = sample_log_start(&inferred->log); sample_log_next(&at);) {
+        due += MIN(share, 1) * (double)at.entry.value;
+        if (2 * due < (double)at.entry.value)
+            continue;
+        due -= (double)at.entry.value;
+        TRY(column_add_raw(column_of_event(session, CLOCK_EVENT), at.entry));
+    }
+    column_deinit(inferred);
+    *inferred = (struct column){0};
+    return NULL;
 }
