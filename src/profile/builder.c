@@ -49,6 +49,8 @@ struct error *builder_finish_input(struct recording_builder *builder)
     if (builder->longest_inline_chain > LIMIT_INLINE_DEPTH)
         return error_create(ERROR_INPUT, "calls are inlined deeper than the limit of %u frames",
                             LIMIT_INLINE_DEPTH);
+    if (builder->input->facts.duration == 0)
+        builder->input->facts.duration = input_sampled_duration(builder->input);
     identify_dump(builder->recording, builder->input);
     if (builder->longest_inline_chain <= 1)
         return NULL;

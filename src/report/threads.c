@@ -121,7 +121,7 @@ struct error *threads_report_create(struct report **report, struct query query, 
     for (const struct view **timed = views.items; *timed; timed++)
         add_times(threads, &table, &activity, *timed);
     if (table.entries.count == 1 && !thread_is_known(&table.entries.items->thread))
-        return error_create(ERROR_FAILED, "%s does not say which thread a sample is from",
+        report_add_note(*report, NOTE_WARNING, "%s does not say which thread a sample is from",
                             view->measure.inputs.items->input->name);
     for (size_t i = 0; i < table.entries.count; i++)
         threads->rows.items[i].thread =

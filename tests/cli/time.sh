@@ -122,7 +122,8 @@ test_threads_have_their_times_and_their_heaviest_function() {
   px --json -threads no-switches
   expect_json '.rows[] | [.cpu, .off_cpu]' '[100000000,null]'
   echo 'main;f 3' >folded
-  px_exits 1 -threads folded
+  px --json -threads folded
+  expect_json '.rows[] | [.name, .tid, .value]' '[null,null,3]'
   expect_match err 'does not say which thread'
 }
 

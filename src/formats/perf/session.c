@@ -188,7 +188,5 @@ struct error *perf_session_finish(struct perf_session *session)
     metadata_complete_modules(&session->metadata, &session->machine.files);
     TRY(columns_publish(&session->merger, &session->metadata));
     switch_records_finish(&session->switch_records, &session->metadata, &session->losses);
-    TRY(add_wait_columns(session->machine.builder, &session->switch_records.switches));
-    input->facts.duration = input_sampled_duration(input);
-    return NULL;
+    return add_wait_columns(session->machine.builder, &session->switch_records.switches);
 }

@@ -249,9 +249,7 @@ struct error *script_samples_finish(struct script_samples *samples)
     /* On a whole machine, the last switch of a thread that exits looks like the start of a wait. */
     if ((samples->has_cpu_wide_switches && !samples->has_exits) || builder->input->facts.damage)
         samples->switches.end = 0;
-    TRY(add_wait_columns(builder, &samples->switches));
-    builder->input->facts.duration = input_sampled_duration(builder->input);
-    return NULL;
+    return add_wait_columns(builder, &samples->switches);
 }
 
 void script_samples_deinit(struct script_samples *samples)
