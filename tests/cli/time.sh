@@ -69,7 +69,8 @@ test_windows_that_tile_a_run_add_up_to_it_in_every_type() {
     px --json -c info "$file"
     types=$(json '.sample_types | length')
     for ((type = 0; type < types; type++)); do
-      "$PEXPLORE" -c "top1 sample_index=$type time=0%:" "$file" &>/dev/null || continue
+      "$PEXPLORE" -c "top1 sample_index=$type time=0%:" "$file" >out 2>err || continue
+      ! grep -q "^Window: snapshot" out || continue # a window chooses among those, and cuts none
       edges=(0 $((RANDOM % 30 + 1)).$RANDOM $((RANDOM % 30 + 35)).$RANDOM 70 100)
       commands="sample_index=$type; top"
       for edge in 0 1 2 3; do commands+="; top time=${edges[edge]}%:${edges[edge + 1]}%"; done
