@@ -10,6 +10,9 @@
 /* The kernel keeps 15 bytes of a name, but runtimes give longer ones. */
 enum { WIDEST_NAME = 24 };
 
+/* Blocking for less than a tenth of the time on a processor is not worth a row. */
+enum { NOTABLE_WAIT_DIVISOR = 10 };
+
 static void add_id(struct table *table, int64_t id)
 {
     if (id == UNKNOWN_TASK)
@@ -77,6 +80,27 @@ static void add_headings(struct table *table, const struct threads_report *threa
     table_end_row(table);
 }
 
+/* Ends the row. Where the thread waits gets a row of its own, if it has a heaviest function too. */
+static void add_functions(struct table *table, const struct report *report,
+                          const struct thread_row *row)
+{
+    bool shows_wait = row->waiting &&
+                      row->times[STATE_BLOCKED] > row->times[STATE_RUNNING] / NOTABLE_WAIT_DIVISOR;
+    if (row->heaviest)
+        table_add_name(table, style_of_node(report, row->heaviest), "", row->heaviest->name, "");
+    if (row->heaviest && shows_wait) {
+        table_end_row(table);
+        for (size_t column = 1; column < strlen(table->layout); column++)
+            table_add(table, STYLE_PLAIN, "");
+    }
+    if (shows_wait)
+        table_add_name(table, style_of_node(report, row->waiting), "waits in ", row->waiting->name,
+                       "");
+    else if (!row->heaviest)
+        table_add(table, STYLE_PLAIN, "");
+    table_end_row(table);
+}
+
 static void add_row(struct table *table, const struct threads_report *threads,
                     struct columns columns, const struct thread_row *row)
 {
@@ -95,12 +119,7 @@ static void add_row(struct table *table, const struct threads_report *threads,
     if (columns.has_process)
         add_name(table, row->thread.process_name);
     add_name(table, row->thread.name);
-    if (row->heaviest)
-        table_add_name(table, style_of_node(&threads->report, row->heaviest), "",
-                       row->heaviest->name, "");
-    else
-        table_add(table, STYLE_PLAIN, "");
-    table_end_row(table);
+    add_functions(table, &threads->report, row);
 }
 
 /* A line for each process with a command line, or for the only one. Those are too long for a
@@ -159,6 +178,7 @@ static void put_row(struct json *json, const struct threads_report *threads,
     json_put_integer_if(json, "preempted", threads->knows_waits, times[STATE_PREEMPTED]);
     json_put_text(json, "heaviest", row->heaviest ? row->heaviest->name : NULL);
     json_put_amount(json, "heaviest_flat", amounts, row->heaviest_value);
+    json_put_text(json, "waits_in", row->waiting ? row->waiting->name : NULL);
     json_end_object(json);
 }
 

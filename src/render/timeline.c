@@ -19,7 +19,7 @@ enum {
     MOST_SLOTS = 400
 };
 
-enum { LEVELS = 8, TICK_SPACING = 10 };
+enum { LEVELS = 8, TICK_SPACING = 10, NARROWEST_LABEL = 5 };
 
 /* What a slot shows if the row has no value in it. */
 enum mark { MARK_BLOCKED, MARK_PREEMPTED, MARK_ALIVE, MARK_COUNT };
@@ -63,16 +63,32 @@ static void write_name(const struct drawing *drawing, enum style style, const ch
     output_styled(drawing->output, style, buffer_text(&text));
 }
 
-/* Template arguments, parameters and outer scopes go before the function's own name does. */
-static void write_function_name(const struct drawing *drawing, const struct report_node *node)
+/* Template arguments, parameters and outer scopes go before the function's own name does. The
+ * result may still be too wide. */
+static const char *name_within(const struct report_node *node, size_t width)
 {
-    const char *name = node->name;
-    if (strlen(name) > drawing->name_width && node->is_function && !node->file)
-        name = node->bare_name;
-    for (const char *inner;
-         strlen(name) > drawing->name_width && (inner = name_without_outer_scope(name));)
+    const char *name = strlen(node->name) > width && node->is_function && !node->file
+                           ? node->bare_name
+                           : node->name;
+    for (const char *inner; strlen(name) > width && (inner = name_without_outer_scope(name));)
         name = inner;
-    write_name(drawing, style_of_node(&drawing->timeline->report, node), name, "");
+    return name;
+}
+
+/* Also says what the values on the right are. */
+static void write_heading(const struct drawing *drawing, const char *heading)
+{
+    const struct timeline_report *timeline = drawing->timeline;
+    const struct measure *measure = &timeline->report.view.measure;
+    const char *type =
+        measures_cpu_time(measure, timeline->report.view.recording) ? "cpu" : measure->type;
+    AUTO_BUFFER struct buffer values = {0};
+    text_add_shortened(&values, slice_of(timeline->axis.is_series ? "growth" : type),
+                       drawing->name_width);
+    size_t width = drawing->name_width + 1 + timeline->axis.slot_count + VALUE_WIDTH;
+    size_t used = strlen(heading) + text_width(buffer_slice(&values));
+    output_line(drawing->output, STYLE_HEADING, "%s%*s%s", heading,
+                (int)(MAX(width, used + 1) - used), "", buffer_text(&values));
 }
 
 static int64_t highest_of(const struct drawing *drawing, const int64_t *values, int64_t at_least)
@@ -213,7 +229,7 @@ static void write_threads(struct drawing *drawing)
         vector_foreach (row, &timeline->threads)
             full = highest_of(drawing, row->values, MAX(full, 1));
     }
-    output_line(drawing->output, STYLE_HEADING, "Threads");
+    write_heading(drawing, "Threads");
     vector_foreach (row, &timeline->threads) {
         const int64_t *bars = shows_runs ? row->times[STATE_RUNNING] : row->values;
         write_thread(drawing, row, bars,
@@ -246,10 +262,10 @@ static void write_functions(const struct drawing *drawing)
     int64_t full = 1;
     vector_foreach (row, &timeline->functions)
         full = highest_of(drawing, row->values, full);
-    output_line(drawing->output, STYLE_HEADING,
-                timeline->axis.is_series ? "Functions, by growth" : "Functions");
+    write_heading(drawing, "Functions (flat)");
     vector_foreach (row, &timeline->functions) {
-        write_function_name(drawing, row->node);
+        write_name(drawing, style_of_node(&timeline->report, row->node),
+                   name_within(row->node, drawing->name_width), "");
         write_bars(drawing, STYLE_WARM, row->values, full);
         end_row(drawing, value_or_growth(timeline, row->values, row->value));
         if (!output_flush(drawing->output))
@@ -281,8 +297,13 @@ static void describe_phase(const struct timeline_phase *phase, struct buffer *te
 {
     if (phase->typical && phase->waiting != phase->typical)
         buffer_add_text(text, phase->typical->name);
-    if (phase->waiting)
-        buffer_format(text, "%swaits in %s", text->size ? "; " : "", phase->waiting->name);
+    long threads = lround(phase->phase.waiting_threads);
+    if (phase->waiting && text->size)
+        buffer_add_text(text, ", while ");
+    if (phase->waiting && threads > 1)
+        buffer_format(text, "%ld threads wait in %s", threads, phase->waiting->name);
+    else if (phase->waiting)
+        buffer_format(text, "a thread waits in %s", phase->waiting->name);
     if (text->size == 0)
         buffer_add_text(text, "hardly any samples");
 }
@@ -302,8 +323,34 @@ static void write_phases(const struct drawing *drawing)
         table_add(&table, STYLE_PLAIN, buffer_text(&text));
         table_end_row(&table);
     }
-    output_line(drawing->output, STYLE_HEADING, "Phases");
+    output_line(drawing->output, STYLE_HEADING, "To look at a phase, set its window");
     table_write(&table, drawing->output);
+}
+
+static size_t slot_at(const struct axis *axis, int64_t time)
+{
+    return MIN((size_t)((time - axis->interval.start + axis->slot_length / 2) / axis->slot_length),
+               axis->slot_count);
+}
+
+static void write_band_of_phases(const struct drawing *drawing)
+{
+    const struct axis *axis = &drawing->timeline->axis;
+    AUTO_BUFFER struct buffer line = {0};
+    vector_foreach (phase, &drawing->timeline->phases) {
+        size_t first = slot_at(axis, phase->phase.interval.start);
+        size_t end = slot_at(axis, phase->phase.interval.end);
+        if (first >= end)
+            continue;
+        buffer_repeat(&line, " ", first - text_width(buffer_slice(&line)));
+        const struct report_node *node = phase->typical ? phase->typical : phase->waiting;
+        buffer_add_byte(&line, '|');
+        if (node && end - first > NARROWEST_LABEL)
+            text_add_shortened(&line, slice_of(name_within(node, end - first - 1)),
+                               end - first - 1);
+    }
+    write_name(drawing, STYLE_HEADING, "Phases", "");
+    output_line(drawing->output, STYLE_PLAIN, "%s", buffer_text(&line));
 }
 
 static void write_next_step(const struct drawing *drawing)
@@ -329,6 +376,8 @@ static void write_text(struct output *output, const struct report *report)
                               name_width_for(output->width)};
     write_header(output, report);
     write_axis(&drawing);
+    if (timeline->phases.count)
+        write_band_of_phases(&drawing);
     write_total(&drawing);
     if (timeline->threads.count)
         write_threads(&drawing);

@@ -48,31 +48,89 @@ struct thread_function {
     uint32_t node;
 };
 
+/* Sums by thread and function. A zeroed one is empty and ready. */
+struct function_sums {
+    KEY_POOL(struct thread_function) keys;
+    value_vector sums;
+};
+
+static void function_sums_deinit(struct function_sums *all)
+{
+    key_pool_deinit(&all->keys);
+    vector_deinit(&all->sums);
+}
+
+static void function_sums_add(struct function_sums *all, struct thread_function key, int64_t value)
+{
+    uint32_t index = key_pool_intern(&all->keys, &key);
+    vector_extend(&all->sums, (size_t)index + 1);
+    all->sums.items[index] += value;
+}
+
+/* Replaces `*best` and `*most` if this sum outweighs them. */
+static void keep_heavier(struct report *report, uint32_t node, int64_t sum,
+                         const struct report_node **best, int64_t *most)
+{
+    if (node == NO_ID || sum < MAX(*most, 1))
+        return;
+    const struct report_node *candidate = report_add_node(report, node);
+    if (sum > *most || strcmp(candidate->name, (*best)->name) < 0) {
+        *best = candidate;
+        *most = sum;
+    }
+}
+
 static void add_values(struct threads_report *threads, struct thread_table *table)
 {
     const struct view *view = &threads->report.view;
     AUTO_FREE uint32_t *entries = thread_table_map(table, view);
     vector_extend(&threads->rows, table->entries.count);
-    AUTO_KEY_POOL KEY_POOL(struct thread_function) pairs = {0};
-    AUTO_VECTOR value_vector flats = {0};
+    CLEANUP(function_sums_deinit) struct function_sums flats = {0};
     AUTO_VECTOR id_vector stack = {0};
     for (size_t i = 0; i < view->samples.count; i++) {
         threads->rows.items[entries[i]].value += view->values.items[i];
-        struct thread_function pair = {entries[i],
-                                       view_leaf_node(view, &view->samples.items[i], &stack)};
-        uint32_t index = key_pool_intern(&pairs, &pair);
-        vector_extend(&flats, (size_t)index + 1);
-        flats.items[index] += view->values.items[i];
+        uint32_t leaf = view_leaf_node(view, &view->samples.items[i], &stack);
+        function_sums_add(&flats, (struct thread_function){entries[i], leaf},
+                          view->values.items[i]);
     }
-    for (size_t i = 0; i < flats.count; i++) {
-        struct thread_row *row = &threads->rows.items[pairs.items[i].thread];
-        if (pairs.items[i].node == NO_ID || flats.items[i] < MAX(row->heaviest_value, 1))
-            continue;
-        const struct report_node *node = report_add_node(&threads->report, pairs.items[i].node);
-        if (flats.items[i] > row->heaviest_value || strcmp(node->name, row->heaviest->name) < 0) {
-            row->heaviest = node;
-            row->heaviest_value = flats.items[i];
-        }
+    for (size_t i = 0; i < flats.sums.count; i++) {
+        struct thread_row *row = &threads->rows.items[flats.keys.items[i].thread];
+        keep_heavier(&threads->report, flats.keys.items[i].node, flats.sums.items[i],
+                     &row->heaviest, &row->heaviest_value);
+    }
+}
+
+/* The innermost of the user's own functions, or else the leaf; NO_ID if there is no stack. */
+static uint32_t node_that_waited(const struct view *view, const struct view_sample *sample,
+                                 id_vector *stack)
+{
+    view_stack(view, sample, stack);
+    vector_foreach (frame, stack) {
+        if (view_node_of_frame(view, *frame)->is_own)
+            return view->frame_map.items[*frame].node;
+    }
+    return sample->depth && stack->count ? view->frame_map.items[stack->items[0]].node : NO_ID;
+}
+
+/* `view` numbers its nodes as the report's does, since they differ only in their sample type. */
+static void add_places_of_waits(struct threads_report *threads, struct thread_table *table,
+                                const struct view *view)
+{
+    AUTO_FREE uint32_t *entries = thread_table_map(table, view);
+    CLEANUP(function_sums_deinit) struct function_sums waits = {0};
+    AUTO_VECTOR id_vector stack = {0};
+    for (size_t i = 0; i < view->samples.count; i++) {
+        const struct view_sample *sample = &view->samples.items[i];
+        if (sample->state == STATE_BLOCKED)
+            function_sums_add(
+                &waits,
+                (struct thread_function){entries[i], node_that_waited(view, sample, &stack)},
+                view->values.items[i]);
+    }
+    for (size_t i = 0; i < waits.sums.count; i++) {
+        struct thread_row *row = &threads->rows.items[waits.keys.items[i].thread];
+        keep_heavier(&threads->report, waits.keys.items[i].node, waits.sums.items[i], &row->waiting,
+                     &row->waiting_value);
     }
 }
 
@@ -107,6 +165,7 @@ struct error *threads_report_create(struct report **report, struct query query, 
 {
     struct threads_report *threads = NEW_REPORT(struct threads_report, report, deinit);
     const struct view *view = &threads->report.view;
+    query.marks_own_code = true;
     TRY(report_open_view_without_base(*report, query, 0));
     report_add_header_of_threads(*report);
     CLEANUP(activity_deinit) struct activity activity;
@@ -120,9 +179,11 @@ struct error *threads_report_create(struct report **report, struct query query, 
     struct activity_views views = activity_views(&activity);
     for (const struct view **timed = views.items; *timed; timed++)
         add_times(threads, &table, &activity, *timed);
+    if (activity.waits)
+        add_places_of_waits(threads, &table, activity.waits);
     if (table.entries.count == 1 && !thread_is_known(&table.entries.items->thread))
         report_add_note(*report, NOTE_WARNING, "%s does not say which thread a sample is from",
-                            view->measure.inputs.items->input->name);
+                        view->measure.inputs.items->input->name);
     for (size_t i = 0; i < table.entries.count; i++)
         threads->rows.items[i].thread =
             describe_thread(view->recording, &table.entries.items[i].thread);

@@ -119,6 +119,11 @@ test_threads_have_their_times_and_their_heaviest_function() {
   px --json -c 'threads; threads 1 sample_index=off_cpu; threads time=0.9s:1.1s' profile
   expect_json '.rows[] | [.name, .process, .pid, .tid, .heaviest, (.value, .cpu, .blocked, .preempted | . / 1e6)]' \
     '["app","app",100,100,"burn",1200,1200,600,20] ["waiter","app",100,101,null,0,0,820,0] ["waiter","app",100,101,"futex_wait",820,0,820,0] ["app","app",100,100,"burn",100,100,100,0] ["waiter","app",100,101,null,0,0,100,0]'
+  px -threads profile
+  expect_match out '^ +waits in sleep_on_disk$'
+  expect_match out ' waiter +waits in take_lock$'
+  px -c 'top tagfocus=tid=101' profile
+  expect_match err 'set sample_index=off_cpu'
   runs 0 100 f main >no-switches
   px --json -threads no-switches
   expect_json '.rows[] | [.cpu, .off_cpu]' '[100000000,null]'
@@ -146,8 +151,9 @@ test_a_timeline_names_the_phases_and_their_windows() {
   COLUMNS=60 px -timeline profile
   expect_match out '^app 100 +[#*]+[+:]?\.+[+:]?[#*]+.* 1.20s$'
   expect_match out '^waiter 101 {15,}\.+ +0$'
-  expect_match out '^time=390ms:990ms +0.00 cores +waits in sleep_on_disk$'
-  expect_nothing "$(sed -n '/^Threads/,/^Phases/p' out | awk 'length > 60')"
+  expect_match out '^time=390ms:990ms +0.00 cores +a thread waits in sleep_on_disk$'
+  expect_match out '^Phases +\|load +\|sle.*disk\|hash$'
+  expect_nothing "$(sed -n '/^Threads/,/^time=/p' out | awk 'length > 60')"
 }
 
 test_chance_makes_no_phases() {

@@ -41,9 +41,10 @@ struct error *find_matching_nodes(const struct graph *graph, const char *text,
     if (nodes->count)
         return NULL;
     if (pattern.has_matched)
-        return error_create(ERROR_FAILED, "'%s' has no %s%s", text, view->measure.type,
+        return error_create(ERROR_FAILED, "'%s' has no %s%s%s", text, view->measure.type,
                             filters_are_active(&view->settings.filters) ? " under these filters"
-                                                                        : " to show");
+                                                                        : " to show",
+                            view_hint_of_waits(view));
     AUTO_FREE char *miss = pattern_describe_miss(&pattern);
     return error_create(ERROR_FAILED, "%s", miss);
 }

@@ -13,6 +13,7 @@ struct phase {
     double busy_cores; /* negative if unknown */
     uint32_t typical;  /* the node that sets it apart from the other phases, or NO_ID */
     uint32_t waiting;  /* the node in which more threads are blocked than in the others, or NO_ID */
+    double waiting_threads; /* how many are blocked there, on average */
 };
 
 struct phases {

@@ -2,6 +2,7 @@
 #include "analysis/view/labels.h"
 #include "analysis/view/stages.h"
 #include "base/memory.h"
+#include "profile/sample_types.h"
 
 struct error *view_frames(struct resolution *resolution, const struct view_settings *settings,
                           struct frames **frames)
@@ -211,6 +212,9 @@ struct error *view_init(struct view *view, struct resolution *resolution,
     if ((needs & VIEW_OWNERS) || settings->filters.mine)
         TRY(view_find_owners(view));
     TRY(view_apply_filters(view));
+    if (view->samples.count == 0 && view_hint_of_waits(view)[0])
+        vector_push(&view->warnings, string_format("there is no %s here%s", view->measure.type,
+                                                   view_hint_of_waits(view)));
     if (settings->relative_percentages)
         view_take_total(view);
     return NULL;
@@ -249,6 +253,15 @@ void view_deinit(struct view *view)
     free(view->unfiltered);
     release(view);
     *view = (struct view){0};
+}
+
+const char *view_hint_of_waits(const struct view *view)
+{
+    bool has_waits =
+        column_named(view->recording, view->measure.inputs.items->input, OFF_CPU_TYPE) != NULL;
+    return has_waits && !is_type_of_waits(view->measure.type)
+               ? "; for the time spent waiting, set sample_index=" OFF_CPU_TYPE
+               : "";
 }
 
 bool view_shows_label(const struct view *view, const struct label *label)

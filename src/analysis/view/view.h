@@ -215,6 +215,9 @@ int64_t view_sum(const struct view *view);
  * `value` itself if `divisor` is 0. */
 int64_t view_mean(const struct view *view, int64_t value, int64_t divisor);
 
+/* What to add to a message that something has no cost, in case it only waited; or "". */
+const char *view_hint_of_waits(const struct view *view);
+
 /* Whether tagshow and taghide let the label be seen. */
 bool view_shows_label(const struct view *view, const struct label *label);
 
