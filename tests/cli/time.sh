@@ -152,7 +152,7 @@ test_a_timeline_names_the_phases_and_their_windows() {
   expect_match out '^app 100 +[#*]+[+:]?\.+[+:]?[#*]+.* 1.20s$'
   expect_match out '^waiter 101 {15,}\.+ +0$'
   expect_match out '^time=390ms:990ms +0.00 cores +a thread waits in sleep_on_disk$'
-  expect_match out '^Phases +\|load +\|sle.*disk\|hash$'
+  expect_match out '^Phases +\|load +\|sl.*disk\|hash$'
   expect_nothing "$(sed -n '/^Threads/,/^time=/p' out | awk 'length > 60')"
 }
 
