@@ -26,7 +26,8 @@ probe() {
 }
 
 can_record() {
-  [[ ! $(probe) =~ 'cannot be traced'|'recording needs'|refuse_calls:|setpriv: ]]
+  [[ ! $(probe) =~ 'cannot be traced'|'recording needs'|refuse_calls:|setpriv: ]] || return 1
+  [[ $(probe) == *Wrote* ]] || fail "nothing was recorded with $SAMPLER: $(probe)"
 }
 
 has_perf_events() {

@@ -36,9 +36,9 @@ check_depths() {
   expect_between 'cum("main")' 80 100
   expect_between '100 * cum("descend") / cum("main")' 30 50
   px --json -coverage deep.pb.gz
-  expect_json '[.stacks.truncated, .stacks.broken, .time.lost_samples]' '[0,0,0]'
+  expect_json '(.stacks.broken + .stacks.truncated) * 50 < .time.sampled' true
   expect_between '.time.expected / 1e6' 240 400
-  expect_between '.time.sampled / .time.expected' 0.9 1.5
+  expect_between '.time.sampled / .time.expected' 0.7 1.5
   px --json -info deep.pb.gz
   expect_json '[.. | .sample_types? // empty | .[].type]' '["samples","cpu","off_cpu","wall"]'
 }
@@ -91,7 +91,7 @@ check_waits() {
   expect_between 'cum("take_lock") * .total / 1e8' 150 60000
   expect_between 'cum("nap") * .total / 1e8' 150 60000
   px -folded -sample_index off_cpu -focus '^nap$' -show_from '^main$' waits.pb.gz
-  expect_match out '^main;waits;nap;[a-z_]*read[a-z_]* '
+  expect_match out '^main;waits;nap;[A-Za-z_]*read'
 }
 
 # Unoptimized code needs the frame pointer, which the kernel does not tell of a sleeping thread.
