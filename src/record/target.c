@@ -134,7 +134,9 @@ struct error *target_check_started(const struct target *target)
     if (!target->program ||
         recv(target->descriptor, &failure, sizeof failure, MSG_DONTWAIT) != sizeof failure)
         return NULL;
-    if (failure == ENOENT && !strchr(target->program, '/') && access(target->program, X_OK) == 0)
+    /* A folder in PATH that may not be read turns ENOENT into EACCES. */
+    if ((failure == ENOENT || failure == EACCES) && !strchr(target->program, '/') &&
+        access(target->program, X_OK) == 0)
         return error_create(ERROR_INPUT, "%s is not in PATH; did you mean ./%s?", target->program,
                             target->program);
     errno = failure;
