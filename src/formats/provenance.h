@@ -1,6 +1,6 @@
-/* What a folded or callgrind export says of its original, as statements such as "Lost samples: 4".
- * Each format keeps them where other tools pass over them. Without them, an export would pass
- * checks that its original fails, and its noise would be misjudged. */
+/* What a folded, callgrind or speedscope export says of its original, as statements such as "Lost
+ * samples: 4". Each format keeps them where other tools pass over them. Without them, an export
+ * would pass checks that its original fails, and its noise would be misjudged. */
 #pragma once
 
 #include "formats/format.h"
@@ -9,6 +9,9 @@
 /* In a callgrind export, this follows the name of a function whose samples have their own weight.
  */
 #define SAMPLE_WEIGHT_COMMENT "# A sample here weighs about "
+
+/* In a speedscope export, this member of the file has the statements, a line for each. */
+#define SPEEDSCOPE_PROVENANCE_KEY "pexplore"
 
 struct provenance {
     struct sample_period period;

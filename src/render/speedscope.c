@@ -25,6 +25,18 @@ static void put_weight(struct json *json, const char *key, const struct report *
         json_put_amount(json, key, &in_base_unit, product);
 }
 
+static void put_provenance(struct json *json, const struct sequences_report *result)
+{
+    const struct unit *unit = result->report.amounts.unit;
+    struct provenance provenance = result->provenance;
+    if (unit &&
+        __builtin_mul_overflow(provenance.period.value, unit->size, &provenance.period.value))
+        provenance.period = (struct sample_period){PERIOD_UNKNOWN};
+    AUTO_BUFFER struct buffer statements = {0};
+    provenance_write(&provenance, "", "\n", &statements);
+    json_put_slice(json, SPEEDSCOPE_PROVENANCE_KEY, buffer_slice(&statements));
+}
+
 static void put_frames(struct json *json, const struct sequences_report *result)
 {
     json_begin_object(json, "shared");
@@ -87,6 +99,7 @@ static void write_speedscope(struct output *output, const struct report *report)
     json_put_text(&json, "$schema", "https://www.speedscope.app/file-format-schema.json");
     json_put_text(&json, "exporter", "pexplore@" PEXPLORE_VERSION);
     json_put_text(&json, "name", result->title);
+    put_provenance(&json, result);
     put_frames(&json, result);
     json_begin_array(&json, "profiles");
     vector_foreach (sequence, &result->sequences)

@@ -45,5 +45,9 @@ struct error *sequences_report_create(struct report **report, struct query query
     TRY(report_open_stack_export_view(*report, query));
     result->title = describe_subject(*report);
     TRY(add_stacks(result));
+    result->provenance = provenance_of_view(&result->report.view);
+    result->provenance.facts.has_estimated_stacks = result->report.summary.is_estimated;
+    if (sequences_have_raw_samples(&result->report.view))
+        result->provenance.period.kind = PERIOD_NOT_STATED;
     return find_sequences(&result->report.view, &result->sequences);
 }

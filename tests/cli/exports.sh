@@ -275,7 +275,7 @@ test_no_export_gets_a_better_verdict_than_its_original() {
   for file in lossy cut-short fast-timer deep uneven; do
     verdict=$(gate_of $file)
     [[ $verdict != *10000,true* ]] || fail "$file is sound"
-    for format in folded callgrind; do
+    for format in folded callgrind speedscope; do
       px -$format -output export $file
       px -c 'proto > as-proto; folded > as-folded; callgrind > as-callgrind' export
       expect_equal "$(gate_of export)" "$verdict" "$format of $file"

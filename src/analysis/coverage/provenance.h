@@ -1,4 +1,5 @@
-/* What a folded or callgrind export of a view has to state, so that it is judged as its inputs are.
+/* What a folded, callgrind or speedscope export of a view has to state, so that it is judged as its
+ * inputs are.
  */
 #pragma once
 

@@ -55,9 +55,14 @@ static int compare_heaviest_first(const void *first, const void *second)
                                 : compare_times(a->entries.items, b->entries.items);
 }
 
+bool sequences_have_raw_samples(const struct view *view)
+{
+    return view_has_times(view) && !view->has_arcs;
+}
+
 struct error *find_sequences(const struct view *view, sequence_vector *sequences)
 {
-    struct sorter sorter = {view, view_has_times(view) && !view->has_arcs, .sequences = sequences};
+    struct sorter sorter = {view, sequences_have_raw_samples(view), .sequences = sequences};
     struct error *error =
         sorter.has_times ? view_visit_raw_samples(view, add_raw_sample, &sorter) : NULL;
     for (size_t i = 0; !sorter.has_times && i < view->samples.count; i++)

@@ -20,3 +20,6 @@ typedef VECTOR(struct sequence) sequence_vector;
 /* Appends the sequences, the heaviest first. They must be deinitialised even if this fails. */
 MUST_CHECK struct error *find_sequences(const struct view *view, sequence_vector *sequences);
 void sequences_deinit(sequence_vector *sequences);
+
+/* If not, an entry is the sum of all the raw samples that have its stack. */
+bool sequences_have_raw_samples(const struct view *view);

@@ -8,6 +8,7 @@
 #include "formats/json/json.h"
 #include "formats/json/kind.h"
 #include "formats/named_frames.h"
+#include "formats/provenance.h"
 #include "profile/units.h"
 
 /* Each column takes memory for every sample. So in a file with more profiles than this, they get no
@@ -41,6 +42,7 @@ struct parser {
     KEY_POOL(uint32_t) units;
     VECTOR(struct unit_group) groups; /* by unit */
     int64_t active;
+    struct sample_period period; /* an export states it if its samples are sums, in no order */
     struct frame_tree tree;
     id_vector stack;
 
@@ -174,6 +176,10 @@ static void survey_file(struct parser *parser, struct json *json)
         } else if (slice_equals(key, "profiles")) {
             json_for_items (json)
                 survey_profile(parser, json);
+        } else if (slice_equals(key, SPEEDSCOPE_PROVENANCE_KEY)) {
+            struct slice statements = json_string(json);
+            for (struct slice line; slice_take_line(&statements, &line);)
+                provenance_read(parser->reading, line, &parser->period);
         } else if (slice_equals(key, "shared")) {
             json_for_members (json, part) {
                 if (!slice_equals(part, "frames"))
@@ -213,8 +219,12 @@ static struct error *add_stack(struct parser *parser, uint32_t stack, long doubl
         raw.time = (int64_t)first;
         raw.length = lasts ? (int64_t)(last - first) : 0;
     }
-    for (size_t i = 0; i < parser->column_count; i++)
-        TRY(column_add_raw(&parser->reading->input->columns.items[parser->columns[i]], raw));
+    for (size_t i = 0; i < parser->column_count; i++) {
+        struct column *column = &parser->reading->input->columns.items[parser->columns[i]];
+        TRY(parser->period.kind == PERIOD_NOT_STATED
+                ? column_add_raw(column, raw)
+                : column_add(column, raw.sample, raw.value, 0));
+    }
     return NULL;
 }
 
@@ -374,6 +384,8 @@ static struct error *read_json(struct reading *reading, struct json *json)
         if (i == 0 || parser.active == (int64_t)i)
             input->default_column = widest;
     }
+    for (size_t i = 0; parser.period.kind != PERIOD_NOT_STATED && i < input->columns.count; i++)
+        TRY(apply_sample_period(&input->columns.items[i], parser.period));
     return NULL;
 }
 
