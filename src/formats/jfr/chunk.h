@@ -25,6 +25,7 @@ struct jfr_type {
     uint8_t size; /* of a JFR_FIXED, and of a JFR_INTEGER in a chunk that does not compress them */
     uint32_t first_field;
     uint32_t field_count;
+    bool is_all_compressed; /* it is a record of nothing but compressed integers, as a frame is */
 };
 
 struct jfr_key {
@@ -77,14 +78,10 @@ bool jfr_take_record(const struct jfr_chunk *chunk, struct slice *records, uint6
 /* NULL if the chunk has no such type. */
 const struct jfr_type *jfr_type_with_id(const struct jfr_chunk *chunk, uint64_t id);
 
-/* Reads an int (4 bytes) or a long (8), in the chunk's encoding. Unlike in protobuf's varint, a
- * ninth byte gives all of its 8 bits. */
-static inline uint64_t jfr_read_integer(const struct jfr_chunk *chunk, struct byte_reader *reader,
-                                        size_t size)
+/* Unlike in protobuf's varint, a ninth byte gives all of its 8 bits. */
+static inline uint64_t jfr_read_compressed(struct byte_reader *reader)
 {
     enum { LAST_SHIFT = 8 * VARINT_PAYLOAD_BITS };
-    if (UNLIKELY(!chunk->compresses_integers))
-        return read_word(reader, size);
     uint64_t value = 0;
     for (unsigned shift = 0; bytes_remain(reader); shift += VARINT_PAYLOAD_BITS) {
         uint64_t byte = (uint8_t)*reader->next++;
@@ -94,6 +91,14 @@ static inline uint64_t jfr_read_integer(const struct jfr_chunk *chunk, struct by
     }
     byte_reader_fail(reader);
     return 0;
+}
+
+/* Reads an int (4 bytes) or a long (8), in the chunk's encoding. */
+static inline uint64_t jfr_read_integer(const struct jfr_chunk *chunk, struct byte_reader *reader,
+                                        size_t size)
+{
+    return LIKELY(chunk->compresses_integers) ? jfr_read_compressed(reader)
+                                              : read_word(reader, size);
 }
 
 /* Reads a string that is no key. It lasts as long as the chunk. */

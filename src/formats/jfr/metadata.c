@@ -89,6 +89,17 @@ static void read_element(struct parser *parser, size_t depth)
 }
 /* NOLINTEND(misc-no-recursion) */
 
+static bool is_all_compressed(const struct jfr_chunk *chunk, const struct jfr_type *type)
+{
+    bool is = chunk->compresses_integers && type->encoding == JFR_RECORD && type->field_count > 0;
+    for (size_t i = 0; is && i < type->field_count; i++) {
+        const struct jfr_field *field = &chunk->fields.items[type->first_field + i];
+        is = !field->is_array &&
+             (field->is_key || (field->type && field->type->encoding == JFR_INTEGER));
+    }
+    return is;
+}
+
 struct error *jfr_read_metadata(struct jfr_chunk *chunk, struct byte_reader body)
 {
     enum { LEADING_NUMBERS = 3 }; /* its start, its duration and its id */
@@ -103,6 +114,8 @@ struct error *jfr_read_metadata(struct jfr_chunk *chunk, struct byte_reader body
         field->type = jfr_type_with_id(chunk, field->type_id);
         is_valid &= field->type != NULL;
     }
+    vector_foreach (type, &chunk->types)
+        type->is_all_compressed = is_all_compressed(chunk, type);
     return is_valid ? NULL
                     : reading_error_at_byte(chunk->reading, body.next,
                                             "the description of types is damaged");

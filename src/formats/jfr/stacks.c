@@ -81,13 +81,15 @@ static uint32_t take_frame(struct jfr_stacks *stacks, struct jfr_chunk *chunk,
 {
     struct jfr_value whole = *frame;
     jfr_skip(chunk, frame->type, &frame->reader);
-    uint32_t id =
-        blob_pool_intern(&stacks->frames, slice_between(whole.reader.next, frame->reader.next));
-    vector_extend(&stacks->frame_locations, (size_t)id + 1);
-    uint32_t *known = &stacks->frame_locations.items[id];
-    if (*known == 0)
-        *known = 1 + locate_frame(stacks, chunk, whole);
-    return *known - 1;
+    struct jfr_frame_bytes bytes = {0};
+    size_t size = (size_t)(frame->reader.next - whole.reader.next);
+    if (UNLIKELY(size > sizeof bytes))
+        return locate_frame(stacks, chunk, whole);
+    memcpy(&bytes, whole.reader.next, size);
+    uint32_t id = key_pool_intern(&stacks->frames, &bytes);
+    if (id == stacks->frame_locations.count)
+        vector_push(&stacks->frame_locations, locate_frame(stacks, chunk, whole));
+    return stacks->frame_locations.items[id];
 }
 
 static struct error *read_stack(struct jfr_stacks *stacks, struct jfr_chunk *chunk,
@@ -197,7 +199,7 @@ struct error *jfr_sample_of_event(struct jfr_stacks *stacks, struct jfr_chunk *c
 
 void jfr_stacks_leave_chunk(struct jfr_stacks *stacks)
 {
-    blob_pool_deinit(&stacks->frames);
+    key_pool_deinit(&stacks->frames);
     vector_deinit(&stacks->frame_locations);
 }
 

@@ -13,14 +13,19 @@ struct jfr_label_key {
     uint32_t class_name;
 };
 
+/* A frame as it is encoded, and then zeros. Nearly all fit. */
+struct jfr_frame_bytes {
+    uint64_t words[2];
+};
+
 /* A zeroed one is ready. It serves all chunks of a file. */
 struct jfr_stacks {
     KEY_POOL(struct jfr_thread_key) thread_keys;
     VECTOR(struct sample) threads; /* parallel to `thread_keys`: samples without a stack */
     KEY_POOL(struct jfr_label_key) label_keys;
     id_vector labels;
-    struct blob_pool frames;   /* of the current chunk, as they are encoded */
-    id_vector frame_locations; /* by frame: 1 + its location */
+    KEY_POOL(struct jfr_frame_bytes) frames; /* of the current chunk */
+    id_vector frame_locations;               /* parallel to `frames` */
     id_vector locations;
     struct buffer name;
     struct buffer file;

@@ -49,6 +49,26 @@ struct slice jfr_read_string(struct jfr_chunk *chunk, struct byte_reader *reader
     return slice_of("");
 }
 
+/* Most of a file is skipped this way, once or twice. It looks at eight bytes at a time. */
+static void skip_compressed_integers(struct byte_reader *reader, uint64_t count)
+{
+    const uint64_t top_bits = UINT64_MAX / UINT8_MAX * VARINT_MORE;
+    const char *at = reader->next;
+    for (uint64_t word; count > 0 && reader->end - at > (ptrdiff_t)sizeof word;) {
+        memcpy(&word, at, sizeof word);
+        uint64_t last_bytes = ~le64toh(word) & top_bits;
+        size_t size = sizeof word + 1; /* if none of the eight is the last */
+        do {
+            size = last_bytes ? (size_t)__builtin_ctzll(last_bytes) / 8 + 1 : size;
+            last_bytes &= last_bytes - 1;
+        } while (--count > 0 && last_bytes);
+        at += size;
+    }
+    reader->next = at;
+    for (; count > 0 && !reader->failed; count--)
+        jfr_read_compressed(reader);
+}
+
 static void skip_string(const struct jfr_chunk *chunk, struct byte_reader *reader)
 {
     enum string_tag tag = read_u8(reader);
@@ -71,8 +91,12 @@ static void skip_nested(const struct jfr_chunk *chunk, const struct jfr_type *ty
 static inline void skip_field(const struct jfr_chunk *chunk, const struct jfr_field *field,
                               struct byte_reader *reader, size_t depth)
 {
-    for (uint64_t count = field->is_array ? read_count(chunk, reader) : 1;
-         count > 0 && !reader->failed; count--) {
+    uint64_t count = field->is_array ? read_count(chunk, reader) : 1;
+    if (!field->is_key && field->type->is_all_compressed) {
+        skip_compressed_integers(reader, count * field->type->field_count);
+        return;
+    }
+    for (; count > 0 && !reader->failed; count--) {
         if (field->is_key)
             jfr_read_integer(chunk, reader, sizeof(uint64_t));
         else if (field->type->encoding == JFR_INTEGER)
@@ -104,7 +128,10 @@ static void skip_nested(const struct jfr_chunk *chunk, const struct jfr_type *ty
 void jfr_skip(const struct jfr_chunk *chunk, const struct jfr_type *type,
               struct byte_reader *reader)
 {
-    skip_nested(chunk, type, reader, 0);
+    if (type->is_all_compressed)
+        skip_compressed_integers(reader, type->field_count);
+    else
+        skip_nested(chunk, type, reader, 0);
 }
 
 /* Reads a key, and gives its constant. */
