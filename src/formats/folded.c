@@ -274,7 +274,7 @@ static bool recognize_folded(struct slice bytes)
     size_t functions = 0;
     struct slice below_banner = bytes;
     struct slice banner = take_banner(&below_banner);
-    if (memchr(banner.data, '\0', banner.size))
+    if (banner.size && memchr(banner.data, '\0', banner.size))
         return false;
     if (slice_find(slice_head(below_banner, BYTES_TO_FIND_STACK), ";"))
         bytes = below_banner;

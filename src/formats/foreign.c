@@ -9,6 +9,7 @@ enum { ANYWHERE_IN_HEAD = -1, HEAD_BYTES = 4096, TAR_MAGIC_OFFSET = 257 };
         text, sizeof(text) - 1                                                                     \
     }
 
+#define TAR "a tar archive. Unpack it with `tar xf FILE`, and open what is in it"
 #define MACH_O                                                                                     \
     "a Mach-O program, of macOS. Only ELF binaries give names: name the code where it ran, as "    \
     "`samply record --save-only --unstable-presymbolicate` does"
@@ -22,8 +23,8 @@ static const struct {
     struct slice mark;
     const char *description;
 } foreign_files[] = {
-    {TAR_MAGIC_OFFSET, MARK("ustar"),
-     "a tar archive. Unpack it with `tar xf FILE`, and open what is in it"},
+    {TAR_MAGIC_OFFSET, MARK("ustar  \0"), TAR},
+    {TAR_MAGIC_OFFSET, MARK("ustar\0"), TAR},
     {0, MARK("PK\3\4"), "a zip archive. Unpack it with `unzip FILE`, and open what is in it"},
     {0, MARK("7z\xbc\xaf\x27\x1c"),
      "a 7-Zip archive. Unpack it with `7z x FILE`, and open what is in it"},

@@ -78,6 +78,17 @@ static struct slice without_annotation(struct slice name)
     return name;
 }
 
+/* rbspy writes "name - file:line". */
+static bool take_dashed_suffix(struct slice *name, struct slice *text)
+{
+    const char *dash = slice_find(*name, " - ");
+    if (!dash)
+        return false;
+    *text = slice_between(dash + strlen(" - "), slice_end(*name));
+    *name = slice_between(name->data, dash);
+    return true;
+}
+
 struct named_frame parse_flame_frame(struct slice text)
 {
     if (slice_take_suffix(&text, "_[k]"))
@@ -85,7 +96,8 @@ struct named_frame parse_flame_frame(struct slice text)
     text = without_annotation(text);
     struct slice name = text;
     struct slice place;
-    if (!take_bracketed_suffix(&name, &place) || name.size == 0)
+    if (!(take_bracketed_suffix(&name, &place) || take_dashed_suffix(&name, &place)) ||
+        name.size == 0)
         return (struct named_frame){.name = text};
     struct slice file = place;
     uint32_t line = take_line_number(&file);

@@ -279,6 +279,13 @@ test_a_goroutine_dump_in_a_log() {
   expect_json '.rows[0].name' 'main.(*queue[...]).take main.(*queue[...]).take main.(*queue[...]).take'
   expect_lines dump 'list main.main' '9=1'
   expect_same_when_resaved dump
+  sed 's/\t/#011/; s/^/Jan  4 10:00:00 host app[7]: /' dump >system-log
+  sed 's/^goroutine/10:00:00 stack: &/' dump >own-log
+  local log
+  for log in system-log own-log; do
+    top_of $log 'top granularity=files'
+    expect_json '[.rows[].file] | sort' '["/my app/main.go","C:/q.go"]'
+  done
 }
 
 test_the_shared_files_of_these_formats_have_their_expected_figures() {

@@ -83,7 +83,7 @@ test_a_cut_inside_a_go_frame_or_a_thread_shows() {
 }
 
 test_folded_frames_with_lines_or_tiers_are_one_function() {
-  printf '%s\n' 'run (a.py:20);work (a.py:7) 30' 'run (a.py:21);work (a.py:8) 20' \
+  printf '%s\n' 'run (a.py:20);work (a.py:7) 30' 'run (a.py:21);work - a.py:8 20' \
     'M.f_[0] 1' 'M.f_[1] 2' 'M.f_[j] 3' 'peer (10.0.0.1:80) 4' >stacks
   top_of stacks
   expect_rows 'work=50/50 M.f=6/6 peer (10.0.0.1:80)=4/4 run=0/50'

@@ -15,6 +15,7 @@ struct parser {
 
     /* Of the goroutine that is being read. */
     bool is_open;
+    struct slice prefix; /* what a log has put before its header */
     bool takes_frames;
     struct sample sample;
     struct slice function; /* whose file is due on the next line; or empty */
@@ -135,17 +136,32 @@ static struct slice function_of(struct slice line)
     return slice_between(line.data, open ? open : line.data);
 }
 
+/* A system's log starts every line with a time or a name, in the same columns. A program's own
+ * logger starts only the first so. */
+static struct slice without_prefix(struct slice line, struct slice prefix)
+{
+    enum { TELLING_BYTES = 2 };
+    size_t start = prefix.size - MIN(prefix.size, TELLING_BYTES);
+    if (slices_equal(slice_head(slice_skip(line, start), prefix.size - start),
+                     slice_skip(prefix, start)))
+        line = slice_skip(line, prefix.size);
+    slice_take_prefix(&line, "#011"); /* a tab, as syslog writes it */
+    return slice_trim_start(line);
+}
+
 static struct error *read_line(void *context, struct slice line)
 {
     struct parser *parser = context;
     uint64_t id;
     struct slice status;
-    if (parse_header(line, &id, &status)) {
+    const char *word = slice_ends_with(line, ":") ? slice_find(line, "goroutine ") : NULL;
+    if (word && parse_header(slice_between(word, slice_end(line)), &id, &status)) {
+        parser->prefix = slice_between(line.data, word);
         TRY(finish_goroutine(parser));
         start_goroutine(parser, id, status);
         return NULL;
     }
-    line = slice_trim_start(line);
+    line = without_prefix(line, parser->prefix);
     if (!parser->takes_frames)
         return NULL;
     if (parser->function.size && take_frame(parser, line)) {
@@ -195,15 +211,14 @@ static struct error *read_goroutines(struct reading *reading)
 static bool has_goroutine(struct slice text)
 {
     for (const char *word; (word = slice_find(text, "goroutine "));) {
-        bool starts_line = word == text.data || is_blank(word[-1]);
         text = slice_between(word, slice_end(text));
         struct slice line;
         struct slice status;
         uint64_t id;
         slice_take_line(&text, &line);
         struct slice rest = text;
-        if (starts_line && parse_header(slice_trim(line), &id, &status) &&
-            lines_take(&rest, &line) && function_of(line).size)
+        if (parse_header(slice_trim(line), &id, &status) && lines_take(&rest, &line) &&
+            function_of(line).size)
             return true;
     }
     return false;
