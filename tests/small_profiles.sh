@@ -139,7 +139,8 @@ print_new_firefox() {
 
 # The peak is when load's 100 bytes and keep's 16 are live. Then keep leaks 48.
 print_heaptrack() {
-  print_lines 'v 10400 3' 'X ./app' 's 4 /app' 's 4 main' 's 3 a.c' 's 4 load' 's 4 keep' \
+  print_lines 'v 10400 3' 'X ./app -c first' '+ second line' 'I 1000 100' \
+    's 4 /app' 's 4 main' 's 3 a.c' 's 4 load' 's 4 keep' \
     's 1b operator new(unsigned long)' 'i 10 1 2 3 a' 'i 20 1 4 3 14' 'i 30 1 5 3 1e 4 3 15' \
     'i 40 1 6' 't 1 0' 't 2 1' 't 3 1' 't 4 3' 'a 64 2' 'a 10 4' '+ 0' '+ 1' '- 0' 'c 64' \
     '+ 1' '+ 1' 'c c8' '' '# strings: 6' '# ips: 4'

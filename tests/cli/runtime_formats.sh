@@ -185,7 +185,7 @@ test_heaptrack_tells_the_peak_and_the_leaks() {
 
 test_heaptrack_cut_raw_or_joined() {
   print_heaptrack >profile
-  head -n 20 profile | head -c -1 >cut-short
+  head -n 22 profile | head -c -1 >cut-short
   expect_damaged cut-short 100
   sed '2s|.*|x 4 /app|' profile >raw
   expect_refused raw 'heaptrack -i'

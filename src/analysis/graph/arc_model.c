@@ -147,7 +147,7 @@ static void take_stated_cums(struct graph *graph)
     }
     vector_foreach (node, &graph->nodes)
         node->cost.cum = MAX(MIN(node->cost.cum, view->measure.total), node->cost.flat);
-    graph->cum_source = arcs_have_values(view) ? CUM_OF_RECORDED_CALLS : graph->cum_source;
+    graph->cum_source = arcs_have_values(view) ? CUM_OF_RECORDED_CALLS : CUM_ESTIMATED;
 }
 
 static void add_own_cost(struct cost *cost, int64_t value)

@@ -51,6 +51,7 @@ struct tally {
 struct parser {
     struct reading *reading;
     uint64_t version;
+    const char *command_end;
     VECTOR(struct slice) strings; /* 0 is for what is unknown, here and in the next two */
     VECTOR(struct address) addresses;
     VECTOR(struct trace) traces;
@@ -80,10 +81,24 @@ static void parser_deinit(struct parser *parser)
     vector_deinit(&parser->allocated_since_stamp);
 }
 
-/* Takes a number that is less than `bound`. */
-static bool take_number(struct slice *text, uint64_t bound, uint64_t *number)
+/* Takes a space, and a number that is less than `bound`. Nearly every line is one short number, so
+ * this is inline, and checks for overflow only by the count of digits. */
+static inline bool take_number(struct slice *text, uint64_t bound, uint64_t *number)
 {
-    return slice_take_prefix(text, " ") && slice_take_hex(text, number) && *number < bound;
+    enum { MOST_DIGITS = 16 };
+    if (!slice_take_prefix(text, " "))
+        return false;
+    uint64_t value = 0;
+    size_t size = 0;
+    for (; size < text->size; size++) {
+        char digit = text->data[size];
+        if (!is_digit(digit) && (digit < 'a' || digit > 'f'))
+            break;
+        value = value << 4 | (uint64_t)(is_digit(digit) ? digit - '0' : digit - 'a' + 10);
+    }
+    *text = slice_skip(*text, size);
+    *number = value;
+    return size > 0 && size <= MOST_DIGITS && value < bound;
 }
 
 static bool take_string(const struct parser *parser, struct slice *text, struct slice *string)
@@ -226,6 +241,18 @@ static struct error *reject(struct parser *parser, struct slice line)
                        "a line that refers only to what is defined above it");
 }
 
+/* The command is written as it is, with any line breaks in its arguments. The line "I" follows. */
+static void read_command(struct parser *parser, struct slice command)
+{
+    enum { LONGEST_COMMAND = 8192 };
+    struct reading *reading = parser->reading;
+    struct slice rest = slice_between(command.data, slice_end(reading->bytes));
+    const char *next = slice_find(slice_head(rest, LONGEST_COMMAND), "\nI ");
+    parser->command_end = next ? next : slice_end(command);
+    reading->input->facts.command_line = builder_intern_string(
+        reading->builder, slice_trim(slice_between(command.data, parser->command_end)));
+}
+
 static struct error *read_definition(struct parser *parser, struct slice line)
 {
     struct reading *reading = parser->reading;
@@ -251,8 +278,7 @@ static struct error *read_definition(struct parser *parser, struct slice line)
         parser->time = (int64_t)number * NANOSECONDS_PER_MILLISECOND;
         return NULL;
     case 'X':
-        reading->input->facts.command_line =
-            builder_intern_string(reading->builder, slice_trim(rest));
+        read_command(parser, rest);
         return NULL;
     case 'A':
         if (reading->input->remarks.count == 0)
@@ -278,6 +304,8 @@ static struct error *read_line(void *context, struct slice line)
 {
     struct parser *parser = context;
     char mark = *line.data;
+    if (UNLIKELY(line.data < parser->command_end))
+        return NULL;
     /* The last number of a cut line could be the start of a longer one. */
     if (UNLIKELY(slice_end(line) == slice_end(parser->reading->bytes)) && mark != '#')
         return reject(parser, line);
@@ -316,7 +344,8 @@ static struct error *add_columns(struct reading *reading)
 
 static struct error *read_heaptrack(struct reading *reading)
 {
-    CLEANUP(parser_deinit) struct parser parser = {.reading = reading};
+    CLEANUP(parser_deinit) struct parser parser = {.reading = reading,
+                                                   .command_end = reading->bytes.data};
     struct input *input = reading->input;
     struct slice text = reading->bytes;
     take_header(&text, &parser.version);

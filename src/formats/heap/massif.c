@@ -248,7 +248,7 @@ static struct error *read_massif(struct reading *reading)
 
 static bool recognize(struct slice bytes)
 {
-    enum { HEADER_LINES = 8 };
+    enum { HEADER_LINES = 200 }; /* the command may have line breaks */
     struct slice line;
     if (!lines_take_content(&bytes, &line) || !slice_starts_with(line, "desc:"))
         return false;
