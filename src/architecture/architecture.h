@@ -52,6 +52,13 @@ struct register_number {
 /* Registers go by their DWARF numbers, all of which are below this. */
 enum { DWARF_REGISTER_LIMIT = 48 };
 
+/* Where the registers that ptrace gives have the parts of a system call. */
+struct traced_call {
+    uint8_t number; /* which is negative outside a system call */
+    uint8_t result;
+    uint8_t arguments[4];
+};
+
 struct calling_convention {
     unsigned instruction_pointer;
     unsigned stack_pointer;
@@ -82,9 +89,7 @@ struct calling_convention {
     /* For each register of that mask, its place among those that ptrace gives. NULL if they are in
      * the same order. */
     const uint8_t *traced_order;
-    /* The place there of a system call's result, if a tracer can have the call restarted by
-     * changing that; else 0. */
-    size_t traced_result;
+    const struct traced_call *traced_call; /* NULL unless a tracer can have a call restarted */
 
     /* How many bytes a function's prologue is seen to take for local variables; perhaps too few. It
      * gets the function's code from its start. */

@@ -165,7 +165,7 @@ const struct architecture x86_64_architecture = {
             .copied_register_count = ARRAY_LENGTH(x86_64_registers),
             .usual_register_mask = 0xff0fff,
             .traced_order = x86_64_traced_order,
-            .traced_result = 10,
+            .traced_call = &(const struct traced_call){15, 10, {14, 13, 12, 7}},
             .measure_locals = measure_locals,
         },
     .plt_alignment = 8,

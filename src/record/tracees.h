@@ -3,11 +3,13 @@
 #pragma once
 
 #include "record/outbox.h"
+#include "record/stopped_thread.h"
 
 struct tracee {
     struct thread_id thread;
     bool is_interrupted; /* it was asked to stop, and has not done so yet */
     uint64_t next_look;
+    struct transfer transfer;
 
     /* Its CPU time when it was last read, and how much of that has been sampled. */
     uint64_t cpu_time;

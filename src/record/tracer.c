@@ -3,10 +3,6 @@
  * thread that sleeps is only looked at.
  *
  * When the tracing thread ends, for whatever reason, the kernel lets all tracees go on. */
-#include <elf.h>
-#include <errno.h>
-#include <sys/ptrace.h>
-#include <sys/uio.h>
 #include <sys/wait.h>
 
 #include "base/memory.h"
@@ -19,67 +15,21 @@ enum { LONGEST_ROUND = 10 * NANOSECONDS_PER_MILLISECOND };
 /* The longer a thread has slept, the less often it is looked at. */
 enum { LOOKS_PER_WAIT = 32, RAREST_LOOK = 20 * NANOSECONDS_PER_MILLISECOND };
 
-/* The kernel's own result for a system call that is restarted unless a signal handler runs. */
-enum { ERESTARTNOHAND = 514 };
-
-enum { MOST_REGISTERS = 64 };
+/* The signal of a stop at the start or the end of a system call. */
+enum { CALL_TRAP = SIGTRAP | 0x80 };
 
 struct tracer {
     struct sampler sampler;
     struct tracees tracees;
     bool has_program; /* the child has called exec, and is no longer a copy of ourselves */
+    bool is_stopping;
     uint64_t next_tick;
     struct buffer stack;
 };
 
-static long trace(enum __ptrace_request request, uint32_t tid, uintptr_t address, uintptr_t data)
+static struct stopped_thread stopped(const struct tracer *self, const struct tracee *tracee)
 {
-    return ptrace(request, (pid_t)tid, address, data);
-}
-
-struct stopped_registers {
-    uint64_t words[MOST_REGISTERS]; /* in the order of NT_PRSTATUS */
-    struct iovec range;
-};
-
-/* Fails for a 32-bit process, whose registers are fewer and smaller. */
-static bool read_registers(const struct tracer *self, const struct tracee *tracee,
-                           struct stopped_registers *registers)
-{
-    registers->range = (struct iovec){registers->words, sizeof registers->words};
-    size_t wanted = (size_t)__builtin_popcountll(self->sampler.convention->usual_register_mask);
-    return trace(PTRACE_GETREGSET, tracee->thread.tid, NT_PRSTATUS, (uintptr_t)&registers->range) ==
-               0 &&
-           registers->range.iov_len >= wanted * WORD_BYTES;
-}
-
-/* Most system calls go on by themselves after a stop. A few, such as epoll_wait, would fail with
- * EINTR, although without a tracer nothing had interrupted them. */
-static void restart_system_call(const struct tracer *self, const struct tracee *tracee)
-{
-    size_t result = self->sampler.convention->traced_result;
-    struct stopped_registers registers;
-    struct kernel_entry entry;
-    if (result && read_registers(self, tracee, &registers) &&
-        registers.words[result] == (uint64_t)-EINTR &&
-        procfs_kernel_entry(tracee->thread, &entry) && entry.is_system_call) {
-        registers.words[result] = (uint64_t)-ERESTARTNOHAND;
-        trace(PTRACE_SETREGSET, tracee->thread.tid, NT_PRSTATUS, (uintptr_t)&registers.range);
-    }
-}
-
-/* Fills `words` with the registers of a perf sample, and gives their size in bytes; or 0. */
-static size_t copy_registers(const struct tracer *self, const struct tracee *tracee,
-                             uint64_t words[static MOST_REGISTERS])
-{
-    const struct calling_convention *convention = self->sampler.convention;
-    struct stopped_registers registers;
-    if (!read_registers(self, tracee, &registers))
-        return 0;
-    size_t count = (size_t)__builtin_popcountll(convention->usual_register_mask);
-    for (size_t i = 0; i < count; i++)
-        words[i] = registers.words[convention->traced_order ? convention->traced_order[i] : i];
-    return count * WORD_BYTES;
+    return (struct stopped_thread){tracee->thread, self->sampler.convention};
 }
 
 /* A thread that was in the kernel stops on its way out, and the sample is then of system time. */
@@ -91,9 +41,10 @@ static void take_sample(struct tracer *self, struct tracee *tracee, struct outbo
         !procfs_kernel_entry(tracee->thread, &entry))
         return;
     uint64_t now = record_clock_now();
+    tracee_end_wait(tracee, now, outbox);
     tracees_refresh(&self->tracees, tracee, now, outbox);
     uint64_t words[MOST_REGISTERS];
-    size_t register_bytes = copy_registers(self, tracee, words);
+    size_t register_bytes = stopped_thread_copy_registers(stopped(self, tracee), words);
     procfs_copy_stack(tracee->thread, entry.stack_pointer, &self->stack);
     outbox_add_sample(
         outbox, &(struct sample_fields){
@@ -149,26 +100,51 @@ static void follow_exec(struct tracer *self, uint32_t pid, struct outbox *outbox
     self->has_program = true;
 }
 
+enum stop_kind { STOP_AS_ASKED, STOP_BY_JOB_CONTROL, STOP_BY_SIGNAL, STOP_AT_CALL, STOP_AT_EVENT };
+
+static enum stop_kind kind_of_stop(int event, int signal_number)
+{
+    if (event == PTRACE_EVENT_STOP)
+        return signal_number == SIGTRAP ? STOP_AS_ASKED : STOP_BY_JOB_CONTROL;
+    if (event)
+        return STOP_AT_EVENT;
+    return signal_number == CALL_TRAP ? STOP_AT_CALL : STOP_BY_SIGNAL;
+}
+
+/* A thread is not interrupted during a transfer, so it is sampled at the end of that. */
+static void sample_and_mend(struct tracer *self, struct tracee *tracee, enum stop_kind kind,
+                            struct outbox *outbox)
+{
+    bool was_in_transfer = tracee->transfer.stops_left > 0;
+    if (was_in_transfer)
+        transfer_follow(&tracee->transfer, stopped(self, tracee), kind == STOP_AT_CALL);
+    if ((tracee->is_interrupted || was_in_transfer) && kind != STOP_BY_JOB_CONTROL)
+        take_sample(self, tracee, outbox);
+    if (kind == STOP_AS_ASKED || kind == STOP_BY_SIGNAL)
+        stopped_thread_restart_call(stopped(self, tracee));
+    if (kind == STOP_AS_ASKED && tracee->is_interrupted && !self->is_stopping)
+        transfer_begin(&tracee->transfer, stopped(self, tracee));
+    tracee->is_interrupted = false; /* any stop answers the request */
+}
+
 static void handle_stop(struct tracer *self, uint32_t tid, int status, struct outbox *outbox)
 {
     int event = status >> 16;
-    int signal_number = WSTOPSIG(status);
+    enum stop_kind kind = kind_of_stop(event, WSTOPSIG(status));
     if (event == PTRACE_EVENT_EXEC)
         follow_exec(self, tid, outbox);
     struct tracee *tracee = tracees_find(&self->tracees, tid);
     if (!tracee && self->has_program)
         tracee = tracees_add(&self->tracees, tid, outbox);
-    bool is_job_control = event == PTRACE_EVENT_STOP && signal_number != SIGTRAP;
     if (tracee && event == PTRACE_EVENT_EXIT)
         add_unsampled_time(self, tracee, outbox);
-    else if (tracee && tracee->is_interrupted && !is_job_control)
-        take_sample(self, tracee, outbox);
-    if (tracee && (!event || (event == PTRACE_EVENT_STOP && !is_job_control)))
-        restart_system_call(self, tracee);
-    if (tracee)
-        tracee->is_interrupted = false; /* any stop answers the request */
-    trace(is_job_control ? PTRACE_LISTEN : PTRACE_CONT, tid, 0,
-          event ? 0 : (uintptr_t)signal_number);
+    else if (tracee)
+        sample_and_mend(self, tracee, kind, outbox);
+
+    enum __ptrace_request request =
+        tracee && tracee->transfer.stops_left ? PTRACE_SYSCALL : PTRACE_CONT;
+    trace(kind == STOP_BY_JOB_CONTROL ? PTRACE_LISTEN : request, tid, 0,
+          kind == STOP_BY_SIGNAL ? (uintptr_t)WSTOPSIG(status) : 0);
 }
 
 /* Handles one stop or exit. Fails if none is waiting. */
@@ -198,7 +174,7 @@ static void serve_until(struct tracer *self, uint64_t deadline, struct outbox *o
         for (size_t left = self->tracees.list.count + 1; left && handle_next(self, outbox);)
             left--;
         uint64_t now = record_clock_now();
-        if (now >= deadline || self->sampler.target->has_ended)
+        if (now >= deadline || (self->sampler.target->has_ended && !self->is_stopping))
             return;
         sigtimedwait(&child_signal, NULL, &(struct timespec){.tv_nsec = (long)(deadline - now)});
     }
@@ -237,14 +213,14 @@ static void look_at(struct tracer *self, struct tracee *tracee, struct outbox *o
     struct kernel_entry entry;
     if (procfs_kernel_entry(tracee->thread, &entry))
         begin_wait(self, tracee, entry, now, outbox);
-    else if (!procfs_is_asleep(tracee->thread))
+    else if (!tracee->transfer.stops_left && !procfs_is_asleep(tracee->thread))
         tracee->is_interrupted = trace(PTRACE_INTERRUPT, tracee->thread.tid, 0, 0) == 0;
 }
 
 static struct error *start(struct sampler *sampler, UNUSED struct outbox *outbox)
 {
     uintptr_t options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
-                        PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
+                        PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD;
     if (trace(PTRACE_SEIZE, (uint32_t)sampler->target->pid, 0, options) != 0)
         return error_from_errno(ERROR_INPUT, "the command cannot be traced either");
     target_release(sampler->target);
@@ -266,10 +242,26 @@ static void run_round(struct sampler *sampler, struct outbox *outbox)
     outbox->settled_time = record_clock_now();
 }
 
+/* Asks the threads that are in a transfer to stop, and tells whether any thread has yet to. */
+static bool interrupt_transfers(struct tracer *self)
+{
+    bool is_any_due = false;
+    vector_foreach (tracee, &self->tracees.list) {
+        if (tracee->transfer.stops_left)
+            trace(PTRACE_INTERRUPT, tracee->thread.tid, 0, 0);
+        is_any_due |= tracee->transfer.stops_left || tracee->is_interrupted;
+    }
+    return is_any_due;
+}
+
+/* No thread may be let go while its registers are ours, or before its call is mended. */
 static void stop(struct sampler *sampler, struct outbox *outbox)
 {
+    enum { MOST_ROUNDS = 1000, ROUND = NANOSECONDS_PER_MILLISECOND };
     struct tracer *self = (struct tracer *)sampler;
-    serve_until(self, record_clock_now() + LONGEST_ROUND, outbox);
+    self->is_stopping = true;
+    for (int round = 0; round < MOST_ROUNDS && interrupt_transfers(self); round++)
+        serve_until(self, record_clock_now() + ROUND, outbox);
     while (self->tracees.list.count) {
         struct tracee *tracee = &vector_last(&self->tracees.list);
         add_unsampled_time(self, tracee, outbox);

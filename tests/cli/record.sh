@@ -135,7 +135,7 @@ test_processes_too_short_to_be_sampled_still_count() {
 
 check_interruptions() {
   record -hz 4000 ./recorded interruptions
-  expect_equal "$(cat out)" 0 "interrupted calls with $SAMPLER"
+  expect_equal "$(cat out)" '0 0' "short and interrupted calls with $SAMPLER"
 }
 
 test_no_system_call_is_interrupted() {

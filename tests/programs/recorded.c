@@ -149,6 +149,35 @@ static int count_interruptions(void)
     return failures;
 }
 
+/* A stop would also cut these short. The reader checks that each byte comes once. */
+static int count_short_transfers(void)
+{
+    enum { ROUNDS = 20, WORDS = 1 << 19 };
+    static unsigned words[WORDS];
+    int ends[2];
+    if (pipe(ends) != 0)
+        return -1;
+    if (fork() == 0) {
+        close(ends[1]);
+        FILE *stream = fdopen(ends[0], "r");
+        int good = 0;
+        while (fread(words, sizeof words, 1, stream) == 1)
+            good += words[1] == 1 && words[WORDS - 1] == WORDS - 1;
+        _exit(good != ROUNDS);
+    }
+    int failures = 0;
+    int zeros = open("/dev/zero", O_RDONLY);
+    for (int round = 0; round < ROUNDS; round++) {
+        failures += read(zeros, words, sizeof words) != sizeof words;
+        for (unsigned i = 0; i < WORDS; i++)
+            words[i] = i;
+        failures += write(ends[1], words, sizeof words) != sizeof words;
+    }
+    close(ends[1]);
+    int status;
+    return failures + (wait(&status) < 0 || status != 0);
+}
+
 static _Noreturn void serve(void)
 {
     pthread_t thread;
@@ -178,6 +207,7 @@ int main(int count, char **arguments)
     } else if (strcmp(name, "kernel") == 0) {
         stay_in_kernel();
     } else if (strcmp(name, "interruptions") == 0) {
+        printf("%d ", count_short_transfers());
         printf("%d\n", count_interruptions());
     } else if (strcmp(name, "serve") == 0) {
         serve();
