@@ -242,7 +242,7 @@ TEST(a_v8_profile_has_times)
         load_text("{\"nodes\": [{\"id\": 1, \"callFrame\": {\"functionName\": \"f\"}}],"
                   " \"samples\": [1, 1, 1], \"timeDeltas\": [10, 30, -5]}");
     const struct input *input = recording->inputs.items[0];
-    static const int64_t log[][3] = {{35000, 0, -1}, {40000, 25, -1}, {10000, 10, -1}};
+    static const int64_t log[][3] = {{10000, 10, -1}, {40000, 25, -1}, {35000, 0, -1}};
     assert_log(input, &input->columns.items[input->default_column], log, ARRAY_LENGTH(log));
     recording_destroy(recording);
 }

@@ -10,19 +10,19 @@ enum { DEPTH_LIMIT = 100, UNMARKED_CUT_DEPTH = 90 };
 struct parser {
     struct reading *reading;
     bool marks_all_cuts;
-    KEY_POOL(uint64_t) seen; /* the numbers of the goroutines */
     bool has_repeats;
+    KEY_POOL(uint64_t) seen; /* the numbers of the goroutines */
 
     /* Of the goroutine that is being read. */
-    bool is_open;
     struct slice prefix; /* what a log has put before its header */
-    bool takes_frames;
     struct sample sample;
     struct slice function; /* whose file is due on the next line; or empty */
-    bool is_inlined;
     VECTOR(struct given_frame) chain;
     id_vector locations;
     size_t depth;
+    bool is_open;
+    bool takes_frames;
+    bool is_inlined;
     bool ends_in_root;
 };
 
