@@ -1,8 +1,9 @@
 #include "render/listing_parts.h"
 
+#include "render/short_names.h"
 #include "render/text.h"
 
-enum { TAB_WIDTH = 8, SHORTEST_FOLD = 6, LONGEST_SOURCE_LINE = 400 };
+enum { TAB_WIDTH = 8, SHORTEST_FOLD = 6, LONGEST_SOURCE_LINE = 400, SHORTEST_HEADING_NAME = 20 };
 
 void add_source_text(struct buffer *out, struct slice line)
 {
@@ -20,11 +21,18 @@ void write_function_heading(struct output *output, const struct amounts *amounts
                             const struct function_row *function)
 {
     const struct cost *cost = &function->cost;
+    AUTO_FREE char *figures = string_format(
+        "%s: flat %s (%s), cum %s (%s)", inline_mark(cost), amount_text(amounts, cost->flat).text,
+        percent_text(amounts, cost->flat).text, amount_text(amounts, cost->cum).text,
+        percent_text(amounts, cost->cum).text);
+    AUTO_BUFFER struct buffer printable = {0};
+    AUTO_BUFFER struct buffer name = {0};
+    size_t room = MAX(output->width, strlen(figures) + SHORTEST_HEADING_NAME) - strlen(figures);
+    text_add_printable(&printable, slice_of(function->node->name));
+    add_short_name(&name, buffer_text(&printable), output->fits_width ? room : SIZE_MAX);
     output_format(output, "\n");
-    output_styled(output, STYLE_HEADING, function->node->name);
-    output_format(output, "%s: flat %s (%s), cum %s (%s)\n", inline_mark(cost),
-                  amount_text(amounts, cost->flat).text, percent_text(amounts, cost->flat).text,
-                  amount_text(amounts, cost->cum).text, percent_text(amounts, cost->cum).text);
+    output_styled(output, STYLE_HEADING, buffer_text(&name));
+    output_line(output, STYLE_PLAIN, "%s", figures);
 }
 
 enum style table_add_costs(struct table *table, const struct amounts *amounts, int64_t flat,
