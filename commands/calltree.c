@@ -2,8 +2,8 @@
 #include "shell/request.h"
 #include "shell/terminal.h"
 
-/* The header, the headings, the blank lines between roots, and the next prompt. */
-enum { LINES_BESIDE_ROWS = 9, FEWEST_ROWS = 15 };
+/* The header, the headings and the next prompt. */
+enum { LINES_BESIDE_ROWS = 7, FEWEST_ROWS = 17 };
 
 static size_t rows_on_screen(void)
 {
@@ -29,6 +29,7 @@ static struct error *run(struct request *request)
         .discounts_libraries = true,
         .cuts_libraries = !has_own_limit,
         .most_nodes = trim.node_count,
+        .counts_roots_twice = fills_screen,
     };
     return call_tree_report_create(&request->report, request_query(request), settings,
                                    is_abridged ? &abridgement : NULL);

@@ -24,9 +24,13 @@ static void replace(struct buffer *text, char *other)
 static void drop_details(struct buffer *name, const char *whole, size_t width)
 {
     buffer_add_text(name, whole);
+    if (fits(name, width))
+        return;
+    AUTO_FREE char *without_folders = name_without_folders(whole);
+    replace(name, string_copy(without_folders));
     for (size_t depth = DEEPEST_ELISION + 1; depth-- > 0 && !fits(name, width);) {
         buffer_clear(name);
-        name_elide(whole, depth, name);
+        name_elide(without_folders, depth, name);
     }
     if (!fits(name, width))
         replace(name, name_without_parameters(buffer_text(name)));

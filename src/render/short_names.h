@@ -4,8 +4,8 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 
-/* Adds as much of the name as fits. Template arguments go first, then parameters, then packages,
- * and at last its middle. */
+/* Adds as much of the name as fits. The folders of its file go first, then template arguments,
+ * parameters and packages, and at last its middle. */
 void add_short_name(struct buffer *out, const char *name, size_t width);
 
 /* For a flame graph, where there is often room for one word only. Until it fits, the name loses its

@@ -22,15 +22,14 @@ static double *find_variances(const struct view *view)
     return variances;
 }
 
-static void note_what_is_left_out(struct call_tree_report *result, size_t most_nodes,
-                                  bool has_cut_libraries)
+static void note_what_is_left_out(struct call_tree_report *result, bool has_cut_libraries)
 {
     struct report *report = &result->report;
     const struct call_tree *tree = &result->tree;
     struct amount_text cutoff = amount_text(&report->amounts, tree->cutoff);
     if (!tree->is_cut)
         return;
-    if (tree->nodes.count == most_nodes)
+    if (tree->is_cut_by_count)
         report_note_trimmed(report, "Showing the %zu heaviest branches%s", tree->nodes.count,
                             has_cut_libraries ? ", own code first; give a count for more" : "");
     else if (has_cut_libraries)
@@ -59,8 +58,7 @@ struct error *call_tree_report_create(struct report **report, struct query query
         report_add_node(*report, row->node);
     bool has_cut_libraries =
         abridgement && call_tree_abridge(&result->tree, &result->whole, view, abridgement);
-    note_what_is_left_out(result, abridgement ? abridgement->most_nodes : settings.most_nodes,
-                          has_cut_libraries);
+    note_what_is_left_out(result, has_cut_libraries);
     return NULL;
 }
 

@@ -127,6 +127,14 @@ test_tables_fit_the_screen_and_their_names_stay_distinct_and_select() {
   expect_no_match everything '^[^l].{80}' # but for the status line, which starts with "long"
 }
 
+test_a_call_tree_fills_one_screen_however_many_roots_it_has() {
+  start 'PAGER=echo paged'
+  enter 'calltree -up'
+  await '^ +1 +1.0% .* filler[0-9]+$'
+  expect_match screen '^Showing the [0-9]+ heaviest branches'
+  expect_no_match screen paged
+}
+
 test_own_functions_stand_out_and_a_top_without_them_suggests_mine() {
   echo 'main;parse;malloc 3' >mixed
   ARGUMENTS=mixed start

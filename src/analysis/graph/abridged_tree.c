@@ -98,6 +98,19 @@ static int compare_interests(const void *first, const void *second, void *contex
     return interests[a] != interests[b] ? COMPARE(interests[b], interests[a]) : COMPARE(a, b);
 }
 
+static size_t count_rows_that_fit(const struct abridger *abridger, const id_vector *rows,
+                                  const struct abridgement *abridgement)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        bool is_root = abridger->rows.items[rows->items[i]].parent == NO_ID;
+        used += is_root && abridgement->counts_roots_twice ? 2 : 1;
+        if (used > abridgement->most_nodes)
+            return i;
+    }
+    return rows->count;
+}
+
 bool call_tree_abridge(struct call_tree *abridged, const struct call_tree *whole,
                        const struct view *view, const struct abridgement *abridgement)
 {
@@ -112,12 +125,14 @@ bool call_tree_abridge(struct call_tree *abridged, const struct call_tree *whole
     }
     bool has_cut_libraries = kept.count < abridger.rows.count;
     vector_sort_with(&kept, compare_interests, abridger.interests);
-    kept.count = MIN(kept.count, abridgement->most_nodes);
+    size_t wanted_count = kept.count;
+    kept.count = count_rows_that_fit(&abridger, &kept, abridgement);
 
     *abridged = (struct call_tree){
         .width = whole->width,
         .cutoff = whole->cutoff,
         .is_cut = whole->is_cut || kept.count < abridger.rows.count,
+        .is_cut_by_count = kept.count < wanted_count,
     };
     call_tree_arrange(abridged, &abridger.rows, &kept);
     vector_deinit(&abridger.rows);

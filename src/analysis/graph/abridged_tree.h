@@ -12,6 +12,7 @@ struct abridgement {
     bool discounts_libraries;
     bool cuts_libraries; /* the discount applies to the tree's cutoff too, not only to the count */
     size_t most_nodes;   /* SIZE_MAX for all */
+    bool counts_roots_twice; /* for the blank line before each */
 };
 
 /* The view needs VIEW_OWNERS. Returns whether a discount left out some node that had made the

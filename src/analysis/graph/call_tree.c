@@ -272,7 +272,8 @@ static void trim_into_tree(struct call_tree *tree, const struct builder *builder
     AUTO_VECTOR id_vector kept = {0};
     for (uint32_t i = 0; i < nodes.count; i++)
         vector_push(&kept, i);
-    if (kept.count > builder->settings->most_nodes) {
+    tree->is_cut_by_count = kept.count > builder->settings->most_nodes;
+    if (tree->is_cut_by_count) {
         vector_sort_with(&kept, compare_widest_first, nodes.items);
         kept.count = builder->settings->most_nodes;
     }

@@ -42,6 +42,7 @@ struct call_tree {
     int64_t cutoff; /* `least_fraction` as a value */
     uint32_t height;
     bool is_cut; /* some node was left out */
+    bool is_cut_by_count;
 };
 
 /* The view needs VIEW_STACKS and VIEW_REFUSES_MEAN. */

@@ -53,6 +53,14 @@ char *name_without_packages(const char *name)
     return buffer_release(&kept);
 }
 
+char *name_without_folders(const char *name)
+{
+    const char *space = strrchr(name, ' ');
+    const char *slash = space && !strpbrk(space, "()[]<>") ? strrchr(space, '/') : NULL;
+    return slash ? string_format("%.*s %s", SLICE_PRINTF(slice_between(name, space)), slash + 1)
+                 : string_copy(name);
+}
+
 char *name_without_parameters(const char *name)
 {
     struct buffer kept = {0};

@@ -15,6 +15,9 @@ void name_elide(const char *name, size_t depth, struct buffer *out);
 /* Without the packages of Java and the import paths of Go. The caller frees it. */
 char *name_without_packages(const char *name);
 
+/* "f a.c:3" for "f /src/a.c:3". The caller frees it. */
+char *name_without_folders(const char *name);
+
 /* With ELIDED_TEXT between the parentheses of each parameter list. The caller frees it. */
 char *name_without_parameters(const char *name);
 
