@@ -53,6 +53,35 @@ void browser_go_to(struct browser *browser, enum tab_id tab)
     browser->place.tab = tab;
 }
 
+void browser_drop_reports(struct browser *browser)
+{
+    tree_state_deinit(&browser->tree);
+    functions_state_deinit(&browser->functions);
+    source_state_deinit(&browser->source);
+}
+
+/* The reports go first, as other options may replace the resolution that they point into. */
+void browser_use_options(struct browser *browser, const struct options *options)
+{
+    struct request *request = browser->request;
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (strings_equal(options->spelt[id], request->options.spelt[id]))
+            continue;
+        browser_drop_reports(browser);
+        browser->has_overview &= (option_table[id].traits & OPTION_IS_FILTER) || id == OPTION_sort;
+    }
+    request->options = request->session->options = *options;
+}
+
+void browser_go_back_to(struct browser *browser, const struct visit *visit)
+{
+    if (visit->place.is_bottom_up != browser->place.is_bottom_up ||
+        visit->place.is_unfolded != browser->place.is_unfolded)
+        tree_state_deinit(&browser->tree);
+    browser_use_options(browser, &visit->options);
+    browser->place = visit->place;
+}
+
 void browser_say(struct browser *browser, enum style style, const char *format, ...)
 {
     va_list arguments;

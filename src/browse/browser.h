@@ -136,6 +136,15 @@ void browser_select(struct browser *browser, const struct report *report,
 /* Adds the place and the options to the history. */
 void browser_remember(struct browser *browser);
 
+void browser_go_back_to(struct browser *browser, const struct visit *visit);
+
+/* Makes these the options of the request and of the session, and drops what they outdate. */
+void browser_use_options(struct browser *browser, const struct options *options);
+void browser_drop_reports(struct browser *browser);
+
+/* Acts on a key or a click. The reports that it has dropped are still to be made again. */
+MUST_CHECK struct error *browser_handle(struct browser *browser, struct event event);
+
 /* Shows the selected function in another tab. */
 void browser_go_to(struct browser *browser, enum tab_id tab);
 

@@ -37,12 +37,10 @@ static int64_t weight_at(const struct functions_state *state, size_t row)
                : llabs(callers_of(state)->rows[row].function.cost.cum);
 }
 
+/* There must be a selected row. */
 static const struct call_list *calls_in(const struct functions_state *state,
                                         enum function_pane pane)
 {
-    static const struct call_list none = {0};
-    if (!state->selected)
-        return &none;
     return pane == PANE_CALLERS ? &state->selected->callers : &state->selected->callees;
 }
 
@@ -61,7 +59,7 @@ static void select_row(struct browser *browser, size_t row)
     }
     state->pane = PANE_FUNCTIONS;
     for (enum function_pane pane = PANE_CALLERS; pane <= PANE_CALLEES; pane++)
-        state->lists[pane] = (struct list){calls_in(state, pane)->count};
+        state->lists[pane] = (struct list){state->selected ? calls_in(state, pane)->count : 0};
 }
 
 static struct error *make_reports(struct browser *browser)
@@ -174,6 +172,8 @@ static void draw(struct browser *browser, struct area area)
 {
     size_t quarter = area.height / 4;
     draw_functions(browser, area_take(&area, area.height - 2 * quarter));
+    if (!browser->functions.selected)
+        return;
     draw_calls(browser, PANE_CALLERS, area_take(&area, quarter));
     draw_calls(browser, PANE_CALLEES, area);
 }

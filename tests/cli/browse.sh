@@ -21,8 +21,9 @@ start_shell() {
 # Takes pexplore's arguments.
 open() {
   [[ -e socket ]] || start_shell
-  enter "clear; '$PEXPLORE' $*"
-  await '^\[Flame\]'
+  enter "clear; '$PEXPLORE' $*; echo ended"
+  await '^\[Flame\]|^ended'
+  expect_match screen '^\[Flame\]'
 }
 
 # Usage: click COLUMN LINE [COLUMN_OF_RELEASE], counting from 1.
@@ -88,7 +89,7 @@ test_the_flame_graph_zooms_searches_and_goes_back() {
 test_filters_can_be_undone_and_stay_for_the_prompt() {
   write_stacks
   start_shell
-  enter "'$PEXPLORE' stacks"
+  enter "'$PEXPLORE' stacks; echo left with"
   await '^\(pexplore\)$'
   enter 'browse -rare'
   await '^Filters: ignore=rare'
