@@ -20,9 +20,10 @@ static const char *const help[][2] = {
     {"e  o", "open the tree along its hottest path; order by flat or cum"},
     {"n  a", "in the source: the next hottest line; machine code on or off"},
     {"mouse", "click to select, and again for Enter; drag on the strip"},
-    {"q", "leave, and keep the filters"},
+    {"q", "close this help; elsewhere leave, and keep the filters"},
     {"", ""},
     {"flat, cum", "the cost of a function itself, and with all that it calls"},
+    {"trusted", "the share with a name (flat), and with a whole stack too (cum)"},
     {"colours", "bars of your own code are warm, and those of libraries cool"},
 };
 
@@ -173,7 +174,7 @@ static void draw_keys(const struct browser *browser, struct pen pen)
     size_t end = pen.end;
     pen.end -= MIN(pen.end, sizeof last_keys + 2);
     AUTO_FREE char *keys = string_format(
-        "Tab view|%s|%sm mine|/ search|f focus|%s: option", tabs[browser->place.tab]->keys,
+        "Tab view|%s|%sm own code|/ search|f focus|%s: option", tabs[browser->place.tab]->keys,
         browser->history.count ? "Bksp back|" : "", browser->strip.slot_count ? "t time|" : "");
     write_keys(&pen, keys);
     pen = (struct pen){pen.screen, MIN(pen.end + 2, end), pen.y, end};

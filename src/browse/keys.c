@@ -8,10 +8,17 @@
 
 static void go_back(struct browser *browser)
 {
-    if (browser->history.count)
-        browser_go_back_to(browser, &browser->history.items[--browser->history.count]);
-    else
+    if (browser->history.count == 0) {
         browser_say(browser, STYLE_PLAIN, "There is nothing to go back to. q leaves.");
+        return;
+    }
+    struct visit *visit = &browser->history.items[--browser->history.count];
+    /* An option holds in all tabs, so undoing it leaves the user in the one they are in. */
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (!strings_equal(visit->options.spelt[id], browser->request->options.spelt[id]))
+            visit->place.tab = browser->place.tab;
+    }
+    browser_go_back_to(browser, visit);
 }
 
 static struct error *set_option(struct browser *browser, enum option_id id, const char *value)

@@ -2,6 +2,7 @@
  */
 #include "base/path.h"
 #include "browse/tree_state.h"
+#include "render/text.h"
 #include "render/listing_parts.h"
 
 enum { LINE_NUMBER_WIDTH = 5, FEWEST_LINES_FOR_CODE = 10 };
@@ -250,6 +251,22 @@ static void draw(struct browser *browser, struct area area)
         draw_code(browser, area);
 }
 
+/* Fails if the line fits on the screen. */
+static bool write_end_of_long_line(struct pen *pen, const struct source_state *state,
+                                   const struct source_row *row)
+{
+    AUTO_BUFFER struct buffer source = {0};
+    AUTO_BUFFER struct buffer text = {0};
+    add_source_text(&source, row->text);
+    text_add_printable(&text, buffer_slice(&source));
+    size_t margin = 1 + 2 * (figure_width(state->source) + 1) + LINE_NUMBER_WIDTH + 1;
+    if (margin + text_width(buffer_slice(&text)) <= pen->end)
+        return false;
+    pen_write(pen, STYLE_FAINT, "it ends ..");
+    pen_write(pen, STYLE_PLAIN, text_tail(buffer_slice(&text), pen_room(pen)).data);
+    return true;
+}
+
 static void describe(const struct browser *browser, struct pen *pen)
 {
     const struct source_state *state = &browser->source;
@@ -262,7 +279,11 @@ static void describe(const struct browser *browser, struct pen *pen)
         buffer_format(&text, "%s:%u has %s, %s; ", path_base_name(line->section->recorded_path),
                       line->row->line, amount_text(amounts, line->row->cum).text,
                       percent_text(amounts, line->row->cum).text);
+    pen_write(pen, STYLE_HEADING, buffer_text(&text));
+    if (line->row && write_end_of_long_line(pen, state, line->row))
+        return;
     int64_t cum = function_of(state)->function.cost.cum;
+    buffer_clear(&text);
     buffer_format(&text, "the function has %s, %s", amount_text(amounts, cum).text,
                   percent_text(amounts, cum).text);
     pen_write(pen, STYLE_HEADING, buffer_text(&text));
@@ -302,7 +323,7 @@ static bool find(struct browser *browser, bool is_next)
 
 const struct tab source_tab = {
     .title = "Source",
-    .keys = "n next hot line|Enter code",
+    .keys = "n next hot line|Enter code|a hide code",
     .enter = enter,
     .report = report_of,
     .draw = draw,

@@ -97,8 +97,10 @@ test_filters_can_be_undone_and_stay_for_the_prompt() {
   await '^cum 50, 50.0%; flat 50  parse$'
   press f
   await '^Filters: focus=\^parse\$ ignore=rare mine=on \(leaving 50'
-  press BSpace
+  press Tab BSpace
   await '^Filters: ignore=rare mine=on'
+  expect_match screen '\[Tree\]'
+  press 1
   enter ':focus=*x'
   await 'bad pattern'
   enter ':mean=on'
@@ -123,7 +125,7 @@ test_the_source_opens_at_the_hottest_line_with_its_code() {
   {
     echo '#include "self_profile.h"'
     echo 'int main(void) {'
-    echo '    self_profile_sample(1); /* warm */'
+    echo '    self_profile_sample(1); /* warm, with a remark that goes on for too long to be seen whole */'
     seq -f '    /* filler %g */' 60
     echo '    self_profile_sample(5); /* hot */'
     echo '    self_profile_write(); }'
@@ -134,7 +136,7 @@ test_the_source_opens_at_the_hottest_line_with_its_code() {
   await '^> +50ms +50ms +64 .*hot'
   expect_match screen '^> +50ms +50ms +[0-9a-f]+ +(call|bl)'
   press n
-  await '^main.c:3 has 10ms'
+  await '^main.c:3 has 10ms.* it ends .*seen whole'
   expect_match screen '^> +10ms +10ms +[0-9a-f]+ +(call|bl)'
 }
 
