@@ -19,7 +19,13 @@ await() {
   local try
   for ((try = 0; try < 400; try++)); do
     terminal capture-pane -p "${@:1:$#-1}" >screen
-    ! grep -qE -- "${*: -1}" screen || return 0
+    if grep -qE -- "${*: -1}" screen; then
+      # The lines below the match may not have been drawn yet.
+      sleep 0.02
+      terminal capture-pane -p "${@:1:$#-1}" >screen.later
+      ! grep -qE -- "${*: -1}" screen.later || mv screen.later screen
+      return 0
+    fi
     ! grep -q '^left with' screen || break
     sleep 0.05
   done

@@ -12,6 +12,7 @@
 /* Ascending within a dimension. */
 static const struct unit units[] = {
     {DIMENSION_TIME, true, 1, "ns", "nanosecond", {NULL}},
+    {DIMENSION_TIME, false, 10, "10ns", "10ns", {NULL}}, /* Xdebug's */
     {DIMENSION_TIME, true, 1000, "us", "microsecond", {"μs", "µs"}},
     {DIMENSION_TIME, true, 1000000, "ms", "millisecond", {NULL}},
     {DIMENSION_TIME, true, SECOND, "s", "second", {"sec"}},

@@ -133,7 +133,7 @@ test_xdebug_has_units_appends_runs_and_ends_in_a_summary() {
   printf '%s\n' '' '==== NEW PROFILING FILE ====' 'version: 1' 'creator: xdebug 3.3.1 (PHP 8.3.0)' \
     'events: Time_(10ns) Memory_(bytes)' 'fl=(1) a.php' 'fn=(1) {main}' '1 250 64' 'summary: 250 64' >run
   cat run run >runs
-  expect_totals runs 'Time_(10ns)/microseconds=5 Memory_(bytes)/bytes=128'
+  expect_totals runs 'Time_(10ns)/10ns=500 Memory_(bytes)/bytes=128'
   head -n -1 runs >killed
   expect_damaged killed 5
 }

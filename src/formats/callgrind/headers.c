@@ -66,14 +66,11 @@ static void note_sampled_event(struct callgrind_headers *headers, struct slice n
 /* Xdebug 3 has the unit in the name of an event. Xdebug 2 counts time in microseconds. */
 static struct error *find_xdebug_column(struct reading *reading, struct slice name, size_t *index)
 {
-    enum { STEPS_PER_MICROSECOND = 100 };
-    const char *unit = slice_starts_with(name, "Time")     ? "microseconds"
+    const char *unit = slice_equals(name, "Time_(10ns)")   ? "10ns"
+                       : slice_starts_with(name, "Time")   ? "microseconds"
                        : slice_starts_with(name, "Memory") ? "bytes"
                                                            : "count";
-    TRY(builder_find_column(reading->builder, name, unit, index));
-    if (slice_equals(name, "Time_(10ns)"))
-        reading->input->columns.items[*index].scale = STEPS_PER_MICROSECOND;
-    return NULL;
+    return builder_find_column(reading->builder, name, unit, index);
 }
 
 static struct error *read_events(struct callgrind_headers *headers, struct slice names)
