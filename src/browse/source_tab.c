@@ -2,8 +2,8 @@
  */
 #include "base/path.h"
 #include "browse/tree_state.h"
-#include "render/text.h"
 #include "render/listing_parts.h"
+#include "render/text.h"
 
 enum { LINE_NUMBER_WIDTH = 5, FEWEST_LINES_FOR_CODE = 10 };
 

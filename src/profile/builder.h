@@ -53,7 +53,8 @@ void builder_deinit(struct recording_builder *builder);
 /* Appends an empty input, which the recording owns, and makes it the one that is being filled. */
 struct input *builder_add_input(struct recording_builder *builder, const char *name);
 
-/* Fills in the facts that follow from the rest. Fails if the input has a name, an inline chain or a stack that is past its limit. */
+/* Fills in the facts that follow from the rest. Fails if the input has a name, an inline chain or a
+ * stack that is past its limit. */
 MUST_CHECK struct error *builder_finish_input(struct recording_builder *builder);
 
 /* Interns the text up to its first NUL, if it has one. */

@@ -12,8 +12,8 @@ struct column {
     uint32_t unit;        /* a string, such as "nanoseconds" */
     int64_t scale;        /* stored values are this many times the true ones, to keep fractions */
     int64_t period;       /* the stored value of one raw sample, if all weigh the same; else 0 */
-    bool is_exact;        /* everything was counted, so there is no sampling noise */
     uint32_t depth_limit; /* of its stacks, if that is lower than the input's; else 0 */
+    bool is_exact;        /* everything was counted, so there is no sampling noise */
     bool are_counts_inferred; /* from the values, as the file does not state them */
     bool lacks_call_chains;   /* its samples are bare leaves, even if other columns' have stacks */
     bool is_whole_run; /* its type is only a title, so it goes with any other input's like column */
