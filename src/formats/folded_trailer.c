@@ -13,15 +13,15 @@ static uint32_t checksum(const struct column *column, size_t stack_count)
 {
     uint32_t sum = 0;
     for (size_t i = 0; i < stack_count; i++)
-        sum = sum * 31 + (uint32_t)(value_at(&column->values, i) / column->scale);
+        sum = sum * 31 + (uint32_t)(value_map_get(&column->values, i) / column->scale);
     return sum;
 }
 
 static void write_counts(const struct column *sums, struct buffer *out)
 {
-    buffer_format(out, LINE_START SAMPLE_COUNTS "%08" PRIx32, checksum(sums, sums->values.count));
-    for (size_t i = 0; i < sums->values.count; i++)
-        buffer_format(out, "%c%" PRId64, i ? ',' : ':', value_at(&sums->counts, i));
+    buffer_format(out, LINE_START SAMPLE_COUNTS "%08" PRIx32, checksum(sums, sums->values.end));
+    for (size_t i = 0; i < sums->values.end; i++)
+        buffer_format(out, "%c%" PRId64, i ? ',' : ':', value_map_get(&sums->counts, i));
     buffer_add_text(out, LINE_END "\n");
 }
 

@@ -17,7 +17,7 @@ static int64_t common_factor(const struct column *column)
     if (column->scale != 1 || column->total != column->magnitude)
         return 0;
     int64_t factor = 0;
-    vector_foreach (value, &column->values)
+    vector_foreach (value, &column->values.stored)
         factor = greatest_common_divisor(*value, factor);
     return factor;
 }
@@ -33,8 +33,9 @@ struct error *apply_sample_period(struct column *column, struct sample_period st
     if (period <= 0 || factor == 0 || factor % period != 0)
         return NULL;
     column->period = period;
-    for (uint32_t sample = 0; sample < column->values.count; sample++)
-        TRY(column_add(column, sample, 0, column->values.items[sample] / period));
+    for (size_t i = 0; i < column->values.stored.count; i++)
+        TRY(column_add(column, value_map_sample(&column->values, i), 0,
+                       column->values.stored.items[i] / period));
     return NULL;
 }
 
@@ -51,7 +52,7 @@ int64_t infer_sample_period(const struct column *column)
 {
     int64_t factor = common_factor(column);
     int64_t smallest = INT64_MAX;
-    vector_foreach (value, &column->values)
+    vector_foreach (value, &column->values.stored)
         smallest = *value ? MIN(smallest, *value) : smallest;
     if (factor >= SHORTEST_TIMER_PERIOD && factor < LONGEST_TIMER_PERIOD &&
         (is_usual_period(factor) || column->total / factor >= FEWEST_TIMER_SAMPLES))

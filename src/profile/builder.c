@@ -348,9 +348,10 @@ uint32_t builder_intern_sample(struct recording_builder *builder, struct sample 
 void builder_reserve_samples(struct recording_builder *builder, size_t count)
 {
     vector_reserve(&builder->input->samples, count);
-    vector_foreach (column, &builder->input->columns) {
-        vector_reserve(&column->values, count);
-        vector_reserve(&column->counts, count);
+    enum { MOST_RESERVED_COLUMNS = 8 }; /* more are likely to be sparse */
+    for (size_t i = 0; i < MIN(builder->input->columns.count, MOST_RESERVED_COLUMNS); i++) {
+        vector_reserve(&builder->input->columns.items[i].values.stored, count);
+        vector_reserve(&builder->input->columns.items[i].counts.stored, count);
     }
 }
 

@@ -12,8 +12,12 @@ struct error *column_add(struct column *column, uint32_t sample, int64_t value, 
         __builtin_add_overflow(column->total_count, count, &column->total_count))
         return overflow_error();
     column->total += value;
-    TRY(value_add_at(&column->values, sample, value));
-    return value_add_at(&column->counts, sample, count);
+    /* Neither sum can overflow, as those of all samples have not. */
+    if (value)
+        *value_map_place(&column->values, sample) += value;
+    if (count)
+        *value_map_place(&column->counts, sample) += count;
+    return NULL;
 }
 
 /* To be called before raw samples of this weight are added. */
@@ -38,8 +42,12 @@ struct error *column_add_all(struct column *column, const struct column *other)
 {
     if (other->total_count)
         note_period(column, other->period);
-    for (uint32_t i = 0; i < MAX(other->values.count, other->counts.count); i++)
-        TRY(column_add(column, i, value_at(&other->values, i), value_at(&other->counts, i)));
+    for (size_t i = 0; i < other->values.stored.count; i++)
+        TRY(column_add(column, value_map_sample(&other->values, i), other->values.stored.items[i],
+                       0));
+    for (size_t i = 0; i < other->counts.stored.count; i++)
+        TRY(column_add(column, value_map_sample(&other->counts, i), 0,
+                       other->counts.stored.items[i]));
     for (struct sample_log_cursor cursor = sample_log_start(&other->log); sample_log_next(&cursor);)
         sample_log_add(&column->log, cursor.entry);
     return NULL;
@@ -51,9 +59,10 @@ struct error *column_set_period(struct column *column, int64_t period)
         return overflow_error();
     column->magnitude = column->total;
     column->period = period;
-    vector_extend(&column->values, column->counts.count);
-    for (size_t i = 0; i < column->values.count; i++)
-        column->values.items[i] = value_at(&column->counts, i) * period;
+    value_map_deinit(&column->values);
+    for (size_t i = 0; i < column->counts.stored.count; i++)
+        *value_map_place(&column->values, value_map_sample(&column->counts, i)) =
+            column->counts.stored.items[i] * period;
 
     struct sample_log old = column->log;
     column->log = (struct sample_log){0};
@@ -71,7 +80,7 @@ struct error *column_rescale(struct column *column, int64_t factor)
         __builtin_mul_overflow(column->period, factor, &column->period))
         return overflow_error();
     column->total *= factor;
-    vector_foreach (value, &column->values)
+    vector_foreach (value, &column->values.stored)
         *value *= factor;
     return NULL;
 }
@@ -101,8 +110,8 @@ void column_move(struct column *to, struct column *from)
 
 void column_deinit(struct column *column)
 {
-    vector_deinit(&column->values);
-    vector_deinit(&column->counts);
+    value_map_deinit(&column->values);
+    value_map_deinit(&column->counts);
     vector_deinit(&column->arc_values);
     sample_log_deinit(&column->log);
 }

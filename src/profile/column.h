@@ -4,9 +4,10 @@
 #include "base/error.h"
 #include "base/rounding.h"
 #include "profile/sample_log.h"
+#include "profile/value_map.h"
 
-/* One sample type's values in an input. The vectors may be shorter than the list of samples or
- * arcs: the rest is zero. */
+/* One sample type's values in an input. `arc_values` may be shorter than the list of arcs: the rest
+ * is zero. */
 struct column {
     uint32_t type;        /* a string, such as "cpu" */
     uint32_t unit;        /* a string, such as "nanoseconds" */
@@ -18,8 +19,8 @@ struct column {
     bool lacks_call_chains;   /* its samples are bare leaves, even if other columns' have stacks */
     bool is_whole_run; /* its type is only a title, so it goes with any other input's like column */
 
-    value_vector values;     /* by sample */
-    value_vector counts;     /* by sample: the raw samples behind the value; empty if unknown */
+    struct value_map values;
+    struct value_map counts; /* the raw samples behind the value; empty if unknown */
     value_vector arc_values; /* by arc: the cost of the callee under these calls, if known */
     struct sample_log log;   /* those of its raw samples that have a time */
 

@@ -51,12 +51,12 @@ static void write_trailer(struct output *output, const struct stacks_report *sta
     const struct view *view = &stacks->report.view;
     CLEANUP(column_deinit) struct column sums = {.scale = view->measure.scale};
     vector_foreach (row, &stacks->stacks.sums) {
-        vector_push(&sums.values, row->value);
-        vector_push(&sums.counts, count_of(row));
+        uint32_t index = (uint32_t)(row - stacks->stacks.sums.items);
+        *value_map_place(&sums.values, index) = row->value;
+        *value_map_place(&sums.counts, index) = count_of(row);
         sums.total += row->value;
         sums.magnitude += llabs(row->value);
-        sums.total_count +=
-            view->measure.period || !view->measure.count ? 0 : vector_last(&sums.counts);
+        sums.total_count += view->measure.period || !view->measure.count ? 0 : count_of(row);
     }
     folded_trailer_write(stacks->provenance, &sums, &output->text);
 }

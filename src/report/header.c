@@ -58,7 +58,7 @@ static int64_t sum_inputs(const struct view *view, size_t first, size_t end)
     int64_t sum = 0;
     for (size_t i = first; i < end; i++) {
         const struct measured_input *input = &view->measure.inputs.items[i];
-        vector_foreach (value, input->values)
+        vector_foreach (value, &input->values->stored)
             sum += *value * input->factor;
     }
     return sum;

@@ -21,10 +21,10 @@ static int64_t idle_value(const struct measured_input *cpu)
     vector_foreach (thread, &input->threads)
         has_idle_task |= thread_is_idle_task(input, thread);
     int64_t sum = 0;
-    for (size_t i = 0; has_idle_task && i < cpu->values->count; i++) {
+    for (size_t i = 0; has_idle_task && i < cpu->values->end; i++) {
         uint32_t thread = input->samples.items[i].thread;
         if (thread && thread_is_idle_task(input, &input->threads.items[thread - 1]))
-            sum += cpu->values->items[i];
+            sum += value_map_get(cpu->values, i);
     }
     return sum;
 }

@@ -349,7 +349,7 @@ write_text() {
     echo '# event : name = cpu-clock, sample_type = IP|CALLCHAIN'
     echo 'app 7 1.000000: 1 cpu-clock:'
     for (( ; $#; )); do
-      printf '\t%x %s+0x1 (%s)\n' $((ADDRESS[$1] - ($base))) "$2" "$PWD/frames"
+      printf '\t%x %s+0x1 (%s)\n' $((ADDRESS[$1] - base)) "$2" "$PWD/frames"
       shift 2
     done
     echo

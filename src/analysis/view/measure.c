@@ -194,7 +194,7 @@ struct error *measure_init(struct measure *measure, const struct recording *reco
     for (size_t i = 0; i < inputs.count; i++) {
         const struct input *input = recording->inputs.items[inputs.items[i]];
         const struct column *column = column_like(recording, input, first, chosen, wanted);
-        const value_vector *values = counts_samples ? &column->counts : &column->values;
+        const struct value_map *values = counts_samples ? &column->counts : &column->values;
         vector_push(&measure->inputs,
                     (struct measured_input){input, column, values, 1, inputs.items[i], column,
                                             input_extent(input)});

@@ -8,9 +8,9 @@
 struct measured_input {
     const struct input *input;
     const struct column *column;
-    const value_vector *values; /* the column's values, or its counts */
-    int64_t factor;             /* converts a stored value to the measure's unit and scale */
-    uint32_t index;             /* of the input in the recording */
+    const struct value_map *values; /* the column's values, or its counts */
+    int64_t factor;                 /* converts a stored value to the measure's unit and scale */
+    uint32_t index;                 /* of the input in the recording */
 
     /* Under a window, `column` is the part of `whole` that lies in `interval`. */
     const struct column *whole;

@@ -17,12 +17,13 @@ double variance_of_sample(const struct view *view, size_t index)
     if (count && !sample->is_estimated)
         return size * size / (double)count;
 
-    int64_t recorded_count = value_at(&column->counts, sample->index);
+    int64_t recorded_count = value_map_get(&column->counts, sample->index);
     double weight = (double)column->period;
-    if (measured->values == &column->counts)
+    if (counts_raw_samples(measured))
         weight = 1;
     else if (!column->period && recorded_count)
-        weight = fabs((double)value_at(&column->values, sample->index)) / (double)recorded_count;
+        weight =
+            fabs((double)value_map_get(&column->values, sample->index)) / (double)recorded_count;
     weight *= (double)measured->factor * (sample->is_base ? 1 : fabs(view->normalizing_factor));
     return weight > 0 ? size * weight : (double)NAN;
 }

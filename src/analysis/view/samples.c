@@ -30,12 +30,13 @@ static void gather_input(struct view *view, uint32_t index, const struct checked
         view_shows_means(view) ? &view->divisor.inputs.items[index] : NULL;
     /* A sample whose value is 0 still adds to the divisor of a mean. */
     bool keeps_weightless = view->needs & VIEW_WEIGHTLESS_SAMPLES;
-    size_t count = divisor || keeps_weightless ? input->samples.count : measured->values->count;
+    size_t count = divisor || keeps_weightless ? input->samples.count : measured->values->end;
     for (size_t i = 0; i < count; i++) {
-        int64_t value = value_at(measured->values, i);
+        int64_t value = value_map_get(measured->values, i);
         if (divisor)
-            vector_push(&view->divisors, sign * value_at(divisor->values, i) * divisor->factor);
-        else if (value == 0 && !(keeps_weightless && value_at(&measured->column->counts, i)))
+            vector_push(&view->divisors,
+                        sign * value_map_get(divisor->values, i) * divisor->factor);
+        else if (value == 0 && !(keeps_weightless && value_map_get(&measured->column->counts, i)))
             continue;
         struct id_list stack = resolution_stack(view->resolution, stacks->by_sample[i].stack);
         uint32_t labels = input->samples.items[i].labels;
@@ -53,7 +54,7 @@ static void gather_input(struct view *view, uint32_t index, const struct checked
         view->has_base |= sample.is_base;
         vector_push(&view->samples, sample);
         vector_push(&view->values, sign * value * measured->factor);
-        vector_push(&view->counts, value_at(&measured->column->counts, i));
+        vector_push(&view->counts, value_map_get(&measured->column->counts, i));
     }
 }
 
@@ -196,7 +197,7 @@ struct error *view_gather_samples(struct view *view)
     AUTO_FREE bool *marks_base = find_base_label_sets(view->recording);
     size_t most = 0;
     vector_foreach (measured, &view->measure.inputs)
-        most += measured->values->count;
+        most += measured->values->stored.count;
     vector_reserve(&view->samples, most);
     vector_reserve(&view->values, most);
     vector_reserve(&view->counts, most);

@@ -49,9 +49,10 @@ static uint32_t thread_of(const struct maker *maker, struct timed_sample entry)
 /* A sample in the midst of a wait shows that switches are missing, even if no record says so. */
 static void take_samples_of_runs(struct maker *maker, const struct column *column)
 {
-    for (uint32_t i = 0; i < column->counts.count; i++) {
-        if (column->counts.items[i])
-            sample_in_state(&maker->states, i, STATE_RUNNING);
+    for (size_t i = 0; i < column->counts.stored.count; i++) {
+        uint32_t sample = value_map_sample(&column->counts, i);
+        if (column->counts.stored.items[i])
+            sample_in_state(&maker->states, sample, STATE_RUNNING);
     }
     for (struct sample_log_cursor at = sample_log_start(&column->log); sample_log_next(&at);) {
         struct wait *wait =
@@ -132,10 +133,11 @@ static struct error *add_waits(struct maker *maker)
 static struct error *add_summed_waits(struct maker *maker, const struct column *column)
 {
     struct column *off_cpu = &maker->off_cpu;
-    for (uint32_t i = 0; i < column->counts.count; i++) {
-        if (column->counts.items[i])
-            TRY(column_add(off_cpu, sample_in_state(&maker->states, i, STATE_BLOCKED),
-                           value_at(&column->values, i), column->counts.items[i]));
+    for (size_t i = 0; i < column->counts.stored.count; i++) {
+        uint32_t sample = value_map_sample(&column->counts, i);
+        if (column->counts.stored.items[i])
+            TRY(column_add(off_cpu, sample_in_state(&maker->states, sample, STATE_BLOCKED),
+                           value_map_get(&column->values, sample), column->counts.stored.items[i]));
     }
     for (struct sample_log_cursor at = sample_log_start(&column->log); sample_log_next(&at);) {
         int64_t length = at.entry.value;

@@ -53,7 +53,7 @@ static struct plain_column round_column(const struct plain_samples *samples,
         struct id_list shares = grouping_items(&samples->shares, i);
         int64_t sum = 0;
         for (size_t share = 0; share < shares.count; share++)
-            sum += value_at(&column->values, shares.items[share]);
+            sum += value_map_get(&column->values, shares.items[share]);
         vector_push(&plain.values, rounder_next(&rounder, sum));
     }
     return plain;

@@ -144,8 +144,8 @@ static void write_share(struct extension_writer *writer, uint32_t index, bool is
     bool counts_are_usual = true;
     writer->values.count = writer->counts.count = 0;
     for (size_t i = 0; i < input->columns.count; i++) {
-        int64_t value = value_at(&input->columns.items[i].values, index);
-        int64_t count = value_at(&input->columns.items[i].counts, index);
+        int64_t value = value_map_get(&input->columns.items[i].values, index);
+        int64_t count = value_map_get(&input->columns.items[i].counts, index);
         vector_push(&writer->values, (uint64_t)value);
         vector_push(&writer->counts, (uint64_t)count);
         counts_are_usual &= count == usual_count(value, writer->usual_weights.items[i]);

@@ -341,9 +341,10 @@ static enum walk walk_of_input(struct edge_checker *edges, struct twins *twins)
 static void mark_bare_leaves(struct checked_stacks *checked, const struct input *input)
 {
     vector_foreach (column, &input->columns) {
-        for (size_t i = 0; column->lacks_call_chains && i < column->counts.count; i++) {
-            if (column->counts.items[i])
-                checked->by_sample[i].fault = FAULT_NO_CALL_CHAIN;
+        for (size_t i = 0; column->lacks_call_chains && i < column->counts.stored.count; i++) {
+            if (column->counts.stored.items[i])
+                checked->by_sample[value_map_sample(&column->counts, i)].fault =
+                    FAULT_NO_CALL_CHAIN;
         }
     }
 }
@@ -360,7 +361,7 @@ static const struct column *find_shallow_column(const struct input *input)
 static uint32_t depth_limit_of(const struct checked_stacks *checked, size_t sample, uint32_t usual)
 {
     const struct column *shallow = checked->shallow_column;
-    return shallow && value_at(&shallow->counts, sample) ? shallow->depth_limit : usual;
+    return shallow && value_map_get(&shallow->counts, sample) ? shallow->depth_limit : usual;
 }
 
 /* Leaves `checked` zeroed if it is interrupted. */

@@ -44,7 +44,7 @@ static inline int64_t sample_weight(const struct input *input, size_t sample)
 {
     if (input->columns.count == 0)
         return 0;
-    return llabs(value_at(&input->columns.items[input->default_column].values, sample));
+    return llabs(value_map_get(&input->columns.items[input->default_column].values, sample));
 }
 
 /* The notes on a location. The next call may move them. */
