@@ -102,7 +102,10 @@ void reading_remark(struct reading *reading, const char *format, ...)
     va_start(arguments, format);
     AUTO_FREE char *remark = string_vformat(format, arguments);
     va_end(arguments);
-    vector_push(&reading->input->remarks, builder_intern_text(reading->builder, remark));
+    id_vector *remarks = &reading->input->remarks;
+    uint32_t text = builder_intern_text(reading->builder, remark);
+    if (remarks->count == 0 || vector_last(remarks) != text)
+        vector_push(remarks, text);
 }
 
 void reading_remark_on_banner(struct reading *reading, struct slice banner)

@@ -71,6 +71,14 @@ static struct recognition look_below_banner(struct slice bytes)
     return (struct recognition){0};
 }
 
+/* The first sample type of a profile.proto has the tag 8, and small numbers. Text has no such
+ * bytes. */
+static bool starts_with_protobuf_tags(struct slice bytes)
+{
+    enum { BYTES_CHECKED = 32, FIRST_TAG = 8 };
+    return bytes.size && memchr(bytes.data, FIRST_TAG, MIN(bytes.size, BYTES_CHECKED)) != NULL;
+}
+
 struct recognition recognize_file(struct slice bytes)
 {
     /* A perf map whose names end in numbers would pass as folded stacks. */
@@ -81,6 +89,9 @@ struct recognition recognize_file(struct slice bytes)
         found.foreign = describe_foreign_file(bytes);
     if (found.format || found.foreign)
         return found;
+    /* Searching for the marks of text takes long, and a fleet has thousands of these. */
+    if (starts_with_protobuf_tags(bytes) && pprof_proto_format.recognize(bytes))
+        return (struct recognition){&pprof_proto_format};
     found.format = find_format(bytes, MARK_FURTHER_ON);
     if (!found.format)
         found = look_below_banner(bytes);

@@ -273,6 +273,13 @@ static void write_functions(const struct drawing *drawing)
     }
 }
 
+/* In one thread, a slot can still overflow: a sample weighs all the time since the one before. */
+static bool has_several_threads(const struct timeline_report *timeline)
+{
+    return timeline->threads.count > 1 ||
+           (timeline->threads.count && timeline->threads.items->member_count > 1);
+}
+
 static void write_total(const struct drawing *drawing)
 {
     const struct timeline_report *timeline = drawing->timeline;
@@ -284,7 +291,8 @@ static void write_total(const struct drawing *drawing)
     buffer_add_text(&name, "All");
     if (timeline->axis.is_series)
         buffer_format(&name, ", up to %s", amount_text(&timeline->report.amounts, peak).text);
-    else if (timeline->full_slot && peak / timeline->full_slot > 0 &&
+    else if (has_several_threads(timeline) && timeline->full_slot &&
+             peak / timeline->full_slot > 0 &&
              lround((double)peak / (double)timeline->full_slot) > 1)
         buffer_format(&name, ", up to %ld at once",
                       lround((double)peak / (double)timeline->full_slot));

@@ -42,7 +42,7 @@ static void write_group_key(const char *name, struct buffer *key)
 {
     for (const char *at = name; *at; at++) {
         if (!is_digit(*at) || !is_digit(at[1]))
-            buffer_add_byte(key, is_digit(*at) ? '0' : *at);
+            buffer_add(key, (struct slice){is_digit(*at) ? "0" : at, 1});
     }
 }
 

@@ -26,6 +26,8 @@ struct error *top_report_fill(struct top_report *top, struct query query, struct
     graph_rank(&graph, trim.order, trim.drop_negative, &ranked);
     graph_put_callers_first(&graph, trim.order, trim.node_count, &ranked);
     top->row_count = report_limit(report, ranked.count, trim.node_count, "rows");
+    if (ranked.count == 0 && view_sum(&report->view) > 0 && !report->view.has_base)
+        report_add_note(report, NOTE_WARNING, "these samples have no stacks");
     top->hides_own_code = hides_own_code(&graph, &ranked, top->row_count);
     top->rows = REPORT_ARRAY(report, struct function_row, top->row_count);
     for (size_t i = 0; i < top->row_count; i++)

@@ -27,6 +27,7 @@ test_lambdas_pair_up_in_every_language() {
   expect_pair main.run.func1 main.run.func2.1 main.run.func
   expect_pair main.run.gowrap1 main.run.gowrap2 main.run.gowrap
   expect_pair 'Cart$$Lambda$11/0x00007f59f4042498.accept' 'Cart$$Lambda/0x00007f74e0042b28.accept' 'Cart$$Lambda.accept'
+  expect_pair 'Cart$$Lambda$11+0x7f1ea4008a08.1384010761.accept' 'Cart$$Lambda$9+0x7f00.7.accept' 'Cart$$Lambda.accept'
   expect_pair 'Cart$$Lambda$11.1831932724.accept' 'Cart$$Lambda$9.99.accept' 'Cart$$Lambda.accept'
   expect_pair 'Cart.lambda$total$0' 'Cart.lambda$total$1' 'Cart.lambda$total$'
   expect_pair 'LambdaForm$MH/0x0000000800c01000.invoke' 'LambdaForm$MH/0x0000000800c0a400.invoke' 'LambdaForm$MH.invoke'

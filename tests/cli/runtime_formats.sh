@@ -91,6 +91,12 @@ test_spans_with_equal_times_nest_as_their_writer_orders_them() {
   done
 }
 
+test_spans_that_overlap_without_nesting_are_reported() {
+  jq -n '[{name: "a", ts: 0}, {name: "b", ts: 50}] | map(. + {ph: "X", dur: 100, pid: 1, tid: 1})' >profile
+  top_of profile
+  expect_match err 'overlap and do not nest'
+}
+
 test_a_heap_profile_of_v8_sums_its_tree() {
   print_heapprofile >profile
   expect_totals profile space/bytes=140
@@ -208,6 +214,8 @@ test_massif_shows_its_peak_and_is_a_series() {
   expect_match err 'no tree of the peak'
   head -n 11 profile >cut-short
   expect_damaged cut-short 100
+  sed 's/^desc:.*/desc: xtree.memory/' profile >xtree
+  expect_refused xtree 'execution tree'
 }
 
 test_dhat_drops_valgrinds_frames_and_knows_cut_stacks() {
@@ -232,6 +240,9 @@ test_bpftrace_keys_and_other_maps_are_no_frames() {
   sed 's/^ *//' profile >pasted
   top_of pasted
   expect_row f '3 3'
+  print_lines '@[' '    [inlined] f@/src/a.c:3' '    main+12@/src/a.c:9' ']: 2' >with-lines
+  top_of with-lines
+  expect_rows 'f=2/2 main=0/2'
   print_lines '@time[' '    main+1' ']: 70' >>profile
   expect_totals profile @calls/count=8 @time/count=70
   head -n -1 profile >cut-short

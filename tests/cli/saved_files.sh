@@ -135,7 +135,7 @@ test_xdebug_has_units_appends_runs_and_ends_in_a_summary() {
   cat run run >runs
   expect_totals runs 'Time_(10ns)/10ns=500 Memory_(bytes)/bytes=128'
   head -n -1 runs >killed
-  expect_damaged killed 5
+  expect_damaged killed 500
 }
 
 test_gmon_in_the_layout_of_bsd() {

@@ -32,6 +32,7 @@ struct function_state {
     double phase;         /* in [0, 1): where among its callers it chose last */
     long double capacity; /* of its calls in `incoming` together */
     int64_t root_cost; /* how much more cost has this function as its root, although it is called */
+    bool starts_cycle; /* it is the root of a cycle, which nothing outside calls for all its cost */
     uint32_t full_calls;     /* how many of its first calls in `incoming` are known to be full */
     uint32_t full_reentries; /* the same for its calls in `reentries` */
     /* The call to this function that lies on a shortest path from a root, plus one; 0 if there is
@@ -101,11 +102,18 @@ static void limit_reentries(struct caller_chooser *chooser, const value_vector *
     }
 }
 
-/* Finds the functions that spend more than the calls to them cost. A small excess is only the
- * producer's rounding or overhead. */
-static void find_root_costs(struct caller_chooser *chooser, const value_vector *own_costs)
+/* A small excess is only the producer's rounding or overhead, and gives 0. */
+static int64_t excess_of(long double spent, long double received)
 {
     enum { TOLERATED_PERCENT = 1 };
+    return spent - received > 1 + received * TOLERATED_PERCENT / 100
+               ? round_saturated(spent - received)
+               : 0;
+}
+
+/* Finds the functions that spend more than the calls to them cost. */
+static void find_root_costs(struct caller_chooser *chooser, const value_vector *own_costs)
+{
     AUTO_FREE long double *received = NEW_ARRAY(long double, own_costs->count);
     AUTO_FREE long double *passed_on = NEW_ARRAY(long double, own_costs->count);
     vector_foreach (call, &chooser->calls) {
@@ -115,9 +123,47 @@ static void find_root_costs(struct caller_chooser *chooser, const value_vector *
     vector_foreach (call, &chooser->calls)
         call->exceeds_caller = call->capacity > received[call->caller];
     for (size_t i = 0; i < own_costs->count; i++) {
-        long double excess = own_costs->items[i] + passed_on[i] - received[i];
-        if (received[i] > 0 && excess > 1 + received[i] * TOLERATED_PERCENT / 100)
-            chooser->functions.items[i].root_cost = round_saturated(excess);
+        if (received[i] > 0)
+            chooser->functions.items[i].root_cost =
+                excess_of(own_costs->items[i] + passed_on[i], received[i]);
+    }
+}
+
+/* Where a file does not tell the levels of a recursion, the calls within a cycle count one cost
+ * several times. An excess then means something only for the cycle as a whole, and starts at the
+ * member that has the most. */
+static void settle_root_costs_of_cycles(struct caller_chooser *chooser,
+                                        const value_vector *own_costs)
+{
+    AUTO_VECTOR link_vector links = {0};
+    vector_foreach (call, &chooser->calls)
+        vector_push(&links, (struct link){call->caller, call->callee});
+    CLEANUP(components_deinit) struct components cycles;
+    components_init(&cycles, own_costs->count, &links);
+    AUTO_FREE long double *received = NEW_ARRAY(long double, cycles.count);
+    AUTO_FREE long double *spent = NEW_ARRAY(long double, cycles.count);
+    vector_foreach (call, &chooser->calls) {
+        if (cycles.of_node[call->caller] != cycles.of_node[call->callee]) {
+            received[cycles.of_node[call->callee]] += call->capacity;
+            spent[cycles.of_node[call->caller]] += call->capacity;
+        }
+    }
+    struct function_state *functions = chooser->functions.items;
+    for (uint32_t cycle = 0; cycle < cycles.count; cycle++) {
+        struct id_list members = grouping_items(&cycles.members, cycle);
+        if (members.count < 2)
+            continue;
+        struct function_state *start = &functions[members.items[0]];
+        for (size_t i = 0; i < members.count; i++) {
+            spent[cycle] += own_costs->items[members.items[i]];
+            start = functions[members.items[i]].root_cost > start->root_cost
+                        ? &functions[members.items[i]]
+                        : start;
+        }
+        for (size_t i = 0; i < members.count; i++)
+            functions[members.items[i]].root_cost = 0;
+        start->root_cost = excess_of(spent[cycle], received[cycle]);
+        start->starts_cycle = start->root_cost > 0;
     }
 }
 
@@ -157,12 +203,15 @@ static void find_paths_to_roots(struct caller_chooser *chooser)
     group_calls(&outgoing, chooser, 0, chooser->first_reentry, offsetof(struct call, caller));
     AUTO_VECTOR id_vector queue = {0};
     for (uint32_t i = 0; i < chooser->first_reentry; i++) {
-        if (grouping_items(&chooser->incoming, chooser->calls.items[i].caller).count == 0)
+        uint32_t caller = chooser->calls.items[i].caller;
+        if (grouping_items(&chooser->incoming, caller).count == 0 ||
+            chooser->functions.items[caller].starts_cycle)
             vector_push(&queue, i);
     }
     for (size_t next = 0; next < queue.count; next++) {
         uint32_t callee = chooser->calls.items[queue.items[next]].callee;
-        if (!chooser->functions.items[callee].call_towards_root) {
+        if (!chooser->functions.items[callee].call_towards_root &&
+            !chooser->functions.items[callee].starts_cycle) {
             chooser->functions.items[callee].call_towards_root = queue.items[next] + 1;
             id_vector_append(&queue, grouping_items(&outgoing, callee));
         }
@@ -209,8 +258,12 @@ struct caller_chooser *caller_chooser_create(const struct view *view, struct arc
     chooser->first_reentry = chooser->calls.count;
     if (have_values(view, arcs)) {
         add_calls(chooser, view, arcs, scale, true);
-        if (!has_negative_costs(&view->measure.inputs.items[arcs.items[0].input]))
+        const struct measured_input *measured = &view->measure.inputs.items[arcs.items[0].input];
+        if (!has_negative_costs(measured)) {
             find_root_costs(chooser, own_costs);
+            if (!measured->input->arcs_have_levels)
+                settle_root_costs_of_cycles(chooser, own_costs);
+        }
         limit_reentries(chooser, own_costs);
     } else {
         limit_calls_to_shares(chooser, arcs, own_costs);

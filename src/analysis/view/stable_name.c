@@ -32,8 +32,9 @@ static const struct numbering {
     {"-range", "", DECIMAL},
 
     /* The JVM */
-    {"$$Lambda", "$", DECIMAL, "./_:;"}, /* Cart$$Lambda$11 */
-    {"$$Lambda", "/", DECIMAL},          /* Java 8's Cart$$Lambda$11/1831932724 */
+    {"$$Lambda", "$", DECIMAL, "./_:;+"}, /* Cart$$Lambda$11 */
+    {"$$Lambda", "+0x", HEXADECIMAL},     /* JFR's Cart$$Lambda$11+0x7f1ea4008a08.1384010761 */
+    {"$$Lambda", "/", DECIMAL},           /* Java 8's Cart$$Lambda$11/1831932724 */
     {"$$Lambda", ".", DECIMAL},
     {"", "/0x", HEXADECIMAL}, /* the address of a hidden class, in three spellings */
     {"", ".0x", HEXADECIMAL},

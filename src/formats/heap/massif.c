@@ -54,6 +54,12 @@ static struct error *read_header_line(struct parser *parser, struct slice line)
 {
     struct reading *reading = parser->reading;
     const char *depth = slice_find(line, "--depth=");
+    /* Its "snapshots" are six different measures of one moment. */
+    if (slice_starts_with(line, "desc: xtree."))
+        return error_create(
+            ERROR_INPUT,
+            "it is valgrind's execution tree in massif's layout. Write that in callgrind's: "
+            "--xtree-memory-file=NAME.kcg");
     if (slice_starts_with(line, "desc:") && depth) {
         line = slice_between(depth + strlen("--depth="), slice_end(line));
         slice_take_decimal(&line, &parser->depth_limit);

@@ -139,6 +139,17 @@ static struct error *read_events(struct parser *parser, struct jfr_chunk *chunk)
     return NULL;
 }
 
+/* Both kinds of allocation events estimate the same bytes, so only one kind may count. That is
+ * decided for each chunk, as recordings with other settings may have been joined. */
+static struct error *settle_allocations(struct column *columns, int64_t earlier_samples)
+{
+    CLEANUP(column_deinit) struct column of_chunk = columns[TLAB_SPACE];
+    columns[TLAB_SPACE] = column_empty_like(&of_chunk);
+    return columns[ALLOC_SPACE].total_count == earlier_samples
+               ? column_add_all(&columns[ALLOC_SPACE], &of_chunk)
+               : NULL;
+}
+
 static struct error *read_chunk(struct parser *parser, struct slice *bytes)
 {
     struct reading *reading = parser->reading;
@@ -146,7 +157,9 @@ static struct error *read_chunk(struct parser *parser, struct slice *bytes)
     const char *mark = bytes->data;
     CLEANUP(jfr_chunk_deinit) struct jfr_chunk chunk = {0};
     TRY(jfr_chunk_open(&chunk, reading, bytes));
+    int64_t earlier_samples = reading->input->columns.items[ALLOC_SPACE].total_count;
     TRY(read_events(parser, &chunk));
+    TRY(settle_allocations(reading->input->columns.items, earlier_samples));
     jfr_stacks_leave_chunk(&parser->stacks);
     if (chunk.is_cut)
         reading_note_damage(reading, "it ends inside a chunk, whose last events are lost");
@@ -156,13 +169,6 @@ static struct error *read_chunk(struct parser *parser, struct slice *bytes)
         facts->duration = round_saturated((long double)facts->duration + chunk.duration);
     }
     return reading_advance(reading, &mark, bytes->data);
-}
-
-/* Both kinds of allocation events estimate the same bytes, so only one kind may count. */
-static bool is_column_kept(const struct input *input, size_t index)
-{
-    return input->columns.items[index].total_count &&
-           (index != TLAB_SPACE || input->columns.items[ALLOC_SPACE].total_count == 0);
 }
 
 static struct error *read_jfr(struct reading *reading)
@@ -189,7 +195,7 @@ static struct error *read_jfr(struct reading *reading)
                        parser.lost_bytes);
     bool kept[COLUMN_COUNT];
     for (size_t i = 0; i < COLUMN_COUNT; i++)
-        kept[i] = is_column_kept(input, i);
+        kept[i] = input->columns.items[i].total_count > 0;
     builder_keep_columns(reading->builder, kept);
     if (input->columns.count)
         return NULL;

@@ -61,6 +61,9 @@ static void join_halves(struct thread_spans *spans)
     vector_deinit(&spans->halves);
 }
 
+/* Clocks are rounded, so a span may outlast the one around it by a little. */
+#define ROUNDING_SHARE 0.01
+
 struct open_span {
     int64_t end;
     uint32_t node;
@@ -114,15 +117,22 @@ struct error *spans_store(struct thread_spans *spans, struct reading *reading,
     join_halves(spans);
     vector_sort(&spans->whole, compare_spans);
     CLEANUP(sweep_deinit) struct sweep sweep = {reading, tree, blank, column};
+    int64_t earlier_total = column->total;
+    double overhang = 0;
     vector_foreach (span, &spans->whole) {
         TRY(sweep_until(&sweep, span->start));
         struct open_span parent =
             sweep.open.count ? vector_last(&sweep.open) : (struct open_span){INT64_MAX, NO_ID};
+        overhang += (double)(span->end - MIN(span->end, parent.end));
         vector_push(&sweep.open,
                     (struct open_span){MIN(span->end, parent.end),
                                        frame_tree_descend(tree, parent.node, span->location)});
     }
-    return sweep_until(&sweep, spans->last_time);
+    TRY(sweep_until(&sweep, spans->last_time));
+    if (overhang > ROUNDING_SHARE * (double)(column->total - earlier_total))
+        reading_remark(reading, "some spans of a thread overlap and do not nest, as no calls do; "
+                                "each is cut where the span around it ends");
+    return NULL;
 }
 
 void spans_deinit(struct thread_spans *spans)

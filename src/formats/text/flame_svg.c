@@ -207,10 +207,27 @@ static bool starts_by(const void *box, const void *place)
     return ((const struct box *)box)->left <= *(const double *)place;
 }
 
+/* flamegraph.pl rounds to tenths of a pixel. */
+#define ROUNDING 0.051
+
+/* Frames that are narrower than that can share one place. If `parent` has too little left for the
+ * child, this finds one beside it that has enough, among those from `first` up to `end`. */
+static struct box *neighbour_with_room(struct box *parent, struct box *first, struct box *end,
+                                       const struct box *child)
+{
+    enum { FARTHEST = 64 };
+    struct box *box = parent - MIN(parent - first, FARTHEST);
+    for (; box < parent + MIN(end - parent, FARTHEST); box++) {
+        if (box->own >= child->count && box->left <= child->left + ROUNDING &&
+            box->right >= child->right - 2 * ROUNDING)
+            return box;
+    }
+    return parent;
+}
+
 /* A frame's parent is the one at the level before that covers its middle. */
 static struct error *link_boxes(struct parser *parser)
 {
-    const double rounding = 0.051; /* of flamegraph.pl's tenths of a pixel */
     struct box *boxes = parser->boxes.items;
     size_t previous_level = 0;
     size_t level = 0;
@@ -223,11 +240,16 @@ static struct error *link_boxes(struct parser *parser)
         size_t before = count_preceding(boxes + previous_level, level - previous_level,
                                         sizeof *boxes, starts_by, &middle);
         struct box *parent = before ? &boxes[previous_level + before - 1] : NULL;
-        if (i > 0 && (!parent || middle > parent->right + rounding))
+        if (i > 0 && (!parent || middle > parent->right + ROUNDING))
             return error_create(
                 ERROR_INPUT, "a frame stands on no other, as when the file holds several graphs");
-        if (parent)
-            parent->own = MAX(parent->own - boxes[i].count, 0);
+        if (parent && parent->own < boxes[i].count)
+            parent = neighbour_with_room(parent, boxes + previous_level, boxes + level, &boxes[i]);
+        if (parent) {
+            /* If none has room, the count is cut, so that the total stays the picture's. */
+            boxes[i].own = MIN(boxes[i].own, parent->own);
+            parent->own -= boxes[i].own;
+        }
         vector_push(
             &parser->tree.nodes,
             (struct frame_node){parent ? (uint32_t)(parent - boxes) : NO_ID,

@@ -81,6 +81,22 @@ static struct slice without_quotes(struct slice name)
     return slice_take_prefix(&inner, "b'") && slice_take_suffix(&inner, "'") ? inner : name;
 }
 
+/* With debug information, bpftrace prints "name+12@FILE:LINE", and "[inlined] name@FILE:LINE". */
+static void take_source_place(struct named_frame *frame)
+{
+    struct slice name = frame->name;
+    const char *at = name.size ? memrchr(name.data, '@', name.size) : NULL;
+    const char *colon = at ? memrchr(at, ':', (size_t)(slice_end(name) - at)) : NULL;
+    uint64_t line;
+    if (colon && slice_to_decimal(slice_between(colon + 1, slice_end(name)), &line) &&
+        line <= UINT32_MAX) {
+        frame->name = slice_between(name.data, at);
+        frame->file = slice_between(at + 1, colon);
+        frame->line = (uint32_t)line;
+    }
+    slice_take_prefix(&frame->name, "[inlined] ");
+}
+
 /* "name+12", "module`name+0xc", or as perf prints it: "ADDRESS name+12 (OBJECT)". */
 static uint32_t locate(struct recording_builder *builder, struct slice text)
 {
@@ -100,6 +116,7 @@ static uint32_t locate(struct recording_builder *builder, struct slice text)
     } else if (slice_find(frame.name, "`")) {
         slice_take_field(&frame.name, '`', &frame.module);
     }
+    take_source_place(&frame);
     frame.name = without_offset(without_quotes(frame.name));
     if (frame.name.size == 0 ||
         (slice_starts_with(frame.name, "0x") && slice_to_hex(frame.name, &address)))
