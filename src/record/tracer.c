@@ -180,18 +180,20 @@ static void serve_until(struct tracer *self, uint64_t deadline, struct outbox *o
     }
 }
 
-static void begin_wait(struct tracer *self, struct tracee *tracee, struct kernel_entry entry,
+static void begin_wait(struct tracer *self, struct tracee *tracee, const struct kernel_entry *entry,
                        uint64_t now, struct outbox *outbox)
 {
     uint64_t cpu_time = tracee->cpu_time;
     tracees_refresh(&self->tracees, tracee, now, outbox);
-    procfs_copy_stack(tracee->thread, entry.stack_pointer, &self->stack);
+    if (entry)
+        procfs_copy_stack(tracee->thread, entry->stack_pointer, &self->stack);
     bool has_run = !tracees_read_cpu_time(&self->tracees, tracee) || tracee->cpu_time != cpu_time;
     if (has_run)
         return;
     struct origin origin = origin_at(tracee->thread, now);
     outbox_add_switch(outbox, origin, PERF_RECORD_MISC_SWITCH_OUT);
-    outbox_add_wait_stack(outbox, origin, entry, buffer_slice(&self->stack));
+    if (entry)
+        outbox_add_wait_stack(outbox, origin, *entry, buffer_slice(&self->stack));
     tracee->blocked_since = now;
 }
 
@@ -211,10 +213,14 @@ static void look_at(struct tracer *self, struct tracee *tracee, struct outbox *o
     }
     tracee_end_wait(tracee, now - MIN(ran, unseen - 1), outbox);
     struct kernel_entry entry;
-    if (procfs_kernel_entry(tracee->thread, &entry))
-        begin_wait(self, tracee, entry, now, outbox);
-    else if (!tracee->transfer.stops_left && !procfs_is_asleep(tracee->thread))
+    bool has_entry = procfs_kernel_entry(tracee->thread, &entry);
+    if (has_entry || procfs_is_asleep(tracee->thread)) {
+        /* It may have fallen asleep just now. If not, it forbids others to read it. */
+        has_entry = has_entry || procfs_kernel_entry(tracee->thread, &entry);
+        begin_wait(self, tracee, has_entry ? &entry : NULL, now, outbox);
+    } else if (!tracee->transfer.stops_left) {
         tracee->is_interrupted = trace(PTRACE_INTERRUPT, tracee->thread.tid, 0, 0) == 0;
+    }
 }
 
 static struct error *start(struct sampler *sampler, UNUSED struct outbox *outbox)

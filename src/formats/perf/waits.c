@@ -8,6 +8,9 @@
 #include "profile/sample_types.h"
 #include "profile/units.h"
 
+#include <limits.h>
+#include <math.h>
+
 /* A counter can overflow in the scheduler, just after a switch out or just before a switch in. */
 enum { SWITCH_SLACK = NANOSECONDS_PER_MILLISECOND };
 
@@ -86,24 +89,26 @@ static struct error *take_samples_of_switches(struct maker *maker, struct column
 }
 
 /* Polling misses most waits that are shorter than its period, and catches each in proportion to its
- * length. So a short wait that was caught is a sample, and stands for those that follow it, just as
- * a sample of the clock stands for a whole period. */
+ * length. So a short wait that was caught is a sample, and stands for some that follow it. Longer
+ * waits are missed less often, so it stands only for those of about its own length. */
 static void spread_polled_stacks(struct maker *maker)
 {
     enum { PERIODS_OF_SHORT_WAIT = 2, MOST_PERIODS_STOOD_FOR = 8 };
+    struct lender {
+        const struct wait *caught;
+        int64_t time_left;
+    } by_power_of_two[sizeof(int64_t) * CHAR_BIT] = {0};
     int64_t period = maker->switches->poll_period;
-    const struct wait *caught = NULL;
-    int64_t time_left = 0;
     vector_foreach (wait, &maker->waits) {
         int64_t length = interval_length(wait->interval);
-        if (wait->state != STATE_BLOCKED || length >= PERIODS_OF_SHORT_WAIT * period)
+        if (wait->state != STATE_BLOCKED || length <= 0 || length >= PERIODS_OF_SHORT_WAIT * period)
             continue;
+        struct lender *lender = &by_power_of_two[ilogb((double)length)];
         if (wait->sample != NO_ID) {
-            caught = wait;
-            time_left = MOST_PERIODS_STOOD_FOR * period;
-        } else if (caught && caught->thread == wait->thread && length <= time_left) {
-            wait->sample = caught->sample;
-            time_left -= length;
+            *lender = (struct lender){wait, MOST_PERIODS_STOOD_FOR * period};
+        } else if (length <= lender->time_left && lender->caught->thread == wait->thread) {
+            wait->sample = lender->caught->sample;
+            lender->time_left -= length;
         }
     }
 }
