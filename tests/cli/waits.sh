@@ -30,6 +30,13 @@ test_one_stack_can_be_both_blocked_and_preempted() {
   expect_json '.rows[0].flat' '130000000 2'
 }
 
+test_a_longer_wait_is_no_noise() {
+  waits 0 1000 '' f main >before
+  waits 0 1200 '' f main >after
+  px --json -c 'diff sample_index=off_cpu' -base before after
+  expect_json '.rows[0] | [.name, .significant]' '["f",true]'
+}
+
 test_a_wait_without_a_sample_has_no_stack() {
   { runs 0 100 f main && waits 100 400 '' && waits 410 420 '' g main && waits 430 450 ''; } >profile
   px -c 'proto > export' profile

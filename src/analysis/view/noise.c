@@ -1,6 +1,18 @@
 #include "analysis/view/noise.h"
 
+#include "profile/sample_types.h"
+#include "profile/thread_state.h"
+
 #include <math.h>
+
+static bool is_timed_wait(const struct view *view, const struct view_sample *sample)
+{
+    const struct measured_input *measured = &view->measure.inputs.items[sample->input];
+    const char *type = recording_string(view->recording, measured->column->type);
+    return !sample->is_estimated &&
+           is_waiting(measured->input->samples.items[sample->index].state) &&
+           (strings_equal(type, OFF_CPU_TYPE) || strings_equal(type, WALL_TYPE));
+}
 
 /* A count of raw samples has a Poisson distribution, so its variance is the count itself. That of
  * their value is greater by the square of what one weighs. */
@@ -11,7 +23,8 @@ double variance_of_sample(const struct view *view, size_t index)
     const struct column *column = measured->column;
     double size = fabs((double)view->values.items[index]);
     int64_t count = view->counts.items[index];
-    if (column->is_exact || size == 0)
+    /* A wait is timed from switch to switch, not sampled. */
+    if (column->is_exact || size == 0 || is_timed_wait(view, sample))
         return 0;
     /* An estimated stack has only a part of a sample's value, but may have all of its count. */
     if (count && !sample->is_estimated)
