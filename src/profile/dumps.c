@@ -4,7 +4,7 @@
 #include "profile/sample_types.h"
 
 /* Without address randomisation, x86-64 and arm64 map the vDSO just below 128 MB under the top of
- * the address space, or near the stack. */
+ * the address space, or near the stack. The vsyscall page, in the kernel's half, never moves. */
 static bool is_fixed_address(uint64_t address)
 {
     enum { MEGABYTE_BITS = 20 };
@@ -13,7 +13,7 @@ static bool is_fixed_address(uint64_t address)
         if (address >> MEGABYTE_BITS == usual[i])
             return true;
     }
-    return false;
+    return address > INT64_MAX;
 }
 
 /* The kernel puts the vDSO at a random address in each process. Gives 0 if that is not known. */

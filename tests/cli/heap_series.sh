@@ -75,6 +75,19 @@ test_other_processes_are_added() {
   expect_json .total 10200
 }
 
+test_runs_without_address_randomisation_are_told_apart_by_their_folders() {
+  mkdir first second
+  VDSO=7ffff7f write_series first/app
+  VDSO=7ffff7f write_series second/app
+  local file
+  for file in */app.*; do
+    echo 'ffffffffff600000-ffffffffff601000 --xp 0 00:00 0 [vsyscall]' >>"$file"
+  done
+  sed -i '/vdso/{h;d};$G' ./*/app.*
+  px --json -top ./*/app.*
+  expect_json .total 9400
+}
+
 test_renamed_snapshots_are_known_by_their_addresses() {
   dump 700 4000 9000 >afternoon
   dump 100 5000 6000 >morning
