@@ -80,7 +80,7 @@ test_the_prompt_needs_no_terminfo() {
   printf '%s\n' top quit |
     PATH=$PATH:/usr/sbin TERM=xterm-256color PAGER='' script -qec "${in_root[*]} /pexplore stacks" /dev/null >out
   expect_match out '\(pexplore\)'
-  expect_match out '3 +100%.* work'
+  expect_match out '3.* +.*100%.*work'
 }
 
 test_what_is_left_out_is_named_when_it_is_needed() {

@@ -131,7 +131,10 @@ static enum outcome try_injury(struct trial *trial, enum injury injury)
     /* Text that is cut between two lines may be a whole file. */
     bool is_utf16 = slice_starts_with(trial->original, "\xff\xfe");
     bool is_binary = !is_utf16 && memchr(trial->original.data, '\0', trial->original.size);
-    bool hides_cut = outcome == READ && injury == CUT && is_binary && total < trial->whole_total;
+    /* So is gzip data that is cut between two members. */
+    bool is_between_members = slice_starts_with(slice_skip(trial->original, copy.size), "\x1f\x8b");
+    bool hides_cut = outcome == READ && injury == CUT && is_binary && !is_between_members &&
+                     total < trial->whole_total;
     return hides_cut ? SILENTLY_SMALLER : outcome;
 }
 
