@@ -51,6 +51,12 @@ void missed_ticks_follow(struct missed_ticks *ticks, size_t ring, const struct r
         processor->thread.tid = 0;
 }
 
+void missed_ticks_lose_track(struct missed_ticks *ticks, size_t ring)
+{
+    if (ring < ticks->processors.count)
+        ticks->processors.items[ring].thread.tid = 0;
+}
+
 /* Each period goes to the thread that completes it, so each kind of thread gets its fair share. */
 static void close_clocks(struct missed_ticks *ticks, struct origin last, struct outbox *outbox)
 {
@@ -62,7 +68,7 @@ static void close_clocks(struct missed_ticks *ticks, struct origin last, struct 
         all.run_time += ticks->clocks.items[index].run_time;
         all.unsampled += ticks->clocks.items[index].unsampled;
         ticks->processors.items[ring].unsampled -= ticks->clocks.items[index].unsampled;
-        ticks->clocks.items[index] = (struct clock){.last_run = last.time};
+        ticks->clocks.items[index] = (struct clock){0};
     }
     if (is_worth_showing((uint64_t)llabs(all.unsampled), (uint64_t)all.run_time))
         ticks->left_over += all.unsampled;
@@ -82,25 +88,10 @@ void missed_ticks_settle(struct missed_ticks *ticks, uint64_t time, struct outbo
     ticks->exits.count = kept;
 }
 
-/* The kernel tells of a loss only with a ring's next record. If none came, the thread seems to run
- * there still, although it has gone on elsewhere or has ended. */
-static bool has_left_unseen(const struct missed_ticks *ticks, const struct processor *processor)
-{
-    for (uint32_t ring = 0; ring < ticks->processors.count; ring++) {
-        uint32_t index =
-            key_pool_find(&ticks->clock_keys, (&(struct clock_key){processor->thread.tid, ring}));
-        if (index != NO_ID && ticks->clocks.items[index].last_run > processor->since)
-            return true;
-    }
-    return false;
-}
-
 void missed_ticks_finish(struct missed_ticks *ticks, uint64_t now, struct outbox *outbox)
 {
-    for (size_t ring = 0; ring < ticks->processors.count; ring++) {
-        if (!has_left_unseen(ticks, &ticks->processors.items[ring]))
-            account(ticks, ring, now, 0, outbox);
-    }
+    for (size_t ring = 0; ring < ticks->processors.count; ring++)
+        account(ticks, ring, now, 0, outbox);
     missed_ticks_settle(ticks, UINT64_MAX, outbox);
     for (size_t i = 0; i < ticks->clocks.count; i++) {
         struct thread_id thread = {ticks->clocks.items[i].pid, ticks->clock_keys.items[i].tid};

@@ -44,6 +44,9 @@ struct missed_ticks {
 void missed_ticks_follow(struct missed_ticks *ticks, size_t ring, const struct record *record,
                          const struct origin *origin, struct outbox *outbox);
 
+/* Forgets which thread runs on the processor of this ring, as its last records may be lost. */
+void missed_ticks_lose_track(struct missed_ticks *ticks, size_t ring);
+
 /* Adds what is left of the threads that ended by this time, up to which all records were taken. */
 void missed_ticks_settle(struct missed_ticks *ticks, uint64_t time, struct outbox *outbox);
 

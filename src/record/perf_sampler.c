@@ -142,6 +142,10 @@ static void stop(struct sampler *sampler, struct outbox *outbox)
     rings_command(&self->switch_rings, PERF_EVENT_IOC_DISABLE);
     drain(self, outbox);
     sleepers_visit(&self->sleepers, outbox);
+    for (size_t i = 0; i < self->rings.list.count; i++) {
+        if (self->rings.list.items[i].may_hide_loss)
+            missed_ticks_lose_track(&self->missed_ticks, i);
+    }
     missed_ticks_finish(&self->missed_ticks, end, outbox);
     sampler->cpu_time = (int64_t)rings_count(&self->rings);
     sampler->stolen_time = procfs_stolen_time() - self->earlier_stolen_time;

@@ -130,8 +130,10 @@ static struct slice record_at(struct rings *rings, const struct ring *ring, uint
 void rings_drain(struct rings *rings, record_visitor *visit, void *context)
 {
     for (size_t i = 0; i < rings->list.count; i++) {
-        const struct ring *ring = &rings->list.items[i];
+        struct ring *ring = &rings->list.items[i];
         uint64_t head = __atomic_load_n(&ring->header->data_head, __ATOMIC_ACQUIRE);
+        if (head > ring->header->data_tail)
+            ring->may_hide_loss = head - ring->header->data_tail > rings->data_bytes / 2;
         for (uint64_t tail = ring->header->data_tail; tail < head;) {
             struct slice bytes = record_at(rings, ring, tail);
             struct byte_reader reader = byte_reader_of(bytes, BYTE_ORDER == BIG_ENDIAN);

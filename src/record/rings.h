@@ -10,6 +10,8 @@ struct ring {
     struct perf_event_mmap_page *header; /* the records lie in the pages that follow */
     int descriptor;
     int cpu;
+    /* The kernel tells of a loss only with the ring's next record, which may never come. */
+    bool may_hide_loss;
 };
 
 /* A zeroed one is closed. */

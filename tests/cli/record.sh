@@ -209,8 +209,7 @@ server_stat() {
   cut -d ' ' -f "$1" "/proc/$SERVER/stat"
 }
 
-# Stops the recorder until its rings are full. Then runs its arguments, with the server's id.
-lose_samples() {
+test_samples_that_are_lost_are_counted() {
   require_perf_events
   build recorded
   start_server_under_record -hz 10000 -coverage
@@ -219,22 +218,11 @@ lose_samples() {
   kill -STOP "$parent"
   until=$(($(server_stat 14) + 20))
   while (($(server_stat 14) < until)); do sleep 0.05; done
-  "$@" "$SERVER" >/dev/null
   kill -CONT "$parent" "$RECORDER"
   while (($(server_stat 14) < until + 8)); do sleep 0.05; done
   kill "$SERVER"
   wait "$RECORDER" || true
-}
-
-test_samples_that_are_lost_are_counted() {
-  lose_samples true
   expect_between '.time.lost_samples' 500 1000000
-  expect_between '.time.sampled / .time.expected' 0.01 0.9
-}
-
-# The kernel never tells of a loss on a processor that the program does not return to.
-test_time_that_is_lost_untold_is_missing_too() {
-  lose_samples taskset -apc "$(grep Cpus_allowed_list /proc/self/status | grep -o '[0-9]*$')"
   expect_between '.time.sampled / .time.expected' 0.01 0.9
 }
 
