@@ -83,7 +83,6 @@ test_runs_without_address_randomisation_are_told_apart_by_their_folders() {
   for file in */app.*; do
     echo 'ffffffffff600000-ffffffffff601000 --xp 0 00:00 0 [vsyscall]' >>"$file"
   done
-  sed -i '/vdso/{h;d};$G' ./*/app.*
   px --json -top ./*/app.*
   expect_json .total 9400
 }
