@@ -142,8 +142,10 @@ struct go_cuts find_go_cuts(struct checker *checker)
     AUTO_KEY_POOL function_set called = {0};
     bool is_lowered = depths.deepest + MOST_DROPPED_GO_FRAMES < facts->depth_limit;
     size_t limit = is_lowered ? depths.deepest : facts->depth_limit;
+    /* Below a lowered limit, the stacks that Go has cut differ more in depth. */
+    size_t spread = MAX(MOST_DROPPED_GO_FRAMES, is_lowered ? limit / 4 : 0);
     for (size_t i = 0; i < depths.roots.count && limit >= SMALLEST_LIMIT; i++) {
-        if (depths.shallowest.items[i] + MOST_DROPPED_GO_FRAMES >= limit &&
+        if (depths.shallowest.items[i] + spread >= limit &&
             (!is_lowered || is_ever_called(checker, &called, depths.roots.items[i])))
             key_pool_intern(&cuts.roots, &depths.roots.items[i]);
     }
